@@ -1,0 +1,1 @@
+# libcgperf and cgperfctl.

@@ -1,0 +1,1 @@
+# Settings, label rules and metrics.

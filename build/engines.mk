@@ -1,0 +1,1 @@
+# The ring and native engines.

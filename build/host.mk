@@ -1,0 +1,1 @@
+# Event names, CPU lists, processes and the doctor.

@@ -1,0 +1,1 @@
+# Units, packages, scripts and guests.

@@ -1,0 +1,1 @@
+# Queries, encoders and the HTTP server.

@@ -1,0 +1,62 @@
+AC_PREREQ([2.69])
+AC_INIT([cgperf], [0.1.0])
+AC_CONFIG_SRCDIR([lib/common/util.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([m4])
+AC_CONFIG_HEADERS([build-config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-pax -Wall -Werror])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AC_PROG_SED
+AM_PROG_AR
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+
+PKG_CHECK_MODULES([SYSTEMD], [libsystemd >= 247])
+PKG_CHECK_MODULES([CGROUP], [libcgroup])
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
+PKG_CHECK_MODULES([MHD], [libmicrohttpd >= 0.9.72])
+PKG_CHECK_MODULES([CURL], [libcurl >= 7.68])
+PKG_CHECK_MODULES([INIH], [inih])
+PKG_CHECK_MODULES([CAP], [libcap])
+PKG_CHECK_MODULES([NCURSES], [ncursesw])
+AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash is missing])])
+AC_CHECK_LIB([pfm], [pfm_initialize], [AC_SUBST([PFM_LIBS], [-lpfm])],
+	     [AC_MSG_ERROR([libpfm4 is missing])])
+PKG_CHECK_MODULES([CHECK], [check >= 0.15], [],
+		  [AC_MSG_WARN([Check is missing: "make check" will not build])])
+
+AC_ARG_ENABLE([bpf],
+	      [AS_HELP_STRING([--disable-bpf], [leave out the bpf engine; needs no clang or libbpf])],
+	      [], [enable_bpf=yes])
+AC_ARG_VAR([CLANG], [the compiler for the BPF program])
+AC_ARG_VAR([BPFTOOL], [the generator of the BPF skeleton])
+AS_IF([test "$enable_bpf" = yes], [
+	PKG_CHECK_MODULES([BPF], [libbpf >= 1.0])
+	AC_PATH_PROG([CLANG], [clang])
+	AC_PATH_PROG([BPFTOOL], [bpftool], [], [$PATH:/usr/sbin:/sbin])
+	AS_IF([test -z "$CLANG" || test -z "$BPFTOOL"],
+	      [AC_MSG_ERROR([the bpf engine needs clang and bpftool; or use --disable-bpf])])
+	AC_SUBST([MULTIARCH], [`$CC -print-multiarch 2>/dev/null`])
+	AC_DEFINE([HAVE_BPF], [1], [Define to build the bpf engine.])
+])
+AM_CONDITIONAL([BPF], [test "$enable_bpf" = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+AC_ARG_ENABLE([fuzzing],
+	      [AS_HELP_STRING([--enable-fuzzing], [link tests/fuzz with libFuzzer; needs CC=clang])])
+AS_IF([test "$enable_sanitizers" = yes || test "$enable_fuzzing" = yes],
+      [SANITIZE="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
+AS_IF([test "$enable_fuzzing" = yes], [SANITIZE="$SANITIZE -fsanitize=fuzzer-no-link"])
+AC_SUBST([SANITIZE])
+AM_CONDITIONAL([FUZZING], [test "$enable_fuzzing" = yes])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

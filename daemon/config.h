@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: MIT */
+/* The settings in force: defaults, then the file, then its drop-ins, then the flags. */
+#pragma once
+
+#include "common/error.h"
+#include "core/labels.h"
+#include "core/metric.h"
+
+enum action {
+	ACTION_RUN,
+	ACTION_HELP,
+	ACTION_VERSION,
+	ACTION_CHECK_CONFIG,
+	ACTION_LIST_EVENTS,
+	ACTION_DOCTOR,
+};
+
+/* A string is NULL where the setting is off, or left for the daemon to work out. */
+struct config {
+	enum action action;
+	bool json; /* --json, with --list-events or --doctor */
+
+	char *socket, *socket_group, *user;
+	uint64_t interval_ns;
+	char *events;
+	char *engine; /* "auto", "bpf", "ring" or "native" */
+	char *cgroup_root;
+	char *cpus;
+	uint64_t max_cgroups;
+	uint64_t history_ns, history_bytes;
+	uint64_t ring_bytes;
+	char *listen, *plain_socket, *plain_query;
+
+	struct label_rules *label_rules;
+	struct metric_set *metrics;
+};
+
+/* Reads the flags and the files. It can be called again, to reload. -EINVAL for any mistake. */
+int config_load(int argc, char *const *argv, struct config **config, struct error *error);
+void config_free(struct config *config);
+DEFINE_CLEANUP(struct config *, config_free)
+
+/* Where a setting was set, to start a message about its value: "FILE:LINE" or "--flag". */
+const char *config_origin(const struct config *config, const char *key);
+
+/* The whole config as text, origins included, for the helper to pass on. NULL if out of memory. */
+char *config_serialize(const struct config *config);
+int config_deserialize(const char *text, struct config **config, struct error *error);
+
+/*
+ * Gives `fresh` the running value of each setting that needs a restart, and calls `changed` with
+ * the key of each that differed. A reload changes interval, events, history, history_memory,
+ * plain_query, label rules and metrics.
+ */
+int config_keep_fixed(struct config *fresh, const struct config *running,
+		      void (*changed)(const char *key));
+
+void config_print_help(FILE *out);

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: MIT */
+/* What an engine does: keep the tree current, and tell the ledger who counted what. */
+#pragma once
+
+#include <systemd/sd-event.h>
+
+#include "core/ledger.h"
+#include "host/cgroup-root.h"
+#include "host/counter.h"
+
+/* All of it outlives the engine, and belongs to the counting thread. */
+struct engine_context {
+	sd_event *loop;
+	struct tree *tree;
+	struct ledger *ledger;
+	const struct cgroup_root *root;
+	struct opener opener;
+	struct cpu_list cpus; /* those that may ever be armed */
+	size_t max_cgroups;
+	size_t ring_bytes; /* the ring_size setting */
+};
+
+/* The first member of each engine's own state. */
+struct engine {
+	const struct engine_ops *ops;
+};
+
+struct engine_ops {
+	const char *name;
+	bool tells_idle;
+	bool exact; /* the parts add up to the whole, to the last count */
+
+	/* Subscribes to news of cgroups, then scans. It counts nothing until a CPU is armed. */
+	int (*start)(const struct engine_context *context, struct engine **engine,
+		     struct error *error);
+	void (*stop)(struct engine *engine);
+
+	/*
+	 * Makes a CPU count these events: at start, when it comes online, and when a reload has
+	 * changed them. The ledger has them already. Events that stay lose no counts. `specs` lives
+	 * until the CPU is armed again or disarmed. After a failure the collector disarms the CPU.
+	 */
+	int (*arm)(struct engine *engine, unsigned cpu, const struct event_specs *specs,
+		   struct error *error);
+
+	/* Closes what the CPU has open, and charges nothing. */
+	void (*disarm)(struct engine *engine, unsigned cpu);
+
+	/*
+	 * Takes in the news of cgroups, calls tree_cut(), and brings the ledger up to now for every
+	 * armed CPU. It is called at each tick and may be called between them. It adds to `dead`
+	 * each CPU whose counters have stopped because it is, or was, offline, having charged what
+	 * they counted until then; the collector disarms those.
+	 */
+	void (*collect)(struct engine *engine, struct cpu_list *dead);
+
+	/* Whether later charges name their process, from the next collect() on. May be NULL. */
+	void (*count_processes)(struct engine *engine, bool on);
+
+	/* Adds figures in a section named like the engine. Returns a literal warning, or NULL. */
+	const char *(*report)(struct engine *engine, struct figures *figures);
+};
+
+extern const struct engine_ops bpf_engine, ring_engine, native_engine;

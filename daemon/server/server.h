@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: MIT */
+/* Answers clients, from the history. It runs in the serving thread, apart from the counting. */
+#pragma once
+
+#include <systemd/sd-event.h>
+
+#include "common/error.h"
+#include "core/history.h"
+#include "core/metric.h"
+#include "core/process.h"
+
+/*
+ * Each is called exactly once, perhaps before the request returns, and always before
+ * server_free(). The callee owns the result, which is NULL if `r` is negative.
+ */
+typedef void (*preview_done)(void *request, int r, struct snapshot *snapshot,
+			     const struct error *error);
+typedef void (*processes_done)(void *request, int r, struct process_table *table,
+			       const struct error *error);
+
+/* What the server needs from the rest of the daemon. */
+struct server_backend {
+	void *userdata;
+
+	/* Fills a zeroed status. The server adds its own figures. */
+	void (*status)(void *userdata, struct status *status);
+
+	/* The interval in progress, counted up to a moment after this call. */
+	void (*preview)(void *userdata, preview_done done, void *request);
+
+	/*
+	 * `duration_ns` is 0 for a plain list. Errors: -ENOENT for an unknown cgroup, -EOPNOTSUPP
+	 * if the engine cannot count processes, -EBUSY if too many are being counted.
+	 */
+	void (*processes)(void *userdata, const char *path, uint64_t duration_ns,
+			  processes_done done, void *request);
+};
+
+/* Borrowed until the next server_configure(). */
+struct server_settings {
+	const char *host, *instance, *engine;
+	uint64_t interval_ns;
+	const struct metric_set *metrics;
+	const char *plain_query;
+	unsigned max_clients; /* the descriptors that it may use for connections */
+};
+
+enum listener_kind {
+	LISTENER_UNIX,
+	LISTENER_TCP, /* no /v1/processes */
+	LISTENER_PLAIN,
+	LISTENER_KINDS,
+};
+
+struct server;
+
+int server_new(sd_event *loop, struct history *history, const struct server_backend *backend,
+	       const struct server_settings *settings, struct server **server, struct error *error);
+void server_free(struct server *server);
+
+/* After a reload. Clients stay. */
+void server_configure(struct server *server, const struct server_settings *settings);
+
+/* Takes a listening, non-blocking socket, in place of any earlier one of that kind. */
+int server_listen(struct server *server, enum listener_kind kind, int fd);
+
+/* The history has a new interval. */
+void server_publish(struct server *server);
+
+/* Whether `plain_query` can be served with these events. Fails with -EINVAL. */
+int server_check_plain_query(const char *plain_query, const struct event_set *events,
+			     struct error *error);

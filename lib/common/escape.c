@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: MIT */
+#include "common/escape.h"
+
+#include <ctype.h>
+#include <errno.h>
+
+#include "common/util.h"
+
+/* The length of the printable UTF-8 character at `text`, or 0 if there is none. */
+static size_t printable_length(const unsigned char *text)
+{
+	static const uint32_t smallest[] = { [2] = 0xa0, [3] = 0x800, [4] = 0x10000 };
+	size_t length = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
+	uint32_t code = text[0] & (0x7f >> length);
+
+	if (text[0] < 0x80)
+		return text[0] >= 0x20 && text[0] != 0x7f;
+	if (text[0] < 0xc0 || text[0] > 0xf4)
+		return 0;
+	for (size_t i = 1; i < length; i++) {
+		if ((text[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (text[i] & 0x3f);
+	}
+	if (code < smallest[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
+		return 0;
+	return length;
+}
+
+static size_t escape(const char *text, bool percent, char *escaped)
+{
+	char *end = escaped;
+
+	while (*text) {
+		size_t length = printable_length((const unsigned char *)text);
+
+		if (length == 0 || (percent && *text == '%'))
+			end += snprintf(end, sizeof("%XX"), "%%%02X", (unsigned char)*text++);
+		else
+			while (length--)
+				*end++ = *text++;
+	}
+	*end = '\0';
+	return (size_t)(end - escaped);
+}
+
+size_t escape_name(const char *name, char *escaped)
+{
+	return escape(name, true, escaped);
+}
+
+size_t escape_text(const char *text, char *escaped)
+{
+	return escape(text, false, escaped);
+}
+
+int unescape_name(char *name)
+{
+	char *end = name;
+
+	for (; *name; name++, end++) {
+		*end = *name;
+		if (*name != '%')
+			continue;
+		if (!isxdigit((unsigned char)name[1]) || !isxdigit((unsigned char)name[2]))
+			return -EINVAL;
+		*end = (char)strtoul((char[]){ name[1], name[2], '\0' }, NULL, 16);
+		if (!*end)
+			return -EINVAL;
+		name += 2;
+	}
+	*end = '\0';
+	return 0;
+}
