@@ -1,1 +1,3 @@
-# Units, packages, scripts and guests.
+# Units, packages, scripts and documents.
+
+EXTRA_DIST += .clang-format .clang-tidy setup.cfg scripts
