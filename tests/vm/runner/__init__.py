@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+"""Builds and boots the QEMU guests that the tests and benchmarks run in."""

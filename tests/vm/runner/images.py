@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: MIT
+"""The parts of a guest that do not change with the source: kernels, a disk and a sysroot."""
+
+import os
+import shutil
+from pathlib import Path
+
+from . import debian
+from .cache import RunnerError, cached, call
+
+BOOT = Path(__file__).resolve().parent.parent / "boot"
+ARCHITECTURES = {"x86": "amd64", "arm64": "arm64"}
+
+# The cloud kernels are small, and have NVMe and ext4 built in: a guest needs no modules.
+KERNELS = {
+    "5.10": ("bullseye", "linux-image-cloud-{}"),
+    "6.1": (debian.RELEASE, "linux-image-cloud-{}"),
+    "6.12": (debian.RELEASE, "linux-image-6.12-cloud-{}"),
+}
+
+DISK_PACKAGES = """
+    adduser busybox curl dbus jq libcap2-bin procps systemd systemd-sysv udev
+    libbpf1 libcgroup2 libcurl3-gnutls libcurl4 libinih1 libjansson4 libmicrohttpd12
+    libncursesw6 libpfm4
+""".split()
+
+SYSROOT_PACKAGES = """
+    busybox-static curl jq libbpf-dev libc6-dev libcap-dev libcgroup-dev libcurl4-openssl-dev
+    libinih-dev libjansson-dev libmicrohttpd-dev libncurses-dev libpfm4-dev libsystemd-dev
+    uthash-dev
+""".split()
+
+
+def kernel(machine: str, version: str) -> Path:
+    release, pattern = KERNELS[version]
+    metapackage = pattern.format(ARCHITECTURES[machine])
+
+    def make(directory: Path) -> None:
+        archive = debian.Archive(ARCHITECTURES[machine], release)
+        work = directory / "work"
+        work.mkdir()
+        call("dpkg-deb", "--extract", archive.download(archive.dependency(metapackage), work), work)
+        next(work.glob("boot/vmlinuz-*")).rename(directory / "vmlinuz")
+        shutil.rmtree(work)
+
+    return cached(f"linux-{version}-{machine}", (release, metapackage), make) / "vmlinuz"
+
+
+def x86_disk() -> Path:
+    """A small Debian system whose job.service unpacks the second disk and runs the job."""
+    unit = (BOOT / "job.service").read_text()
+
+    def make(directory: Path) -> None:
+        if os.geteuid():
+            raise RunnerError("making the x86 disk needs root")
+        root = directory / "root"
+        # The namespace takes mmdebstrap's mounts away with it, however that ends.
+        call("unshare", "--mount", "mmdebstrap", "--variant=apt", "--architectures=amd64",
+             f"--include={','.join(DISK_PACKAGES)}",
+             *(f"--aptopt={option}" for option in debian.proxy_options()),
+             debian.RELEASE, root, *debian.sources())
+        (root / "etc/systemd/system/job.service").write_text(unit)
+        (root / "etc/hostname").write_text("guest\n")
+        # Without these, systemd spends a part of each boot on bringing /etc and /var up to date.
+        (root / "etc/.updated").touch()
+        (root / "var/.updated").touch()
+        call("mke2fs", "-q", "-t", "ext4", "-O", "^has_journal", "-d", root,
+             directory / "disk", "1G")
+        shutil.rmtree(root)
+
+    return cached("disk-x86", (debian.RELEASE, DISK_PACKAGES, unit), make) / "disk"
+
+
+def arm64_sysroot() -> Path:
+    def make(root: Path) -> None:
+        debian.Archive("arm64").unpack(SYSROOT_PACKAGES, root)
+        # An absolute link would lead the linker to the host's files.
+        for link in filter(Path.is_symlink, list(root.rglob("*"))):
+            target = link.readlink()
+            if target.is_absolute():
+                link.unlink()
+                link.symlink_to(os.path.relpath(root / target.relative_to("/"), link.parent))
+
+    return cached("sysroot-arm64", (debian.RELEASE, SYSROOT_PACKAGES), make)

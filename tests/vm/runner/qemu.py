@@ -1,0 +1,160 @@
+# SPDX-License-Identifier: MIT
+"""Boots a guest and runs one shell script in it.
+
+The guest has three serial ports: the console, and the script's stdout and stderr. Both of the
+latter end with a line that holds the exit status, after which the guest is simply killed.
+"""
+
+import re
+import shutil
+import subprocess
+import tarfile
+import tempfile
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+from . import images, programs
+from .cache import RunnerError, call
+
+# As boot/start writes it. Output is held back from a NUL on, so the mark is never passed along.
+END = re.compile(rb"\0job ended with (\d+)\n")
+END_MAX = len(b"\0job ended with 255\n")
+
+
+class GuestTimeout(RunnerError):
+    pass
+
+
+@dataclass
+class Guest:
+    machine: str
+    kernel: str = "6.1"
+    cpus: int | None = None  # 4 on x86, 1 on arm64
+    append: str = ""
+    files: list[Path] = field(default_factory=list)  # for /job, where the script starts
+    with_programs: bool = True
+    timeout_s: float = 600
+
+
+class Port:
+    """Follows the file that QEMU writes a serial port to."""
+
+    def __init__(self, path: Path, sink: BinaryIO):
+        path.touch()
+        self.path, self.sink = path, sink
+        self.passed = 0
+        self.status: int | None = None
+
+    def pass_on(self) -> None:
+        if self.status is not None:
+            return
+        with self.path.open("rb") as file:
+            file.seek(self.passed)
+            data = file.read()
+        if end := END.search(data):
+            self.status = int(end[1])
+            data = data[:end.start()]
+        elif (nul := data.rfind(b"\0", -END_MAX)) >= 0:
+            data = data[:nul]
+        self.passed += len(data)
+        self.sink.write(data)
+        self.sink.flush()
+
+
+def x86_arguments(guest: Guest, root: Path, work: Path) -> list[str]:
+    if guest.with_programs:
+        programs.install(programs.host_build(), root)
+    # With no entries for directories, those on the disk keep their owners and modes.
+    with tarfile.open(work / "job.tar", "w") as tar:
+        for path in filter(Path.is_file, root.rglob("*")):
+            tar.add(path, str(path.relative_to(root)))
+    cpus = guest.cpus or 4
+    disk = str(images.x86_disk()).replace(",", ",,")
+    return [
+        "qemu-system-x86_64", "-M", "q35", "-cpu", "qemu64", "-smp", str(cpus),
+        "-m", str(1024 + 16 * cpus),
+        "-drive", f"id=root,file={disk},if=none,format=raw,snapshot=on",
+        "-drive", "id=job,file=job.tar,if=none,format=raw",
+        "-device", "nvme,serial=guest,max_ioqpairs=1",
+        "-device", "nvme-ns,drive=root", "-device", "nvme-ns,drive=job",
+        "-serial", "chardev:console", "-serial", "chardev:stdout", "-serial", "chardev:stderr",
+        # The kernel's checks of its timers fail when the host is busy.
+        "-append", "console=ttyS0 root=/dev/nvme0n1 rootwait rw no_timer_check tsc=reliable "
+        "systemd.unit=job.service systemd.mask=getty.target systemd.mask=timers.target "
+        f"systemd.default_timeout_start_sec=600 {kernel_arguments(guest)}",
+    ]
+
+
+def arm64_arguments(guest: Guest, root: Path, work: Path) -> list[str]:
+    if guest.with_programs:
+        programs.install_arm64(root)
+    programs.install_arm64_system(root)
+    programs.copy(images.BOOT / "init-arm64", root / "init")
+    call("cpio", "--create", "--format=newc", "--owner=0:0", "--null", "-O", work / "initramfs",
+         cwd=root, stdin="".join(f"{path.relative_to(root)}\0" for path in sorted(root.rglob("*"))))
+    return [
+        "qemu-system-aarch64", "-M", "virt", "-cpu", "cortex-a57", "-smp", str(guest.cpus or 1),
+        # One instruction is one cycle and one nanosecond, and idle time is skipped.
+        "-icount", "shift=0,sleep=off", "-m", "1024", "-initrd", "initramfs",
+        "-serial", "chardev:console", "-device", "pci-serial-2x,chardev1=stdout,chardev2=stderr",
+        "-append", f"console=ttyAMA0 {kernel_arguments(guest)}",
+    ]
+
+
+def kernel_arguments(guest: Guest) -> str:
+    return f"quiet panic=-1 mitigations=off cryptomgr.notests {guest.append}"
+
+
+def command(guest: Guest, script: Path, work: Path) -> list[str]:
+    root = work / "root"
+    for path in guest.files:
+        programs.copy(path, root / "job" / path.resolve().name)
+    programs.copy(script, root / "job/.script")
+    programs.copy(images.BOOT / "start", root / "job/.start")
+    arguments = (x86_arguments if guest.machine == "x86" else arm64_arguments)(guest, root, work)
+    if not shutil.which(arguments[0]):
+        raise RunnerError(f"{arguments[0]} is not installed")
+    for port in ("console", "stdout", "stderr"):
+        arguments += ["-chardev", f"file,id={port},path={port}"]
+    # A guest must not outlive a runner that is killed.
+    return ["setpriv", "--pdeathsig", "KILL", *arguments, "-accel", "tcg", "-nodefaults",
+            "-display", "none", "-nic", "none", "-no-reboot",
+            "-kernel", str(images.kernel(guest.machine, guest.kernel))]
+
+
+def last_words(work: Path) -> str:
+    logs = (path.read_text(errors="replace") for path in (work / "console", work / "qemu.log")
+            if path.exists())
+    return "\n".join("".join(logs).splitlines()[-60:])
+
+
+def follow(qemu: "subprocess.Popen[bytes]", ports: list[Port], timeout_s: float, work: Path) -> int:
+    deadline = time.monotonic() + timeout_s
+    while True:
+        stopped = qemu.poll() is not None
+        for port in ports:
+            port.pass_on()
+        statuses = [port.status for port in ports if port.status is not None]
+        if len(statuses) == len(ports):
+            return statuses[0]
+        if stopped:
+            raise RunnerError(f"the guest stopped before its script ended\n{last_words(work)}")
+        if time.monotonic() > deadline:
+            raise GuestTimeout(f"the guest took more than {timeout_s:g} s\n{last_words(work)}")
+        time.sleep(0.1)
+
+
+def run(guest: Guest, script: Path, stdout: BinaryIO, stderr: BinaryIO) -> int:
+    """Passes on the script's output as it comes, and returns its exit status."""
+    with tempfile.TemporaryDirectory(prefix="cgperf-guest-") as directory:
+        work = Path(directory)
+        arguments = command(guest, script, work)
+        ports = [Port(work / "stdout", stdout), Port(work / "stderr", stderr)]
+        with (work / "qemu.log").open("wb") as log, subprocess.Popen(
+                arguments, cwd=work, stdin=subprocess.DEVNULL, stdout=log, stderr=log) as qemu:
+            try:
+                return follow(qemu, ports, guest.timeout_s, work)
+            finally:
+                qemu.kill()
