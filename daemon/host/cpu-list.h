@@ -35,6 +35,9 @@ unsigned cpu_list_limit(const struct cpu_list *list);
 
 void cpu_list_intersect(struct cpu_list *list, const struct cpu_list *other);
 
+/* Makes every CPU a member. */
+void cpu_list_fill(struct cpu_list *list);
+
 /* Ranges are split by commas or spaces. Empty text is an empty list. Fails with -EINVAL. */
 int cpu_list_parse(const char *text, struct cpu_list *list, struct error *error);
 

@@ -16,14 +16,14 @@ struct event_sources {
 
 /* An event on one PMU. Hybrid CPUs have a part for each kind of core, uncore one for each box. */
 struct event_part {
-	struct perf_event_attr
-		attr;	      /* what to count, and for whom; nothing on reading or sampling */
+	/* What to count, and for whom; nothing on reading or sampling. */
+	struct perf_event_attr attr;
 	struct cpu_list cpus; /* where to open it; every bit is set if that is anywhere */
 };
 
 struct event_spec {
-	struct event
-		event; /* `unsupported` is set if the name alone shows it; it has no parts then */
+	/* Its `unsupported` is set if the name alone shows it; there are no parts then. */
+	struct event event;
 	char *group;   /* the text of its {group}, or NULL. Members follow each other */
 	size_t leader; /* the index of its group's first member, or its own */
 	bool software; /* the kernel counts it without a PMU, so it is never multiplexed */
@@ -42,6 +42,13 @@ struct event_specs {
  */
 int event_specs_parse(const char *text, const struct event_sources *sources,
 		      struct event_specs **specs, struct error *error);
+
+/* The same with the PMUs read already, for one who parses many lists. */
+struct pmu_list;
+int event_specs_parse_on(const char *text, const struct event_sources *sources,
+			 const struct pmu_list *pmus, struct event_specs **specs,
+			 struct error *error);
+
 void event_specs_free(struct event_specs *specs);
 DEFINE_CLEANUP(struct event_specs *, event_specs_free)
 

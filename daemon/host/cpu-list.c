@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: MIT */
+#include "host/cpu-list.h"
+
+#include <ctype.h>
+
+#define SEPARATORS ", \t\n"
+
+unsigned cpu_list_next(const struct cpu_list *list, unsigned cpu)
+{
+	for (; cpu < CPUS_MAX; cpu = (cpu / 64 + 1) * 64) {
+		uint64_t rest = list->bits[cpu / 64] >> (cpu % 64);
+
+		if (rest)
+			return cpu + (unsigned)__builtin_ctzll(rest);
+	}
+	return CPUS_MAX;
+}
+
+unsigned cpu_list_count(const struct cpu_list *list)
+{
+	unsigned count = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(list->bits); i++)
+		count += (unsigned)__builtin_popcountll(list->bits[i]);
+	return count;
+}
+
+unsigned cpu_list_limit(const struct cpu_list *list)
+{
+	for (unsigned words = ARRAY_SIZE(list->bits); words > 0; words--)
+		if (list->bits[words - 1])
+			return words * 64 - (unsigned)__builtin_clzll(list->bits[words - 1]);
+	return 0;
+}
+
+void cpu_list_intersect(struct cpu_list *list, const struct cpu_list *other)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(list->bits); i++)
+		list->bits[i] &= other->bits[i];
+}
+
+void cpu_list_fill(struct cpu_list *list)
+{
+	memset(list->bits, 0xff, sizeof(list->bits));
+}
+
+/* Returns what follows the number, or NULL if there is none. */
+static const char *parse_cpu(const char *text, unsigned long *cpu)
+{
+	char *end;
+
+	if (!isdigit((unsigned char)*text))
+		return NULL;
+	*cpu = strtoul(text, &end, 10);
+	return end;
+}
+
+static int add_range(struct cpu_list *list, const char *text, int length, struct error *error)
+{
+	unsigned long first = 0, last;
+	const char *end = parse_cpu(text, &first);
+
+	last = first;
+	if (end && *end == '-')
+		end = parse_cpu(end + 1, &last);
+	if (end != text + length)
+		return error_set(error, -EINVAL,
+				 "\"%.*s\" is neither a CPU number nor a range such as 0-3", length,
+				 text);
+	if (first > last)
+		return error_set(error, -EINVAL, "the CPU range \"%.*s\" runs backwards", length,
+				 text);
+	if (last >= CPUS_MAX)
+		return error_set(error, -EINVAL, "\"%.*s\" is past CPU %d, the highest supported",
+				 length, text, CPUS_MAX - 1);
+	for (unsigned cpu = (unsigned)first; cpu <= last; cpu++)
+		cpu_list_put(list, cpu, true);
+	return 0;
+}
+
+int cpu_list_parse(const char *text, struct cpu_list *list, struct error *error)
+{
+	struct cpu_list parsed = { 0 };
+
+	while (*(text += strspn(text, SEPARATORS))) {
+		int length = (int)strcspn(text, SEPARATORS);
+		int r = add_range(&parsed, text, length, error);
+
+		if (r < 0)
+			return r;
+		text += length;
+	}
+	*list = parsed;
+	return 0;
+}
+
+int cpu_list_read(const char *path, struct cpu_list *list, struct error *error)
+{
+	auto_fclose FILE *file = fopen(path, "re");
+	auto_free char *text = NULL;
+	size_t size = 0;
+	ssize_t length;
+	int r;
+
+	if (!file)
+		return error_set(error, -errno, "cannot open %s: %m", path);
+	length = getdelim(&text, &size, '\0', file);
+	if (length < 0 && !feof(file))
+		return error_set(error, -errno, "cannot read %s: %m", path);
+	r = cpu_list_parse(length < 0 ? "" : text, list, error);
+	if (r < 0)
+		error_prepend(error, "%s: ", path);
+	return r;
+}

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: MIT */
+#include "host/process-status.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+/* The kernel escapes a newline and a backslash, and leaves every other byte as it is. */
+static void copy_name(char name[PROCESS_NAME_SIZE], const char *escaped)
+{
+	size_t length = 0;
+
+	for (; *escaped && length < PROCESS_NAME_SIZE - 1; escaped++) {
+		if (escaped[0] == '\\' && (escaped[1] == 'n' || escaped[1] == '\\'))
+			name[length++] = *++escaped == 'n' ? '\n' : '\\';
+		else
+			name[length++] = *escaped;
+	}
+	name[length] = '\0';
+}
+
+static int parse_number(const char *text)
+{
+	long number = strtol(text, NULL, 10);
+
+	return number < 0 || number > INT_MAX ? 0 : (int)number;
+}
+
+static void take_line(struct status_parser *parser)
+{
+	const char *line = parser->line, *value;
+
+	if ((value = skip_prefix(line, "Name:\t"))) {
+		copy_name(parser->process.comm, value);
+	} else if ((value = skip_prefix(line, "Tgid:"))) {
+		parser->process.pid = parse_number(value);
+	} else if ((value = skip_prefix(line, "PPid:"))) {
+		parser->process.ppid = parse_number(value);
+	} else if ((value = skip_prefix(line, "Threads:"))) {
+		parser->process.threads = (unsigned)parse_number(value);
+		parser->done = true;
+	}
+}
+
+void status_parser_feed(struct status_parser *parser, const char *bytes, size_t size)
+{
+	while (size > 0 && !parser->done) {
+		const char *newline = memchr(bytes, '\n', size);
+		size_t length = newline ? (size_t)(newline - bytes) : size;
+		size_t kept = MIN(length, sizeof(parser->line) - 1 - parser->length);
+
+		memcpy(parser->line + parser->length, bytes, kept);
+		parser->length += kept;
+		if (!newline)
+			return;
+		parser->line[parser->length] = '\0';
+		parser->length = 0;
+		take_line(parser);
+		bytes += length + 1;
+		size -= length + 1;
+	}
+}
+
+/* Not /proc/PID/stat, for which the kernel adds up the times of every thread. */
+int process_status_read(int proc_fd, pid_t pid, struct process *process)
+{
+	struct status_parser parser = { 0 };
+	char path[32], bytes[4096];
+	auto_close int fd = -1;
+
+	snprintf(path, sizeof(path), "%d/status", pid);
+	fd = openat(proc_fd, path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return -errno;
+	while (!parser.done) {
+		ssize_t size = read(fd, bytes, sizeof(bytes));
+
+		if (size <= 0)
+			return size < 0 ? -errno : -EBADMSG;
+		status_parser_feed(&parser, bytes, (size_t)size);
+	}
+	/* One that is being reaped has lost its number or its threads already. */
+	if (parser.process.pid == 0 || parser.process.threads == 0)
+		return -ESRCH;
+	*process = parser.process;
+	return 0;
+}

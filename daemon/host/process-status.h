@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+/* Picks a process's name, parent and thread count out of /proc/PID/status. */
+#pragma once
+
+#include "core/process.h"
+
+/* Start with all zero. The file is fed in pieces, since its list of groups can be 700 KiB long. */
+struct status_parser {
+	struct process process; /* pid is the thread group's, also in a thread's file */
+	bool done;		/* the last line of interest has been seen */
+	size_t length;
+	char line[sizeof("Name:\t") + 2 * PROCESS_NAME_SIZE];
+};
+
+void status_parser_feed(struct status_parser *parser, const char *bytes, size_t size);
+
+/* Reads PID/status below the directory `proc_fd`. -ENOENT or -ESRCH if the process is gone. */
+int process_status_read(int proc_fd, pid_t pid, struct process *process);

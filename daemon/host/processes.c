@@ -1,0 +1,198 @@
+/* SPDX-License-Identifier: MIT */
+#include "host/processes.h"
+
+#include <fcntl.h>
+
+#include "common/escape.h"
+#include "host/process-status.h"
+
+struct listing {
+	int proc_fd;
+	struct process_table *table;
+	struct error *error;
+	/*
+	 * The top is threaded, and so is all below it. A threaded cgroup lists no processes: they
+	 * are in its domain's list, which in this case the walk does not come to.
+	 */
+	bool by_thread;
+
+	char *path;	 /* of the cgroup being read, as printed; "" for the root */
+	size_t *lengths; /* of that path at each depth */
+	size_t path_capacity, lengths_capacity;
+};
+
+static const char *current_path(const struct listing *listing)
+{
+	return listing->path[0] ? listing->path : "/";
+}
+
+static bool is_gone(int failure)
+{
+	return failure == -ENOENT || failure == -ESRCH || failure == -ENODEV;
+}
+
+/* With hidepid, a process that lives is as absent as one that has exited, and so is init. */
+static bool is_hidden(const struct listing *listing, int failure)
+{
+	return failure == -EPERM || failure == -EACCES ||
+	       (failure == -ENOENT && faccessat(listing->proc_fd, "1", F_OK, 0) < 0);
+}
+
+static int add_process(struct listing *listing, pid_t pid)
+{
+	struct process_table *table = listing->table;
+	struct process process = { 0 };
+	int r = process_status_read(listing->proc_fd, pid, &process);
+
+	if (is_hidden(listing, r))
+		return error_set(
+			listing->error, -EACCES,
+			"/proc hides process %d from the daemon (put its user in the group "
+			"of the gid= mount option, and do not set ProtectProc=)",
+			pid);
+	if (r < 0 && !is_gone(r))
+		return error_set(listing->error, r, "cannot read the status of process %d: %s", pid,
+				 strerror(-r));
+	/* Another thread group means that the number has passed to a thread meanwhile. */
+	if (r < 0 || (process.pid != pid && !listing->by_thread))
+		return 0;
+	if (!GROW(table->processes, table->capacity, table->count + 1))
+		return error_no_memory(listing->error);
+	process.cgroup = strdup(current_path(listing));
+	if (!process.cgroup)
+		return error_no_memory(listing->error);
+	table->processes[table->count++] = process;
+	return 0;
+}
+
+/* Returns a failure of the cgroup's file in `failure`, and any other as the result. */
+static int add_members(struct listing *listing, int cgroup_fd, int *failure)
+{
+	const char *name = listing->by_thread ? "cgroup.threads" : "cgroup.procs";
+	auto_close int fd = openat(cgroup_fd, name, O_RDONLY | O_CLOEXEC);
+	auto_fclose FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
+	char line[32];
+
+	*failure = file ? 0 : -errno;
+	if (!file)
+		return 0;
+	take_fd(&fd);
+	while (fgets(line, sizeof(line), file)) {
+		/* A process outside our pid namespace is listed as 0. */
+		pid_t pid = (pid_t)strtol(line, NULL, 10);
+		int r = pid > 0 ? add_process(listing, pid) : 0;
+
+		if (r < 0)
+			return r;
+	}
+	*failure = ferror(file) ? -errno : 0;
+	return 0;
+}
+
+static int read_cgroup(struct listing *listing, int fd, unsigned depth)
+{
+	int failure = fd, r = fd < 0 ? 0 : add_members(listing, fd, &failure);
+
+	if (failure == -EOPNOTSUPP && depth == 0) {
+		listing->by_thread = true;
+		r = add_members(listing, fd, &failure);
+	}
+	if (r < 0 || failure == 0 || failure == -EOPNOTSUPP || is_gone(failure))
+		return r;
+	return error_set(listing->error, failure, "cannot list the processes of %s: %s",
+			 current_path(listing), strerror(-failure));
+}
+
+/* Makes `name` the end of the path at that depth. At depth 0 it is a whole path, or empty. */
+static int enter(struct listing *listing, const char *name, unsigned depth)
+{
+	size_t length = depth > 0 ? listing->lengths[depth - 1] : 0;
+
+	if (!GROW(listing->lengths, listing->lengths_capacity, depth + 1) ||
+	    !GROW(listing->path, listing->path_capacity, length + 1 + ESCAPED_SIZE(strlen(name))))
+		return error_no_memory(listing->error);
+	if (depth > 0)
+		listing->path[length++] = '/';
+	length += escape_name(name, listing->path + length);
+	while (length > 0 && listing->path[length - 1] == '/')
+		listing->path[--length] = '\0';
+	listing->lengths[depth] = length;
+	return 0;
+}
+
+static int visit(void *userdata, int fd, UNUSED uint64_t id, UNUSED uint64_t parent_id,
+		 const char *name, unsigned depth)
+{
+	int r = enter(userdata, name, depth);
+
+	return r < 0 ? r : read_cgroup(userdata, fd, depth);
+}
+
+static int compare_processes(const void *left, const void *right)
+{
+	const struct process *a = left, *b = right;
+
+	return a->pid != b->pid ? a->pid - b->pid : strcmp(a->cgroup, b->cgroup);
+}
+
+/* A process is met twice if it moves, or if its threads are spread. The first path in order wins.
+ */
+static void sort_and_merge(struct process_table *table)
+{
+	size_t kept = 0;
+
+	if (table->count > 1)
+		qsort(table->processes, table->count, sizeof(*table->processes), compare_processes);
+	for (size_t i = 0; i < table->count; i++) {
+		if (kept > 0 && table->processes[kept - 1].pid == table->processes[i].pid)
+			free(table->processes[i].cgroup);
+		else
+			table->processes[kept++] = table->processes[i];
+	}
+	table->count = kept;
+}
+
+static int list_subtree(struct listing *listing, const struct cgroup_root *root, const char *path)
+{
+	auto_free char *unescaped = strdup(path);
+	auto_close int fd = -1;
+	int r;
+
+	if (!unescaped)
+		return error_no_memory(listing->error);
+	fd = unescape_name(unescaped) < 0 ? -EINVAL : cgroup_open_path(root, unescaped);
+	if (fd == -ENOENT || fd == -ENOTDIR || fd == -ENAMETOOLONG)
+		return error_set(listing->error, -ENOENT, "there is no cgroup %s", path);
+	if (fd == -EINVAL)
+		return error_set(listing->error, fd, "\"%s\" is not a cgroup's path as printed",
+				 path);
+	r = visit(listing, fd, 0, 0, unescaped, 0);
+	if (r < 0)
+		return r;
+	/* This stands unless a visit fails, and says more. */
+	error_format(listing->error, "cannot walk the cgroups below %s", path);
+	r = cgroup_walk(fd, visit, listing);
+	return is_gone(r) ? 0 : r;
+}
+
+int processes_list(const struct cgroup_root *root, const char *proc, const char *path,
+		   struct process_table **table, struct error *error)
+{
+	CLEANUP(process_table_free) struct process_table *found = calloc(1, sizeof(*found));
+	auto_close int proc_fd = open(proc, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	struct listing listing = { .proc_fd = proc_fd, .table = found, .error = error };
+	int r;
+
+	if (proc_fd < 0)
+		return error_set(error, -EIO, "cannot open %s: %m", proc);
+	if (!found)
+		return error_no_memory(error);
+	r = list_subtree(&listing, root, path);
+	free(listing.path);
+	free(listing.lengths);
+	if (r < 0)
+		return r;
+	sort_and_merge(found);
+	*table = TAKE(found);
+	return 0;
+}

@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: MIT */
+#include "host/text-file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+
+PRINTF(2, 0) static int open_formatted(int flags, const char *format, va_list arguments)
+{
+	char path[PATH_MAX];
+	int fd;
+
+	if (vsnprintf(path, sizeof(path), format, arguments) >= (int)sizeof(path))
+		return -ENAMETOOLONG;
+	fd = open(path, flags | O_CLOEXEC);
+	return fd < 0 ? -errno : fd;
+}
+
+PRINTF(3, 0) static int read_text(char *text, size_t size, const char *format, va_list arguments)
+{
+	auto_close int fd = open_formatted(O_RDONLY, format, arguments);
+	ssize_t length;
+
+	if (fd < 0)
+		return fd;
+	length = read(fd, text, size);
+	if (length < 0)
+		return -errno;
+	if ((size_t)length == size) {
+		text[0] = '\0';
+		return -EFBIG;
+	}
+	if (length > 0 && text[length - 1] == '\n')
+		length--;
+	text[length] = '\0';
+	return 0;
+}
+
+int text_file_read(char *text, size_t size, const char *format, ...)
+{
+	va_list arguments;
+	int r;
+
+	va_start(arguments, format);
+	r = read_text(text, size, format, arguments);
+	va_end(arguments);
+	return r;
+}
+
+int text_file_read_number(long *number, const char *format, ...)
+{
+	char text[32] = "", *end;
+	va_list arguments;
+	long parsed;
+	int r;
+
+	va_start(arguments, format);
+	r = read_text(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	if (r < 0)
+		return r;
+	parsed = strtol(text, &end, 10);
+	if (end == text || *end)
+		return -EBADMSG;
+	*number = parsed;
+	return 0;
+}
+
+int text_file_find(const char *format, ...)
+{
+	auto_close int fd = -1;
+	va_list arguments;
+
+	va_start(arguments, format);
+	fd = open_formatted(O_PATH, format, arguments);
+	va_end(arguments);
+	return MIN(fd, 0);
+}
