@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: MIT */
+/* What the doctor learns about a host. doctor-findings.h draws the conclusions. */
+#pragma once
+
+#include "config.h"
+#include "core/event.h"
+
+#define FACT_ABSENT LONG_MIN
+
+enum socket_state {
+	SOCKET_FREE,	  /* nothing is there, or only what a dead daemon left */
+	SOCKET_SERVED,	  /* something answers on it */
+	SOCKET_FORBIDDEN, /* we may not connect */
+	SOCKET_OCCUPIED,  /* by a file of another kind */
+	SOCKET_UNMAKEABLE,
+};
+
+/* A `*_failure` is 0 or a negative errno. The text of a `*_error` is empty if there was none. */
+struct doctor_facts {
+	/* From files. */
+	char release[128];
+	char core_pmus[256]; /* their names; empty if there is none */
+	long paranoid, nmi_watchdog;
+	char lockdown[32]; /* the level in force; empty if the kernel has no lockdown */
+	bool has_btf;
+	bool hides_processes;
+	struct error tracefs_error;
+
+	/* From trying. */
+	bool cap_sys_admin, cap_perfmon, cap_bpf;
+	int perf_failure, cgroup_switches_failure;
+	bool bpf_built;
+	int bpf_failure;
+	unsigned counters, free_counters;
+	struct error cpus_error;
+
+	char cgroup_path[PATH_MAX];
+	unsigned cgroup_version;
+	struct error cgroup_error, perf_event_error;
+
+	unsigned events, countable_events, hardware_events;
+	struct error events_error, uncountable;
+
+	enum socket_state socket;
+	int socket_failure;
+	struct error account_error;
+};
+
+/* `sysfs` and `proc` are normally "/sys" and "/proc". */
+void doctor_read_files(const char *sysfs, const char *proc, struct doctor_facts *facts);
+void doctor_try_socket(const char *path, struct doctor_facts *facts);
+
+/* All of the facts about this host, for the privileges of this process. */
+void doctor_examine(const struct config *config, struct doctor_facts *facts);

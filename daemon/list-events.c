@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: MIT */
+#include "list-events.h"
+
+#include <jansson.h>
+
+#include "base/log.h"
+#include "host/event-catalog.h"
+#include "host/event-probe.h"
+#include "host/event-tracepoint.h"
+
+static const struct event_sources sources = { .sysfs = "/sys" };
+
+struct listing {
+	const struct pmu_list *pmus;
+	struct cpu_list cpus;
+	bool denied; /* some event could not be tried */
+	json_t *events, *notes;
+};
+
+/* NULL for none, which "s*" leaves out of an object. */
+static const char *nonempty(const char *text)
+{
+	return text[0] ? text : NULL;
+}
+
+static json_t *describe(const struct catalog_entry *entry, bool tried)
+{
+	const struct event *event = entry->spec ? &entry->spec->event : NULL;
+	char key[EVENT_NAME_SIZE];
+	json_t *object;
+
+	event_key_from_name(entry->name, key);
+	object = json_pack("{ss ss ss sb ss* ss* ss* so*}", "name", entry->name, "key", key, "kind",
+			   entry->kind, "tried", tried, "alias", entry->alias, "unit",
+			   event ? nonempty(event->unit) : NULL, "scope",
+			   event && event->system_only ? "system" : NULL, "description",
+			   json_string(entry->description));
+	if (object && event && event->scale != 1 &&
+	    json_object_set_new(object, "scale", json_real(event->scale)) < 0) {
+		json_decref(object);
+		return NULL;
+	}
+	return object;
+}
+
+/* A tracepoint is not tried: closing one waits for an RCU grace period. */
+static int add_entry(void *userdata, const struct catalog_entry *entry)
+{
+	struct listing *listing = userdata;
+	bool on_cores = streq(entry->kind, "hardware") || streq(entry->kind, "cache");
+	int r = entry->spec ? probe_event(entry->spec, &listing->cpus) : 0;
+	bool denied = r == -EACCES || r == -EPERM;
+
+	if (r < 0 && (!denied || (on_cores && listing->pmus->core_count == 0)))
+		return 0;
+	listing->denied |= denied;
+	if (json_array_append_new(listing->events, describe(entry, entry->spec && !denied)) < 0)
+		return -ENOMEM;
+	return 0;
+}
+
+static int add_note(struct listing *listing, const char *what, const char *why)
+{
+	return json_array_append_new(listing->notes, json_sprintf("%s: %s", what, why)) < 0
+		       ? -ENOMEM
+		       : 0;
+}
+
+static int fill(struct listing *listing)
+{
+	char tracefs[PATH_MAX];
+	struct error why;
+	bool traces = tracefs_find(sources.sysfs, tracefs, &why) == 0;
+	int r = event_catalog_each(&sources, listing->pmus, traces ? tracefs : NULL, add_entry,
+				   listing);
+
+	if (r >= 0 && listing->pmus->core_count == 0)
+		r = add_note(listing, NO_HARDWARE_PMU,
+			     "cycles, instructions and the like cannot be counted here");
+	if (r >= 0 && !traces)
+		r = add_note(listing, "tracepoints are left out", why.text);
+	if (r >= 0 && listing->denied)
+		r = add_note(listing, "the events were not tried, and some may not work",
+			     "permission denied (run as root)");
+	return r;
+}
+
+static const char *field(const json_t *event, const char *key)
+{
+	return json_string_value(json_object_get(event, key));
+}
+
+static void print_event(const json_t *event)
+{
+	const char *description = field(event, "description");
+
+	printf("%-47s %s", field(event, "name"), field(event, "kind"));
+	if (field(event, "alias"))
+		printf(", or %s", field(event, "alias"));
+	if (field(event, "unit"))
+		printf(", in %s", field(event, "unit"));
+	if (field(event, "scope"))
+		printf(", for the system only");
+	if (description)
+		printf(": %.*s", (int)strcspn(description, "\n"), description);
+	putchar('\n');
+}
+
+static void print_text(const struct listing *listing)
+{
+	const json_t *item;
+	size_t i;
+
+	json_array_foreach(listing->events, i, item)
+		print_event(item);
+	json_array_foreach(listing->notes, i, item)
+		printf("%sNote: %s\n", i == 0 ? "\n" : "", json_string_value(item));
+}
+
+static int print_list(const struct config *config, struct error *error)
+{
+	CLEANUP(pmu_list_free) struct pmu_list *pmus = NULL;
+	json_auto_t *document = json_pack("{s[] s[]}", "events", "notes");
+	struct listing listing = { .events = json_object_get(document, "events"),
+				   .notes = json_object_get(document, "notes") };
+	int r = document ? probe_cpus(config->cpus, &listing.cpus, error) : error_no_memory(error);
+
+	if (r >= 0)
+		r = pmu_list_load(sources.sysfs, &pmus, error);
+	if (r < 0)
+		return r;
+	listing.pmus = pmus;
+	r = fill(&listing);
+	if (r < 0)
+		return error_set(error, r, "cannot list the events: %s", strerror(-r));
+	if (!config->json)
+		print_text(&listing);
+	else if (json_dumpf(document, stdout, JSON_COMPACT) < 0 || putchar('\n') < 0)
+		return error_set(error, -EIO, "cannot write the list: %m");
+	return fflush(stdout) || ferror(stdout)
+		       ? error_set(error, -EIO, "cannot write the list: %m")
+		       : 0;
+}
+
+int list_events(const struct config *config)
+{
+	struct error error;
+	int r = print_list(config, &error);
+
+	if (r >= 0)
+		return EXIT_SUCCESS;
+	log_error("%s", error.text);
+	return r == -EINVAL ? 2 : EXIT_FAILURE;
+}

@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: MIT */
+/* cgperfd --list-events: what this machine can count. */
+#pragma once
+
+#include "config.h"
+
+/* Prints the list, and returns the exit status. */
+int list_events(const struct config *config);
