@@ -40,6 +40,13 @@ static inline struct reading reading_since(struct reading now, struct reading be
 	};
 }
 
+static inline void reading_add(struct reading *sum, const struct reading *part)
+{
+	sum->count = count_add(sum->count, part->count);
+	sum->enabled_ns = count_add(sum->enabled_ns, part->enabled_ns);
+	sum->running_ns = count_add(sum->running_ns, part->running_ns);
+}
+
 static inline void amount_add(struct amount *sum, const struct amount *part)
 {
 	sum->value = count_add(sum->value, part->value);

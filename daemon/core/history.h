@@ -24,7 +24,10 @@ void history_set_limits(struct history *history, const struct history_limits *li
 /* `rules` is borrowed until the next call. */
 void history_set_label_rules(struct history *history, const struct label_rules *rules);
 
-/* Takes a reference. After -ENOMEM nothing is lost: append the same interval again. */
+/*
+ * Takes a reference. Of a partial interval it keeps only the changes. After -ENOMEM nothing is
+ * lost: append the same interval again.
+ */
 int history_append(struct history *history, struct interval *interval);
 
 /* Intervals count from 1, and both are 0 before the first. The latest is always kept. */
@@ -49,7 +52,7 @@ uint64_t history_window(const struct history *history, uint64_t last, uint64_t w
 struct snapshot *history_snapshot(struct history *history, uint64_t first, uint64_t last,
 				  const struct snapshot *before);
 
-/* A snapshot of the interval in progress, from ledger_peek(). NULL if out of memory. */
+/* A snapshot of the interval in progress, once it is appended. NULL if out of memory. */
 struct snapshot *history_preview(struct history *history, struct interval *partial);
 
 /*

@@ -35,18 +35,21 @@ struct change {
 	char *name; /* the last part of the path, as the kernel has it */
 };
 
+void changes_free(struct change *changes, size_t count);
+
 struct interval {
 	atomic_uint references;
 	bool partial;	  /* still in progress: its shares will be handed over again */
 	uint64_t time_ns; /* its end, since the epoch */
 	uint64_t length_ns;
-	unsigned cpus;
+	unsigned cpus, cpu_limit; /* how many count now; one above the highest that has a share */
 	uint64_t elapsed_ns; /* summed over CPUs; the system's shares say how much was counted */
 	uint64_t gap_ns;
 	struct event_set *events;
 
 	struct change *changes; /* of the tree, since the last hand-over, in order */
 	size_t change_count;
+	size_t changes_applied; /* how far the history has got */
 
 	char *shares; /* at most one for each slot and CPU */
 	size_t share_count;

@@ -43,6 +43,11 @@ void ledger_charge(struct ledger *ledger, const struct charge *charge);
 void ledger_count(struct ledger *ledger, unsigned cpu, struct reading clock,
 		  const struct reading *readings);
 
+/* Shown every charge, with the cgroup that it fell to, or NULL. */
+typedef void (*ledger_witness)(void *userdata, const struct charge *charge,
+			       const struct node *node);
+void ledger_set_witness(struct ledger *ledger, ledger_witness witness, void *userdata);
+
 /* Ends the interval, or copies it so far. NULL if out of memory, and then it just goes on. */
 struct interval *ledger_close(struct ledger *ledger);
 struct interval *ledger_peek(struct ledger *ledger);

@@ -29,7 +29,7 @@ struct node {
 
 	uint32_t folded, folded_told;
 	uint64_t removed_cut, held_cut, seen_scan;
-	bool retired;
+	bool named, leaving, dropping, retired;
 	struct node *next_leaving;
 	struct name_key *key;
 	UT_hash_handle by_id, by_name;
@@ -39,7 +39,7 @@ struct node {
 struct tree_observer {
 	/* Returning false leaves it folded; it is offered again at each tick, shallowest first. */
 	bool (*admit)(void *userdata, struct node *node);
-	/* The node is about to be freed. */
+	/* The node leaves the tree: it has been handed over as removed, or the tree is freed. */
 	void (*forget)(void *userdata, struct node *node);
 	void *userdata;
 };
@@ -59,8 +59,8 @@ struct node *tree_child(struct tree *tree, const struct node *parent, const char
 
 /* Walks the subtree of `top`, parents first, removed nodes included. */
 struct node *tree_next(const struct node *top, const struct node *node);
-#define tree_for_each(node, top) \
-	for (struct node *node = (top); node; node = tree_next((top), node))
+#define tree_for_each(each, top) \
+	for (struct node *each = (top); each; each = tree_next((top), each))
 
 /*
  * Notes that a cgroup exists, and has this name now. Of two with one name, the one with the lower
