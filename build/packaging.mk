@@ -19,6 +19,12 @@ CLEANFILES += systemd/cgperfd.service
 dist_man_MANS += docs/man/cgperfd.8
 dist_doc_DATA += $(srcdir)/docs/*.md
 
+EXTRA_DIST += tests/vm
+
+# A directory is distributed with all that lies in it.
+dist-hook:
+	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
+
 EXTRA_DIST += .clang-format .clang-tidy setup.cfg scripts systemd/cgperfd.service.in \
 	debian/cgperf.install debian/cgperf.postrm debian/changelog debian/control \
 	debian/copyright debian/libcgperf-dev.install debian/libcgperf0.install \
