@@ -5,6 +5,9 @@
 #include "common/error.h"
 #include "core/labels.h"
 #include "core/metric.h"
+#include "settings.h"
+
+#define CONFIG_PATH SYSCONFDIR "/cgperf/cgperf.conf"
 
 enum action {
 	ACTION_RUN,
@@ -33,6 +36,11 @@ struct config {
 
 	struct label_rules *label_rules;
 	struct metric_set *metrics;
+
+	/* The rest is for config*.c alone. */
+	char *origins[SETTINGS_COUNT];
+	struct config_entry **definitions; /* of metrics and label rules, in order */
+	size_t definition_count, definition_capacity;
 };
 
 /* Reads the flags and the files. It can be called again, to reload. -EINVAL for any mistake. */
@@ -40,7 +48,7 @@ int config_load(int argc, char *const *argv, struct config **config, struct erro
 void config_free(struct config *config);
 DEFINE_CLEANUP(struct config *, config_free)
 
-/* Where a setting was set, to start a message about its value: "FILE:LINE" or "--flag". */
+/* Where a setting was set, to start a message about it: "FILE:LINE", "--flag", "default". */
 const char *config_origin(const struct config *config, const char *key);
 
 /* The whole config as text, origins included, for the helper to pass on. NULL if out of memory. */
@@ -56,3 +64,6 @@ int config_keep_fixed(struct config *fresh, const struct config *running,
 		      void (*changed)(const char *key));
 
 void config_print_help(FILE *out);
+
+/* Prints the config in force as a config file, for people: bytes that are not text become %XX. */
+void config_print_settings(FILE *out, const struct config *config);

@@ -4,6 +4,10 @@
 
 #include "common/error.h"
 
+#define LABEL_NAME_MAX 64
+#define LABEL_NAMES_MAX 64
+#define LABEL_RULES_MAX 512
+
 struct label {
 	const char *name;  /* valid in Prometheus, and never the name of another field of a row */
 	const char *value; /* printable UTF-8, never empty */
@@ -15,11 +19,24 @@ struct labels {
 	struct label items[];
 };
 
+/* Ends with an entry that has no name. */
+extern const struct builtin_label_rule {
+	const char *name, *text;
+} builtin_label_rules[];
+
 struct label_rules;
 
 /* The built-in rules. NULL if out of memory. */
 struct label_rules *label_rules_new(void);
 void label_rules_free(struct label_rules *rules);
+DEFINE_CLEANUP(struct label_rules *, label_rules_free)
+
+/*
+ * Adds the rule `PATTERN [NAME=VALUE]...` after all others, and removes an earlier one of the same
+ * name. Empty text only removes. Fails with -EINVAL or -ENOMEM.
+ */
+int label_rules_define(struct label_rules *rules, const char *name, const char *text,
+		       struct error *error);
 
 /* `path` is as printed in snapshots. NULL if out of memory. */
 struct labels *labels_from_path(const struct label_rules *rules, const char *path);

@@ -6,6 +6,12 @@
 #include "core/event.h"
 
 #define METRICS_MAX 64
+#define METRIC_NAME_MAX 64
+
+/* Ends with an entry that has no name. */
+extern const struct builtin_metric {
+	const char *name, *formula;
+} builtin_metrics[];
 
 /* The definitions, which name events by key. */
 struct metric_set;
@@ -13,6 +19,14 @@ struct metric_set;
 /* The built-in metrics. NULL if out of memory. */
 struct metric_set *metric_set_new(void);
 void metric_set_free(struct metric_set *set);
+DEFINE_CLEANUP(struct metric_set *, metric_set_free)
+
+/*
+ * Adds a metric, and removes an earlier one of the same name. An empty formula only removes.
+ * `origin` is its place in the config, for metric_set_check(). Fails with -EINVAL or -ENOMEM.
+ */
+int metric_set_define(struct metric_set *set, const char *name, const char *formula,
+		      const char *origin, struct error *error);
 
 /* Fails with -EINVAL, naming the place in the config, if a user's metric needs a missing event. */
 int metric_set_check(const struct metric_set *set, const struct event_set *events,
