@@ -11,4 +11,11 @@ tests_workload_SOURCES = \
 tests_workload_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow $(WERROR)
 tests_workload_LDADD =
 
-EXTRA_DIST += $(srcdir)/tests/support/*.py $(srcdir)/tests/system/*.py tests/system/pytest.ini
+# Preloaded into cgperfd by tests. Without -rpath, libtool would make no shared object.
+noinst_LTLIBRARIES += tests/shim.la
+tests_shim_la_SOURCES = tests/support/shim.c
+tests_shim_la_CFLAGS = $(tests_workload_CFLAGS)
+tests_shim_la_LDFLAGS = -module -avoid-version -rpath /nowhere
+tests_shim_la_LIBADD = -ldl
+
+EXTRA_DIST += $(srcdir)/tests/support/*.py $(srcdir)/tests/system/*.py

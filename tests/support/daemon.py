@@ -12,21 +12,24 @@ from pathlib import Path
 from typing import Any, Iterator, Mapping, Optional, Sequence
 
 from . import unix_http
+from .engines import TRAITS
 from .equation import Row, Snapshot, check_intervals, row_of
-from .host import CGPERFCTL, CGPERFD, children_of
+from .host import CGPERFCTL, CGPERFD, children_of, process_status, threads_of
 from .waiting import PATIENCE_S, wait_for
 from .workloads import CALLS, CALLS_EVENT
 
-ENGINES = ("bpf", "ring", "native")
+ENGINES = tuple(TRAITS)
 TEST_EVENTS = f"{CALLS_EVENT},cpu-clock,context-switches,page-faults"
+# Well spelt, but no kernel has it.
+UNCOUNTABLE_EVENT = "software/config=0x7fff,name=uncountable/"
 SANITIZER_REPORT = re.compile(r"(Address|Leak|UndefinedBehavior)Sanitizer|runtime error:")
 
 
 def ctl(*arguments: object, **options: Any) -> "subprocess.CompletedProcess[str]":
     """Runs cgperfctl. `options` go to subprocess.run(); a failure raises unless check=False."""
     check = options.pop("check", True)
-    done = subprocess.run([str(CGPERFCTL), *map(str, arguments)], **{
-        "capture_output": True, "text": True, "timeout": PATIENCE_S, **options})
+    options = {"capture_output": True, "text": True, "timeout": PATIENCE_S, **options}
+    done = subprocess.run([str(CGPERFCTL), *map(str, arguments)], **options)
     assert not SANITIZER_REPORT.search(done.stderr or ""), done.stderr
     assert not check or done.returncode == 0, f"exit status {done.returncode}: {done.stderr}"
     return done
@@ -122,8 +125,8 @@ class Daemon:
         """Waits for an interval that began after this call, and returns the latest snapshot."""
         # The interval in progress is known to the counting thread, so unlike the latest finished
         # one its number cannot lag on a loaded machine.
-        wanted = self.snapshot(now=1, depth=0)["seq"] + 1
-        wait_for(lambda: self.status()["seq"] >= wanted, f"interval {wanted}")
+        wanted: int = self.snapshot(now=1, depth=0)["seq"] + 1
+        wait_for(lambda: int(self.status()["seq"]) >= wanted, f"interval {wanted}")
         return self.snapshot(**filters)
 
     def row(self, cgroup: Any, **filters: Any) -> Row:
@@ -140,6 +143,16 @@ class Daemon:
         check_intervals(snapshots)
         return snapshots
 
+    @contextlib.contextmanager
+    def stopped(self) -> Iterator[None]:
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            wait_for(lambda: all(process_status(thread)["State"].startswith("T")
+                                 for thread in threads_of(self.pid)), "the daemon to stop")
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
+
     def wait_for_exit(self) -> int:
         """For a daemon that is expected to end. The test judges the status that this returns."""
         self._ended = True
@@ -154,7 +167,8 @@ class Daemon:
         status = self.status()
         self.process.send_signal(signal_number)
         assert self.wait_for_exit() == 0, f"exit {self.process.returncode}: {self.log()}"
-        assert status["engine"] == "native" or status["history"]["equation_failures"] == 0
+        if TRAITS[status["engine"]].adds_up:
+            assert status["history"]["equation_failures"] == 0
 
     def __enter__(self) -> "Daemon":
         return self

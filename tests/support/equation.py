@@ -4,6 +4,8 @@
 from collections import Counter
 from typing import Any, Iterable, Optional
 
+from .engines import TRAITS
+
 Snapshot = dict[str, Any]
 Row = dict[str, Any]
 
@@ -74,7 +76,7 @@ def check_equation(snapshot: Snapshot) -> None:
     for key, event in snapshot["events"].items():
         raw = event["status"] == "scaled" and "raw" in snapshot["system"]
         if event.get("scope") != "system" and (raw or event["status"] == "exact"):
-            _check_event(snapshot, parents, key, raw, exact=snapshot["engine"] != "native")
+            _check_event(snapshot, parents, key, raw, exact=TRAITS[snapshot["engine"]].adds_up)
 
 
 def _owners(snapshot: Snapshot) -> dict[str, Row]:

@@ -63,3 +63,8 @@ def children_of(pid: int) -> list[int]:
 
 def descriptors_of(pid: int) -> int:
     return len(os.listdir(f"/proc/{pid}/fd"))
+
+
+def sanitizer_options(option: str) -> dict[str, str]:
+    """The environment that adds an option for ASan, which a plain build ignores."""
+    return {"ASAN_OPTIONS": f"{os.environ.get('ASAN_OPTIONS', '')}:{option}"}

@@ -5,7 +5,10 @@
 #include <errno.h>
 #include <limits.h>
 #include <linux/sched.h>
+#include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
@@ -84,6 +87,70 @@ void run_lives(char **arguments)
 void run_births(char **arguments)
 {
 	live(arguments, spawn_inside);
+}
+
+void run_inside(char **arguments)
+{
+	run_in_child(spawn_inside(arguments[0]), arguments + 1);
+}
+
+struct progress {
+	atomic_uint_least64_t calls;
+	atomic_bool enough;
+};
+
+static void call_until_enough(struct progress *progress)
+{
+	while (!progress->enough) {
+		make_calls(1);
+		progress->calls++;
+	}
+	_exit(0);
+}
+
+/* A move between tasks that share a CPU would find the moved one switched out. */
+static void keep_apart(pid_t child)
+{
+	int cpu = sched_getcpu();
+	cpu_set_t others;
+
+	sched_getaffinity(0, sizeof(others), &others);
+	CPU_CLR(cpu, &others);
+	if (CPU_COUNT(&others) > 0)
+		sched_setaffinity(child, sizeof(others), &others);
+	pin(cpu);
+}
+
+void run_shove(char **arguments)
+{
+	struct progress *progress = mmap(NULL, sizeof(*progress), PROT_READ | PROT_WRITE,
+					 MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	pid_t child;
+
+	if (progress == MAP_FAILED)
+		err(1, "cannot map shared memory");
+	child = spawn_inside(make_cgroup(arguments[0], "group", 0));
+	if (child == 0)
+		call_until_enough(progress);
+	keep_apart(child);
+
+	fputs("{\"moves\": [", stdout);
+	for (uint64_t i = 1, count = number(arguments[1]); i < count; i++) {
+		int fd = open_procs(make_cgroup(arguments[0], "group", i));
+		uint64_t before;
+
+		sleep_ns(number(arguments[2]) * 1000);
+		before = progress->calls;
+		if (dprintf(fd, "%d", child) < 0)
+			err(1, "cannot move the child");
+		/* The call in progress may have been counted already. */
+		printf("%s[%" PRIu64 ", %" PRIu64 "]", i > 1 ? ", " : "", before,
+		       (uint64_t)progress->calls + 1);
+		close(fd);
+	}
+	progress->enough = true;
+	reap(child);
+	printf("], \"calls\": %" PRIu64 "}\n", (uint64_t)progress->calls);
 }
 
 void run_storm(char **arguments)

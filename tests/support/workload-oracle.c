@@ -114,17 +114,6 @@ static void print_row(const struct counter *row, char **events, size_t event_cou
 	putchar('}');
 }
 
-static void run_command(char **command)
-{
-	pid_t pid = spawn();
-
-	if (pid == 0) {
-		execvp(command[0], command);
-		err(127, "cannot run %s", command[0]);
-	}
-	reap(pid);
-}
-
 void run_oracle(char **arguments)
 {
 	char *events[LIST_MAX], *cgroups[LIST_MAX];
@@ -140,7 +129,7 @@ void run_oracle(char **arguments)
 	}
 	read_row(counters[0], event_count);
 	start_ns = clock_ns(CLOCK_MONOTONIC_RAW);
-	run_command(arguments + 2);
+	run_in_child(spawn(), arguments + 2);
 	read_row(counters[0], event_count);
 
 	printf("{\"elapsed_ns\": %" PRIu64 ", \"cpus\": %u, \"system\": ",

@@ -118,6 +118,15 @@ void reap(pid_t pid)
 		errx(1, "a child failed with wait status %#x", (unsigned)status);
 }
 
+void run_in_child(pid_t pid, char **command)
+{
+	if (pid == 0) {
+		execvp(command[0], command);
+		err(127, "cannot run %s", command[0]);
+	}
+	reap(pid);
+}
+
 void announce_ready(void)
 {
 	printf("{\"pid\": %d}\n", getpid());

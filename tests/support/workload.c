@@ -32,6 +32,11 @@ static const struct command {
 	  "N processes, each in PARENT/group-I, make one call a period; stays" },
 	{ "hop", run_hop, 5, "CGROUP_A CGROUP_B ROUNDS CALLS_A CALLS_B",
 	  "move itself to A and call, then to B and call, ROUNDS times" },
+	{ "shove", run_shove, 3, "PARENT N DWELL_US",
+	  "move a child that keeps calling through PARENT/group-I; prints `calls`, and `moves`:\n"
+	  "      how many it had made just before and just after each move" },
+	{ "inside", run_inside, -2, "CGROUP COMMAND...",
+	  "run COMMAND in a child that is born inside the cgroup (cgroup v2 only)" },
 	{ "oracle", run_oracle, -3, "EVENT,... CGROUP,... COMMAND...",
 	  "count with the kernel's own events while COMMAND runs; prints `elapsed_ns`, `cpus`,\n"
 	  "      `system` and `cgroups`" },

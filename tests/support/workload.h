@@ -35,6 +35,9 @@ void join(const char *cgroup);
 pid_t spawn(void);
 void reap(pid_t pid);
 
+/* Runs a command in the child that `pid` tells of, and waits for it in the parent. */
+void run_in_child(pid_t pid, char **command);
+
 /* A command that stays prints one line when it is ready, and ends when its input does. */
 void announce_ready(void);
 bool input_ended(int timeout_ms);
@@ -56,6 +59,8 @@ void run_threads(char **arguments);
 void run_processes(char **arguments);
 void run_lives(char **arguments);
 void run_births(char **arguments);
+void run_inside(char **arguments);
+void run_shove(char **arguments);
 void run_storm(char **arguments);
 void run_populate(char **arguments);
 void run_wake(char **arguments);

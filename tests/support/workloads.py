@@ -30,6 +30,12 @@ def workload(*arguments: object, cpu: Optional[int] = None, timeout: float = PAT
                                      timeout=timeout).stdout)
 
 
+def workload_inside(cgroup: object, command: str, *arguments: object,
+                    cpu: Optional[int] = None) -> Any:
+    """The same for a process that is born in the cgroup, so that no move blurs its counts."""
+    return workload("inside", cgroup, *workload_command(command, "-", *arguments), cpu=cpu)
+
+
 class Background:
     """A command that runs during a `with` block. One that stays is ready when the block starts."""
 

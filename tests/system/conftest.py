@@ -1,8 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""
-Fixtures for tests against the real kernel. They need root. CGPERF_BUILD names the build directory,
-and CGPERF_SOAK=1 adds the long forms.
-"""
+"""Fixtures for tests against the real kernel. They need root; CGPERF_BUILD names the build."""
 
 import contextlib
 import os
@@ -14,13 +11,7 @@ pytest.register_assert_rewrite("support")
 from support import host  # noqa: E402
 from support.cgroups import scratch_cgroup  # noqa: E402
 from support.daemon import ENGINES, Daemon  # noqa: E402
-
-
-def pytest_collection_modifyitems(config, items):
-    if os.environ.get("CGPERF_SOAK") == "1":
-        return
-    config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("soak")])
-    items[:] = [item for item in items if not item.get_closest_marker("soak")]
+from support.engines import TRAITS  # noqa: E402
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -64,3 +55,25 @@ def start_daemon():
 def daemon(start_daemon):
     """A daemon that counts TEST_EVENTS in the whole tree, with an interval of 50 ms."""
     return start_daemon()
+
+
+@pytest.fixture
+def traits(engine):
+    return TRAITS[engine]
+
+
+@pytest.fixture
+def tree(scratch):
+    """The scratch cgroup, named as a daemon from `count_tree` names it."""
+    return scratch.as_root()
+
+
+@pytest.fixture
+def count_tree(tree, start_daemon, engine):
+    """Like `start_daemon`, on each engine in turn, with `tree` as all that it reports."""
+    def start(**options):
+        # A ring this large does not overflow while a busy machine keeps the daemon waiting.
+        return start_daemon(**{"engine": engine, "cgroup_root": tree, "ring_size": "16M",
+                               **options})
+
+    return start

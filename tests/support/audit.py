@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: MIT
+"""What must stay true while a fault strikes."""
+
+import contextlib
+import itertools
+import math
+from concurrent.futures import ThreadPoolExecutor
+from typing import Iterator
+
+from .cgroups import Cgroup
+from .daemon import Daemon
+from .equation import check_intervals
+from .workloads import Background
+
+
+@contextlib.contextmanager
+def witness(daemon: Daemon, tree: Cgroup, pause_us: int = 2000) -> Iterator[None]:
+    """Runs known work in a cgroup of its own during the block. It must come out exact."""
+    cgroup = tree.make("witness")
+    daemon.settle(depth=0)
+    with Background("paced", cgroup, 10, pause_us) as work:
+        yield
+        calls = work.finish()["calls"]
+    assert daemon.total(cgroup) == calls
+
+
+@contextlib.contextmanager
+def audit(daemon: Daemon, tree: Cgroup, pause_us: int = 2000) -> Iterator[None]:
+    """Runs a witness, and checks each interval as it ends, so the block may outlast history."""
+    last_seq = math.inf
+    with daemon.stream(since=0, raw=1) as stream, ThreadPoolExecutor() as pool:
+        checked = pool.submit(check_intervals, itertools.takewhile(
+            lambda snapshot: int(snapshot["seq"]) <= last_seq, stream))
+        try:
+            with witness(daemon, tree, pause_us):
+                yield
+            last_seq = daemon.status()["seq"]
+        except BaseException:
+            last_seq = 0
+            raise
+        checked.result()

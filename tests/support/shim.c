@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Preloaded into cgperfd, this makes allocations and counter reads fail on demand, and notes the
+ * CPUs that the daemon reaches for. shim.py steers it through the file that CGPERF_SHIM names.
+ */
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/bpf.h>
+#include <linux/perf_event.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define CPUS_MAX 4096
+
+struct fault {
+	atomic_uint_least64_t one_in; /* 0 for never */
+	atomic_uint_least64_t random, struck;
+};
+
+static struct {
+	struct fault allocation, counter_read;
+	uint8_t reached[CPUS_MAX];
+} * control;
+
+/* The definition that ours hides. */
+#define NEXT(function)                                       \
+	({                                                   \
+		static void *_Atomic next_;                  \
+		if (!next_)                                  \
+			next_ = dlsym(RTLD_NEXT, #function); \
+		(typeof(&(function)))next_;                  \
+	})
+
+__attribute__((constructor)) static void map_control(void)
+{
+	const char *path = getenv("CGPERF_SHIM");
+	int fd = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
+	void *memory = mmap(NULL, sizeof(*control), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+	if (memory == MAP_FAILED)
+		abort();
+	close(fd);
+	control = memory;
+}
+
+static bool strikes(struct fault *fault, int error)
+{
+	uint64_t one_in = fault->one_in, random;
+
+	if (one_in == 0)
+		return false;
+	random = fault->random += UINT64_C(0x9e3779b97f4a7c15);
+	random = (random ^ random >> 31) * UINT64_C(0xd6e8feb86659fd93);
+	if ((random >> 32) % one_in != 0)
+		return false;
+	fault->struck++;
+	errno = error;
+	return true;
+}
+
+static bool allocation_fails(void)
+{
+	return control && strikes(&control->allocation, ENOMEM);
+}
+
+void *malloc(size_t size)
+{
+	return allocation_fails() ? NULL : NEXT(malloc)(size);
+}
+
+void *calloc(size_t count, size_t size)
+{
+	return allocation_fails() ? NULL : NEXT(calloc)(count, size);
+}
+
+void *realloc(void *memory, size_t size)
+{
+	return allocation_fails() ? NULL : NEXT(realloc)(memory, size);
+}
+
+/* libc's own calls realloc(), but that of a sanitizer does not. */
+void *reallocarray(void *memory, size_t count, size_t size)
+{
+	return allocation_fails() ? NULL : NEXT(reallocarray)(memory, count, size);
+}
+
+static bool counter_read_fails(int fd)
+{
+	uint64_t id;
+
+	return control && control->counter_read.one_in && ioctl(fd, PERF_EVENT_IOC_ID, &id) == 0 &&
+	       strikes(&control->counter_read, EIO);
+}
+
+ssize_t read(int fd, void *buffer, size_t size)
+{
+	return counter_read_fails(fd) ? -1 : NEXT(read)(fd, buffer, size);
+}
+
+/* Opening a counter on a CPU and running a BPF program there are the two ways to interrupt it. */
+static void note_cpu(long number, const long arguments[6])
+{
+	const union bpf_attr *bpf = (void *)arguments[1]; /* NOLINT(performance-no-int-to-ptr) */
+	unsigned cpu = CPUS_MAX;
+
+	if (number == SYS_perf_event_open)
+		cpu = (unsigned)arguments[2];
+	else if (number == SYS_bpf && (int)arguments[0] == BPF_PROG_TEST_RUN &&
+		 (bpf->test.flags & BPF_F_TEST_RUN_ON_CPU))
+		cpu = bpf->test.cpu;
+	if (control && cpu < CPUS_MAX)
+		control->reached[cpu] = 1;
+}
+
+long syscall(long number, ...)
+{
+	long a[6];
+	va_list list;
+
+	va_start(list, number);
+	for (int i = 0; i < 6; i++)
+		a[i] = va_arg(list, long);
+	va_end(list);
+	note_cpu(number, a);
+	return NEXT(syscall)(number, a[0], a[1], a[2], a[3], a[4], a[5]);
+}

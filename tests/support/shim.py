@@ -1,0 +1,46 @@
+# SPDX-License-Identifier: MIT
+"""Steers shim.c, which injects faults into a daemon that is started with `env=shim.env`."""
+
+import contextlib
+import ctypes
+import mmap
+from pathlib import Path
+from typing import Iterator
+
+from .host import BUILD, sanitizer_options
+
+CPUS_MAX = 4096
+SEED = 20240611
+
+
+class Fault(ctypes.Structure):
+    _fields_ = [(name, ctypes.c_uint64) for name in ("one_in", "random", "struck")]
+
+    @contextlib.contextmanager
+    def striking(self, one_in: int) -> Iterator["Fault"]:
+        print(f"seed {SEED}")
+        self.random, self.struck, self.one_in = SEED, 0, one_in
+        try:
+            yield self
+        finally:
+            self.one_in = 0
+
+
+class Control(ctypes.Structure):
+    _fields_ = [("allocation", Fault), ("counter_read", Fault),
+                ("reached", ctypes.c_uint8 * CPUS_MAX)]
+
+
+class Shim:
+    def __init__(self, directory: Path) -> None:
+        path = directory / "shim"
+        path.write_bytes(bytes(ctypes.sizeof(Control)))
+        with path.open("r+b") as file:
+            self._control = Control.from_buffer(mmap.mmap(file.fileno(), 0))
+        self.allocation: Fault = self._control.allocation
+        self.counter_read: Fault = self._control.counter_read
+        self.env = {"CGPERF_SHIM": str(path), "LD_PRELOAD": str(BUILD / "tests/.libs/shim.so"),
+                    **sanitizer_options("verify_asan_link_order=0")}
+
+    def cpus_reached(self) -> set[int]:
+        return {cpu for cpu, reached in enumerate(self._control.reached) if reached}
