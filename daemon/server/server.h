@@ -61,7 +61,7 @@ void server_free(struct server *server);
 /* After a reload. Clients stay. */
 void server_configure(struct server *server, const struct server_settings *settings);
 
-/* Takes a listening, non-blocking socket, in place of any earlier one of that kind. */
+/* Takes a listening, non-blocking socket, even on failure, in place of any other of that kind. */
 int server_listen(struct server *server, enum listener_kind kind, int fd);
 
 /* The history has a new interval. */

@@ -1,0 +1,232 @@
+/* SPDX-License-Identifier: MIT */
+/* A snapshot as one line of JSON. Members are written with a comma after them: see text_close(). */
+#include <math.h>
+
+#include "encode/counts.h"
+#include "encode/document.h"
+
+struct writer {
+	struct text *text;
+	const struct view *view;
+	const struct metric_plan *plan;
+	struct count_writer counts;
+
+	/* Room for one row's split by CPU, or NULL if there is to be none. */
+	bool *ran;
+	struct amount *by_cpu;
+};
+
+static inline void write_integer(struct text *text, const char *key, uint64_t number)
+{
+	text_string(text, key);
+	text_integer(text, number);
+	text_string(text, ",");
+}
+
+static void write_bytes(struct text *text, const char *key, const char *bytes)
+{
+	text_string(text, key);
+	text_quoted_bytes(text, bytes);
+	text_string(text, ",");
+}
+
+static inline void write_key(struct text *text, const char *name)
+{
+	text_string(text, "\"");
+	text_string(text, name);
+	text_string(text, "\":");
+}
+
+static void write_metrics(const struct writer *writer, const struct row *row)
+{
+	const struct snapshot *snapshot = writer->view->snapshot;
+	size_t count = metric_plan_count(writer->plan);
+	double counts[EVENTS_MAX];
+
+	if (count == 0)
+		return;
+	for (size_t i = 0; i < snapshot->events->count; i++)
+		counts[i] =
+			snapshot_has_count(snapshot, row, i, &row->delta[i])
+				? (double)row->delta[i].value * snapshot->events->events[i].scale
+				: NAN;
+	text_string(writer->text, "\"metrics\":{");
+	for (size_t i = 0; i < count; i++) {
+		double value = metric_plan_compute(writer->plan, i, counts, snapshot->interval_ns);
+
+		write_key(writer->text, metric_plan_name(writer->plan, i));
+		if (isfinite(value))
+			text_real(writer->text, value);
+		else
+			text_string(writer->text, "null");
+		text_string(writer->text, ",");
+	}
+	text_close(writer->text, "},");
+}
+
+static void write_per_cpu(const struct writer *writer, const struct row *row)
+{
+	struct snapshot *snapshot = writer->view->snapshot;
+	int r = snapshot_per_cpu(snapshot, row, writer->ran, writer->by_cpu);
+
+	if (r < 0) {
+		text_fail(writer->text, r);
+		return;
+	}
+	text_string(writer->text, "\"per_cpu\":{");
+	for (size_t cpu = 0; cpu < snapshot->cpu_limit; cpu++) {
+		if (!writer->ran[cpu])
+			continue;
+		text_string(writer->text, "\"");
+		text_integer(writer->text, cpu);
+		text_string(writer->text, "\":");
+		write_counts(&writer->counts, row, &writer->by_cpu[cpu * snapshot->events->count]);
+	}
+	text_close(writer->text, "},");
+}
+
+/* All that is counted of a row, and its closing brace. */
+static void write_amounts(const struct writer *writer, const struct row *row)
+{
+	struct text *text = writer->text;
+
+	text_string(text, "\"delta\":");
+	write_counts(&writer->counts, row, row->delta);
+	if (row->place) {
+		text_string(text, "\"self\":");
+		write_counts(&writer->counts, row, row->self);
+	}
+	text_string(text, "\"total\":");
+	write_totals(&writer->counts, row);
+	if (row->place || row == &writer->view->snapshot->system)
+		write_metrics(writer, row);
+	if (writer->view->query->raw) {
+		text_string(text, "\"raw\":");
+		write_raw_counts(&writer->counts, row, row->delta);
+	}
+	if (writer->view->query->raw && row->place) {
+		text_string(text, "\"self_raw\":");
+		write_raw_counts(&writer->counts, row, row->self);
+	}
+	if (writer->ran)
+		write_per_cpu(writer, row);
+	text_close(text, "},");
+}
+
+static void write_cgroup(const struct writer *writer, const struct row *row)
+{
+	const struct labels *labels = place_labels(row->place);
+	struct text *text = writer->text;
+
+	if (!labels) {
+		text_fail(text, -ENOMEM);
+		return;
+	}
+	text_string(text, "{\"cgroup\":");
+	text_quoted(text, row->place->path);
+	text_string(text, ",\"id\":\"");
+	text_integer(text, row->id);
+	if (row->removed)
+		text_string(text, "\",\"state\":\"removed\",");
+	else
+		text_string(text, "\",\"state\":\"live\",");
+	if (row->folded)
+		write_integer(text, "\"folded\":", row->folded);
+	for (size_t i = 0; i < labels->count; i++) {
+		write_key(text, labels->items[i].name);
+		text_quoted(text, labels->items[i].value);
+		text_string(text, ",");
+	}
+	write_amounts(writer, row);
+}
+
+static void write_heading(struct text *text, const struct view *view)
+{
+	const struct snapshot *snapshot = view->snapshot;
+
+	write_integer(text, "{\"schema\":", SCHEMA_VERSION);
+	write_bytes(text, "\"host\":", view->identity->host);
+	write_bytes(text, "\"instance\":", view->identity->instance);
+	write_integer(text, "\"seq\":", snapshot->seq);
+	if (snapshot->first_seq != snapshot->seq)
+		write_integer(text, "\"first_seq\":", snapshot->first_seq);
+	if (view->missed)
+		write_integer(text, "\"missed\":", view->missed);
+	if (snapshot->partial)
+		text_string(text, "\"partial\":true,");
+
+	/* Rounded down, so that `at=` with this time finds this interval. */
+	text_string(text, "\"time\":");
+	text_decimal(text, snapshot->time_ns / NS_PER_MS, 3);
+	write_integer(text, ",\"interval_ns\":", snapshot->interval_ns);
+	write_bytes(text, "\"engine\":", view->identity->engine);
+	write_integer(text, "\"cpus\":", snapshot->cpus);
+	if (snapshot->skew != 0) {
+		text_string(text, "\"skew\":");
+		text_real(text, snapshot->skew);
+		text_string(text, ",");
+	}
+	if (snapshot->gap_ns)
+		write_integer(text, "\"gap_ns\":", snapshot->gap_ns);
+}
+
+static void write_unmatched(struct text *text, const struct selection *selection)
+{
+	if (selection->unmatched_count == 0)
+		return;
+	text_string(text, "\"unmatched\":[");
+	for (size_t i = 0; i < selection->unmatched_count; i++) {
+		text_quoted(text, selection->unmatched[i]);
+		text_string(text, ",");
+	}
+	text_close(text, "],");
+}
+
+static void write_document(const struct writer *writer)
+{
+	const struct selection *selection = writer->view->selection;
+	const struct snapshot *snapshot = writer->view->snapshot;
+	struct text *text = writer->text;
+
+	write_heading(text, writer->view);
+	write_unmatched(text, selection);
+	text_string(text, "\"events\":");
+	document_write(text,
+		       document_events(snapshot->events, snapshot->states, &selection->events));
+	text_string(text, ",\"system\":{");
+	write_amounts(writer, &snapshot->system);
+	text_string(text, snapshot->tells_idle ? "\"idle\":{" : "\"idle\":null,");
+	if (snapshot->tells_idle)
+		write_amounts(writer, &snapshot->idle);
+	text_string(text, "\"unattributed\":{");
+	write_amounts(writer, &snapshot->unattributed);
+	text_string(text, "\"cgroups\":[");
+	for (size_t i = 0; i < selection->row_count && !text->failure; i++)
+		write_cgroup(writer, selection->rows[i]);
+	text_close(text, "]}\n");
+}
+
+/* Near enough that the buffer is seldom moved. */
+static size_t likely_size(const struct selection *selection)
+{
+	return MIN((selection->row_count + 8) * (200 + 80 * selection->events.count), TEXT_MAX / 2);
+}
+
+void encode_snapshot(struct text *text, const struct view *view)
+{
+	const struct event_set *events = view->snapshot->events;
+	size_t cpus = view->query->per_cpu ? view->snapshot->cpu_limit : 0;
+	CLEANUP(metric_plan_free) struct metric_plan *plan = metric_plan_new(view->metrics, events);
+	auto_free bool *ran = cpus ? calloc(cpus, sizeof(*ran)) : NULL;
+	auto_free struct amount *by_cpu =
+		cpus ? calloc(cpus * events->count, sizeof(*by_cpu)) : NULL;
+	struct writer writer = { text, view, plan, .ran = ran, .by_cpu = by_cpu };
+
+	if (!plan || (cpus && (!ran || !by_cpu))) {
+		text_fail(text, -ENOMEM);
+		return;
+	}
+	count_writer_init(&writer.counts, text, view);
+	text_reserve(text, likely_size(view->selection));
+	write_document(&writer);
+}

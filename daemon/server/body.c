@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: MIT */
+#include "server/body.h"
+
+struct body *body_new(struct body_store *store, struct text *text, const char *key)
+{
+	size_t key_size = key ? strlen(key) + 1 : 0;
+	struct body *body = text->failure ? NULL : calloc(1, sizeof(*body) + key_size);
+
+	if (!body)
+		return NULL;
+	body->references = 1;
+	body->store = store;
+	body->length = text->length;
+	body->cost_bytes = sizeof(*body) + key_size + text->capacity;
+	body->data = TAKE(text->data);
+	text_clear(text);
+	store->bytes += body->cost_bytes;
+	if (key) {
+		memcpy(body->key, key, key_size);
+		HASH_ADD_KEYPTR(hh, store->cached, body->key, key_size - 1, body);
+		body->references += body->hh.tbl != NULL;
+	}
+	return body;
+}
+
+void body_unref(struct body *body)
+{
+	if (!body || --body->references > 0)
+		return;
+	body->store->bytes -= body->cost_bytes;
+	free(body->data);
+	free(body);
+}
+
+struct body *body_find(struct body_store *store, const char *key)
+{
+	struct body *body;
+
+	HASH_FIND_STR(store->cached, key, body);
+	if (body)
+		body->references++;
+	return body;
+}
+
+void body_store_flush(struct body_store *store)
+{
+	struct body *body = store->cached;
+
+	HASH_CLEAR(hh, store->cached);
+	while (body) {
+		struct body *next = body->hh.next;
+
+		body_unref(body);
+		body = next;
+	}
+}

@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: MIT */
+/* One connection, whatever it speaks, and the request that it is being answered. */
+#pragma once
+
+#include "core/query.h"
+#include "server/body.h"
+#include "server/server.h"
+
+/* The server has a list for each state, in the order in which the clients entered it. */
+enum client_state {
+	CLIENT_IDLE,	/* it owes us a request */
+	CLIENT_SENDING, /* it has a reply to take; each piece taken enters this state anew */
+	CLIENT_QUICK,	/* queued, for work on the latest interval */
+	CLIENT_SLOW,	/* queued, for work on the history or on processes */
+	CLIENT_WAITING, /* for the next interval */
+	CLIENT_CALLING, /* the backend has its request */
+	CLIENT_DROPPED, /* about to be closed */
+	CLIENT_STATES,
+};
+
+struct client;
+
+/* Work that is done in its turn. It leaves the client in some state, or fails the request. */
+typedef int (*client_job)(struct client *client, struct error *error);
+
+struct request {
+	struct query *query;
+	client_job job;
+	bool lasting;	   /* it may hold its connection for as long as it likes */
+	struct call *call; /* while calling */
+
+	/* The reply. */
+	unsigned status; /* 0 until it is known */
+	const char *content_type;
+	struct body *body, *tail; /* either may be NULL */
+	size_t sent;		  /* of the body */
+	bool in_pieces;		  /* its length is not known beforehand */
+
+	/* In a reply in pieces: the intervals to come, and the one before them if it is at hand. */
+	uint64_t next_seq, last_seq;
+	struct snapshot *before;
+	size_t before_bytes;
+};
+
+/* Stands for a client at the backend, which may answer after the client has gone. */
+struct call {
+	struct client *client; /* or NULL */
+};
+
+struct client {
+	struct server *server;
+	enum listener_kind kind;
+	int fd;
+	sd_event_source *io;
+
+	/* Tells the transport that the client is now sending, or dropped. It must not free it. */
+	void (*wake)(struct client *client);
+	void *transport;
+
+	enum client_state state;
+	uint64_t since_ns;
+	struct client *prev, *next;
+
+	struct request request;
+};
+
+/* The descriptor stays the transport's. `handler` gets hang-ups, until it asks for more. */
+struct client *client_new(struct server *server, enum listener_kind kind, int fd,
+			  sd_event_io_handler_t handler, void (*wake)(struct client *client));
+void client_free(struct client *client);
+
+void client_enter(struct client *client, enum client_state state);
+
+/* Releases the request, and awaits another. */
+void client_reset(struct client *client);
+
+/* Releases the request at once. The transport frees the client later. */
+void client_drop(struct client *client);
+
+/* Keeps a reference to the snapshot, which may be NULL, in `before` if memory is plentiful. */
+void client_keep_snapshot(struct client *client, struct snapshot *snapshot);
+
+/* Fails with -EBUSY if that would leave no connections for short requests. */
+int client_make_lasting(struct client *client, struct error *error);
+
+/* Drops the client that has been in that state longest, if that is at least `grace_ns`. */
+bool clients_drop_oldest(struct server *server, enum client_state state, uint64_t grace_ns);
+
+/* The handler of the server's timeout. */
+int clients_on_timeout(sd_event_source *source, uint64_t usec, void *server);

@@ -1,0 +1,271 @@
+/* SPDX-License-Identifier: MIT */
+/* HTTP, by libmicrohttpd. A connection is suspended whenever its client is waiting for us. */
+#include <limits.h>
+#include <microhttpd.h>
+#include <sys/socket.h>
+
+#include "server/internal.h"
+#include "server/routes.h"
+
+/* Only HTTP/1.0 replies in pieces pass through a buffer of this size. */
+#define PIECE_BUFFER_SIZE 4096
+
+struct exchange {
+	struct MHD_Connection *connection;
+	char *target; /* as it was sent, until the request has been started */
+	bool headers_seen, suspended;
+};
+
+static struct client *client_of(struct MHD_Connection *connection)
+{
+	return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
+		->socket_context;
+}
+
+static void suspend(struct client *client)
+{
+	struct exchange *exchange = client->transport;
+
+	exchange->suspended = true;
+	MHD_suspend_connection(exchange->connection);
+}
+
+static void wake(struct client *client)
+{
+	struct exchange *exchange = client->transport;
+
+	/* A dropped client's socket has hung up for good. */
+	if (client->state == CLIENT_DROPPED)
+		sd_event_source_set_enabled(client->io, SD_EVENT_OFF);
+	if (!exchange->suspended)
+		return;
+	exchange->suspended = false;
+	MHD_resume_connection(exchange->connection);
+	timer_set_by(client->server->turn, 0);
+}
+
+/* The library does not watch a suspended connection. One that is half-closed does not get here. */
+static int on_hangup(UNUSED sd_event_source *source, UNUSED int fd, UNUSED uint32_t events,
+		     void *client)
+{
+	client_drop(client);
+	return 0;
+}
+
+static ssize_t read_reply(void *userdata, UNUSED uint64_t position, char *buffer, size_t size)
+{
+	struct client *client = userdata;
+	const char *data;
+	size_t length;
+
+	if (client->state == CLIENT_DROPPED)
+		return MHD_CONTENT_READER_END_WITH_ERROR;
+	length = reply_peek(client, &data);
+	if (client->state != CLIENT_SENDING) {
+		suspend(client);
+		return 0;
+	}
+	if (length == 0)
+		return MHD_CONTENT_READER_END_OF_STREAM;
+	length = MIN(length, size);
+	memcpy(buffer, data, length);
+	reply_advance(client, length);
+	return (ssize_t)length;
+}
+
+static bool add_headers(struct MHD_Response *response, const struct request *request)
+{
+	bool ok = MHD_add_response_header(response, "Content-Type", request->content_type);
+
+	if (request->status == MHD_HTTP_METHOD_NOT_ALLOWED)
+		return ok && MHD_add_response_header(response, "Allow", "GET");
+	if (request->status == MHD_HTTP_TOO_MANY_REQUESTS)
+		return ok && MHD_add_response_header(response, "Retry-After", "1");
+	return ok;
+}
+
+/* The library copies from our bodies, so that we see progress and can free them at any time. */
+static enum MHD_Result queue_reply(struct client *client, struct MHD_Connection *connection)
+{
+	const struct request *request = &client->request;
+	size_t length = (request->body ? request->body->length : 0) +
+			(request->tail ? request->tail->length : 0);
+	struct MHD_Response *response = MHD_create_response_from_callback(
+		request->in_pieces ? MHD_SIZE_UNKNOWN : length,
+		request->in_pieces ? PIECE_BUFFER_SIZE : MIN(length, CONNECTION_BUFFER_SIZE),
+		read_reply, client, NULL);
+	enum MHD_Result result = MHD_NO;
+
+	if (!response)
+		return MHD_NO;
+	if (add_headers(response, request))
+		result = MHD_queue_response(connection, request->status, response);
+	MHD_destroy_response(response);
+	return result;
+}
+
+static int check_request(struct MHD_Connection *connection, const char *method, struct error *error)
+{
+	const char *length =
+		MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Content-Length");
+
+	if (!streq(method, MHD_HTTP_METHOD_GET))
+		return error_set(error, -EROFS, "%.20s is not allowed: every route is GET", method);
+	if ((length && !streq(length, "0")) ||
+	    MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Transfer-Encoding"))
+		return error_set(error, -EINVAL, "a request has no body: parameters go in the URL");
+	return 0;
+}
+
+/* Called after the headers, again at the end of the request, and after each suspension. */
+static enum MHD_Result on_request(UNUSED void *userdata, struct MHD_Connection *connection,
+				  UNUSED const char *path, const char *method,
+				  UNUSED const char *version, UNUSED const char *upload,
+				  UNUSED size_t *upload_size, UNUSED void **context)
+{
+	struct client *client = client_of(connection);
+	struct exchange *exchange = client ? client->transport : NULL;
+	struct error error;
+
+	if (!client || client->state == CLIENT_DROPPED)
+		return MHD_NO;
+	if (!exchange->headers_seen) {
+		int r = exchange->target ? check_request(connection, method, &error)
+					 : error_no_memory(&error);
+
+		exchange->headers_seen = true;
+		client->server->counts.requests++;
+		/* A reply at this point closes the connection, with any body unread. */
+		if (r == 0)
+			return MHD_YES;
+		reply_error(client, r, &error);
+	} else if (client->state == CLIENT_IDLE) {
+		auto_free char *target = TAKE(exchange->target);
+
+		route_request(client, target);
+	}
+	if (client->state == CLIENT_DROPPED)
+		return MHD_NO;
+	if (client->state == CLIENT_SENDING)
+		return queue_reply(client, connection);
+	suspend(client);
+	return MHD_YES;
+}
+
+/* The library's own decoding loses the difference between `+` and %20, which paths need. */
+static void *on_target(UNUSED void *userdata, const char *target, struct MHD_Connection *connection)
+{
+	struct client *client = client_of(connection);
+	struct exchange *exchange;
+	const char *authority;
+
+	if (!client || !target)
+		return NULL;
+	exchange = client->transport;
+	authority = skip_prefix(target, "http://");
+	free(exchange->target);
+	exchange->target = strdup(authority ? strchrnul(authority, '/') : target);
+	exchange->headers_seen = false;
+	return NULL;
+}
+
+static void on_completed(UNUSED void *userdata, struct MHD_Connection *connection,
+			 UNUSED void **context, UNUSED enum MHD_RequestTerminationCode reason)
+{
+	struct client *client = client_of(connection);
+
+	if (client)
+		client_reset(client);
+}
+
+static struct client *open_client(struct server *server, struct MHD_Connection *connection)
+{
+	int fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+	auto_free struct exchange *exchange = calloc(1, sizeof(*exchange));
+	struct client *client =
+		exchange ? client_new(server, server->accepting, fd, on_hangup, wake) : NULL;
+
+	if (!client) {
+		shutdown(fd, SHUT_RDWR);
+		return NULL;
+	}
+	exchange->connection = connection;
+	client->transport = TAKE(exchange);
+	return client;
+}
+
+static void on_connection(void *server, struct MHD_Connection *connection, void **context,
+			  enum MHD_ConnectionNotificationCode code)
+{
+	struct client *client = *context;
+
+	if (code == MHD_CONNECTION_NOTIFY_STARTED) {
+		*context = open_client(server, connection);
+	} else if (client) {
+		struct exchange *exchange = client->transport;
+
+		free(exchange->target);
+		free(exchange);
+		client_free(client);
+		*context = NULL;
+	}
+}
+
+void http_accept(struct server *server, enum listener_kind kind, int fd)
+{
+	/* The library wants an address only to limit connections by it, which is off. */
+	struct sockaddr_storage address = { .ss_family = kind == LISTENER_TCP ? AF_INET : AF_UNIX };
+
+	server->accepting = kind;
+	MHD_add_connection(server->http, fd, (struct sockaddr *)&address, sizeof(address));
+}
+
+void http_run(struct server *server)
+{
+	MHD_UNSIGNED_LONG_LONG timeout_ms;
+
+	MHD_run(server->http);
+	if (MHD_get_timeout(server->http, &timeout_ms) == MHD_YES)
+		timer_set_by(server->turn,
+			     timeout_ms ? now_ns(CLOCK_MONOTONIC) + timeout_ms * NS_PER_MS : 0);
+}
+
+static int on_ready(UNUSED sd_event_source *source, UNUSED int fd, UNUSED uint32_t events,
+		    void *server)
+{
+	http_run(server);
+	return 0;
+}
+
+int http_start(struct server *server, struct error *error)
+{
+	int r;
+
+	/* clang-format off */
+	server->http = MHD_start_daemon(
+		MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
+		on_request, server,
+		MHD_OPTION_CONNECTION_LIMIT, (unsigned)INT_MAX,
+		MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BUFFER_SIZE,
+		MHD_OPTION_URI_LOG_CALLBACK, on_target, server,
+		MHD_OPTION_NOTIFY_COMPLETED, on_completed, server,
+		MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
+		MHD_OPTION_END);
+	/* clang-format on */
+	if (!server->http)
+		return error_set(error, -EIO, "cannot start libmicrohttpd: %s", strerror(errno));
+	r = server_add_io(server, &server->http_io,
+			  MHD_get_daemon_info(server->http, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd,
+			  EPOLLIN, on_ready, server);
+	return r < 0 ? error_set(error, r, "cannot watch for requests: %s", strerror(-r)) : 0;
+}
+
+/* No connection may be suspended. */
+void http_stop(struct server *server)
+{
+	sd_event_source_disable_unref(TAKE(server->http_io));
+	if (!server->http)
+		return;
+	MHD_run(server->http);
+	MHD_stop_daemon(TAKE(server->http));
+}

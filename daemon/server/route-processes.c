@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: MIT */
+/* /v1/processes, which the backend does the work of. */
+#include "server/internal.h"
+#include "server/routes.h"
+
+static int send_table(struct client *client, const struct process_table *table, struct error *error)
+{
+	CLEANUP(text_clear) struct text text = { 0 };
+	struct event_choice choice = { 0 };
+	int r = 0;
+
+	if (table->events)
+		r = select_events(client->request.query, table->events, &choice, error);
+	if (r < 0)
+		return r;
+	encode_processes(&text, table, &choice);
+	return reply_text(client, &text, error);
+}
+
+static void on_table(void *call, int r, struct process_table *result, const struct error *failure)
+{
+	CLEANUP(process_table_free) struct process_table *table = result;
+	struct client *client = call_end(call);
+	struct error error;
+
+	if (!client)
+		return;
+	if (r < 0) {
+		reply_error(client, r, failure);
+		return;
+	}
+	r = send_table(client, table, &error);
+	if (r < 0)
+		reply_error(client, r, &error);
+}
+
+int route_processes(struct client *client, struct error *error)
+{
+	const struct server_backend *backend = &client->server->backend;
+	const struct query *query = client->request.query;
+	int r = check_events(client->server, query, error);
+	struct call *call;
+
+	if (r == 0 && query->duration_ns)
+		r = client_make_lasting(client, error);
+	if (r < 0)
+		return r;
+	call = call_begin(client);
+	if (!call)
+		return error_no_memory(error);
+	backend->processes(backend->userdata, query->cgroups[0], query->duration_ns, on_table,
+			   call);
+	return 0;
+}
