@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+#include <locale.h>
+
+#include "commands.h"
+#include "text.h"
+#include "usage.h"
+
+#define EXIT_USAGE 2
+
+static int dispatch(const struct options *options)
+{
+	static int (*const commands[COMMANDS])(const struct options *) = {
+		[COMMAND_SNAPSHOT] = command_snapshot, [COMMAND_WATCH] = command_watch,
+		[COMMAND_HISTORY] = command_history,   [COMMAND_PS] = command_ps,
+		[COMMAND_STATUS] = command_status,     [COMMAND_EVENTS] = command_events,
+		[COMMAND_DOCTOR] = command_doctor,
+	};
+
+	if (options->value[FLAG_HELP])
+		print_help(options->command);
+	else if (options->value[FLAG_VERSION])
+		puts("cgperfctl " PACKAGE_VERSION);
+	else if (!commands[options->command])
+		return complain(-ENOSYS, "this build lacks that command");
+	else
+		return commands[options->command](options);
+	return 0;
+}
+
+int main(int argc, char **argv)
+{
+	struct options options;
+	int r;
+
+	/* Numbers stay in the C locale, for the programs that read them. */
+	setlocale(LC_CTYPE, "");
+	r = options_parse(&options, argc, argv);
+	if (r >= 0)
+		r = dispatch(&options);
+	if (r == 0)
+		r = flush_output(stdout);
+	options_clear(&options);
+	if (r < 0)
+		return r == -EINVAL ? EXIT_USAGE : EXIT_FAILURE;
+	return r;
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* Untrusted text on its way to a terminal. Everything that cgperfctl shows passes through here. */
+#pragma once
+
+#include <errno.h>
+#include <stdarg.h>
+
+#include "common/util.h"
+
+bool locale_is_utf8(void);
+
+/*
+ * Formats, then writes as %XX whatever the locale cannot print or would reorder a line. Release it
+ * with free(). NULL if out of memory.
+ */
+char *text_format(const char *format, ...) PRINTF(1, 2);
+char *text_vformat(const char *format, va_list arguments) PRINTF(1, 0);
+
+/* For a result of text_format(): its columns, and the bytes of it that fit in `columns`. */
+size_t text_width(const char *text);
+size_t text_fit(const char *text, size_t columns);
+
+/* Both add the newline. */
+void print_line(FILE *out, const char *format, ...) PRINTF(2, 3);
+void print_json(FILE *out, const char *json);
+
+/* A line on stderr, after the program's name. */
+void notice(const char *format, ...) PRINTF(1, 2);
+
+/* For `return complain(r, "%s", error.text);`. */
+#define complain(code, ...)          \
+	({                           \
+		int code_ = (code);  \
+		notice(__VA_ARGS__); \
+		code_;               \
+	})
+
+#define complain_no_memory() complain(-ENOMEM, "out of memory")
+
+/* Complains if anything written to `out` was lost. */
+int flush_output(FILE *out);
