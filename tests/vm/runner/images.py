@@ -24,6 +24,16 @@ DISK_PACKAGES = """
     libncursesw6 libpfm4
 """.split()
 
+# Emulated, these would take more than half of a boot. udev runs, but is not told of old devices.
+MASKED_UNITS = """
+    dev-hugepages.mount dev-mqueue.mount e2scrub_reap.service getty.target modprobe@.service
+    sys-fs-fuse-connections.mount sys-kernel-config.mount sys-kernel-debug.mount
+    systemd-journal-flush.service systemd-logind.service systemd-machine-id-commit.service
+    systemd-modules-load.service systemd-random-seed.service systemd-remount-fs.service
+    systemd-tmpfiles-setup-dev.service systemd-udev-trigger.service systemd-update-utmp.service
+    systemd-update-utmp-runlevel.service timers.target
+""".split()
+
 SYSROOT_PACKAGES = """
     busybox-static curl jq libbpf-dev libc6-dev libcap-dev libcgroup-dev libcurl4-openssl-dev
     libinih-dev libjansson-dev libmicrohttpd-dev libncurses-dev libpfm4-dev libsystemd-dev
@@ -60,6 +70,14 @@ def x86_disk() -> Path:
              *(f"--aptopt={option}" for option in debian.proxy_options()),
              debian.RELEASE, root, *debian.sources())
         (root / "etc/systemd/system/job.service").write_text(unit)
+        for masked in MASKED_UNITS:
+            (root / "etc/systemd/system" / masked).symlink_to("/dev/null")
+        # The one that stays lets --append mask or add a unit.
+        for generator in root.glob("lib/systemd/system-generators/*"):
+            if generator.name != "systemd-debug-generator":
+                generator.unlink()
+        # An empty file is an id for this boot, without the work of a first boot.
+        (root / "etc/machine-id").write_text("")
         (root / "etc/hostname").write_text("guest\n")
         # Without these, systemd spends a part of each boot on bringing /etc and /var up to date.
         (root / "etc/.updated").touch()
@@ -68,7 +86,7 @@ def x86_disk() -> Path:
              directory / "disk", "1G")
         shutil.rmtree(root)
 
-    return cached("disk-x86", (debian.RELEASE, DISK_PACKAGES, unit), make) / "disk"
+    return cached("disk-x86", (debian.RELEASE, DISK_PACKAGES, MASKED_UNITS, unit), make) / "disk"
 
 
 def arm64_sysroot() -> Path:

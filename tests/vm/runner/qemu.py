@@ -80,10 +80,11 @@ def x86_arguments(guest: Guest, root: Path, work: Path) -> list[str]:
         "-device", "nvme,serial=guest,max_ioqpairs=1",
         "-device", "nvme-ns,drive=root", "-device", "nvme-ns,drive=job",
         "-serial", "chardev:console", "-serial", "chardev:stdout", "-serial", "chardev:stderr",
-        # The kernel's checks of its timers fail when the host is busy.
+        # The kernel's checks of its timers fail when the host is busy. QEMU 7.2 can crash if other
+        # CPUs run while PCI devices are being mapped, so boot/start brings those up afterwards.
         "-append", "console=ttyS0 root=/dev/nvme0n1 rootwait rw no_timer_check tsc=reliable "
-        "systemd.unit=job.service systemd.mask=getty.target systemd.mask=timers.target "
-        f"systemd.default_timeout_start_sec=600 {kernel_arguments(guest)}",
+        "maxcpus=1 systemd.unit=job.service systemd.default_timeout_start_sec=600 "
+        f"{kernel_arguments(guest)}",
     ]
 
 
@@ -104,7 +105,9 @@ def arm64_arguments(guest: Guest, root: Path, work: Path) -> list[str]:
 
 
 def kernel_arguments(guest: Guest) -> str:
-    return f"quiet panic=-1 mitigations=off cryptomgr.notests {guest.append}"
+    # With fixed addresses a program runs the same instructions each time, and QEMU reuses them.
+    return ("quiet panic=-1 norandmaps mitigations=off cryptomgr.notests init_on_alloc=0 audit=0 "
+            f"{guest.append}")
 
 
 def command(guest: Guest, script: Path, work: Path) -> list[str]:
@@ -140,7 +143,8 @@ def follow(qemu: "subprocess.Popen[bytes]", ports: list[Port], timeout_s: float,
         if len(statuses) == len(ports):
             return statuses[0]
         if stopped:
-            raise RunnerError(f"the guest stopped before its script ended\n{last_words(work)}")
+            raise RunnerError(f"QEMU exited with {qemu.returncode} before the script ended\n"
+                              f"{last_words(work)}")
         if time.monotonic() > deadline:
             raise GuestTimeout(f"the guest took more than {timeout_s:g} s\n{last_words(work)}")
         time.sleep(0.1)
