@@ -58,7 +58,7 @@ def configure_arm64(home: Path, sysroot: Path) -> None:
     libraries = [sysroot / "usr/lib" / TRIPLET, sysroot / "lib" / TRIPLET]
     call(home / "source/configure", f"--host={TRIPLET}", f"--with-sysroot={sysroot}",
          f"CC={TRIPLET}-gcc --sysroot={sysroot}", "CFLAGS=-O2",
-         f"CPPFLAGS=-I{sysroot}/usr/include -I{sysroot}/usr/include/{TRIPLET}",
+         f"BPF_CFLAGS=-I{sysroot}/usr/include -I{sysroot}/usr/include/{TRIPLET}",
          "LDFLAGS=" + " ".join(f"-L{path} -Wl,-rpath-link,{path}" for path in libraries),
          f"PKG_CONFIG=env PKG_CONFIG_SYSROOT_DIR={sysroot} pkg-config",
          f"PKG_CONFIG_LIBDIR={libraries[0]}/pkgconfig:{sysroot}/usr/share/pkgconfig",
