@@ -22,6 +22,8 @@ ENGINES = tuple(TRAITS)
 TEST_EVENTS = f"{CALLS_EVENT},cpu-clock,context-switches,page-faults"
 # Well spelt, but no kernel has it.
 UNCOUNTABLE_EVENT = "software/config=0x7fff,name=uncountable/"
+# The most that fits the usual limit on locked memory, for when a busy machine delays the reader.
+LARGE_RING = f"{max(256, 4096 >> ((os.cpu_count() or 1) - 1).bit_length())}K"
 SANITIZER_REPORT = re.compile(r"(Address|Leak|UndefinedBehavior)Sanitizer|runtime error:")
 
 

@@ -106,18 +106,19 @@ ssize_t read(int fd, void *buffer, size_t size)
 }
 
 /* Opening a counter on a CPU and running a BPF program there are the two ways to interrupt it. */
-static void note_cpu(long number, const long arguments[6])
+static void note_cpu(unsigned cpu)
 {
-	const union bpf_attr *bpf = (void *)arguments[1]; /* NOLINT(performance-no-int-to-ptr) */
-	unsigned cpu = CPUS_MAX;
-
-	if (number == SYS_perf_event_open)
-		cpu = (unsigned)arguments[2];
-	else if (number == SYS_bpf && (int)arguments[0] == BPF_PROG_TEST_RUN &&
-		 (bpf->test.flags & BPF_F_TEST_RUN_ON_CPU))
-		cpu = bpf->test.cpu;
 	if (control && cpu < CPUS_MAX)
 		control->reached[cpu] = 1;
+}
+
+/* Running its program on a CPU is how the bpf engine reads that CPU's counters. */
+static bool bpf_call_fails(int command, const union bpf_attr *attr)
+{
+	if (!control || command != BPF_PROG_TEST_RUN || !(attr->test.flags & BPF_F_TEST_RUN_ON_CPU))
+		return false;
+	note_cpu(attr->test.cpu);
+	return strikes(&control->counter_read, EIO);
 }
 
 long syscall(long number, ...)
@@ -129,6 +130,10 @@ long syscall(long number, ...)
 	for (int i = 0; i < 6; i++)
 		a[i] = va_arg(list, long);
 	va_end(list);
-	note_cpu(number, a);
+	if (number == SYS_perf_event_open)
+		note_cpu((unsigned)a[2]);
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): so a system call takes its pointers */
+	if (number == SYS_bpf && bpf_call_fails((int)a[0], (void *)a[1]))
+		return -1;
 	return NEXT(syscall)(number, a[0], a[1], a[2], a[3], a[4], a[5]);
 }

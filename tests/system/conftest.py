@@ -10,7 +10,7 @@ pytest.register_assert_rewrite("support")
 
 from support import host  # noqa: E402
 from support.cgroups import scratch_cgroup  # noqa: E402
-from support.daemon import ENGINES, Daemon  # noqa: E402
+from support.daemon import ENGINES, LARGE_RING, Daemon  # noqa: E402
 from support.engines import TRAITS  # noqa: E402
 
 
@@ -72,8 +72,7 @@ def tree(scratch):
 def count_tree(tree, start_daemon, engine):
     """Like `start_daemon`, on each engine in turn, with `tree` as all that it reports."""
     def start(**options):
-        # A ring this large does not overflow while a busy machine keeps the daemon waiting.
-        return start_daemon(**{"engine": engine, "cgroup_root": tree, "ring_size": "16M",
+        return start_daemon(**{"engine": engine, "cgroup_root": tree, "ring_size": LARGE_RING,
                                **options})
 
     return start
