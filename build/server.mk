@@ -30,3 +30,12 @@ daemon_libdaemon_a_SOURCES += \
 	daemon/server/route-snapshot.c \
 	daemon/server/routes.c daemon/server/routes.h \
 	daemon/server/server.c daemon/server/server.h
+
+check_LIBRARIES += tests/libsample.a
+tests_libsample_a_SOURCES = tests/unit/sample.c tests/unit/sample.h
+
+unit_tests += tests/unit/test-encode tests/unit/test-query tests/unit/test-select \
+	tests/unit/test-server
+tests_unit_test_encode_LDADD = tests/libsample.a $(LDADD)
+tests_unit_test_select_LDADD = tests/libsample.a $(LDADD)
+tests_unit_test_server_LDADD = tests/libsample.a $(LDADD)

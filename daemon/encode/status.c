@@ -3,17 +3,17 @@
 #include "encode/document.h"
 #include "encode/encode.h"
 
-/* After a reload, the latest interval may not have all of the events yet. */
+/* An event that no interval has had yet has lost no time so far. */
 static json_t *describe_events(const struct event_set *events, const struct snapshot *latest)
 {
+	static const struct amount unspoilt = { .enabled_ns = 1, .running_ns = 1 };
 	struct event_state states[EVENTS_MAX];
 
 	for (size_t i = 0; i < events->count; i++) {
 		int index = latest ? event_set_find(latest->events, events->events[i].key) : -1;
 
-		states[i] = index >= 0
-				    ? latest->states[index]
-				    : event_state_from(&events->events[i], &(struct amount){ 0 });
+		states[i] = index >= 0 ? latest->states[index]
+				       : event_state_from(&events->events[i], &unspoilt);
 	}
 	return document_events(events, states, NULL);
 }

@@ -1,0 +1,142 @@
+/* SPDX-License-Identifier: MIT */
+#include "sample.h"
+
+#include <assert.h>
+
+#define CPUS 2
+
+static const struct event events[SAMPLE_EVENTS] = {
+	{ "cpu-clock", "cpu_clock", "ns", .scale = 1 },
+	{ "page-faults", "page_faults", "", .scale = 1 },
+	{ "cycles", "cycles", "", .scale = 1, .unsupported = "no \"hardware\" PMU" },
+	{ "power/energy/", "energy", "Joules", .scale = 0.25, .system_only = true },
+};
+
+static void charge(struct sample *sample, struct share *share, uint64_t time_ns, uint64_t faults)
+{
+	share->time_ns += time_ns;
+	share->readings[SAMPLE_CLOCK].count += time_ns;
+	share->readings[SAMPLE_CLOCK].enabled_ns += time_ns;
+	share->readings[SAMPLE_CLOCK].running_ns += time_ns;
+	share->readings[SAMPLE_FAULTS].count += faults;
+	share->readings[SAMPLE_FAULTS].enabled_ns += time_ns;
+	share->readings[SAMPLE_FAULTS].running_ns +=
+		time_ns / 100 * sample->faults_percent +
+		(sample->faults_percent == 100) * (time_ns % 100);
+}
+
+static struct share *add_share(struct sample *sample, uint32_t slot, uint32_t cpu)
+{
+	struct interval *interval = sample->open;
+	struct share *share;
+
+	interval->shares = reallocarray(interval->shares, interval->share_count + 1,
+					share_size(sample->events));
+	assert(interval->shares);
+	share = interval_share(interval, interval->share_count++);
+	memset(share, 0, share_size(sample->events));
+	share->slot = slot;
+	share->cpu = cpu;
+	return share;
+}
+
+static void open_interval(struct sample *sample)
+{
+	sample->open = malloc(sizeof(*sample->open));
+	assert(sample->open);
+	*sample->open = (struct interval){
+		.references = 1,
+		.time_ns = (SAMPLE_START_S + history_latest(sample->history) + 1) * NS_PER_S,
+		.length_ns = NS_PER_S,
+		.cpus = CPUS,
+		.cpu_limit = CPUS,
+		.elapsed_ns = CPUS * NS_PER_S,
+		.events = event_set_ref(sample->events),
+	};
+	sample->change_capacity = 0;
+	for (uint32_t cpu = 0; cpu < CPUS; cpu++)
+		add_share(sample, SLOT_SYSTEM, cpu);
+}
+
+struct sample *sample_new(unsigned kept)
+{
+	struct history_limits limits = { kept * NS_PER_S, SIZE_MAX, 1000 };
+	struct sample *sample = malloc(sizeof(*sample));
+
+	assert(sample);
+	*sample = (struct sample){
+		.history = history_new(&limits, true),
+		.events = event_set_new(SAMPLE_EVENTS),
+		.rules = label_rules_new(),
+		.metrics = metric_set_new(),
+		.faults_percent = 100,
+		.slots = SLOT_ROOT,
+	};
+	assert(sample->history && sample->events && sample->rules && sample->metrics);
+	memcpy(sample->events->events, events, sizeof(events));
+	history_set_label_rules(sample->history, sample->rules);
+	open_interval(sample);
+	sample_add(sample, SLOT_ROOT, "");
+	return sample;
+}
+
+void sample_free(struct sample *sample)
+{
+	interval_unref(sample->open);
+	history_free(sample->history);
+	event_set_unref(sample->events);
+	label_rules_free(sample->rules);
+	metric_set_free(sample->metrics);
+	free(sample);
+}
+
+static void add_change(struct sample *sample, struct change change)
+{
+	struct interval *interval = sample->open;
+
+	if (!GROW(interval->changes, sample->change_capacity, interval->change_count + 1))
+		abort();
+	interval->changes[interval->change_count++] = change;
+}
+
+uint32_t sample_add(struct sample *sample, uint32_t parent, const char *name)
+{
+	uint32_t slot = sample->slots++;
+
+	add_change(sample, (struct change){ CHANGE_ADDED, slot, parent, 0, slot, strdup(name) });
+	return slot;
+}
+
+void sample_remove(struct sample *sample, uint32_t slot)
+{
+	add_change(sample, (struct change){ .kind = CHANGE_REMOVED, .slot = slot, .id = slot });
+}
+
+void sample_run(struct sample *sample, uint32_t slot, uint32_t cpu, uint64_t time_ns,
+		uint64_t faults)
+{
+	charge(sample, add_share(sample, slot, cpu), time_ns, faults);
+	charge(sample, interval_share(sample->open, cpu), time_ns, faults);
+}
+
+void sample_tick(struct sample *sample)
+{
+	for (uint32_t cpu = 0; cpu < CPUS; cpu++)
+		sample_run(sample, SLOT_IDLE, cpu,
+			   count_since(NS_PER_S, interval_share(sample->open, cpu)->time_ns), 0);
+	interval_share(sample->open, 0)->readings[SAMPLE_ENERGY] =
+		(struct reading){ 10, NS_PER_S, NS_PER_S };
+	if (history_append(sample->history, sample->open) < 0)
+		abort();
+	interval_unref(sample->open);
+	open_interval(sample);
+}
+
+struct snapshot *sample_latest(struct sample *sample)
+{
+	uint64_t seq = history_latest(sample->history);
+	struct snapshot *snapshot = history_snapshot(sample->history, seq, seq, NULL);
+
+	assert(snapshot);
+	return snapshot;
+}
