@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The kernel's counter for a cgroup includes its descendants. An account finds the cgroup's own
+ * share, for one event on one CPU. No I/O.
+ *
+ * Read parents before children. A child that runs between the two reads is then ahead of its
+ * parent, which owes that until its next read, so that no count is ever given to both.
+ */
+#pragma once
+
+#include "core/amount.h"
+
+/* Start from zeros. */
+struct account {
+	struct reading last; /* the counter itself */
+	struct reading step; /* what it advanced by, since the account was settled */
+	uint64_t owed;	     /* the children's counts that have not been deducted yet */
+	uint64_t blind_ns;   /* the children's time in which their counters never ran */
+};
+
+/* Notes a reading, and claims it from `parent`, which may be NULL. */
+void account_read(struct account *account, struct account *parent, struct reading reading);
+
+/* The cgroup's own share of the step, given the time that its own tasks ran. */
+struct reading account_settle(struct account *account, uint64_t own_ns);
+
+/* What is left of `amount` after paying as much of `*owed` as it covers. */
+static inline uint64_t pay_off(uint64_t amount, uint64_t *owed)
+{
+	uint64_t paid = MIN(amount, *owed);
+
+	*owed -= paid;
+	return amount - paid;
+}

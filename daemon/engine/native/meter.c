@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: MIT */
+#include "engine/native/meter.h"
+
+#include <sys/ioctl.h>
+
+int meter_update(struct meter *meter, const struct event_specs *specs, unsigned cpu, int cgroup_fd,
+		 const struct opener *opener, struct error *error)
+{
+	auto_free struct account *accounts = calloc(specs->count, sizeof(*accounts));
+	int kept_from[EVENTS_MAX], r;
+
+	if (!accounts)
+		return error_no_memory(error);
+	r = counter_set_update(&meter->set, specs, cpu, cgroup_fd, opener, kept_from, error);
+	if (r < 0)
+		return r;
+	for (size_t i = 0; meter->accounts && i < specs->count; i++)
+		if (kept_from[i] >= 0)
+			accounts[i] = meter->accounts[kept_from[i]];
+	free(meter->accounts);
+	meter->accounts = TAKE(accounts);
+	return 0;
+}
+
+void meter_close(struct meter *meter)
+{
+	counter_set_close(&meter->set);
+	free(TAKE(meter->accounts));
+	meter->time_ns = meter->owed_ns = 0;
+}
+
+static bool read_event(struct meter *meter, struct meter *parent, size_t event)
+{
+	const struct event_spec *spec = &meter->set.specs->specs[event];
+	struct account *account = &meter->accounts[event];
+	struct reading reading;
+
+	if (counter_read(meter->set.fds[event], &reading) < 0) {
+		/* A pinned event that has lost the PMU stays off until it is enabled again. */
+		ioctl(meter->set.fds[event], PERF_EVENT_IOC_ENABLE, 0);
+		return false;
+	}
+	/* Older kernels let a cgroup's two times drift apart even where nothing is multiplexed. */
+	if (spec->software && !spec->group)
+		reading.running_ns = reading.enabled_ns;
+	account_read(account, parent ? &parent->accounts[event] : NULL, reading);
+	meter->time_ns = MAX(meter->time_ns, account->step.enabled_ns);
+	return true;
+}
+
+void meter_read(struct meter *meter, struct meter *parent)
+{
+	size_t count = meter->set.specs->count;
+	uint64_t unread = 0;
+
+	meter->time_ns = 0;
+	for (size_t i = 0; i < count; i++)
+		if (meter->set.fds[i] >= 0 && !read_event(meter, parent, i))
+			unread |= UINT64_C(1) << i;
+	for (size_t i = 0; i < count; i++) {
+		if (!(unread >> i & 1))
+			continue;
+		/* With no counter to say how long it ran, it must still not pass for idle. */
+		meter->time_ns = MAX(meter->time_ns, 1);
+		meter->accounts[i].step = (struct reading){ .enabled_ns = meter->time_ns };
+		if (parent)
+			parent->accounts[i].blind_ns += meter->time_ns;
+	}
+	if (parent)
+		parent->owed_ns += meter->time_ns;
+}
+
+void meter_settle(struct meter *meter, struct ledger *ledger, unsigned cpu, uint64_t owner)
+{
+	struct reading readings[EVENTS_MAX];
+	struct charge charge = {
+		.cpu = cpu,
+		.cgroup_id = owner,
+		.time_ns = pay_off(meter->time_ns, &meter->owed_ns),
+		.readings = readings,
+	};
+	bool ran = charge.time_ns > 0;
+
+	for (size_t i = 0; i < meter->set.specs->count; i++) {
+		readings[i] = meter->set.fds[i] < 0
+				      ? (struct reading){ 0 }
+				      : account_settle(&meter->accounts[i], charge.time_ns);
+		ran |= readings[i].count > 0;
+	}
+	if (ran)
+		ledger_charge(ledger, &charge);
+}

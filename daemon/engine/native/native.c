@@ -1,0 +1,224 @@
+/* SPDX-License-Identifier: MIT */
+/* The native engine: the kernel's own counters, one for each event, CPU and cgroup. */
+#include "engine/native/metered.h"
+#include "host/cgroup-watch.h"
+
+struct native_cpu {
+	struct meter system; /* open while the CPU is armed */
+	int clock_fd;
+	struct reading clock;
+};
+
+struct native {
+	struct engine engine;
+	const struct engine_context *context;
+	struct cgroup_watch *watch;
+	struct metered metered;
+	struct native_cpu cpus[];
+};
+
+static struct native *native_of(struct engine *engine)
+{
+	return (struct native *)engine;
+}
+
+static struct meter *meter_above(struct native *native, const struct node *node, unsigned cpu)
+{
+	while ((node = node->parent))
+		if (metered_find(node, cpu))
+			return metered_find(node, cpu);
+	return &native->cpus[cpu].system;
+}
+
+/* False if the counters have stopped. */
+static bool count_system(struct native *native, unsigned number)
+{
+	struct native_cpu *cpu = &native->cpus[number];
+	struct reading before = cpu->clock, after, readings[EVENTS_MAX];
+
+	counter_read(cpu->clock_fd, &cpu->clock);
+	meter_read(&cpu->system, NULL);
+	for (size_t i = 0; i < cpu->system.set.specs->count; i++)
+		readings[i] = cpu->system.accounts[i].step;
+	ledger_count(native->context->ledger, number, reading_since(cpu->clock, before), readings);
+	return counter_read(cpu->clock_fd, &after) < 0 || after.enabled_ns != cpu->clock.enabled_ns;
+}
+
+static void charge_cgroups(struct native *native, unsigned cpu)
+{
+	const struct engine_context *context = native->context;
+	struct node *top = tree_root(context->tree);
+
+	tree_for_each(node, top)
+		if (metered_find(node, cpu))
+			meter_read(metered_find(node, cpu), meter_above(native, node, cpu));
+	tree_for_each(node, top)
+		if (metered_find(node, cpu))
+			meter_settle(metered_find(node, cpu), context->ledger, cpu, node->id);
+	meter_settle(&native->cpus[cpu].system, context->ledger, cpu,
+		     top->id == TOP_CGROUP_ID ? top->id : OWNER_UNKNOWN);
+}
+
+static void native_collect(struct engine *engine, struct cpu_list *dead)
+{
+	struct native *native = native_of(engine);
+
+	cgroup_watch_sync(native->watch);
+	tree_cut(native->context->tree);
+	for (unsigned cpu = 0; cpu < native->metered.cpu_limit; cpu++) {
+		if (!native->cpus[cpu].system.accounts)
+			continue;
+		if (!count_system(native, cpu))
+			cpu_list_put(dead, cpu, true);
+		charge_cgroups(native, cpu);
+	}
+	metered_make_room(&native->metered);
+}
+
+static int open_clock(struct native *native, unsigned cpu, struct error *error)
+{
+	const struct opener *opener = &native->context->opener;
+	struct counter_request request = {
+		.role = COUNTER_CLOCK, .cpu = cpu, .group_fd = -1, .cgroup_fd = -1
+	};
+	int fd = opener->open(opener->userdata, &request);
+
+	if (fd < 0)
+		return error_set(error, fd, "cannot open cpu-clock on CPU %u: %s", cpu,
+				 strerror(-fd));
+	native->cpus[cpu].clock_fd = fd;
+	native->cpus[cpu].clock = (struct reading){ 0 };
+	return 0;
+}
+
+static int native_arm(struct engine *engine, unsigned cpu, const struct event_specs *specs,
+		      struct error *error)
+{
+	struct native *native = native_of(engine);
+	const struct engine_context *context = native->context;
+	int r = meter_update(&native->cpus[cpu].system, specs, cpu, -1, &context->opener, error);
+
+	if (r == 0 && native->cpus[cpu].clock_fd < 0)
+		r = open_clock(native, cpu, error);
+	if (r == 0)
+		r = metered_arm(&native->metered, cpu, specs, error);
+	if (r < 0)
+		return r;
+
+	/* The first walk is here, because only the events say how many cgroups there is room for.
+	 */
+	r = cgroup_watch_sync(native->watch);
+	if (r < 0)
+		return error_set(error, r, "cannot list %s: %s", context->root->path, strerror(-r));
+	return 0;
+}
+
+static void native_disarm(struct engine *engine, unsigned cpu)
+{
+	struct native *native = native_of(engine);
+
+	metered_disarm(&native->metered, cpu);
+	meter_close(&native->cpus[cpu].system);
+	close_at(&native->cpus[cpu].clock_fd);
+}
+
+static const char *native_report(struct engine *engine, struct figures *figures)
+{
+	const struct native *native = native_of(engine);
+	const struct metered *metered = &native->metered;
+	const char *warning;
+
+	figures_gauge(figures, "native", "cgroups", metered->count,
+		      "Cgroups that have counters of their own.");
+	figures_gauge(figures, "native", "cgroups_max", metered->most,
+		      "How many the limit on descriptors allows.");
+	figures_gauge(figures, "native", "descriptors_per_cgroup", metered->descriptors_each,
+		      "Descriptors that each of them takes.");
+	figures_gauge(figures, "native", "left_out", metered->left_out,
+		      "Cgroups that are counted with an ancestor for want of descriptors.");
+	figures_counter(figures, "native", "open_failures", metered->refusals,
+			"Times that a cgroup's counters could not be opened.");
+	warning = cgroup_watch_report(native->watch, "native", figures);
+	if (metered->left_out > 0)
+		return "there are not enough descriptors for every cgroup, so the deeper ones are "
+		       "counted with an ancestor; raise the hard limit on open files, or count "
+		       "fewer "
+		       "events";
+	return warning;
+}
+
+static bool admit(void *userdata, struct node *node)
+{
+	struct native *native = userdata;
+
+	return metered_admit(&native->metered, node);
+}
+
+static void forget(void *userdata, struct node *node)
+{
+	struct native *native = userdata;
+
+	metered_release(&native->metered, node);
+	cgroup_watch_forget(native->watch, node->id);
+}
+
+static void native_stop(struct engine *engine)
+{
+	struct native *native = native_of(engine);
+
+	tree_for_each(node, tree_root(native->context->tree))
+		metered_release(&native->metered, node);
+	tree_observe(native->context->tree, NULL);
+	for (unsigned cpu = 0; cpu < native->metered.cpu_limit; cpu++) {
+		meter_close(&native->cpus[cpu].system);
+		close_at(&native->cpus[cpu].clock_fd);
+	}
+	cgroup_watch_free(native->watch);
+	free(native->metered.specs);
+	free(native);
+}
+
+static int native_start(const struct engine_context *context, struct engine **engine,
+			struct error *error)
+{
+	unsigned cpu_limit = cpu_list_limit(&context->cpus);
+	struct native *native;
+	int r;
+
+	if (context->root->no_perf_event)
+		return error_set(error, -EOPNOTSUPP, "%s", context->root->no_perf_event);
+	native = calloc(1, sizeof(*native) + cpu_limit * sizeof(struct native_cpu));
+	if (!native)
+		return error_no_memory(error);
+	native->engine.ops = &native_engine;
+	native->context = context;
+	native->metered = (struct metered){
+		.context = context,
+		.cpu_limit = cpu_limit,
+		.specs = calloc(cpu_limit, sizeof(struct event_specs *)),
+	};
+	for (unsigned cpu = 0; cpu < cpu_limit; cpu++)
+		native->cpus[cpu].clock_fd = -1;
+
+	r = !native->metered.specs
+		    ? error_no_memory(error)
+		    : cgroup_watch_new(context->loop, context->root, context->tree,
+				       (struct cgroup_informant){ 0 }, &native->watch, error);
+	if (r < 0) {
+		native_stop(&native->engine);
+		return r;
+	}
+	tree_observe(context->tree, &(struct tree_observer){ admit, forget, native });
+	*engine = &native->engine;
+	return 0;
+}
+
+const struct engine_ops native_engine = {
+	.name = "native",
+	.start = native_start,
+	.stop = native_stop,
+	.arm = native_arm,
+	.disarm = native_disarm,
+	.collect = native_collect,
+	.report = native_report,
+};

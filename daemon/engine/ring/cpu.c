@@ -1,0 +1,253 @@
+/* SPDX-License-Identifier: MIT */
+#include "engine/ring/cpu.h"
+
+#include <sys/ioctl.h>
+
+#include "engine/ring/groups.h"
+#include "host/ring-attr.h"
+
+/* Some hundreds of paths. With the default ring_size, all stays within perf_event_mlock_kb. */
+#define NAMES_RING_BYTES (64 << 10)
+#define PROBE_RING_BYTES 4096
+
+/* The reader is woken when one part in this many is full; the rest is its time to come. */
+#define WAKE_AT_PART 4
+
+struct ring_cpu {
+	struct ring_common *common;
+	const struct event_specs *specs;
+	struct slicer slicer;
+	int clock_fd, probe_fd, names_fd;
+	/* One ring for each kind of record, so that the kernel's count of losses is by kind too. */
+	struct buffer samples, probes, names;
+	uint64_t samples_mark, probes_mark;
+
+	struct reading clock, clock_before;
+	uint64_t unread; /* a bit for each event whose group could not be read at the cut */
+	bool probing, dead;
+};
+
+static void charge_ledger(void *ledger, const struct charge *charge)
+{
+	ledger_charge(ledger, charge);
+}
+
+static int open_samples(struct ring_cpu *cpu, struct error *error)
+{
+	const struct ring_common *common = cpu->common;
+	const struct engine_context *context = common->context;
+	int r = groups_open(&cpu->slicer, &context->opener, context->ring_bytes / WAKE_AT_PART,
+			    error);
+
+	if (r == 0)
+		r = buffer_map(&cpu->samples, cpu->slicer.groups[0].fd, context->ring_bytes, error);
+	if (r < 0)
+		return r;
+	return buffer_watch(&cpu->samples, cpu->slicer.groups[0].fd, context->loop,
+			    common->on_filling, common->userdata, error);
+}
+
+static int open_names(struct ring_cpu *cpu, struct error *error)
+{
+	const struct ring_common *common = cpu->common;
+	int r = open_own_event(&common->context->opener, COUNTER_RING_NAMES, cpu->slicer.cpu,
+			       NAMES_RING_BYTES / WAKE_AT_PART, error);
+
+	cpu->names_fd = r;
+	if (r >= 0)
+		r = buffer_map(&cpu->names, cpu->names_fd, NAMES_RING_BYTES, error);
+	if (r < 0)
+		return r;
+	return buffer_watch(&cpu->names, cpu->names_fd, common->context->loop, common->on_filling,
+			    common->userdata, error);
+}
+
+static int open_clocks(struct ring_cpu *cpu, struct error *error)
+{
+	const struct opener *opener = &cpu->common->context->opener;
+
+	cpu->clock_fd = open_own_event(opener, COUNTER_CLOCK, cpu->slicer.cpu, 0, error);
+	if (cpu->clock_fd < 0)
+		return cpu->clock_fd;
+	cpu->probe_fd = open_own_event(opener, COUNTER_RING_PROBE, cpu->slicer.cpu, 0, error);
+	if (cpu->probe_fd < 0)
+		return cpu->probe_fd;
+	return buffer_map(&cpu->probes, cpu->probe_fd, PROBE_RING_BYTES, error);
+}
+
+int ring_cpu_new(struct ring_common *common, unsigned number, struct ring_cpu **result,
+		 struct error *error)
+{
+	CLEANUP(ring_cpu_free) struct ring_cpu *cpu = malloc(sizeof(*cpu));
+	int r;
+
+	if (!cpu)
+		return error_no_memory(error);
+	*cpu = (struct ring_cpu){
+		.common = common,
+		.slicer = { .cpu = number,
+			    .totals = &common->totals,
+			    .charge = charge_ledger,
+			    .userdata = common->context->ledger },
+		.clock_fd = -1,
+		.probe_fd = -1,
+		.names_fd = -1,
+	};
+	r = open_samples(cpu, error);
+	if (r == 0)
+		r = open_names(cpu, error);
+	if (r == 0)
+		r = open_clocks(cpu, error);
+	if (r == 0)
+		*result = TAKE(cpu);
+	return r;
+}
+
+void ring_cpu_free(struct ring_cpu *cpu)
+{
+	if (!cpu)
+		return;
+	buffer_unmap(&cpu->samples);
+	buffer_unmap(&cpu->probes);
+	buffer_unmap(&cpu->names);
+	groups_close(&cpu->slicer);
+	close_at(&cpu->clock_fd);
+	close_at(&cpu->probe_fd);
+	close_at(&cpu->names_fd);
+	free(cpu);
+}
+
+int ring_cpu_count(struct ring_cpu *cpu, const struct event_specs *specs, struct error *error)
+{
+	int r = groups_update(&cpu->slicer, cpu->specs, specs, &cpu->common->context->opener,
+			      error);
+
+	/* The clock has been running while the groups were put together. */
+	if (!cpu->specs)
+		counter_read(cpu->clock_fd, &cpu->clock);
+	cpu->specs = specs;
+	return r;
+}
+
+/* The probe's first: it may only be believed after every switch that came before it. */
+void ring_cpu_mark(struct ring_cpu *cpu)
+{
+	cpu->probes_mark = buffer_head(&cpu->probes);
+	cpu->samples_mark = buffer_head(&cpu->samples);
+}
+
+void ring_cpu_take_names(struct ring_cpu *cpu, struct names *names)
+{
+	struct record_cursor cursor =
+		buffer_records(&cpu->names, buffer_head(&cpu->names), cpu->common->spare);
+
+	names_take(names, &cursor);
+	buffer_release(&cpu->names, cursor.position);
+}
+
+void ring_cpu_take_samples(struct ring_cpu *cpu)
+{
+	struct record_cursor cursor =
+		buffer_records(&cpu->samples, cpu->samples_mark, cpu->common->spare);
+
+	slicer_take(&cpu->slicer, &cursor);
+	buffer_release(&cpu->samples, cursor.position);
+}
+
+static bool clock_stands_still(const struct ring_cpu *cpu, struct reading since,
+			       struct reading *now)
+{
+	return counter_read(cpu->clock_fd, now) == 0 && now->enabled_ns == since.enabled_ns;
+}
+
+void ring_cpu_cut(struct ring_cpu *cpu)
+{
+	cpu->clock_before = cpu->clock;
+	cpu->dead = clock_stands_still(cpu, cpu->clock_before, &cpu->clock);
+	cpu->unread = 0;
+	for (size_t i = 0; i < cpu->slicer.group_count; i++) {
+		struct group *group = &cpu->slicer.groups[i];
+
+		if (!group_cut(group))
+			for (size_t j = 0; j < group->member_count; j++)
+				cpu->unread |= UINT64_C(1) << group->members[j].event;
+	}
+	slicer_begin_cut(&cpu->slicer, buffer_head(&cpu->samples));
+}
+
+/* Returns the cgroup that the first of them saw, or OWNER_UNKNOWN if there are none. */
+static uint64_t take_probes(struct ring_cpu *cpu, uint64_t head)
+{
+	struct record_cursor cursor = buffer_records(&cpu->probes, head, cpu->common->spare);
+	uint64_t first = OWNER_UNKNOWN, seen;
+	struct ring_record record;
+
+	while (record_next(&cursor, &record)) {
+		if (!record_as_probe(&record, &seen))
+			continue;
+		cpu->common->probes++;
+		first = first ?: seen;
+	}
+	buffer_release(&cpu->probes, head);
+	return first;
+}
+
+/* A new period restarts the timer, and unlike enabling it does not disturb the other counters. */
+static void set_probing(struct ring_cpu *cpu, bool on)
+{
+	uint64_t period_ns = on ? PROBE_PERIOD_NS : RING_PROBE_NEVER_NS;
+
+	if (cpu->probing == on)
+		return;
+	if (on)
+		take_probes(cpu, buffer_head(&cpu->probes));
+	if (ioctl(cpu->probe_fd, PERF_EVENT_IOC_PERIOD, &period_ns) == 0)
+		cpu->probing = on;
+}
+
+static void end_cut(struct ring_cpu *cpu, uint64_t owner)
+{
+	const struct engine_context *context = cpu->common->context;
+	struct reading clock = reading_since(cpu->clock, cpu->clock_before), readings[EVENTS_MAX];
+
+	set_probing(cpu, false);
+	slicer_end_cut(&cpu->slicer, owner, readings);
+	for (size_t i = 0; i < cpu->slicer.event_count; i++)
+		if (cpu->unread >> i & 1)
+			readings[i].enabled_ns = MAX(readings[i].enabled_ns, clock.enabled_ns);
+	ledger_count(context->ledger, cpu->slicer.cpu, clock, readings);
+	tree_hold(context->tree, cpu->slicer.cut_owner);
+	cpu->common->blind_cuts += cpu->slicer.cut_owner == OWNER_UNKNOWN;
+}
+
+bool ring_cpu_settle(struct ring_cpu *cpu, enum patience patience)
+{
+	struct record_cursor cursor =
+		buffer_records(&cpu->samples, cpu->samples_mark, cpu->common->spare);
+	/* A full ring drops switches, and says so only later. A probe would prove nothing then. */
+	bool crowded = cursor.end - cursor.position > cursor.ring_bytes / 2, settled;
+	uint64_t owner = OWNER_UNKNOWN;
+	struct reading now;
+
+	if (!cpu->slicer.cutting)
+		return true;
+	settled = slicer_look(&cpu->slicer, &cursor);
+	buffer_release(&cpu->samples, cursor.position);
+	if (cpu->probing && !crowded)
+		owner = take_probes(cpu, cpu->probes_mark);
+	settled |= owner != OWNER_UNKNOWN;
+	if (!settled && patience != PATIENCE_FRESH)
+		cpu->dead |= clock_stands_still(cpu, cpu->clock, &now);
+
+	if (settled || crowded || cpu->dead || patience == PATIENCE_OUT) {
+		end_cut(cpu, owner);
+		return true;
+	}
+	set_probing(cpu, true);
+	return false;
+}
+
+bool ring_cpu_is_dead(const struct ring_cpu *cpu)
+{
+	return cpu->dead;
+}
