@@ -13,3 +13,28 @@ daemon_libdaemon_a_SOURCES += \
 	daemon/core/metric.c daemon/core/metric.h \
 	daemon/core/metric-alias.c daemon/core/metric-alias.h \
 	daemon/core/metric-formula.c daemon/core/metric-formula.h
+
+dist_man_MANS += docs/man/cgperf.conf.5
+EXTRA_DIST += conf/cgperf.conf
+
+# The operator owns this file once it exists: it is neither overwritten, nor removed if edited.
+config_dir = $(DESTDIR)$(sysconfdir)/cgperf
+
+install-data-local: install-config
+install-config:
+	$(MKDIR_P) "$(config_dir)/cgperf.conf.d"
+	test -e "$(config_dir)/cgperf.conf" || test -h "$(config_dir)/cgperf.conf" || \
+		$(INSTALL_DATA) $(srcdir)/conf/cgperf.conf "$(config_dir)/cgperf.conf"
+
+uninstall-local: uninstall-config
+uninstall-config:
+	if cmp -s $(srcdir)/conf/cgperf.conf "$(config_dir)/cgperf.conf"; then \
+		rm -f "$(config_dir)/cgperf.conf"; \
+	fi
+	rmdir "$(config_dir)/cgperf.conf.d" "$(config_dir)" 2>/dev/null || true
+
+.PHONY: install-config uninstall-config
+
+unit_tests += tests/unit/test-config tests/unit/test-config-file tests/unit/test-labels \
+	tests/unit/test-labels-builtin tests/unit/test-metric
+EXTRA_DIST += tests/unit/labels-text.h

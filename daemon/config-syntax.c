@@ -11,22 +11,25 @@
 #include "config-entry.h"
 #include "config-lines.h"
 
+#define HEADER_SIZE 50 /* inih's room for the name of a section */
+
 struct reader {
 	struct config *config;
 	const char *path;
 	struct config_lines lines;
 	const char *value; /* of the line that inih has */
+	bool in_header;	   /* inih has a section's line */
 	bool pending;	   /* inih has a line with a key, and has not called back */
-	unsigned section_line;
+	enum section section;
 	unsigned setting_lines[SETTINGS_COUNT]; /* where this file set each */
 	size_t first_definition;		/* of this file */
 	int result;
 	struct error *error;
 };
 
-static int at_line(const struct reader *reader, unsigned line, int result)
+static int at_line(const struct reader *reader, int result)
 {
-	error_prepend(reader->error, "%s:%u: ", reader->path, line);
+	error_prepend(reader->error, "%s:%u: ", reader->path, reader->lines.number);
 	return result;
 }
 
@@ -59,14 +62,14 @@ static int split_line(struct reader *reader, char *head, size_t size)
 	bool section = line[0] == '[';
 	size_t length = strcspn(line, section ? "]" : "=:");
 
-	/* inih would cut a section's name at 49 bytes, and ignore what follows the bracket. */
-	if (!line[length] || length + 3 > (section ? 50 : size) || (section && line[length + 1]))
+	/* inih would cut a long name, and ignore what follows the bracket. */
+	if (!line[length] || length + 3 > (section ? HEADER_SIZE : size) ||
+	    (section && line[length + 1]))
 		return refuse_line(reader);
 	snprintf(head, size, "%.*s\n", (int)length + 1, line);
 	reader->value = trim(line + length + 1);
 	reader->pending = !section;
-	if (section)
-		reader->section_line = reader->lines.number;
+	reader->in_header = section;
 	return 1;
 }
 
@@ -77,30 +80,37 @@ static char *give_line(char *head, int size, void *data)
 
 	if (reader->result < 0)
 		return NULL;
+	/* inih tells of a section only along with a key, so a header is followed by an empty one.
+	 */
+	if (reader->in_header) {
+		reader->in_header = false;
+		snprintf(head, (size_t)size, "=\n");
+		return head;
+	}
 	r = reader->pending ? refuse_line(reader)
 			    : config_lines_next(&reader->lines, reader->error);
 	if (r > 0)
 		r = split_line(reader, head, (size_t)size);
 	if (r < 0)
-		reader->result = at_line(reader, reader->lines.number, r);
+		reader->result = at_line(reader, r);
 	return r > 0 ? head : NULL;
 }
 
-static int find_section(const struct reader *reader, const char *written, enum section *section)
+static int enter_section(struct reader *reader, const char *written)
 {
-	char copy[64], *name;
 	struct suggestion suggestion = { 0 };
+	char copy[HEADER_SIZE];
 
-	snprintf(copy, sizeof(copy), "%s", reader->section_line ? written : "cgperf");
-	suggestion.typed = name = trim(copy);
-	for (*section = 0; *section < SECTION_COUNT; (*section)++) {
-		if (strcasecmp(name, section_names[*section]) == 0)
+	snprintf(copy, sizeof(copy), "%s", written);
+	suggestion.typed = trim(copy);
+	for (reader->section = 0; reader->section < SECTION_COUNT; reader->section++) {
+		if (strcasecmp(suggestion.typed, section_names[reader->section]) == 0)
 			return 0;
-		suggestion_offer(&suggestion, section_names[*section]);
+		suggestion_offer(&suggestion, section_names[reader->section]);
 	}
-	error_format(reader->error, "unknown section [%s] (the nearest is [%s])", name,
+	error_format(reader->error, "unknown section [%s] (the nearest is [%s])", suggestion.typed,
 		     suggestion.nearest);
-	return at_line(reader, reader->section_line, -EINVAL);
+	return at_line(reader, -EINVAL);
 }
 
 /* Within one file, a second value would silently undo the first. */
@@ -126,7 +136,8 @@ static bool redefines_cpus_metric(const struct config_entry *entry)
 	const char *value = entry->value;
 
 	return entry->section == SECTION_METRICS && streq(entry->key, "cpus") &&
-	       (!*value || value[strspn(value, "0123456789-, ")]);
+	       (!*value ||
+		(value[strspn(value, "0123456789-, ")] && strcasecmp(value, "all") != 0));
 }
 
 /* A setting that is added at the end of a file lands in its last section, and is refused there. */
@@ -150,27 +161,21 @@ static int check_entry(struct reader *reader, const struct config_entry *entry)
 	return 0;
 }
 
-static int apply_line(struct reader *reader, const char *section, const char *name)
+static int apply_line(struct reader *reader, const char *name)
 {
-	struct config_entry entry = { .value = reader->value };
 	size_t length = strlen(name);
+	bool append = length > 0 && name[length - 1] == '+';
+	auto_free char *key = strndup(name, length - append);
 	char origin[PATH_MAX + 16];
-	auto_free char *key = NULL;
-	int r = find_section(reader, section, &entry.section);
+	struct config_entry entry = { reader->section, key, reader->value, origin, append };
 
-	if (r < 0)
-		return r;
-	entry.append = length > 0 && name[length - 1] == '+';
-	key = strndup(name, length - entry.append);
 	if (!key)
 		return error_no_memory(reader->error);
 	config_normalize_key(key);
 	entry.key = trim(key);
 	snprintf(origin, sizeof(origin), "%s:%u", reader->path, reader->lines.number);
-	entry.origin = origin;
-	r = check_entry(reader, &entry);
-	if (r < 0)
-		return at_line(reader, reader->lines.number, r);
+	if (check_entry(reader, &entry) < 0)
+		return at_line(reader, -EINVAL);
 	return config_apply(reader->config, &entry, reader->error);
 }
 
@@ -178,9 +183,8 @@ static int take_key(void *data, const char *section, const char *name, const cha
 {
 	struct reader *reader = data;
 
-	/* Some builds of inih also call back for a section's line, with no name. */
-	if (name && reader->pending)
-		reader->result = apply_line(reader, section, name);
+	reader->result =
+		reader->pending ? apply_line(reader, name) : enter_section(reader, section);
 	reader->pending = false;
 	return reader->result == 0;
 }
@@ -199,7 +203,6 @@ int config_read_text(struct config *config, const char *path, const char *text, 
 	if (r < 0)
 		return error_no_memory(error);
 	if (r > 0 && reader.result == 0)
-		return at_line(&reader, reader.section_line ?: reader.lines.number,
-			       error_set(error, -EINVAL, "expected [SECTION] or KEY = VALUE"));
+		return at_line(&reader, refuse_line(&reader));
 	return reader.result;
 }

@@ -36,16 +36,19 @@ const struct builtin_label_rule builtin_label_rules[] = {
 	{ "crio_scope", "crio-{container_id:id}.scope" BY_ID("cri-o") },
 	{ "podman", "{:libpod|libpod-payload}-{container_id:id}" BY_ID("podman") },
 	{ "podman_scope", "libpod-{container_id:id}.scope" BY_ID("podman") },
+	/* This id is that of a pod, whose containers and their conmon lie below it. */
+	{ "podman_pod", "libpod_parent/{:id}" POD },
 
 	/* A runtime on the cgroupfs driver takes systemd's SLICE:PREFIX:ID for a plain name. */
 	{ "docker_mixed", "*:docker:{container_id:id}" BY_ID("docker") },
 	{ "containerd_mixed", "*:cri-containerd:{container_id:id}" BY_ID("containerd") },
+	{ "crio_mixed", "*:crio:{container_id:id}" BY_ID("cri-o") },
 
 	{ "lxc", "lxc.payload.{container_name}" BY_NAME("lxc") },
 	{ "lxc_directory", "/{:lxc|lxc.payload}/{container_name}" BY_NAME("lxc") },
 	{ "nspawn", "systemd-nspawn@{container_name:escaped}.service/payload" BY_NAME("nspawn") },
 
-	/* libvirt has put the domain's number before its name since version 1.3.2. */
+	/* Only old versions of libvirt leave out the domain's number. */
 	{ "libvirt_unnumbered", "{vm}.libvirt-qemu" },
 	{ "libvirt", "qemu-{:number}-{vm}.libvirt-qemu" },
 	{ "libvirt_scope_unnumbered", "machine-qemu\\x2d{vm:escaped}.scope" },
