@@ -34,6 +34,7 @@ EXTRA_DIST += lib/libcgperf.pc.in lib/libcgperf.sym
 
 # All of cgperfctl but main(), so that tests link what they need.
 noinst_LIBRARIES += client/libclient.a
+client_libclient_a_CPPFLAGS = $(AM_CPPFLAGS) $(NCURSES_CFLAGS)
 client_libclient_a_SOURCES = \
 	client/column.c client/column.h \
 	client/commands.h \
@@ -47,15 +48,39 @@ client_libclient_a_SOURCES = \
 	client/printer.c client/printer.h \
 	client/process-list.c client/process-list.h \
 	client/ps.c \
+	client/run/child.c client/run/child.h \
+	client/run/enclosure.c client/run/enclosure.h \
+	client/run/hierarchy.c client/run/hierarchy.h \
+	client/run/meter.c client/run/meter.h \
+	client/run/report.c client/run/report.h \
+	client/run/run.c \
+	client/run/scope.c client/run/scope.h \
+	client/run/version1.c client/run/version1.h \
 	client/short-name.c client/short-name.h \
 	client/snapshot-csv.c \
 	client/snapshot-table.c \
 	client/status.c \
 	client/table.c client/table.h \
 	client/text.c client/text.h \
+	client/top/arrange.c \
+	client/top/drill.c client/top/drill.h \
+	client/top/frames.c client/top/frames.h \
+	client/top/grid.c client/top/grid.h \
+	client/top/keys.c \
+	client/top/page-cgroups.c \
+	client/top/page-processes.c \
+	client/top/recording.c client/top/recording.h \
+	client/top/screen.c client/top/screen.h \
+	client/top/sparkline.c client/top/sparkline.h \
+	client/top/timeline.c client/top/timeline.h \
+	client/top/top.c client/top/top.h \
 	client/usage.c client/usage.h
 client_libs = client/libclient.a $(libcgperf_parts) $(SYSTEMD_LIBS) $(CGROUP_LIBS) $(NCURSES_LIBS) -lm
 
 bin_PROGRAMS += cgperfctl
 cgperfctl_SOURCES = client/main.c
 cgperfctl_LDADD = $(client_libs)
+
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = client/completion/cgperfctl client/completion/cgperfd
+EXTRA_DIST += examples/busiest.c

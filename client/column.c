@@ -85,10 +85,17 @@ int columns_add_process_events(struct columns *columns, const struct cgperf_proc
 	return r;
 }
 
+/* The daemon also takes "cpu-clock" for "cpu_clock". */
+static bool is_called(const struct column *column, const char *name)
+{
+	return streq(column->key, name) ||
+	       (column->event && *name && streq(cgperf_event_name(column->event), name));
+}
+
 const struct column *columns_find(const struct columns *columns, const char *key)
 {
 	for (size_t i = 0; i < columns->count; i++)
-		if (streq(columns->items[i].key, key))
+		if (is_called(&columns->items[i], key))
 			return &columns->items[i];
 	return NULL;
 }
@@ -147,6 +154,14 @@ double column_value(const struct column *column, const struct cgperf_row *row)
 	if (kind_for(column, row) == CGPERF_SELF && !ran_alone(row))
 		return NAN;
 	return cgperf_row_metric(row, column->key, &value) == 0 ? value : NAN;
+}
+
+bool columns_any_counted(const struct columns *columns, const struct cgperf_row *row)
+{
+	for (size_t i = 0; i < columns->count; i++)
+		if (column_value(&columns->items[i], row) > 0)
+			return true;
+	return false;
 }
 
 const char *event_format(const struct cgperf_event *event, uint64_t count, char text[CELL_SIZE])

@@ -31,7 +31,7 @@ int columns_add_events(struct columns *columns, const struct cgperf_snapshot *sn
 		       enum cgperf_count kind, bool raw);
 int columns_add_process_events(struct columns *columns, const struct cgperf_processes *processes);
 
-/* The column with that key, or NULL. */
+/* The column with that key or event name, or NULL. */
 const struct column *columns_find(const struct columns *columns, const char *key);
 
 /* CPU time if there is such a column, else the first event that can be counted, or NULL. */
@@ -42,6 +42,7 @@ bool event_is_estimated(const struct cgperf_event *event);
 /* Leaves out the event's scale. Both give no number for what was not measured: false, or NAN. */
 bool column_count(const struct column *column, const struct cgperf_row *row, uint64_t *count);
 double column_value(const struct column *column, const struct cgperf_row *row);
+bool columns_any_counted(const struct columns *columns, const struct cgperf_row *row);
 
 /* With its unit, after "~" if it is an estimate, or "-" if it was not measured. */
 const char *column_format(const struct column *column, const struct cgperf_row *row,

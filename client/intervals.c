@@ -11,6 +11,13 @@ typedef int (*stream_opener)(struct cgperf_client *client, const char *const *qu
 
 static int print_snapshot(struct printer *printer, const struct cgperf_snapshot *snapshot)
 {
+	const char *path;
+
+	/* Once is enough to show up a typing error. The cgroup may also be yet to come. */
+	for (size_t i = 0; !printer->printed && (path = cgperf_snapshot_unmatched(snapshot, i));
+	     i++)
+		notice("there is no cgroup %s in interval %" PRIu64, path,
+		       cgperf_snapshot_seq(snapshot));
 	if (cgperf_snapshot_missed(snapshot))
 		notice("%" PRIu64 " intervals before %" PRIu64 " are no longer kept",
 		       cgperf_snapshot_missed(snapshot), cgperf_snapshot_first_seq(snapshot));

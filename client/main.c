@@ -10,9 +10,14 @@
 static int dispatch(const struct options *options)
 {
 	static int (*const commands[COMMANDS])(const struct options *) = {
-		[COMMAND_SNAPSHOT] = command_snapshot, [COMMAND_WATCH] = command_watch,
-		[COMMAND_HISTORY] = command_history,   [COMMAND_PS] = command_ps,
-		[COMMAND_STATUS] = command_status,     [COMMAND_EVENTS] = command_events,
+		[COMMAND_SNAPSHOT] = command_snapshot,
+		[COMMAND_WATCH] = command_watch,
+		[COMMAND_HISTORY] = command_history,
+		[COMMAND_TOP] = command_top,
+		[COMMAND_PS] = command_ps,
+		[COMMAND_RUN] = command_run,
+		[COMMAND_STATUS] = command_status,
+		[COMMAND_EVENTS] = command_events,
 		[COMMAND_DOCTOR] = command_doctor,
 	};
 
@@ -20,8 +25,6 @@ static int dispatch(const struct options *options)
 		print_help(options->command);
 	else if (options->value[FLAG_VERSION])
 		puts("cgperfctl " PACKAGE_VERSION);
-	else if (!commands[options->command])
-		return complain(-ENOSYS, "this build lacks that command");
 	else
 		return commands[options->command](options);
 	return 0;

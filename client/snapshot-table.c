@@ -66,14 +66,6 @@ static void add_sum(struct table *table, const struct columns *columns, const ch
 	add_values(table, columns, row, 0);
 }
 
-static bool has_counted(const struct columns *columns, const struct cgperf_row *row)
-{
-	for (size_t i = 0; i < columns->count; i++)
-		if (column_value(&columns->items[i], row) > 0)
-			return true;
-	return false;
-}
-
 static void add_cgroup(struct table *table, const struct columns *columns,
 		       const struct entry *entry, bool flat)
 {
@@ -105,7 +97,7 @@ int print_snapshot_table(struct printer *printer, const struct cgperf_snapshot *
 	table_end_row(&table);
 	add_sum(&table, columns, "system", cgperf_snapshot_system(snapshot));
 	add_sum(&table, columns, "idle", cgperf_snapshot_idle(snapshot));
-	if (has_counted(columns, unattributed))
+	if (columns_any_counted(columns, unattributed))
 		add_sum(&table, columns, "unattributed", unattributed);
 	for (size_t i = 0; i < outline.count; i++)
 		add_cgroup(&table, columns, outline.lines[i], flat);

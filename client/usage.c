@@ -35,7 +35,7 @@ const struct flag_info flag_infos[FLAGS] = {
 		"only this subtree; may repeat, may be a glob" },
 	[FLAG_DEPTH] = { "depth", 0, "N", "depth", FILTERING,
 		"only N levels below it" },
-	[FLAG_EVENTS] = { "events", 'e', "KEY,...", "events", FILTERING | ONLY(RUN),
+	[FLAG_EVENTS] = { "events", 'e', "KEY,...", "events", FILTERING | ONLY(PS) | ONLY(RUN),
 		"only these events" },
 	[FLAG_ACTIVE] = { "active", 0, NULL, "active", FILTERING,
 		"only cgroups that ran" },

@@ -112,6 +112,8 @@ uint64_t cgperf_snapshot_seq(const struct cgperf_snapshot *snapshot);
 uint64_t cgperf_snapshot_first_seq(const struct cgperf_snapshot *snapshot);
 /* How many intervals before this one were asked for but no longer kept. */
 uint64_t cgperf_snapshot_missed(const struct cgperf_snapshot *snapshot);
+/* In a stream or history, the "cgroup=" paths that have no row in this interval. */
+const char *cgperf_snapshot_unmatched(const struct cgperf_snapshot *snapshot, size_t index);
 bool cgperf_snapshot_partial(const struct cgperf_snapshot *snapshot);
 /* The interval's end, in seconds since the epoch. */
 double cgperf_snapshot_time(const struct cgperf_snapshot *snapshot);

@@ -57,6 +57,25 @@ const char *document_string(struct document *document, json_t *object, const cha
 	return document_copy(document, json_string_value(json_object_get(object, key)));
 }
 
+struct strings document_strings(struct document *document, json_t *array)
+{
+	struct strings strings = { document_alloc(document, json_array_size(array), sizeof(char *)),
+				   0 };
+	json_t *value;
+	size_t i;
+
+	json_array_foreach(array, i, value)
+		if (strings.items && json_is_string(value))
+			strings.items[strings.count++] =
+				document_copy(document, json_string_value(value));
+	return strings;
+}
+
+const char *strings_at(const struct strings *strings, size_t index)
+{
+	return index < strings->count ? strings->items[index] : NULL;
+}
+
 void document_free(struct document *document)
 {
 	if (!document)

@@ -20,6 +20,11 @@ struct cgperf_event {
 	bool system_only;
 };
 
+struct strings {
+	const char **items;
+	size_t count;
+};
+
 struct document {
 	const char *json;
 	struct cgperf_event *events;
@@ -45,6 +50,9 @@ void *document_alloc(struct document *document, size_t count, size_t size);
 /* Never NULL: NULL, and a lack of memory, give "". */
 const char *document_copy(struct document *document, const char *text);
 const char *document_string(struct document *document, json_t *object, const char *key);
+/* Those items of `array` that are strings. */
+struct strings document_strings(struct document *document, json_t *array);
+const char *strings_at(const struct strings *strings, size_t index);
 
 const struct cgperf_event *document_event(const struct document *document, size_t index);
 const struct cgperf_event *document_find_event(const struct document *document, const char *key);

@@ -11,6 +11,7 @@ struct cgperf_snapshot {
 	double time, skew;
 	unsigned cpus;
 	bool partial;
+	struct strings unmatched;
 	struct cgperf_row system, idle, unattributed, *rows;
 	size_t row_count;
 };
@@ -18,7 +19,10 @@ struct cgperf_snapshot {
 static int check_shape(json_t *root, struct cgperf_error *error)
 {
 	uint64_t schema = object_u64(root, "schema"), seq;
+	const char *refusal = json_string_value(json_object_get(root, "error"));
 
+	if (refusal && !schema) /* how a stream ends that fails after its status was sent */
+		return failure(error, -EIO, "%s", refusal);
 	if (schema > SCHEMA)
 		return failure(error, -EPROTONOSUPPORT,
 			       "a snapshot has schema %ju, and this libcgperf reads %d: upgrade it",
@@ -45,6 +49,8 @@ static void read_heading(struct cgperf_snapshot *snapshot, json_t *root)
 	snapshot->time = json_number_value(json_object_get(root, "time"));
 	snapshot->skew = json_number_value(json_object_get(root, "skew"));
 	snapshot->cpus = (unsigned)object_u64(root, "cpus");
+	snapshot->unmatched =
+		document_strings(&snapshot->document, json_object_get(root, "unmatched"));
 	snapshot->partial = json_is_true(json_object_get(root, "partial"));
 }
 
@@ -110,6 +116,11 @@ const struct cgperf_event *cgperf_snapshot_find_event(const struct cgperf_snapsh
 						      const char *key)
 {
 	return document_find_event(&snapshot->document, key);
+}
+
+const char *cgperf_snapshot_unmatched(const struct cgperf_snapshot *snapshot, size_t index)
+{
+	return strings_at(&snapshot->unmatched, index);
 }
 
 const char *cgperf_snapshot_metric(const struct cgperf_snapshot *snapshot, size_t index)

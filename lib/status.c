@@ -12,8 +12,8 @@ struct field {
 struct cgperf_status {
 	struct document document;
 	struct field fields[FIELDS_MAX];
-	const char **warnings;
-	size_t field_count, warning_count;
+	size_t field_count;
+	struct strings warnings;
 };
 
 static int add_field(struct cgperf_status *status, const char *section, const char *key,
@@ -55,19 +55,6 @@ static int add_section(struct cgperf_status *status, const char *section, json_t
 	return 0;
 }
 
-static void read_warnings(struct cgperf_status *status, json_t *warnings)
-{
-	json_t *value;
-	size_t i;
-
-	status->warnings =
-		document_alloc(&status->document, json_array_size(warnings), sizeof(char *));
-	json_array_foreach(warnings, i, value)
-		if (status->warnings && json_is_string(value))
-			status->warnings[status->warning_count++] =
-				document_copy(&status->document, json_string_value(value));
-}
-
 static int read_status(struct document *document, json_t *root, struct cgperf_error *error)
 {
 	struct cgperf_status *status = (struct cgperf_status *)document;
@@ -77,7 +64,7 @@ static int read_status(struct document *document, json_t *root, struct cgperf_er
 
 	if (!json_is_string(json_object_get(root, "instance")))
 		return failure(error, -EBADMSG, "not the status of a cgperfd: it has no instance");
-	read_warnings(status, json_object_get(root, "warnings"));
+	status->warnings = document_strings(document, json_object_get(root, "warnings"));
 	r = add_section(status, "", root, error);
 	json_object_foreach(root, section, object)
 		if (r >= 0)
@@ -131,5 +118,5 @@ const struct cgperf_event *cgperf_status_event(const struct cgperf_status *statu
 
 const char *cgperf_status_warning(const struct cgperf_status *status, size_t index)
 {
-	return index < status->warning_count ? status->warnings[index] : NULL;
+	return strings_at(&status->warnings, index);
 }

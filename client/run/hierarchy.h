@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT */
+/* The cgroup file system, as far as `run` needs it. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "common/util.h"
+
+/*
+ * Each of these three gives a directory to release with free(), or NULL. The last finds where a
+ * process is below `mount`, and checks it, since a namespace can make /proc/PID/cgroup misleading.
+ */
+char *path_join(const char *directory, const char *name);
+char *find_mount(const char *directory);
+char *find_cgroup_of(const char *mount, pid_t pid);
+
+/* What follows `top` in `directory`: "" or a path that starts with "/". NULL if it is outside. */
+const char *path_within(const char *directory, const char *top);
+
+bool is_cgroup(const char *directory);
+int move_process(const char *directory, pid_t pid);
+
+/* The processes in a cgroup and all below it. */
+size_t count_processes(const char *directory);
+
+/* Moves all processes in and below `directory` to `refuge`, and removes the cgroups below it. */
+void vacate(const char *directory, const char *refuge);

@@ -1,0 +1,207 @@
+/* SPDX-License-Identifier: MIT */
+#include "meter.h"
+
+#include <inttypes.h>
+
+#include "../column.h"
+#include "../text.h"
+
+#define POLL_US 2000
+/* Merging costs the daemon a pass over each interval, and the report should come at once. */
+#define RECENT_INTERVALS 16
+/* With a full table, a cgroup that has not shown by then never will. */
+#define FOLDED_PATIENCE_NS NS_PER_S
+
+void meter_clear(struct meter *meter)
+{
+	cgperf_snapshot_free(TAKE(meter->before));
+	cgperf_snapshot_free(TAKE(meter->between));
+	cgperf_snapshot_free(TAKE(meter->after));
+}
+
+static const struct cgperf_row *own_row(const struct meter *meter,
+					const struct cgperf_snapshot *snapshot)
+{
+	const struct cgperf_row *row;
+
+	for (size_t i = 0; (row = cgperf_snapshot_row(snapshot, i)); i++)
+		if (cgperf_row_id(row) == meter->id && streq(cgperf_row_cgroup(row), meter->path))
+			return row;
+	return NULL;
+}
+
+/* -ENOENT unless the reply has the very cgroup that was made. */
+static int fetch(const struct meter *meter, const char *when, struct cgperf_snapshot **snapshot,
+		 struct cgperf_error *error)
+{
+	CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *reply = NULL;
+	auto_free char *cgroup = NULL, *events = NULL;
+	int r;
+
+	if (asprintf(&cgroup, "cgroup=%s", meter->path) < 0 ||
+	    (meter->events && asprintf(&events, "events=%s", meter->events) < 0)) {
+		*error = (struct cgperf_error){ "out of memory" };
+		return -ENOMEM;
+	}
+	r = cgperf_get_snapshot(meter->client,
+				(const char *[]){ when, cgroup, "depth=0", events, NULL }, &reply,
+				error);
+	if (r < 0)
+		return r;
+	if (!own_row(meter, reply))
+		return -ENOENT;
+	*snapshot = TAKE(reply);
+	return 0;
+}
+
+static int fetch_since(const struct meter *meter, uint64_t seq, struct cgperf_snapshot **snapshot,
+		       struct cgperf_error *error)
+{
+	char since[NUMBER_SIZE];
+
+	snprintf(since, sizeof(since), "since=%" PRIu64, seq);
+	return fetch(meter, since, snapshot, error);
+}
+
+static bool daemon_is_folding(struct cgperf_client *client)
+{
+	CLEANUP(cgperf_status_free) struct cgperf_status *status = NULL;
+	uint64_t folded = 0;
+
+	if (cgperf_get_status(client, &status, NULL) == 0)
+		cgperf_status_number(status, "cgroups.folded", &folded);
+	return folded > 0;
+}
+
+int meter_start(struct meter *meter)
+{
+	uint64_t start_ns = now_ns(CLOCK_MONOTONIC), timeout_ns = meter->timeout_ms * NS_PER_MS;
+	struct cgperf_error error;
+	int r;
+
+	while ((r = fetch(meter, "now=1", &meter->before, &error)) == -ENOENT) {
+		uint64_t waited_ns = now_ns(CLOCK_MONOTONIC) - start_ns;
+
+		if (waited_ns >= MIN(FOLDED_PATIENCE_NS, timeout_ns) &&
+		    daemon_is_folding(meter->client))
+			return complain(r, "cgperfd cannot count the command apart: it folds new "
+					   "cgroups into their parents (raise max_cgroups)");
+		if (waited_ns >= timeout_ns)
+			return complain(
+				r,
+				"cgperfd does not show %s with id %" PRIu64
+				" (does it run on this machine, with the same cgroup mounts?)",
+				meter->path, meter->id);
+		usleep(POLL_US + (useconds_t)MIN(waited_ns / NS_PER_US / 4, 100000));
+	}
+	return r < 0 ? complain(r, "%s", error.text) : 0;
+}
+
+/* The interval before the one in which the command started. */
+static uint64_t seq_before(const struct meter *meter)
+{
+	return cgperf_snapshot_seq(meter->before) - 1;
+}
+
+static uint64_t recent_seq(const struct meter *meter, uint64_t latest)
+{
+	return MAX(seq_before(meter), latest - MIN(latest, RECENT_INTERVALS));
+}
+
+/* A removed cgroup is reported once, with its last total. Most likely that was a moment ago. */
+static int fetch_removed(struct meter *meter, uint64_t latest, struct cgperf_error *error)
+{
+	int r;
+
+	if (latest <= seq_before(meter)) /* the daemon would wait for an interval to end */
+		return -ENOENT;
+	r = fetch_since(meter, recent_seq(meter, latest), &meter->after, error);
+	return r == -ENOENT ? fetch_since(meter, seq_before(meter), &meter->after, error) : r;
+}
+
+static int complain_of_restart(void)
+{
+	return complain(-ESTALE, "the counts are lost: cgperfd restarted while the command ran");
+}
+
+static bool is_same_daemon(const struct meter *meter, const char *instance)
+{
+	return streq(cgperf_snapshot_instance(meter->before), instance);
+}
+
+static int stop_removed(struct meter *meter)
+{
+	CLEANUP(cgperf_status_free) struct cgperf_status *status = NULL;
+	struct cgperf_error error;
+	uint64_t latest = 0;
+	int r = cgperf_get_status(meter->client, &status, &error);
+
+	if (r < 0)
+		return complain(r, "the counts are lost: %s", error.text);
+	if (!is_same_daemon(meter, cgperf_status_text(status, "instance")))
+		return complain_of_restart();
+	cgperf_status_number(status, "seq", &latest);
+	r = fetch_removed(meter, latest, &error);
+	if (r == -ENOENT || (r == 0 && !cgperf_row_removed(own_row(meter, meter->after))))
+		return complain(-ENOENT, "the counts are lost: %s is gone, also from the history",
+				meter->path);
+	return r < 0 ? complain(r, "the counts are lost: %s", error.text) : 0;
+}
+
+int meter_stop(struct meter *meter)
+{
+	struct cgperf_error error;
+	int r = fetch(meter, "now=1", &meter->after, &error);
+	uint64_t latest;
+
+	if (r == -ENOENT)
+		return stop_removed(meter);
+	if (r < 0)
+		return complain(r, "the counts are lost: %s", error.text);
+	if (!is_same_daemon(meter, cgperf_snapshot_instance(meter->after)))
+		return complain_of_restart();
+
+	/* The last moments may have been too short to show that events take turns. */
+	latest = cgperf_snapshot_seq(meter->after) - 1;
+	if (latest > seq_before(meter))
+		fetch_since(meter, recent_seq(meter, latest), &meter->between, &error);
+	return 0;
+}
+
+/* Whether the event was counted, if only by estimate, in some part of the run. */
+static bool judge_status(const struct meter *meter, struct reading *reading)
+{
+	const struct cgperf_snapshot *parts[] = { meter->after, meter->between ?: meter->after };
+	bool counted = false;
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		const struct cgperf_event *event =
+			cgperf_snapshot_find_event(parts[i], cgperf_event_key(reading->event));
+
+		reading->estimated |= event && event_is_estimated(event);
+		counted |= event && cgperf_event_status(event) != CGPERF_STARVED;
+	}
+	return counted;
+}
+
+bool meter_read(const struct meter *meter, size_t index, struct reading *reading)
+{
+	const struct cgperf_event *event = cgperf_snapshot_event(meter->after, index);
+	const char *key;
+
+	if (!event)
+		return false;
+	key = cgperf_event_key(event);
+	*reading = (struct reading){ .event = event };
+	if (cgperf_event_system_only(event))
+		reading->missing = "no cgroup can own it";
+	else if (!cgperf_snapshot_find_event(meter->before, key))
+		reading->missing = "a reload added it meanwhile";
+	else if (cgperf_row_count(own_row(meter, meter->after), CGPERF_TOTAL, key,
+				  &reading->count) ||
+		 (!judge_status(meter, reading) && reading->count == 0))
+		reading->missing = *cgperf_event_reason(event) ? cgperf_event_reason(event)
+							       : "it was not counted";
+	reading->estimated &= !reading->missing;
+	return true;
+}

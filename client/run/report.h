@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+/* What `run` says at the end. */
+#pragma once
+
+#include "../options.h"
+#include "meter.h"
+
+struct report {
+	const struct meter *meter;
+	uint64_t elapsed_ns;
+	int exit_status;
+	size_t left_running;
+};
+
+/* In the form that the options ask for. Complains if it fails. */
+int report_print(const struct report *report, const struct options *options, FILE *out);

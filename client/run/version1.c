@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT */
+#include "version1.h"
+
+#include <libcgroup.h>
+
+#define CONTROLLER "perf_event"
+
+static void release(struct cgroup *group)
+{
+	cgroup_free(&group);
+}
+
+DEFINE_CLEANUP(struct cgroup *, release)
+
+bool version1_is_mounted_at(const char *mount)
+{
+	auto_free char *found = NULL;
+
+	return cgroup_init() == 0 && cgroup_get_subsys_mount_point(CONTROLLER, &found) == 0 &&
+	       streq(found, mount);
+}
+
+/* Without a controller, libcgroup would do nothing and report success. */
+static struct cgroup *describe(const char *path)
+{
+	CLEANUP(release) struct cgroup *group = cgroup_new_cgroup(path + (*path == '/'));
+
+	return group && cgroup_add_controller(group, CONTROLLER) ? TAKE(group) : NULL;
+}
+
+int version1_create(const char *path, pid_t pid, struct error *error)
+{
+	CLEANUP(release) struct cgroup *group = describe(path);
+	int code;
+
+	if (!group)
+		return error_no_memory(error);
+	code = cgroup_create_cgroup(group, true);
+	if (code == 0)
+		code = cgroup_attach_task_pid(group, pid);
+	return code == 0 ? 0 : error_set(error, -EIO, "%s", cgroup_strerror(code));
+}
+
+int version1_delete(const char *path)
+{
+	CLEANUP(release) struct cgroup *group = describe(path);
+
+	if (!group)
+		return -ENOMEM;
+	return cgroup_delete_cgroup_ext(group, CGFLAG_DELETE_EMPTY_ONLY) == 0 ? 0 : -EBUSY;
+}

@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: MIT */
+/* Decides which columns and rows top shows, and in what order. */
+#include "top.h"
+
+static bool is_unsupported(const struct column *column)
+{
+	return column->event && cgperf_event_status(column->event) == CGPERF_UNSUPPORTED;
+}
+
+/* A screen has room for few columns, so those that can only hold dashes go last. */
+static void put_unsupported_last(struct columns *columns)
+{
+	size_t useful = 0;
+
+	for (size_t i = 0; i < columns->count; i++) {
+		struct column column = columns->items[i];
+
+		if (is_unsupported(&column))
+			continue;
+		memmove(&columns->items[useful + 1], &columns->items[useful],
+			(i - useful) * sizeof(column));
+		columns->items[useful++] = column;
+	}
+}
+
+static int choose_columns(struct top *top)
+{
+	const struct cgperf_snapshot *snapshot = top->timeline.frames[0];
+	enum cgperf_count kind = top->own ? CGPERF_SELF : CGPERF_DELTA;
+
+	top->columns.count = 0;
+	if (top->drill.processes)
+		return columns_add_process_events(&top->columns, top->drill.processes);
+	if (top->drill.parameter)
+		return 0;
+	if (columns_add_metrics(&top->columns, snapshot, kind) < 0)
+		return -ENOMEM;
+	return columns_add_events(&top->columns, snapshot, kind, false);
+}
+
+static bool matches(const struct cgperf_row *row, const char *search)
+{
+	const char *label;
+
+	for (size_t i = 0; (label = cgperf_row_label_name(row, i)); i++)
+		if (strcasestr(cgperf_row_label(row, label), search))
+			return true;
+	return strcasestr(cgperf_row_cgroup(row), search);
+}
+
+static bool is_wanted(const struct entry *entry, const void *userdata)
+{
+	const struct top *top = userdata;
+
+	if (top->only_active && !columns_any_counted(&top->columns, entry->row))
+		return false;
+	return !*top->search || matches(entry->row, top->search);
+}
+
+static void follow_selection(struct top *top)
+{
+	for (size_t i = 0; top->selected_id && i < top->outline.count; i++)
+		if (cgperf_row_id(top->outline.lines[i]->row) == top->selected_id)
+			top->cgroups.line = i;
+	top->cgroups.line = MIN(top->cgroups.line, MAX(top->outline.count, 1) - 1);
+}
+
+int top_arrange(struct top *top)
+{
+	struct outline_options options = {
+		.flat = top->flat,
+		.rising = top->rising,
+		.keep = is_wanted,
+		.userdata = top,
+	};
+
+	outline_clear(&top->outline);
+	if (choose_columns(top) < 0)
+		return -ENOMEM;
+	put_unsupported_last(&top->columns);
+	top->sort =
+		columns_find(&top->columns, top->sort_key) ?: columns_default_sort(&top->columns);
+	if (top->drill.parameter)
+		return 0;
+	options.sort = top->sort;
+	if (outline_build(&top->outline, top->timeline.frames[0], &options) < 0)
+		return -ENOMEM;
+	follow_selection(top);
+	return 0;
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+/* The columns of numbers at the right of a page: as many as fit, the sorted one among them. */
+#pragma once
+
+#include "screen.h"
+#include "top.h"
+
+#define GRID_HEADING_Y 2 /* headings take this line and the next */
+#define GRID_BODY_Y 4
+
+struct grid {
+	const struct columns *columns;
+	const struct column *sort;
+	size_t first, end;
+	int x;
+};
+
+/* Leaves at least `reserved` columns of the screen free at the left. */
+struct grid grid_plan(const struct top *top, int reserved);
+void grid_draw_headings(const struct grid *grid);
+void grid_draw_row(const struct grid *grid, int y, const struct cgperf_row *row, enum style style);
+
+/* Scrolls so that the selected one of `count` lines shows, in a list that starts at screen line
+ * `y`. */
+void cursor_place(struct cursor *cursor, size_t count, int y);

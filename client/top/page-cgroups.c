@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: MIT */
+/* top's main page. */
+#include <math.h>
+
+#include "../short-name.h"
+#include "../text.h"
+#include "grid.h"
+#include "sparkline.h"
+
+#define NAME_WIDTH_MIN 24
+#define TREND_WIDTH_MIN 8
+
+typedef const struct cgperf_row *(*sum_getter)(const struct cgperf_snapshot *snapshot);
+
+struct page {
+	const struct top *top;
+	struct grid grid;
+	int name_width, trend_width;
+	int y;
+};
+
+/* Rows seldom move far between intervals, so the search starts where this one is now. */
+static const struct cgperf_row *find_earlier(const struct cgperf_snapshot *snapshot,
+					     const struct cgperf_row *row, size_t index)
+{
+	size_t count = cgperf_snapshot_row_count(snapshot);
+
+	for (size_t distance = 0; distance <= MAX(index, count); distance++) {
+		const struct cgperf_row *near[] = { cgperf_snapshot_row(snapshot, index + distance),
+						    cgperf_snapshot_row(snapshot,
+									index - distance) };
+
+		for (size_t i = 0; i < ARRAY_SIZE(near); i++)
+			if (near[i] && cgperf_row_id(near[i]) == cgperf_row_id(row))
+				return near[i];
+	}
+	return NULL;
+}
+
+/* Of `entry`, or else of the row that `sum` gives. */
+static void draw_trend(const struct page *page, const struct entry *entry, sum_getter sum)
+{
+	const struct top *top = page->top;
+	size_t count = (size_t)page->trend_width;
+	double values[TIMELINE_FRAMES];
+	char text[SPARKLINE_SIZE];
+
+	for (size_t age = 0; age < count; age++) {
+		const struct cgperf_snapshot *frame = top->timeline.frames[age];
+		const struct cgperf_row *row = NULL;
+
+		if (frame && entry)
+			row = find_earlier(frame, entry->row,
+					   (size_t)(entry - top->outline.entries));
+		else if (frame)
+			row = sum(frame);
+		values[count - 1 - age] = row && top->sort ? column_value(top->sort, row) : NAN;
+	}
+	screen_right(page->y, page->name_width, page->trend_width + 1, "%s",
+		     sparkline(values, count, text));
+}
+
+static void draw_sum(struct page *page, const char *name, sum_getter sum)
+{
+	screen_style(STYLE_STRONG);
+	screen_left(page->y, 0, page->name_width, "%s", name);
+	grid_draw_row(&page->grid, page->y, sum(page->top->timeline.frames[0]), STYLE_STRONG);
+	screen_style(STYLE_TREND);
+	draw_trend(page, NULL, sum);
+	page->y++;
+}
+
+/* Of a long path, the end says more than the start. */
+static const char *shorten_path(const char *path, size_t width)
+{
+	const char *next;
+
+	while (text_width(path) + 1 > width && *path && (next = strchr(path + 1, '/')))
+		path = next;
+	return path;
+}
+
+static void draw_name(const struct page *page, const struct entry *entry)
+{
+	const struct top *top = page->top;
+	const char *path = top->flat ? cgperf_row_cgroup(entry->row) : entry->tail;
+	auto_free char *name =
+		top->full_names ? text_format("%s", path) : entry_short_name(entry, top->flat);
+	size_t width = (size_t)MAX(page->name_width, 0);
+	const char *shown = name ?: "";
+	char buffer[BRANCH_SIZE];
+
+	if (top->flat && text_width(shown) > width)
+		shown = shorten_path(shown, width);
+	screen_left(page->y, 0, page->name_width, "%s%s%s%s%s",
+		    entry_branch(entry, width / 4, buffer),
+		    name && shown != name ? (locale_is_utf8() ? "…" : "<") : "", shown,
+		    cgperf_row_removed(entry->row) ? " (removed)" : "",
+		    cgperf_row_folded(entry->row) ? " (+folded)" : "");
+}
+
+static void draw_cgroup(struct page *page, const struct entry *entry, bool selected)
+{
+	enum style style = selected ? STYLE_SELECTED : STYLE_PLAIN;
+
+	screen_style(style);
+	draw_name(page, entry);
+	grid_draw_row(&page->grid, page->y, entry->row, style);
+	screen_style(selected ? STYLE_SELECTED : STYLE_TREND);
+	draw_trend(page, entry, NULL);
+	page->y++;
+}
+
+static void draw_choices(const struct top *top)
+{
+	screen_style(STYLE_PLAIN);
+	screen_left(1, 0, COLS, "%zu%s cgroups, %s, %s counts, by %s%s%s%s", top->outline.count,
+		    top->only_active ? " active" : "", top->flat ? "list" : "tree",
+		    top->own ? "own" : "subtree", top->sort ? top->sort->key : "name",
+		    top->rising ? " rising" : "", *top->search ? ", matching " : "", top->search);
+}
+
+void draw_cgroups(struct top *top)
+{
+	int trend_width = MAX(TREND_WIDTH_MIN, MIN(COLS / 10, TIMELINE_FRAMES));
+	struct grid grid = grid_plan(top, MAX(NAME_WIDTH_MIN, COLS / 4) + 1 + trend_width);
+	struct page page = { top, grid, grid.x - trend_width - 1, trend_width, GRID_BODY_Y };
+	struct cursor *cursor = &top->cgroups;
+
+	draw_choices(top);
+	screen_style(STYLE_HEADING);
+	screen_left(GRID_HEADING_Y + 1, 0, page.name_width, "CGROUP");
+	screen_right(GRID_HEADING_Y + 1, page.name_width, trend_width + 1, "TREND");
+	grid_draw_headings(&grid);
+	draw_sum(&page, "system", cgperf_snapshot_system);
+	draw_sum(&page, "idle", cgperf_snapshot_idle);
+	if (columns_any_counted(&top->columns,
+				cgperf_snapshot_unattributed(top->timeline.frames[0])))
+		draw_sum(&page, "unattributed", cgperf_snapshot_unattributed);
+
+	cursor_place(cursor, top->outline.count, page.y);
+	for (size_t i = cursor->first_line; i < cursor->count && page.y < LINES - 1; i++)
+		draw_cgroup(&page, top->outline.lines[i], i == cursor->line);
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* A file of snapshots, one to a line. Only where each line starts is kept in memory. */
+#pragma once
+
+#include "../handles.h"
+
+struct recording;
+
+/* Takes the descriptor, which must allow pread(). */
+int recording_open(int fd, struct recording **recording);
+void recording_free(struct recording *recording);
+DEFINE_CLEANUP(struct recording *, recording_free)
+
+/* A last line that was cut short is not among them. */
+size_t recording_lines(const struct recording *recording);
+bool recording_is_cut_short(const struct recording *recording);
+
+/* Lines count from 1. */
+int recording_read(const struct recording *recording, size_t line,
+		   struct cgperf_snapshot **snapshot, struct cgperf_error *error);

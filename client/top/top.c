@@ -1,0 +1,187 @@
+/* SPDX-License-Identifier: MIT */
+/* cgperfctl top: the loop, and the lines above and below a page. */
+#include "top.h"
+
+#include <inttypes.h>
+#include <signal.h>
+
+#include "../commands.h"
+#include "../text.h"
+#include "screen.h"
+
+#define KEY_LATENCY_MS 40
+#define MESSAGE_NS (5 * NS_PER_S)
+
+static volatile sig_atomic_t signalled;
+
+static void on_signal(UNUSED int number)
+{
+	signalled = 1;
+}
+
+static void describe_state(const struct timeline *timeline, char *text, size_t size)
+{
+	if (timeline->recording)
+		snprintf(text, size, "%s %" PRIu64 "/%" PRIu64,
+			 timeline->paused ? "PAUSED" : "REPLAY", timeline->position,
+			 timeline->latest);
+	else if (*timeline->trouble.text)
+		snprintf(text, size, "NO DAEMON");
+	else if (timeline->paused)
+		snprintf(text, size, "PAUSED -%" PRIu64, timeline->latest - timeline->position);
+	else
+		snprintf(text, size, "LIVE");
+}
+
+static void draw_title(const struct timeline *timeline)
+{
+	const struct cgperf_snapshot *snapshot = timeline->frames[0];
+	uint64_t interval_ns = cgperf_snapshot_interval_ns(snapshot);
+	char when[NUMBER_SIZE], length[NUMBER_SIZE], state[2 * NUMBER_SIZE];
+	unsigned cpus = cgperf_snapshot_cpus(snapshot);
+	int state_width;
+
+	describe_state(timeline, state, sizeof(state));
+	state_width = (int)strlen(state) + 1;
+	screen_style(STYLE_STRONG);
+	screen_left(0, 0, COLS - state_width, "%s  #%" PRIu64 "  %s  %u CPU%s  %s  %s",
+		    format_time(cgperf_snapshot_time(snapshot), interval_ns, when),
+		    cgperf_snapshot_seq(snapshot), format_ns((double)interval_ns, length), cpus,
+		    cpus == 1 ? "" : "s", cgperf_snapshot_engine(snapshot),
+		    cgperf_snapshot_host(snapshot));
+	screen_style(*timeline->trouble.text ? STYLE_ALERT : STYLE_STRONG);
+	screen_right(0, COLS - state_width, state_width, "%s", state);
+}
+
+static const char *key_hints(const struct top *top)
+{
+	if (top->helping)
+		return "Any key goes back.";
+	if (top->drill.parameter)
+		return "? help  < > sort  Esc back  q quit";
+	return "? help  < > sort  t tree  o own  / search  [ ] time  Enter processes  q quit";
+}
+
+static void draw_footer(const struct top *top)
+{
+	const char *trouble =
+		*top->drill.trouble.text ? top->drill.trouble.text : top->timeline.trouble.text;
+	double skew = cgperf_snapshot_skew(top->timeline.frames[0]);
+	bool alerting = !top->typing && (*top->message.text || *trouble || skew != 0);
+
+	screen_style(alerting ? STYLE_ALERT : STYLE_HEADING);
+	if (top->typing)
+		screen_left(LINES - 1, 0, COLS, "Search: %s_", top->search);
+	else if (*top->message.text || *trouble)
+		screen_left(LINES - 1, 0, COLS, "%s",
+			    *top->message.text ? top->message.text : trouble);
+	else if (skew != 0)
+		screen_left(LINES - 1, 0, COLS, "the counters missed %.1f%% of CPU time",
+			    100 * skew);
+	else
+		screen_left(LINES - 1, 0, COLS, "%s", key_hints(top));
+}
+
+static int redraw(struct top *top)
+{
+	if (*top->timeline.notice.text) {
+		top->message = top->timeline.notice;
+		top->message_until_ns = now_ns(CLOCK_MONOTONIC) + MESSAGE_NS;
+		top->timeline.notice.text[0] = '\0';
+	}
+	if (top_arrange(top) < 0)
+		return -ENOMEM;
+	erase();
+	draw_title(&top->timeline);
+	if (top->helping)
+		draw_help();
+	else if (top->drill.parameter)
+		draw_processes(top);
+	else
+		draw_cgroups(top);
+	draw_footer(top);
+	refresh();
+	return 0;
+}
+
+/* While paused, a message stays until the next key. */
+static bool expire_message(struct top *top)
+{
+	if (!*top->message.text || top->timeline.paused ||
+	    now_ns(CLOCK_MONOTONIC) < top->message_until_ns)
+		return false;
+	top->message.text[0] = '\0';
+	return true;
+}
+
+/* Each change is followed by a redraw, so a key always acts on what is on the screen. */
+static int interact(struct top *top)
+{
+	int r = redraw(top);
+
+	while (r == 0 && !top->quitting && !signalled && !screen_is_gone()) {
+		int key = getch();
+		bool changed = key != ERR;
+
+		if (changed) {
+			if (key != KEY_RESIZE)
+				top->message.text[0] = '\0';
+			top_press(top, key);
+		} else {
+			changed |= timeline_advance(&top->timeline, KEY_LATENCY_MS);
+			changed |= drill_advance(&top->drill);
+			changed |= expire_message(top);
+		}
+		if (changed)
+			r = redraw(top);
+	}
+	return r;
+}
+
+static int start_with(struct top *top, const struct options *options)
+{
+	const char *by = options->value[FLAG_BY];
+	int r = timeline_open(&top->timeline, options);
+
+	if (r < 0)
+		return r;
+	top->flat = options->value[FLAG_FLAT] || options->value[FLAG_TOP];
+	top->own = options->value[FLAG_SELF] || options->value[FLAG_TOP];
+	top->only_active = options->value[FLAG_ACTIVE];
+	if (top_arrange(top) < 0)
+		return complain_no_memory();
+	if (by && !columns_find(&top->columns, by))
+		return complain(-EINVAL, "--by: there is no event or metric \"%s\"", by);
+	if (by)
+		snprintf(top->sort_key, sizeof(top->sort_key), "%s",
+			 columns_find(&top->columns, by)->key);
+	return 0;
+}
+
+static int take_screen(struct top *top)
+{
+	SCREEN *screen;
+	int r = screen_open(&screen);
+
+	if (r < 0)
+		return r;
+	signal(SIGINT, on_signal);
+	signal(SIGTERM, on_signal);
+	r = interact(top);
+	screen_close(screen);
+	return r < 0 ? complain_no_memory() : 0;
+}
+
+int command_top(const struct options *options)
+{
+	struct top top = { 0 };
+	int r = start_with(&top, options);
+
+	if (r >= 0)
+		r = take_screen(&top);
+	outline_clear(&top.outline);
+	columns_clear(&top.columns);
+	drill_close(&top.drill);
+	timeline_close(&top.timeline);
+	return r;
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: MIT */
+/* The state of `cgperfctl top`, which keys change and pages draw. */
+#pragma once
+
+#include "../outline.h"
+#include "drill.h"
+#include "timeline.h"
+
+#define SEARCH_SIZE 256
+#define SORT_KEY_SIZE 256
+
+struct cursor {
+	size_t line, first_line; /* selected, and at the top of the screen */
+	size_t count, page;	 /* as last drawn */
+};
+
+struct top {
+	struct timeline timeline;
+	struct drill drill;
+
+	/* What the user chose. */
+	char sort_key[SORT_KEY_SIZE]; /* "" for the default */
+	char search[SEARCH_SIZE];
+	bool rising, flat, own, only_active, full_names;
+	bool typing, helping, quitting;
+
+	struct cursor cgroups, processes;
+	uint64_t selected_id; /* the cursor follows this cgroup as the order changes; 0 for none */
+
+	/* Made from the above by top_arrange(), and valid until the timeline or the drill changes.
+	 */
+	struct columns columns;
+	const struct column *sort;
+	struct outline outline;
+
+	struct error message;
+	uint64_t message_until_ns;
+};
+
+int top_arrange(struct top *top);
+void top_press(struct top *top, int key);
+
+void draw_cgroups(struct top *top);
+void draw_processes(struct top *top);
+void draw_help(void);
