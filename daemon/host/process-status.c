@@ -31,6 +31,8 @@ static void take_line(struct status_parser *parser)
 
 	if ((value = skip_prefix(line, "Name:\t"))) {
 		copy_name(parser->process.comm, value);
+	} else if (skip_prefix(line, "State:\tZ")) {
+		parser->zombie = true;
 	} else if ((value = skip_prefix(line, "Tgid:"))) {
 		parser->process.pid = parse_number(value);
 	} else if ((value = skip_prefix(line, "PPid:"))) {
@@ -81,6 +83,35 @@ int process_status_read(int proc_fd, pid_t pid, struct process *process)
 	/* One that is being reaped has lost its number or its threads already. */
 	if (parser.process.pid == 0 || parser.process.threads == 0)
 		return -ESRCH;
+	/* A leader that has ended before its threads is a zombie too, but the process lives. */
+	if (parser.zombie && parser.process.threads == 1)
+		return -ESRCH;
 	*process = parser.process;
 	return 0;
+}
+
+/* Each line is NUMBER:CONTROLLERS:PATH. */
+int process_cgroup_read(int proc_fd, pid_t pid, unsigned hierarchy, char **path)
+{
+	auto_fclose FILE *file = NULL;
+	auto_free char *line = NULL;
+	auto_close int fd = -1;
+	char name[32];
+	size_t size = 0;
+
+	snprintf(name, sizeof(name), "%d/cgroup", pid);
+	fd = openat(proc_fd, name, O_RDONLY | O_CLOEXEC);
+	file = fd < 0 ? NULL : fdopen(fd, "r");
+	if (!file)
+		return -errno;
+	take_fd(&fd);
+	while (getline(&line, &size, file) > 0) {
+		const char *start = strstr(line, ":/");
+
+		if (!start || strtoul(line, NULL, 10) != hierarchy)
+			continue;
+		*path = strndup(start + 1, strcspn(start + 1, "\n"));
+		return *path ? 0 : -ENOMEM;
+	}
+	return feof(file) ? -ENOENT : -errno;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Picks a process's name, parent and thread count out of /proc/PID/status. */
+/* What /proc/PID says of a process: its name, parent and thread count, and its cgroup. */
 #pragma once
 
 #include "core/process.h"
@@ -8,6 +8,7 @@
 struct status_parser {
 	struct process process; /* pid is the thread group's, also in a thread's file */
 	bool done;		/* the last line of interest has been seen */
+	bool zombie;
 	size_t length;
 	char line[sizeof("Name:\t") + 2 * PROCESS_NAME_SIZE];
 };
@@ -16,3 +17,6 @@ void status_parser_feed(struct status_parser *parser, const char *bytes, size_t 
 
 /* Reads PID/status below the directory `proc_fd`. -ENOENT or -ESRCH if the process is gone. */
 int process_status_read(int proc_fd, pid_t pid, struct process *process);
+
+/* The path of its cgroup in the hierarchy of that number, unescaped. The caller frees it. */
+int process_cgroup_read(int proc_fd, pid_t pid, unsigned hierarchy, char **path);

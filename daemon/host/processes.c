@@ -1,12 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 #include "host/processes.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 
 #include "common/escape.h"
 #include "host/process-status.h"
 
+DEFINE_CLEANUP(DIR *, closedir)
+
 struct listing {
+	const struct cgroup_root *root;
 	int proc_fd;
 	struct process_table *table;
 	struct error *error;
@@ -15,6 +19,7 @@ struct listing {
 	 * are in its domain's list, which in this case the walk does not come to.
 	 */
 	bool by_thread;
+	bool shut_out; /* of a cgroup whose owner has made it private */
 
 	char *path;	 /* of the cgroup being read, as printed; "" for the root */
 	size_t *lengths; /* of that path at each depth */
@@ -99,11 +104,15 @@ static int read_cgroup(struct listing *listing, int fd, unsigned depth)
 	}
 	if (r < 0 || failure == 0 || failure == -EOPNOTSUPP || is_gone(failure))
 		return r;
+	if (failure == -EACCES && listing->root->global_path) {
+		listing->shut_out = true;
+		return 0;
+	}
 	return error_set(listing->error, failure, "cannot list the processes of %s: %s",
 			 current_path(listing), strerror(-failure));
 }
 
-/* Makes `name` the end of the path at that depth. At depth 0 it is a whole path, or empty. */
+/* Makes `name` the end of the path at that depth. At depth 0 it is a whole path. */
 static int enter(struct listing *listing, const char *name, unsigned depth)
 {
 	size_t length = depth > 0 ? listing->lengths[depth - 1] : 0;
@@ -114,8 +123,6 @@ static int enter(struct listing *listing, const char *name, unsigned depth)
 	if (depth > 0)
 		listing->path[length++] = '/';
 	length += escape_name(name, listing->path + length);
-	while (length > 0 && listing->path[length - 1] == '/')
-		listing->path[--length] = '\0';
 	listing->lengths[depth] = length;
 	return 0;
 }
@@ -126,6 +133,42 @@ static int visit(void *userdata, int fd, UNUSED uint64_t id, UNUSED uint64_t par
 	int r = enter(userdata, name, depth);
 
 	return r < 0 ? r : read_cgroup(userdata, fd, depth);
+}
+
+/* Adds the process if it says that it is in the subtree at `top`, which has no final slash. */
+static int add_if_below(struct listing *listing, pid_t pid, const char *top)
+{
+	auto_free char *global = NULL;
+	const char *path, *rest;
+	int r = process_cgroup_read(listing->proc_fd, pid, listing->root->hierarchy, &global);
+
+	if (r < 0)
+		return r == -ENOMEM ? error_no_memory(listing->error) : 0;
+	path = skip_prefix(global, listing->root->global_path);
+	rest = path ? skip_prefix(path, top) : NULL;
+	if (!rest || (rest[0] && rest[0] != '/'))
+		return 0;
+	r = enter(listing, path, 0);
+	return r < 0 ? r : add_process(listing, pid);
+}
+
+/* The slow way, which keeps one user's chmod from hiding processes or from failing every list. */
+static int ask_every_process(struct listing *listing, const char *top)
+{
+	auto_close int fd = openat(listing->proc_fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	CLEANUP(closedir) DIR *directory = fd < 0 ? NULL : fdopendir(fd);
+	const struct dirent *entry;
+	int r = 0;
+
+	if (!directory)
+		return error_set(listing->error, -errno, "cannot list /proc: %m");
+	take_fd(&fd);
+	while (r >= 0 && (entry = readdir(directory))) {
+		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+
+		r = pid > 0 ? add_if_below(listing, pid, top) : 0;
+	}
+	return r;
 }
 
 static int compare_processes(const void *left, const void *right)
@@ -152,27 +195,46 @@ static void sort_and_merge(struct process_table *table)
 	table->count = kept;
 }
 
-static int list_subtree(struct listing *listing, const struct cgroup_root *root, const char *path)
+/* Drops doubled and final slashes, so that the root is "". */
+static void tidy(char *path)
 {
-	auto_free char *unescaped = strdup(path);
-	auto_close int fd = -1;
-	int r;
+	size_t length = 0;
 
-	if (!unescaped)
+	for (const char *c = path; *c; c++)
+		if (c[0] != '/' || (c[1] && c[1] != '/'))
+			path[length++] = *c;
+	path[length] = '\0';
+}
+
+static int walk_subtree(struct listing *listing, int fd, const char *top)
+{
+	int r = visit(listing, fd, 0, 0, top, 0);
+
+	if (r >= 0 && fd >= 0) {
+		/* This stands unless a visit fails, and says more. */
+		error_format(listing->error, "cannot walk below %s", current_path(listing));
+		r = cgroup_walk(fd, visit, listing);
+	}
+	if (r < 0 && !is_gone(r))
+		return r;
+	return listing->shut_out ? ask_every_process(listing, top) : 0;
+}
+
+static int list_subtree(struct listing *listing, const char *path)
+{
+	auto_free char *top = strdup(path);
+	auto_close int fd = -1;
+
+	if (!top)
 		return error_no_memory(listing->error);
-	fd = unescape_name(unescaped) < 0 ? -EINVAL : cgroup_open_path(root, unescaped);
+	fd = unescape_name(top) < 0 ? -EINVAL : cgroup_open_path(listing->root, top);
 	if (fd == -ENOENT || fd == -ENOTDIR || fd == -ENAMETOOLONG)
 		return error_set(listing->error, -ENOENT, "there is no cgroup %s", path);
 	if (fd == -EINVAL)
 		return error_set(listing->error, fd, "\"%s\" is not a cgroup's path as printed",
 				 path);
-	r = visit(listing, fd, 0, 0, unescaped, 0);
-	if (r < 0)
-		return r;
-	/* This stands unless a visit fails, and says more. */
-	error_format(listing->error, "cannot walk the cgroups below %s", path);
-	r = cgroup_walk(fd, visit, listing);
-	return is_gone(r) ? 0 : r;
+	tidy(top);
+	return walk_subtree(listing, fd, top);
 }
 
 int processes_list(const struct cgroup_root *root, const char *proc, const char *path,
@@ -180,14 +242,16 @@ int processes_list(const struct cgroup_root *root, const char *proc, const char 
 {
 	CLEANUP(process_table_free) struct process_table *found = calloc(1, sizeof(*found));
 	auto_close int proc_fd = open(proc, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	struct listing listing = { .proc_fd = proc_fd, .table = found, .error = error };
+	struct listing listing = {
+		.root = root, .proc_fd = proc_fd, .table = found, .error = error
+	};
 	int r;
 
 	if (proc_fd < 0)
 		return error_set(error, -EIO, "cannot open %s: %m", proc);
 	if (!found)
 		return error_no_memory(error);
-	r = list_subtree(&listing, root, path);
+	r = list_subtree(&listing, path);
 	free(listing.path);
 	free(listing.lengths);
 	if (r < 0)

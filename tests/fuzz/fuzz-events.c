@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: MIT */
+#include <assert.h>
+
+#include "../support/fuzz.h"
+#include "../support/machines.h"
+#include "host/event-spec.h"
+#include "host/pmu.h"
+
+static struct event_sources sources;
+static struct pmu_list *pmus;
+
+static void make_machine(void)
+{
+	folders_setup();
+	atexit(folders_teardown);
+	sources.sysfs = machine_hybrid();
+	pmu_list_load(sources.sysfs, &pmus, NULL);
+	assert(pmus);
+}
+
+static void check_parts(const struct event_spec *spec)
+{
+	unsigned cpus_in_all = 0;
+	struct cpu_list seen = { 0 };
+
+	assert((spec->part_count == 0) == (spec->event.unsupported[0] != '\0'));
+	for (size_t i = 0; i < spec->part_count; i++) {
+		cpus_in_all += cpu_list_count(&spec->parts[i].cpus);
+		for (size_t word = 0; word < ARRAY_SIZE(seen.bits); word++)
+			seen.bits[word] |= spec->parts[i].cpus.bits[word];
+	}
+	assert(spec->event.system_only || cpus_in_all == cpu_list_count(&seen));
+}
+
+/* The name that readers see can be given back, and means the same event. */
+static void check_name(const struct event_spec *spec)
+{
+	CLEANUP(event_specs_free) struct event_specs *again = NULL;
+	int r = event_specs_parse_on(spec->event.name, &sources, pmus, &again, NULL);
+
+	assert(r == 0 && again->count == 1);
+	assert(streq(again->specs[0].event.key, spec->event.key));
+	assert(again->specs[0].part_count == spec->part_count);
+	for (size_t i = 0; i < spec->part_count; i++) {
+		struct perf_event_attr *attr = &again->specs[0].parts[i].attr;
+
+		attr->pinned = spec->parts[i].attr.pinned;
+		assert(memcmp(attr, &spec->parts[i].attr, sizeof(*attr)) == 0);
+	}
+}
+
+static void check_spec(const struct event_specs *specs, size_t index)
+{
+	const struct event_spec *spec = &specs->specs[index];
+	const char *key = spec->event.key;
+
+	assert(key[0] && !key[strspn(key, "abcdefghijklmnopqrstuvwxyz0123456789_")]);
+	for (size_t i = 0; i < index; i++)
+		assert(!streq(specs->specs[i].event.key, key));
+	assert(spec->event.scale > 0);
+	assert(spec->leader == index || (spec->group && spec->leader == spec[-1].leader));
+	assert(!spec->group || !spec->event.system_only);
+	check_parts(spec);
+	check_name(spec);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	CLEANUP(event_specs_free) struct event_specs *specs = NULL;
+	auto_free char *text = strndup((const char *)data, size);
+	struct error error = { "" };
+	int r;
+
+	if (!pmus)
+		make_machine();
+	r = event_specs_parse_on(text, &sources, pmus, &specs, &error);
+	assert(r == 0 || (r == -EINVAL && error.text[0]));
+	for (size_t i = 0; r == 0 && i < specs->count; i++)
+		check_spec(specs, i);
+	return 0;
+}

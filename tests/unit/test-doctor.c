@@ -1,0 +1,182 @@
+/* SPDX-License-Identifier: MIT */
+#include "../support/machines.h"
+#include "../support/unit.h"
+#include "doctor-findings.h"
+
+static struct doctor_facts facts;
+static struct config config;
+static struct diagnosis diagnosis;
+static const char *folder; /* both /sys and /proc */
+
+static void make_healthy_host(void)
+{
+	folder = machine_hybrid();
+	folder_put("6.1.0-18-amd64", "sys/kernel/osrelease");
+	folder_put("2", "sys/kernel/perf_event_paranoid");
+	folder_put("1", "sys/kernel/nmi_watchdog");
+	folder_put("", "kernel/btf/vmlinux");
+	folder_put("none [integrity] confidentiality", "kernel/security/lockdown");
+	facts = (struct doctor_facts){
+		.cap_perfmon = true,
+		.cap_bpf = true,
+		.bpf_built = true,
+		.counters = 6,
+		.free_counters = 5,
+		.cgroup_version = 2,
+		.events = 8,
+		.countable_events = 8,
+		.hardware_events = 4,
+	};
+	config = (struct config){ .engine = "auto", .socket = "/run/x.sock" };
+}
+
+/* Returns the engine. Whatever the host, all that is wrong must come with a cure. */
+static const char *diagnose(void)
+{
+	facts.core_pmus[0] = facts.tracefs_error.text[0] = '\0';
+	doctor_read_files(folder, folder, &facts);
+	doctor_diagnose(&facts, &config, &diagnosis);
+	for (size_t i = 0; i < diagnosis.count; i++)
+		ck_assert(!diagnosis.findings[i].cure ==
+			  (diagnosis.findings[i].severity == FINDING_OK));
+	return diagnosis.engine;
+}
+
+/* `words` are sought in the message and in the cure. */
+static void expect(const char *check, enum severity severity, const char *words)
+{
+	for (size_t i = 0; i < diagnosis.count; i++) {
+		const struct finding *finding = &diagnosis.findings[i];
+
+		if (!streq(finding->check, check))
+			continue;
+		ck_assert_msg(finding->severity == severity &&
+				      (strstr(finding->message.text, words) ||
+				       strstr(finding->cure ?: "", words)),
+			      "%s is %d: %s", check, finding->severity, finding->message.text);
+		return;
+	}
+	ck_abort_msg("nothing was found about %s", check);
+}
+
+START_TEST(a_healthy_host_has_nothing_to_mend)
+{
+	ck_assert_pstr_eq(diagnose(), "bpf");
+	for (size_t i = 0; i < diagnosis.count; i++)
+		ck_assert_int_eq(diagnosis.findings[i].severity, FINDING_OK);
+	expect("pmu", FINDING_OK, "cpu_atom and cpu_core");
+	expect("counters", FINDING_OK, "5 of 6");
+	expect("lockdown", FINDING_OK, "integrity");
+}
+
+START_TEST(a_bare_host_runs_with_warnings)
+{
+	folder = folder_new();
+	ck_assert_pstr_eq(diagnose(), "ring");
+	expect("pmu", FINDING_WARN, "no hardware PMU");
+	expect("btf", FINDING_WARN, "CONFIG_DEBUG_INFO_BTF");
+	expect("tracefs", FINDING_WARN, "mount -t tracefs");
+}
+
+START_TEST(too_few_counters_point_to_the_watchdog)
+{
+	facts.free_counters = 3;
+	ck_assert_pstr_eq(diagnose(), "bpf");
+	expect("counters", FINDING_WARN, "scaled");
+	expect("nmi_watchdog", FINDING_WARN, "kernel.nmi_watchdog=0");
+	facts.free_counters = 0;
+	diagnose();
+	expect("counters", FINDING_WARN, "starved");
+}
+
+START_TEST(a_denial_is_traced_to_its_cause)
+{
+	facts.perf_failure = -EACCES;
+	ck_assert_ptr_null(diagnose());
+	expect("kernel", FINDING_FAIL, "seccomp");
+	expect("capabilities", FINDING_OK, "+CAP_PERFMON");
+
+	folder_put("3", "sys/kernel/perf_event_paranoid");
+	ck_assert_ptr_null(diagnose());
+	expect("kernel", FINDING_OK, "6.1.0");
+	expect("perf_event_paranoid", FINDING_FAIL, "CAP_SYS_ADMIN");
+
+	folder_put("2", "sys/kernel/perf_event_paranoid");
+	facts.cap_perfmon = false;
+	ck_assert_ptr_null(diagnose());
+	expect("perf_event_paranoid", FINDING_OK, "CAP_PERFMON");
+	expect("capabilities", FINDING_FAIL, "grant CAP_PERFMON");
+}
+
+START_TEST(auto_falls_back_from_engine_to_engine)
+{
+	facts.cap_bpf = false;
+	facts.bpf_failure = -EPERM;
+	ck_assert_pstr_eq(diagnose(), "ring");
+	expect("engine_bpf", FINDING_WARN, "grant CAP_BPF");
+
+	facts.cgroup_switches_failure = -ENOENT;
+	ck_assert_pstr_eq(diagnose(), "native");
+	expect("engine_ring", FINDING_WARN, "5.13");
+
+	error_format(&facts.perf_event_error, "perf_event is on v1");
+	ck_assert_ptr_null(diagnose());
+	expect("engine_native", FINDING_FAIL, "perf_event is on v1");
+}
+
+START_TEST(a_named_engine_has_no_fallback)
+{
+	config.engine = "native";
+	ck_assert_pstr_eq(diagnose(), "native");
+	config.engine = "bpf";
+	facts.bpf_built = false;
+	ck_assert_ptr_null(diagnose());
+	expect("engine_bpf", FINDING_FAIL, "--disable-bpf");
+	expect("engine_ring", FINDING_OK, "can run");
+}
+
+START_TEST(releases_are_compared_by_number)
+{
+	folder_put("5.4.0-150-generic", "sys/kernel/osrelease");
+	diagnose();
+	expect("kernel", FINDING_WARN, "5.10");
+	folder_put("5.10.0-28-amd64", "sys/kernel/osrelease");
+	ck_assert_pstr_eq(diagnose(), "bpf");
+	folder_put("10.0.1", "sys/kernel/osrelease");
+	ck_assert_pstr_eq(diagnose(), "bpf");
+}
+
+START_TEST(lockdown_and_hidepid_are_noticed)
+{
+	folder_put("none integrity [confidentiality]", "kernel/security/lockdown");
+	folder_put("proc /proc proc rw 0 0\nproc /proc proc rw,hidepid=invisible 0 0",
+		   "self/mounts");
+	diagnose();
+	expect("lockdown", FINDING_WARN, "lockdown=integrity");
+	expect("proc", FINDING_WARN, "gid=");
+}
+
+START_TEST(one_countable_event_is_enough)
+{
+	facts.countable_events = 1;
+	ck_assert_pstr_eq(diagnose(), "bpf");
+	expect("events", FINDING_WARN, "1 of 8");
+	facts.countable_events = 0;
+	ck_assert_ptr_null(diagnose());
+	expect("events", FINDING_FAIL, "cgperfctl events");
+}
+
+void add_tests(TCase *tests)
+{
+	tcase_add_unchecked_fixture(tests, folders_setup, folders_teardown);
+	tcase_add_checked_fixture(tests, make_healthy_host, NULL);
+	tcase_add_test(tests, a_healthy_host_has_nothing_to_mend);
+	tcase_add_test(tests, a_bare_host_runs_with_warnings);
+	tcase_add_test(tests, too_few_counters_point_to_the_watchdog);
+	tcase_add_test(tests, a_denial_is_traced_to_its_cause);
+	tcase_add_test(tests, auto_falls_back_from_engine_to_engine);
+	tcase_add_test(tests, a_named_engine_has_no_fallback);
+	tcase_add_test(tests, releases_are_compared_by_number);
+	tcase_add_test(tests, lockdown_and_hidepid_are_noticed);
+	tcase_add_test(tests, one_countable_event_is_enough);
+}
