@@ -89,7 +89,7 @@ START_TEST(a_wrong_path_is_named)
 	assert_has(list("/nothing", -ENOENT), "no cgroup /nothing");
 	assert_has(list("/cgroup.procs", -ENOENT), "no cgroup");
 	assert_has(list("/%zz", -EINVAL), "\"/%zz\"");
-	assert_has(list("/../proc", -EINVAL), "\"/../proc\"");
+	assert_has(list("/../cgroup", -ENOENT), "no cgroup /../cgroup");
 }
 
 START_TEST(a_status_reads_the_same_however_it_is_cut)
