@@ -52,7 +52,8 @@ START_TEST(libpfms_own_spelling_works_too)
 	const char *sysfs = machine_server();
 
 	assert_has(events_as_text(sysfs, "BR_MISP_RETIRED:NEAR_TAKEN:c=2:k"), " 4:20020c5-uh");
-	assert_has(events_as_text(sysfs, "MEM_LOAD_RETIRED"), "wrong: event \"MEM_LOAD_RETIRED\": a unit mask is");
+	assert_has(events_as_text(sysfs, "MEM_LOAD_RETIRED"),
+		   "wrong: event \"MEM_LOAD_RETIRED\": a unit mask is");
 	assert_has(events_as_text(sysfs, "br_misp_retired:near_taken"), "did you mean \"" NAME);
 }
 
