@@ -43,7 +43,7 @@ tests_libunit_a_SOURCES = tests/support/unit.c tests/support/unit.h
 tests_libreplay_a_SOURCES = tests/support/replay.c tests/support/fuzz.h
 unit_libs = tests/libunit.a $(CHECK_LIBS)
 if FUZZING
-fuzz_libs = -lm -Wc,-fsanitize=fuzzer
+fuzz_libs = $(FUZZER_LIBS)
 else
 fuzz_libs = tests/libreplay.a
 endif

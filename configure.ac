@@ -56,6 +56,7 @@ AS_IF([test "$enable_sanitizers" = yes || test "$enable_fuzzing" = yes],
       [SANITIZE="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
 AS_IF([test "$enable_fuzzing" = yes], [SANITIZE="$SANITIZE -fsanitize=fuzzer-no-link"])
 AC_SUBST([SANITIZE])
+AC_SUBST([FUZZER_LIBS], [-Wc,-fsanitize=fuzzer])
 AM_CONDITIONAL([FUZZING], [test "$enable_fuzzing" = yes])
 
 AC_CONFIG_FILES([Makefile])

@@ -294,6 +294,11 @@ void history_free(struct history *history)
 	free(history);
 }
 
+uint64_t history_equation_failures(const struct history *history)
+{
+	return history->equation_failures;
+}
+
 void history_figures(const struct history *history, struct figures *figures)
 {
 	figures_gauge(figures, "history", "intervals",

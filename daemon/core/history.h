@@ -62,4 +62,7 @@ struct snapshot *history_preview(struct history *history, struct interval *parti
  */
 struct snapshot *history_by_path(struct history *history, struct snapshot *snapshot);
 
+/* Intervals in which the raw counts of the parts did not add up to the system's. */
+uint64_t history_equation_failures(const struct history *history);
+
 void history_figures(const struct history *history, struct figures *figures);

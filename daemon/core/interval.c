@@ -1,6 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 #include "core/interval.h"
 
+/* A counter and its time enabled are read a moment apart, so small differences mean nothing. */
+#define SKEW_NOISE 0.002
+#define SKEW_NOISE_NS (200 * NS_PER_US)
+
+double skew_fraction(uint64_t elapsed_ns, uint64_t counted_ns)
+{
+	uint64_t missed_ns = count_since(elapsed_ns, counted_ns);
+	double fraction = missed_ns ? (double)missed_ns / (double)elapsed_ns : 0;
+
+	return missed_ns > SKEW_NOISE_NS && fraction > SKEW_NOISE ? fraction : 0;
+}
+
 struct interval *interval_ref(struct interval *interval)
 {
 	interval->references++;

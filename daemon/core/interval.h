@@ -43,7 +43,7 @@ struct interval {
 	uint64_t time_ns; /* its end, since the epoch */
 	uint64_t length_ns;
 	unsigned cpus, cpu_limit; /* how many count now; one above the highest that has a share */
-	uint64_t elapsed_ns; /* summed over CPUs; the system's shares say how much was counted */
+	uint64_t elapsed_ns, counted_ns; /* summed over CPUs; they differ by the skew */
 	uint64_t gap_ns;
 	struct event_set *events;
 
@@ -68,3 +68,6 @@ static inline struct share *interval_share(const struct interval *interval, size
 struct interval *interval_ref(struct interval *interval);
 void interval_unref(struct interval *interval);
 DEFINE_CLEANUP(struct interval *, interval_unref)
+
+/* The fraction of the time that the counters missed; 0 if that is within noise. */
+double skew_fraction(uint64_t elapsed_ns, uint64_t counted_ns);

@@ -18,7 +18,7 @@ struct ledger {
 	struct tree *tree;
 	struct event_set *events;
 	struct page page;
-	uint64_t elapsed_ns;
+	uint64_t elapsed_ns, counted_ns;
 	ledger_witness witness;
 	void *witness_userdata;
 };
@@ -137,6 +137,7 @@ void ledger_count(struct ledger *ledger, unsigned cpu, struct reading clock,
 		  const struct reading *readings)
 {
 	ledger->elapsed_ns += clock.enabled_ns;
+	ledger->counted_ns += clock.count;
 	enter(ledger, SLOT_SYSTEM, cpu, clock.count, readings);
 }
 
@@ -169,6 +170,7 @@ static struct interval *interval_new(struct ledger *ledger, char *shares, bool p
 		.references = 1,
 		.partial = partial,
 		.elapsed_ns = ledger->elapsed_ns,
+		.counted_ns = ledger->counted_ns,
 		.shares = shares,
 		.share_count = ledger->page.count,
 	};
@@ -202,7 +204,7 @@ struct interval *ledger_close(struct ledger *ledger)
 	}
 	free(ledger->page.index);
 	ledger->page = next;
-	ledger->elapsed_ns = 0;
+	ledger->elapsed_ns = ledger->counted_ns = 0;
 	return interval;
 }
 

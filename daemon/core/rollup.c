@@ -2,10 +2,6 @@
 /* Makes a snapshot of kept intervals: adds up their entries, and then the tree. */
 #include "core/history-private.h"
 
-/* The two clocks of a counter are read a moment apart, so small differences mean nothing. */
-#define SKEW_NOISE 0.002
-#define SKEW_NOISE_NS (200 * NS_PER_US)
-
 struct build {
 	struct history *history;
 	struct snapshot *snapshot;
@@ -185,14 +181,6 @@ static struct event_state judge_event(const struct build *build, size_t event)
 	return state;
 }
 
-static double skew(const struct build *build)
-{
-	uint64_t missed_ns = count_since(build->elapsed_ns, build->counted_ns);
-	double fraction = missed_ns ? (double)missed_ns / (double)build->elapsed_ns : 0;
-
-	return missed_ns > SKEW_NOISE_NS && fraction > SKEW_NOISE ? fraction : 0;
-}
-
 static bool leads_up_to(const struct snapshot *before, const struct snapshot *snapshot)
 {
 	return before && !before->partial && before->seq + 1 == snapshot->first_seq &&
@@ -227,6 +215,6 @@ struct snapshot *rollup(struct history *history, uint64_t first, uint64_t last,
 
 	for (size_t i = 0; i < build.events; i++)
 		snapshot->states[i] = judge_event(&build, i);
-	snapshot->skew = skew(&build);
+	snapshot->skew = skew_fraction(build.elapsed_ns, build.counted_ns);
 	return snapshot;
 }

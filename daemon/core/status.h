@@ -44,3 +44,6 @@ struct status {
 	size_t warning_count;
 	struct figures figures;
 };
+
+/* NULL is no warning. */
+void status_warn(struct status *status, const char *warning);

@@ -295,6 +295,11 @@ void tree_free(struct tree *tree)
 	free(tree);
 }
 
+size_t tree_folded(const struct tree *tree)
+{
+	return tree->folded;
+}
+
 void tree_figures(const struct tree *tree, struct figures *figures)
 {
 	figures_gauge(figures, "cgroups", "tracked", tree->tracked, "Cgroups that have a row.");

@@ -99,4 +99,5 @@ uint32_t tree_slot(const struct node *node);
 /* Moves the changes so far into `interval`. Unless that is partial, retires what was removed. */
 int tree_hand_over(struct tree *tree, struct interval *interval);
 
+size_t tree_folded(const struct tree *tree);
 void tree_figures(const struct tree *tree, struct figures *figures);

@@ -4,6 +4,7 @@
 
 #include <systemd/sd-event.h>
 
+#include "core/census.h"
 #include "core/ledger.h"
 #include "host/cgroup-root.h"
 #include "host/counter.h"
@@ -13,6 +14,7 @@ struct engine_context {
 	sd_event *loop;
 	struct tree *tree;
 	struct ledger *ledger;
+	struct censuses *censuses;
 	const struct cgroup_root *root;
 	struct opener opener;
 	struct cpu_list cpus; /* those that may ever be armed */
@@ -23,6 +25,7 @@ struct engine_context {
 /* The first member of each engine's own state. */
 struct engine {
 	const struct engine_ops *ops;
+	uint64_t cut_ns; /* CLOCK_MONOTONIC when collect() was called, unless that knows better */
 };
 
 struct engine_ops {
@@ -38,7 +41,8 @@ struct engine_ops {
 	/*
 	 * Makes a CPU count these events: at start, when it comes online, and when a reload has
 	 * changed them. The ledger has them already. Events that stay lose no counts. `specs` lives
-	 * until the CPU is armed again or disarmed. After a failure the collector disarms the CPU.
+	 * until the CPU is armed again or disarmed. After a failure the collector disarms the CPU;
+	 * after a reload it calls collect() at once.
 	 */
 	int (*arm)(struct engine *engine, unsigned cpu, const struct event_specs *specs,
 		   struct error *error);

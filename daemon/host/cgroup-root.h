@@ -23,6 +23,15 @@ int cgroup_root_open(const char *path, struct cgroup_root **root, struct error *
 void cgroup_root_free(struct cgroup_root *root);
 DEFINE_CLEANUP(struct cgroup_root *, cgroup_root_free)
 
+/*
+ * A cgroup's owner may close it to others, and the daemon is one of those. This opens a cgroup's
+ * child, its parent ("..") or its list of tasks for reading, with `deputy` as the second resort.
+ * Returns a descriptor or a negative errno. There is one deputy for the whole process.
+ */
+int cgroup_openat(int directory, const char *name, int flags);
+void cgroup_set_deputy(int (*deputy)(void *userdata, int directory, const char *name),
+		       void *userdata);
+
 /* Opens a node's directory, however long its path. -ENOENT if that is another cgroup by now. */
 int cgroup_open_node(const struct cgroup_root *root, const struct node *node);
 

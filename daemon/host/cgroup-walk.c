@@ -7,11 +7,30 @@
 
 #include "host/cgroup-root.h"
 
+static struct {
+	int (*open)(void *userdata, int directory, const char *name);
+	void *userdata;
+} deputy;
+
+void cgroup_set_deputy(int (*open)(void *userdata, int directory, const char *name), void *userdata)
+{
+	deputy.open = open;
+	deputy.userdata = userdata;
+}
+
+int cgroup_openat(int directory, const char *name, int flags)
+{
+	int fd = openat(directory, name, flags | O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+
+	if (fd >= 0)
+		return fd;
+	return errno == EACCES && deputy.open ? deputy.open(deputy.userdata, directory, name)
+					      : -errno;
+}
+
 static int open_directory(int parent, const char *name)
 {
-	int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-
-	return fd < 0 ? -errno : fd;
+	return cgroup_openat(parent, name, O_DIRECTORY);
 }
 
 /* Replaces `*fd`, with a negative errno if need be. */
@@ -120,8 +139,7 @@ static int open_pending(struct walk *walk, const struct pending *next)
 	fd = open_directory(walk->fd, next->name);
 	if (fd < 0)
 		return fd;
-	/* By ".", because one that can be listed and not entered would leave no way back up. */
-	if (fstatat(fd, ".", &status, 0) < 0)
+	if (fstat(fd, &status) < 0)
 		return -errno;
 	return status.st_ino == next->id ? take_fd(&fd) : -ENOENT;
 }

@@ -41,6 +41,18 @@ int counter_open(const struct counter_request *request)
 	return fd < 0 ? -errno : (int)fd;
 }
 
+int counter_open_clock(const struct opener *opener, unsigned cpu, int cgroup_fd)
+{
+	struct counter_request request = {
+		.role = COUNTER_CLOCK,
+		.cpu = cpu,
+		.group_fd = -1,
+		.cgroup_fd = cgroup_fd,
+	};
+
+	return opener->open(opener->userdata, &request);
+}
+
 int counter_read(int fd, struct reading *reading)
 {
 	struct reading fresh;

@@ -35,6 +35,9 @@ struct opener {
 /* Opens it in this process. */
 int counter_open(const struct counter_request *request);
 
+/* Asks the opener for a CPU's cpu-clock: that of a cgroup, unless `cgroup_fd` is -1. */
+int counter_open_clock(const struct opener *opener, unsigned cpu, int cgroup_fd);
+
 /* -EBUSY for a pinned event that is off the PMU. */
 int counter_read(int fd, struct reading *reading);
 

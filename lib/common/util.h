@@ -36,6 +36,13 @@
 		taken_;                             \
 	})
 
+#define SWAP(a, b)                      \
+	do {                            \
+		typeof(a) first_ = (a); \
+		(a) = (b);              \
+		(b) = first_;           \
+	} while (0)
+
 static inline int take_fd(int *fd)
 {
 	int taken = *fd;

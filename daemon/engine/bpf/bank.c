@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: MIT */
+#include "engine/bpf/bank.h"
+
+_Static_assert(ID_IDLE == OWNER_IDLE && ID_UNKNOWN == OWNER_UNKNOWN, "owners are passed on as is");
+_Static_assert(SOURCES_MAX == EVENTS_MAX + 1 && WORDS_MAX >= 3 * EVENTS_MAX + 1, "all events fit");
+_Static_assert(WORDS_MAX % SPILL_WORDS == 0, "the last piece of a spill fits");
+
+static void charge(struct ledger *ledger, const struct layout *layout, unsigned cpu,
+		   const struct owner *owner, uint64_t parent, const __u64 *words)
+{
+	struct reading readings[EVENTS_MAX];
+
+	for (size_t i = 0; i < layout->event_count; i++) {
+		int word = layout->events[i].word;
+
+		if (word == NO_WORD)
+			readings[i] = (struct reading){ 0 };
+		else if (layout->events[i].timed)
+			readings[i] =
+				(struct reading){ words[word], words[word + 1], words[word + 2] };
+		else
+			readings[i] = (struct reading){ words[word], words[0], words[0] };
+	}
+	ledger_charge(ledger, &(struct charge){
+				      .cpu = cpu,
+				      .cgroup_id = owner->cgroup,
+				      .parent_id = parent,
+				      .process = owner->process,
+				      .time_ns = words[0],
+				      .readings = readings,
+			      });
+}
+
+static bool is_blank(const __u64 *words, size_t count)
+{
+	while (count > 0 && words[count - 1] == 0)
+		count--;
+	return count == 0;
+}
+
+void bank_drain(void *bank, size_t used, const struct layout *layout, unsigned cpu,
+		struct ledger *ledger)
+{
+	for (size_t i = 0; i <= used; i++) {
+		const struct account *account = (void *)((char *)bank + i * account_size(layout));
+
+		if (!is_blank(account->words, layout->word_count))
+			charge(ledger, layout, cpu, &account->owner, account->parent,
+			       account->words);
+	}
+	memset(bank, 0, (used + 1) * account_size(layout));
+}
+
+void bank_charge_spill(const struct spill_key *key, const struct spill_value *value,
+		       const struct layout *layout, struct ledger *ledger)
+{
+	__u64 words[WORDS_MAX];
+
+	memset(words, 0, layout->word_count * sizeof(words[0]));
+	memcpy(words + key->first_word, value->words, sizeof(value->words));
+	charge(ledger, layout, key->cpu, &key->owner, value->parent, words);
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* Turns the accounts that the hooks filled into charges. It touches no kernel interface. */
+#pragma once
+
+#include "core/ledger.h"
+#include "engine/bpf/shared.h"
+
+#define NO_WORD (-1)
+
+/* Where each of the ledger's events stands in an account. Word 0 is the time. */
+struct layout {
+	size_t word_count, event_count;
+	struct {
+		int word;   /* or NO_WORD */
+		bool timed; /* its times enabled and running follow it */
+	} events[EVENTS_MAX];
+};
+
+static inline size_t account_size(const struct layout *layout)
+{
+	return sizeof(struct account) + layout->word_count * sizeof(__u64);
+}
+
+/* Charges the first account and the `used` after it, and zeroes them for the hooks. */
+void bank_drain(void *bank, size_t used, const struct layout *layout, unsigned cpu,
+		struct ledger *ledger);
+
+void bank_charge_spill(const struct spill_key *key, const struct spill_value *value,
+		       const struct layout *layout, struct ledger *ledger);

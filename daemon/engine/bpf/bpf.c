@@ -1,0 +1,259 @@
+/* SPDX-License-Identifier: MIT */
+/* The bpf engine: hooks in the kernel charge each slice, and the daemon collects the sums. */
+#include <bpf/bpf.h>
+
+#include "base/log.h"
+#include "engine/bpf/news.h"
+#include "engine/bpf/station.h"
+
+#define SPILL_BATCH 256
+
+struct bpf_engine {
+	struct engine engine;
+	const struct engine_context *context;
+	struct program program;
+	struct news_reader news;
+	sd_event_source *news_source;
+	struct station **stations; /* by CPU; NULL where it is not armed */
+
+	unsigned bank; /* the one that the hooks fill; during a collection, the one that they turn
+			  to */
+	bool collecting;
+	bool by_process, by_process_wanted;
+
+	uint64_t move_flushes, failed_flushes, spilled, most_spilled;
+	struct spill_key spill_keys[SPILL_BATCH];
+	struct spill_value spill_values[SPILL_BATCH];
+};
+
+static struct bpf_engine *bpf_engine_of(struct engine *engine)
+{
+	return (struct bpf_engine *)engine;
+}
+
+static struct flush_request flush_request(const struct bpf_engine *bpf)
+{
+	return (struct flush_request){ .bank = bpf->bank, .by_process = bpf->by_process };
+}
+
+/* A task that is moved while it runs elsewhere causes no switch, so its CPU is told to look. */
+static void read_news(struct bpf_engine *bpf)
+{
+	news_read(&bpf->news);
+	cpu_list_for_each(cpu, &bpf->news.stale) {
+		if (bpf->stations[cpu] && !bpf->collecting &&
+		    program_flush(&bpf->program, cpu, flush_request(bpf)) == 0)
+			bpf->move_flushes++;
+		cpu_list_put(&bpf->news.stale, cpu, false);
+	}
+}
+
+static int on_news(UNUSED sd_event_source *source, UNUSED int fd, UNUSED uint32_t events,
+		   void *userdata)
+{
+	read_news(userdata);
+	return 0;
+}
+
+static void drain_spill_table(struct bpf_engine *bpf, unsigned bank)
+{
+	__u32 position, count;
+	void *from = NULL;
+	int r = 0;
+
+	for (; r == 0; from = &position) {
+		count = SPILL_BATCH;
+		r = bpf_map_lookup_and_delete_batch(bpf->program.spill_fds[bank], from, &position,
+						    bpf->spill_keys, bpf->spill_values, &count,
+						    NULL);
+		if (r < 0 && r != -ENOENT) {
+			log_error("cannot read the BPF spill table: %s", strerror(-r));
+			return;
+		}
+		for (size_t i = 0; i < count; i++) {
+			const struct station *station = bpf->stations[bpf->spill_keys[i].cpu];
+
+			if (station && station->flushed)
+				bank_charge_spill(&bpf->spill_keys[i], &bpf->spill_values[i],
+						  &station->scheme.layout, bpf->context->ledger);
+		}
+	}
+}
+
+static bool flush_all(struct bpf_engine *bpf)
+{
+	bool all = true;
+
+	for (unsigned cpu = 0; cpu < bpf->program.cpu_limit; cpu++) {
+		struct station *station = bpf->stations[cpu];
+		int r = station && !station->flushed ? station_flush(station, flush_request(bpf))
+						     : 0;
+
+		if (r < 0) {
+			log_warning("cannot flush CPU %u: %s; its counts will come later", cpu,
+				    strerror(-r));
+			bpf->failed_flushes++;
+			all = false;
+		}
+	}
+	return all;
+}
+
+static void drain_all(struct bpf_engine *bpf, unsigned bank, struct cpu_list *dead)
+{
+	uint64_t spilled = 0;
+
+	for (unsigned cpu = 0; cpu < bpf->program.cpu_limit; cpu++) {
+		struct station *station = bpf->stations[cpu];
+
+		if (!station || !station->flushed)
+			continue;
+		station_drain(station, bank, bpf->context->ledger);
+		spilled += station->state->spilled[bank];
+		station->state->spilled[bank] = 0;
+		if (station->dead)
+			cpu_list_put(dead, cpu, true);
+		else
+			tree_hold(bpf->context->tree, station->state->flushed_owner);
+	}
+	if (spilled)
+		drain_spill_table(bpf, bank);
+	bpf->spilled += spilled;
+	bpf->most_spilled = MAX(bpf->most_spilled, spilled);
+
+	for (unsigned cpu = 0; cpu < bpf->program.cpu_limit; cpu++)
+		if (bpf->stations[cpu])
+			station_settle(bpf->stations[cpu]);
+}
+
+/*
+ * The CPUs share the spill tables, so they all turn to the other bank before any is read. If one
+ * cannot, the next call takes the same collection up again.
+ */
+static void collect(struct engine *engine, struct cpu_list *dead)
+{
+	struct bpf_engine *bpf = bpf_engine_of(engine);
+
+	if (!bpf->collecting) {
+		read_news(bpf);
+		/* Now, so that the cgroups whose news was lost have their names when they are
+		 * charged. */
+		if (bpf->news.missed_cgroups)
+			cgroup_scan(bpf->context->root, bpf->context->tree);
+		bpf->news.missed_cgroups = false;
+		tree_cut(bpf->context->tree);
+		engine->cut_ns = now_ns(CLOCK_MONOTONIC);
+		bpf->bank ^= 1;
+		bpf->by_process = bpf->by_process_wanted;
+	}
+	bpf->collecting = !flush_all(bpf);
+	if (bpf->collecting)
+		return;
+	/* Again, for the names of cgroups that were made, and ran, in the meantime. */
+	read_news(bpf);
+	drain_all(bpf, bpf->bank ^ 1, dead);
+}
+
+static int arm(struct engine *engine, unsigned cpu, const struct event_specs *specs,
+	       struct error *error)
+{
+	struct bpf_engine *bpf = bpf_engine_of(engine);
+
+	if (bpf->collecting)
+		return error_set(error, -EBUSY, "cannot arm CPU %u while a flush keeps failing",
+				 cpu);
+	if (!bpf->stations[cpu])
+		bpf->stations[cpu] = station_new(&bpf->program, cpu);
+	if (!bpf->stations[cpu])
+		return error_no_memory(error);
+	return station_arm(bpf->stations[cpu], specs, &bpf->context->opener, flush_request(bpf),
+			   error);
+}
+
+static void disarm(struct engine *engine, unsigned cpu)
+{
+	station_free(TAKE(bpf_engine_of(engine)->stations[cpu]));
+}
+
+static void count_processes(struct engine *engine, bool on)
+{
+	bpf_engine_of(engine)->by_process_wanted = on;
+}
+
+static const char *report(struct engine *engine, struct figures *figures)
+{
+	struct bpf_engine *bpf = bpf_engine_of(engine);
+	const struct program *program = &bpf->program;
+
+	figures_gauge(figures, "bpf", "memory_bytes",
+		      program->fixed_bytes + bpf->most_spilled * program->spill_entry_bytes,
+		      "Kernel memory in BPF tables, at its highest.");
+	figures_gauge(figures, "bpf", "bank_bytes", program->bank_bytes,
+		      "The size of each of a CPU's two banks of accounts.");
+	figures_counter(figures, "bpf", "spilled", bpf->spilled,
+			"Accounts that did not fit in a bank, and went to the slower spill table.");
+	figures_counter(figures, "bpf", "lost_cgroup_news", program_lost_cgroup_news(program),
+			"Creations and removals that found the ring full; a scan follows.");
+	figures_counter(figures, "bpf", "lost_other_news", program_lost_other_news(program),
+			"Moves and process names that found the ring full.");
+	figures_counter(figures, "bpf", "move_flushes", bpf->move_flushes,
+			"Flushes of a CPU whose running task had been moved.");
+	figures_counter(figures, "bpf", "failed_flushes", bpf->failed_flushes,
+			"Flushes that failed, and were made again.");
+	return NULL;
+}
+
+static void stop(struct engine *engine)
+{
+	struct bpf_engine *bpf = bpf_engine_of(engine);
+
+	for (unsigned cpu = 0; bpf->stations && cpu < bpf->program.cpu_limit; cpu++)
+		disarm(engine, cpu);
+	sd_event_source_disable_unref(bpf->news_source);
+	news_reader_release(&bpf->news);
+	program_unload(&bpf->program);
+	free(bpf->stations);
+	free(bpf);
+}
+
+DEFINE_CLEANUP(struct engine *, stop)
+
+static int start(const struct engine_context *context, struct engine **result, struct error *error)
+{
+	CLEANUP(stop) struct engine *engine = calloc(1, sizeof(struct bpf_engine));
+	struct bpf_engine *bpf = bpf_engine_of(engine);
+	int r;
+
+	if (!engine)
+		return error_no_memory(error);
+	engine->ops = &bpf_engine;
+	bpf->context = context;
+	r = program_load(&bpf->program, context, error);
+	if (r < 0)
+		return r;
+	bpf->stations = calloc(bpf->program.cpu_limit, sizeof(struct station *));
+	r = bpf->stations ? news_reader_init(&bpf->news, context, &bpf->program) : -ENOMEM;
+	if (r >= 0)
+		r = sd_event_add_io(context->loop, &bpf->news_source, bpf->program.news_fd, EPOLLIN,
+				    on_news, bpf);
+	if (r >= 0)
+		r = cgroup_scan(context->root, context->tree);
+	if (r < 0)
+		return error_set(error, r, "cannot follow the cgroups in %s: %s",
+				 context->root->path, strerror(-r));
+	*result = TAKE(engine);
+	return 0;
+}
+
+const struct engine_ops bpf_engine = {
+	.name = "bpf",
+	.tells_idle = true,
+	.exact = true,
+	.start = start,
+	.stop = stop,
+	.arm = arm,
+	.disarm = disarm,
+	.collect = collect,
+	.count_processes = count_processes,
+	.report = report,
+};

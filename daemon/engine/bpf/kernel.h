@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0 */
+/* The few fields of the kernel that the hooks read. libbpf finds their offsets at load time. */
+#pragma once
+
+#include <linux/types.h>
+
+#define PF_EXITING 0x4
+
+enum cgroup_subsys_id {
+	perf_event_cgrp_id,
+};
+
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+
+struct kernfs_node {
+	const char *name;
+	__u64 id;
+};
+
+struct cgroup_root {
+	int hierarchy_id;
+};
+
+struct cgroup_subsys_state {
+	struct cgroup *cgroup;
+	struct cgroup_subsys_state *parent;
+};
+
+struct cgroup {
+	struct cgroup_subsys_state self;
+	struct kernfs_node *kn;
+	struct cgroup_root *root;
+};
+
+struct css_set {
+	struct cgroup_subsys_state *subsys[1];
+	struct cgroup *dfl_cgrp;
+};
+
+struct signal_struct {
+	int nr_threads;
+};
+
+struct task_struct {
+	unsigned int flags;
+	unsigned int sched_migrated : 1;
+	int pid, tgid;
+	struct task_struct *real_parent, *group_leader;
+	__u64 start_time;
+	char comm[16];
+	struct signal_struct *signal;
+	struct css_set *cgroups;
+};
+
+#pragma clang attribute pop

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/* Takes in what the hooks say of cgroups, moves and processes. */
+#pragma once
+
+#include "engine/bpf/program.h"
+
+struct news_reader {
+	const struct engine_context *context;
+	const struct program *program;
+	struct ring_buffer *ring;
+	uint64_t lost_seen;
+	size_t bytes_read;
+
+	/* The caller clears these. */
+	struct cpu_list stale; /* CPUs running a task that has moved */
+	bool missed_cgroups;
+};
+
+int news_reader_init(struct news_reader *reader, const struct engine_context *context,
+		     const struct program *program);
+void news_reader_release(struct news_reader *reader);
+
+/* Reads what is there, and no more than one ring's worth however fast it is refilled. */
+void news_read(struct news_reader *reader);

@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: MIT */
+#include "engine/bpf/plan.h"
+
+static bool may_be_multiplexed(const struct event_specs *specs, size_t event)
+{
+	for (size_t i = 0; i < specs->count; i++)
+		if (specs->specs[i].leader == specs->specs[event].leader &&
+		    !specs->specs[i].software)
+			return true;
+	return false;
+}
+
+/* Whether it is that software event, with no modifier that would make it count less. */
+static bool is_plain(const struct event_spec *spec, uint64_t config)
+{
+	const struct perf_event_attr *attr = &spec->parts[0].attr;
+
+	return attr->type == PERF_TYPE_SOFTWARE && attr->config == config && !attr->exclude_user &&
+	       !attr->exclude_kernel && !attr->exclude_idle;
+}
+
+static enum source_kind kind_of(const struct event_specs *specs, size_t event)
+{
+	const struct event_spec *spec = &specs->specs[event];
+
+	if (may_be_multiplexed(specs, event))
+		return SOURCE_TIMED;
+	if (is_plain(spec, PERF_COUNT_SW_CONTEXT_SWITCHES))
+		return SOURCE_SWITCHES;
+	if (is_plain(spec, PERF_COUNT_SW_CGROUP_SWITCHES))
+		return SOURCE_CGROUP_SWITCHES;
+	if (is_plain(spec, PERF_COUNT_SW_CPU_MIGRATIONS))
+		return SOURCE_MIGRATIONS;
+	return SOURCE_COUNT;
+}
+
+bool plan_uses_handle(const struct plan *plan, unsigned handle)
+{
+	for (size_t i = 0; i < plan->source_count; i++)
+		if (plan->sources[i].handle == handle)
+			return true;
+	return false;
+}
+
+static int add_source(struct plan *plan, const struct plan *running, enum source_kind kind,
+		      int kept_from)
+{
+	unsigned handle = kept_from == NO_SOURCE ? 0 : running->sources[kept_from].handle;
+
+	while (kept_from == NO_SOURCE &&
+	       (plan_uses_handle(running, handle) || plan_uses_handle(plan, handle)))
+		handle++;
+	plan->sources[plan->source_count] = (struct source){
+		.kind = kind,
+		.word = (__u8)plan->word_count,
+		.handle = (__u8)handle,
+		.kept_from = (__u8)kept_from,
+	};
+	plan->word_count += kind == SOURCE_TIMED ? 3 : 1;
+	return (int)plan->source_count++;
+}
+
+void plan_make(struct plan *plan, struct scheme *scheme, const struct counter_set *set,
+	       const int *kept_from, const struct plan *running, const struct scheme *old)
+{
+	*plan = (struct plan){ 0 };
+	add_source(plan, running, SOURCE_COUNT, running->source_count ? 0 : NO_SOURCE);
+
+	for (size_t i = 0; i < set->specs->count; i++) {
+		enum source_kind kind;
+
+		scheme->sources[i] = NO_SOURCE;
+		scheme->layout.events[i].word = NO_WORD;
+		if (set->fds[i] < 0)
+			continue;
+		kind = kind_of(set->specs, i);
+		if (kind == SOURCE_COUNT &&
+		    is_plain(&set->specs->specs[i], PERF_COUNT_SW_CPU_CLOCK))
+			scheme->sources[i] = 0;
+		else
+			scheme->sources[i] = add_source(
+				plan, running, kind,
+				kept_from[i] < 0 ? NO_SOURCE : old->sources[kept_from[i]]);
+		scheme->layout.events[i].word = plan->sources[scheme->sources[i]].word;
+		scheme->layout.events[i].timed = kind == SOURCE_TIMED;
+	}
+	scheme->layout.event_count = set->specs->count;
+	scheme->layout.word_count = plan->word_count;
+}
+
+void scheme_follow(struct scheme *scheme, const int *kept_from, size_t event_count)
+{
+	const struct scheme old = *scheme;
+
+	for (size_t i = 0; i < event_count; i++) {
+		scheme->sources[i] = kept_from[i] < 0 ? NO_SOURCE : old.sources[kept_from[i]];
+		scheme->layout.events[i].word = NO_WORD;
+		if (kept_from[i] >= 0)
+			scheme->layout.events[i] = old.layout.events[kept_from[i]];
+	}
+	scheme->layout.event_count = event_count;
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/* Decides how the hooks get each event on one CPU, and where they put it. */
+#pragma once
+
+#include "engine/bpf/bank.h"
+#include "host/counter.h"
+
+/* What the daemon remembers of a plan. */
+struct scheme {
+	struct layout layout;
+	int sources[EVENTS_MAX]; /* by event, or NO_SOURCE */
+};
+
+/*
+ * Plans for the counters in `set`. `old` and `running` describe the plan in force, whose handles
+ * are left alone; they have no sources if there is none.
+ */
+void plan_make(struct plan *plan, struct scheme *scheme, const struct counter_set *set,
+	       const int *kept_from, const struct plan *running, const struct scheme *old);
+
+bool plan_uses_handle(const struct plan *plan, unsigned handle);
+
+/* Restates an old scheme in terms of the new events, for the accounts that it has yet to fill. */
+void scheme_follow(struct scheme *scheme, const int *kept_from, size_t event_count);

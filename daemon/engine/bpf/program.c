@@ -1,0 +1,177 @@
+/* SPDX-License-Identifier: MIT */
+#include "engine/bpf/program.h"
+
+#include <bpf/bpf.h>
+#include <sys/mman.h>
+#include <sys/utsname.h>
+
+#include "engine/bpf/hooks.skel.h"
+
+/* Banks are paid for whether used or not, so they are small where CPUs are many. */
+#define BANKS_BUDGET_BYTES (4 << 20)
+#define BANK_MIN_BYTES (64 << 10)
+#define BANK_MAX_BYTES (1 << 20)
+#define BANK_BYTES_PER_DIRECTORY_ENTRY 16
+
+#define SPILL_MIN_ENTRIES (1 << 16)
+#define SPILL_MAX_ENTRIES (1 << 19)
+#define SPILL_PREALLOCATED_ENTRIES_PER_CPU 1024
+#define SPILL_BUCKET_BYTES 16
+#define SPILL_ENTRY_BYTES 256 /* its key and value, and the kernel's header, rounded up */
+
+/* libbpf would print its complaints. They are wanted only by somebody who asks. */
+static int print_if_asked(enum libbpf_print_level level, const char *format, va_list arguments)
+	PRINTF(2, 0);
+
+static int print_if_asked(enum libbpf_print_level level, const char *format, va_list arguments)
+{
+	return level == LIBBPF_WARN && getenv("CGPERF_DEBUG_BPF")
+		       ? vfprintf(stderr, format, arguments)
+		       : 0;
+}
+
+/* Before Linux 6.1 it is not safe for a hook in the scheduler to allocate a hash entry. */
+static bool can_allocate_in_hooks(void)
+{
+	struct utsname system;
+	unsigned long major;
+	char *rest;
+
+	if (uname(&system) < 0)
+		return false;
+	major = strtoul(system.release, &rest, 10);
+	return major > 6 || (major == 6 && *rest && strtoul(rest + 1, NULL, 10) >= 1);
+}
+
+static size_t size_spill_tables(struct program *program, size_t max_cgroups)
+{
+	struct bpf_map *tables[] = { program->skeleton->maps.spill0,
+				     program->skeleton->maps.spill1 };
+	bool on_demand = can_allocate_in_hooks();
+	size_t wanted =
+		program->cpu_limit * (on_demand ? max_cgroups : SPILL_PREALLOCATED_ENTRIES_PER_CPU);
+	size_t entries = on_demand ? SPILL_MIN_ENTRIES : SPILL_PREALLOCATED_ENTRIES_PER_CPU;
+
+	while (entries < wanted && entries < SPILL_MAX_ENTRIES)
+		entries *= 2;
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
+		bpf_map__set_max_entries(tables[i], (__u32)entries);
+		bpf_map__set_map_flags(tables[i], on_demand ? BPF_F_NO_PREALLOC : 0);
+	}
+	program->spill_entry_bytes = on_demand ? SPILL_ENTRY_BYTES : 0;
+	return 2 * entries * (SPILL_BUCKET_BYTES + (on_demand ? 0 : SPILL_ENTRY_BYTES));
+}
+
+static void size_tables(struct program *program, const struct engine_context *context)
+{
+	struct hooks *skeleton = program->skeleton;
+	size_t cpus = program->cpu_limit, directory_entries;
+
+	program->bank_bytes = BANK_MAX_BYTES;
+	while (program->bank_bytes > BANK_MIN_BYTES &&
+	       2 * cpus * program->bank_bytes > BANKS_BUDGET_BYTES)
+		program->bank_bytes /= 2;
+	directory_entries = program->bank_bytes / BANK_BYTES_PER_DIRECTORY_ENTRY;
+
+	skeleton->rodata->hierarchy = context->root->hierarchy;
+	skeleton->rodata->bank_bytes = (__u32)program->bank_bytes;
+	skeleton->rodata->directory_mask = (__u32)directory_entries - 1;
+	bpf_map__set_max_entries(skeleton->maps.counters, (__u32)cpus * HANDLES_PER_CPU);
+	bpf_map__set_max_entries(skeleton->maps.cpus, (__u32)cpus);
+	bpf_map__set_max_entries(skeleton->maps.banks, 2 * (__u32)cpus);
+	bpf_map__set_value_size(skeleton->maps.banks, (__u32)program->bank_bytes);
+	bpf_map__set_max_entries(skeleton->maps.directories, (__u32)cpus);
+	bpf_map__set_value_size(skeleton->maps.directories,
+				(__u32)(directory_entries * sizeof(__u16)));
+
+	program->fixed_bytes = NEWS_RING_BYTES + size_spill_tables(program, context->max_cgroups) +
+			       cpus * (HANDLES_PER_CPU * sizeof(void *) + sizeof(struct cpu_state) +
+				       2 * program->bank_bytes + directory_entries * sizeof(__u16));
+}
+
+static size_t mapped_bytes(const struct bpf_map *map)
+{
+	return (size_t)bpf_map__max_entries(map) * bpf_map__value_size(map);
+}
+
+static void *map_array(const struct bpf_map *map)
+{
+	void *memory = mmap(NULL, mapped_bytes(map), PROT_READ | PROT_WRITE, MAP_SHARED,
+			    bpf_map__fd(map), 0);
+
+	return memory == MAP_FAILED ? NULL : memory;
+}
+
+static int explain(struct error *error, int failure, const char *step)
+{
+	const char *cure =
+		"it needs Linux 5.10 and no lockdown; CGPERF_DEBUG_BPF=1 shows the details";
+
+	if (failure == -EPERM || failure == -EACCES)
+		cure = "it needs CAP_BPF and CAP_PERFMON";
+	return error_set(error, failure, "cannot %s the BPF program: %s (%s)", step,
+			 strerror(-failure), cure);
+}
+
+int program_load(struct program *program, const struct engine_context *context, struct error *error)
+{
+	struct hooks *skeleton;
+	int r;
+
+	if (access("/sys/kernel/btf/vmlinux", R_OK) < 0)
+		return error_set(
+			error, -errno,
+			"cannot read /sys/kernel/btf/vmlinux: %m (it needs a kernel with BTF)");
+	libbpf_set_print(print_if_asked);
+	program->skeleton = skeleton = hooks__open();
+	if (!skeleton)
+		return explain(error, -errno, "open");
+	program->cpu_limit = cpu_list_limit(&context->cpus);
+	size_tables(program, context);
+	r = hooks__load(skeleton);
+	if (r < 0)
+		return explain(error, r, "load");
+
+	program->cpus = map_array(skeleton->maps.cpus);
+	program->banks = map_array(skeleton->maps.banks);
+	if (!program->cpus || !program->banks)
+		return explain(error, -errno, "map the tables of");
+	program->counters_fd = bpf_map__fd(skeleton->maps.counters);
+	program->news_fd = bpf_map__fd(skeleton->maps.news);
+	program->spill_fds[0] = bpf_map__fd(skeleton->maps.spill0);
+	program->spill_fds[1] = bpf_map__fd(skeleton->maps.spill1);
+	r = hooks__attach(skeleton);
+	return r < 0 ? explain(error, r, "attach") : 0;
+}
+
+void program_unload(struct program *program)
+{
+	if (program->cpus)
+		munmap(program->cpus, mapped_bytes(program->skeleton->maps.cpus));
+	if (program->banks)
+		munmap(program->banks, mapped_bytes(program->skeleton->maps.banks));
+	hooks__destroy(program->skeleton);
+}
+
+int program_flush(const struct program *program, unsigned cpu, struct flush_request request)
+{
+	struct bpf_test_run_opts run = {
+		.sz = sizeof(run),
+		.ctx_in = &request,
+		.ctx_size_in = sizeof(request),
+		.flags = BPF_F_TEST_RUN_ON_CPU,
+		.cpu = cpu,
+	};
+
+	return bpf_prog_test_run_opts(bpf_program__fd(program->skeleton->progs.flush), &run);
+}
+
+uint64_t program_lost_cgroup_news(const struct program *program)
+{
+	return __atomic_load_n(&program->skeleton->bss->lost_cgroup_news, __ATOMIC_RELAXED);
+}
+
+uint64_t program_lost_other_news(const struct program *program)
+{
+	return __atomic_load_n(&program->skeleton->bss->lost_other_news, __ATOMIC_RELAXED);
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* The loaded BPF programs, and their tables. */
+#pragma once
+
+#include <bpf/libbpf.h>
+
+#include "engine/bpf/shared.h"
+#include "engine/engine.h"
+
+struct program {
+	struct hooks *skeleton;
+	unsigned cpu_limit;
+	struct cpu_state *cpus; /* mapped */
+	char *banks;		/* mapped */
+	size_t bank_bytes;
+	int counters_fd, news_fd, spill_fds[2];
+	size_t fixed_bytes;	  /* of kernel memory */
+	size_t spill_entry_bytes; /* more for each entry in use; 0 if that is in `fixed_bytes` */
+};
+
+/* Loads and attaches. The hooks do nothing on a CPU until a flush gives it a plan. */
+int program_load(struct program *program, const struct engine_context *context,
+		 struct error *error);
+void program_unload(struct program *program);
+
+/* Runs the flush on that CPU, and waits for it. -ENXIO if it is offline. */
+int program_flush(const struct program *program, unsigned cpu, struct flush_request request);
+
+static inline void *program_bank(const struct program *program, unsigned cpu, unsigned bank)
+{
+	return program->banks + (2 * (size_t)cpu + bank) * program->bank_bytes;
+}
+
+/* How many messages found the ring full. */
+uint64_t program_lost_cgroup_news(const struct program *program);
+uint64_t program_lost_other_news(const struct program *program);

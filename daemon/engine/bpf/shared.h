@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: MIT */
+/* The memory that the BPF programs and the daemon have in common. */
+#pragma once
+
+#include <linux/bpf.h>
+#include <linux/types.h>
+#include <stdbool.h>
+
+#define SOURCES_MAX 65			  /* the clock, and each event */
+#define HANDLES_PER_CPU (2 * SOURCES_MAX) /* during a reload, both plans' counters are open */
+#define WORDS_MAX 200			  /* of counts in a slice: one or three for each source */
+
+#define ID_UNKNOWN 0ULL
+#define ID_IDLE (~0ULL)
+
+/*
+ * Reading a counter is most of the cost of a switch, so the hook keeps its own tally of what it
+ * sees anyway. The system's count still comes from the kernel's counter, and the two must agree.
+ */
+enum source_kind {
+	SOURCE_COUNT,		/* a counter that always runs: one word */
+	SOURCE_TIMED,		/* one that may be multiplexed: count, enabled and running */
+	SOURCE_CGROUP_SWITCHES, /* a counter that rises just after the hook has run */
+	SOURCE_SWITCHES,	/* tallied */
+	SOURCE_MIGRATIONS,	/* tallied */
+};
+
+#define NO_SOURCE 0xff
+
+struct source {
+	__u8 kind;
+	__u8 word;	/* where its counts go in a slice */
+	__u8 handle;	/* of its counter, among this CPU's in the perf event array */
+	__u8 kept_from; /* in a next plan: the source that it continues, or NO_SOURCE */
+	bool failed;	/* at the last read */
+	struct bpf_perf_event_value last; /* at the start of the open slice */
+};
+
+/* What one CPU reads at each cut. Source 0 is the clock. */
+struct plan {
+	__u32 source_count; /* 0 while the CPU is not armed */
+	__u32 word_count;
+	struct source sources[SOURCES_MAX];
+};
+
+/* Whom a slice of time is charged to. */
+struct owner {
+	__u64 cgroup;
+	__u64 process; /* 0, or the low half of its start time above its pid */
+};
+
+struct system_reading {
+	struct bpf_perf_event_value value; /* from the kernel's counter */
+	__u64 cut_at; /* what the slices add up to; for a tally, another number */
+	bool failed;
+};
+
+struct cpu_state {
+	/* The hook's own. */
+	struct owner owner;
+	__u64 switches, migrations;
+	__u32 tgid; /* of the running task */
+	bool by_process;
+	__u8 bank;
+	__u32 used[2];	  /* accounts in each bank, besides the first */
+	__u32 spilled[2]; /* entries in each spill table */
+	struct plan plan;
+	__u64 slice[256];
+
+	/* From the last flush, by source: before and after a new plan was adopted. */
+	struct system_reading counted[SOURCES_MAX], baseline[SOURCES_MAX];
+	__u64 clock_missed_ns; /* how far the clock's count is behind its time enabled */
+	__u64 clock_enabled_ns, flushed_at_ns;
+	__u64 flushed_owner;
+
+	struct plan next_plan;
+} __attribute__((aligned(128)));
+
+/* The arguments of the flush program. */
+struct flush_request {
+	__u64 bank; /* where later slices go */
+	__u64 by_process;
+	__u64 flags;
+};
+
+#define FLUSH_READ_SYSTEM 1
+#define FLUSH_ADOPT_PLAN 2
+
+/*
+ * A bank is an array of these, in the order in which their owners first ran on the CPU, so the
+ * daemon reads only what was used. The first takes what found no room anywhere.
+ */
+struct account {
+	struct owner owner;
+	__u64 parent; /* the cgroup's, in case the news of its birth was lost */
+	__u64 words[];
+};
+
+/* Past the end of a bank, accounts go to a hash table that grows on demand, a piece at a time. */
+#define SPILL_WORDS 20
+
+struct spill_key {
+	struct owner owner;
+	__u32 cpu, first_word;
+};
+
+struct spill_value {
+	__u64 parent;
+	__u64 words[SPILL_WORDS];
+};
+
+enum news_kind {
+	NEWS_CGROUP,  /* made or renamed */
+	NEWS_REMOVAL, /* of a cgroup */
+	NEWS_MOVE,    /* the process `id` moved while it may have been running elsewhere */
+	NEWS_PROCESS, /* the name and parent of the process `id` */
+};
+
+#define NEWS_RING_BYTES (1 << 20)
+#define NEWS_NAME_SIZE 4096 /* cgroup names are not held to NAME_MAX */
+
+/* Followed by a name, for the kinds that have one. */
+struct news {
+	__u64 kind, id, parent;
+};

@@ -1,0 +1,148 @@
+/* SPDX-License-Identifier: MIT */
+#include "helper/helper.h"
+
+#include <pthread.h>
+#include <stddef.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "helper/protocol.h"
+
+#define PATIENCE_S 20
+
+struct helper {
+	pid_t pid;
+	int socket;
+	bool broken;
+	pthread_mutex_t lock;
+};
+
+struct helper *helper_new(pid_t pid, int socket)
+{
+	const struct timeval patience = { .tv_sec = PATIENCE_S };
+	struct helper *helper = malloc(sizeof(*helper));
+
+	if (!helper) {
+		close(socket);
+		return NULL;
+	}
+	*helper =
+		(struct helper){ .pid = pid, .socket = socket, .lock = PTHREAD_MUTEX_INITIALIZER };
+	setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
+	return helper;
+}
+
+int helper_socket(const struct helper *helper)
+{
+	return helper->socket;
+}
+
+static int exchange(struct helper *helper, const struct helper_request *request,
+		    struct helper_fds *fds, struct helper_reply *reply)
+{
+	ssize_t r;
+
+	pthread_mutex_lock(&helper->lock);
+	r = helper_send(helper->socket, request,
+			offsetof(struct helper_request, name) + strlen(request->name) + 1, fds);
+	if (r == 0) {
+		r = helper_receive(helper->socket, reply, sizeof(*reply), fds);
+		/* A late reply would be taken for that of the next request. */
+		if (r < 0) {
+			helper->broken = true;
+			shutdown(helper->socket, SHUT_RDWR);
+		}
+	}
+	pthread_mutex_unlock(&helper->lock);
+	return r < 0 ? (int)r : 0;
+}
+
+static int ask(struct helper *helper, const struct helper_request *request, struct helper_fds fds,
+	       struct error *error)
+{
+	struct helper_reply reply;
+	int r = exchange(helper, request, &fds, &reply);
+
+	if (r < 0)
+		return error_set(error, r, "the privileged helper does not answer: %s",
+				 strerror(-r));
+	if (reply.result < 0)
+		return error_set(error, reply.result, "%s",
+				 reply.error.text[0] ? reply.error.text : strerror(-reply.result));
+	return fds.count ? fds.fds[0] : error_set(error, -EMFILE, "too many open files");
+}
+
+static int tell(struct helper *helper, enum helper_op op, uint32_t argument, struct error *error)
+{
+	return ask(helper, &(struct helper_request){ .op = op, .argument = argument },
+		   (struct helper_fds){ 0 }, error);
+}
+
+int helper_open_counter(void *helper, const struct counter_request *counter)
+{
+	struct helper_request request = {
+		.op = HELPER_OPEN_COUNTER,
+		.role = counter->role,
+		.part = (uint32_t)counter->part,
+		.cpu = counter->cpu,
+		.argument = counter->argument,
+	};
+	struct helper_fds fds = { 0 };
+
+	if (counter->spec)
+		memcpy(request.name, counter->spec->event.name, sizeof(counter->spec->event.name));
+	if (counter->group_fd >= 0) {
+		request.flags |= HELPER_WITH_GROUP;
+		fds.fds[fds.count++] = counter->group_fd;
+	}
+	if (counter->cgroup_fd >= 0) {
+		request.flags |= HELPER_WITH_CGROUP;
+		fds.fds[fds.count++] = counter->cgroup_fd;
+	}
+	return ask(helper, &request, fds, NULL);
+}
+
+int helper_open_cgroup(void *helper, int directory, const char *name)
+{
+	struct helper_request request = { .op = HELPER_OPEN_CGROUP, .flags = HELPER_WITH_CGROUP };
+
+	if (strlen(name) >= sizeof(request.name))
+		return -ENAMETOOLONG;
+	memcpy(request.name, name, strlen(name) + 1);
+	return ask(helper, &request, (struct helper_fds){ { directory }, 1 }, NULL);
+}
+
+int helper_open_socket(struct helper *helper, enum listener_kind kind, struct error *error)
+{
+	return tell(helper, HELPER_OPEN_SOCKET, kind, error);
+}
+
+int helper_read_config(struct helper *helper, struct config **config, struct error *error)
+{
+	auto_close int file = tell(helper, HELPER_READ_CONFIG, 0, error);
+	auto_free char *text = NULL;
+	struct stat status;
+
+	if (file < 0)
+		return file;
+	text = fstat(file, &status) == 0 ? calloc(1, (size_t)status.st_size + 1) : NULL;
+	if (!text || pread(file, text, (size_t)status.st_size, 0) != status.st_size)
+		return error_no_memory(error);
+	return config_deserialize(text, config, error);
+}
+
+void helper_settle_config(struct helper *helper, bool taken)
+{
+	tell(helper, HELPER_SETTLE_CONFIG, taken, NULL);
+}
+
+void helper_free(struct helper *helper)
+{
+	if (!helper)
+		return;
+	tell(helper, HELPER_QUIT, 0, NULL);
+	close(helper->socket);
+	waitpid(helper->pid, NULL, helper->broken ? WNOHANG : 0);
+	free(helper);
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* The main process's side of the privileged helper. Any thread may ask it for something. */
+#pragma once
+
+#include "config.h"
+#include "host/counter.h"
+#include "server/server.h"
+
+struct helper;
+
+/* Takes the socket, even on failure. */
+struct helper *helper_new(pid_t pid, int socket);
+
+/* Has it remove the sockets that it made, and waits for it to end. */
+void helper_free(struct helper *helper);
+DEFINE_CLEANUP(struct helper *, helper_free)
+
+/* Hangs up when the helper has died, or has failed to answer in time. Not for reading. */
+int helper_socket(const struct helper *helper);
+
+/* These return a descriptor or a negative errno. The first two fit an opener and a deputy. */
+int helper_open_counter(void *helper, const struct counter_request *request);
+int helper_open_cgroup(void *helper, int directory, const char *name);
+int helper_open_socket(struct helper *helper, enum listener_kind kind, struct error *error);
+
+/* The config as the files have it now. Its events can be opened until it is settled as not taken.
+ */
+int helper_read_config(struct helper *helper, struct config **config, struct error *error);
+void helper_settle_config(struct helper *helper, bool taken);

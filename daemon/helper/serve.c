@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: MIT */
+#include "helper/serve.h"
+
+#include <fcntl.h>
+#include <stddef.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "helper/protocol.h"
+#include "helper/sockets.h"
+#include "server/server.h"
+#include "setup.h"
+
+struct session {
+	const struct warrant *warrant;
+	struct event_specs *reloaded, *offered; /* NULL while there are none */
+	int socket_file, plain_file;
+};
+
+static int open_counter(const struct session *session, const struct helper_request *request,
+			const struct helper_fds *fds)
+{
+	const struct warrant *warrant = session->warrant;
+	struct counter_request counter;
+	int r = -EINVAL;
+
+	if (session->offered)
+		r = helper_request_counter(request, fds, session->offered, warrant->cpus, &counter);
+	if (r < 0)
+		r = helper_request_counter(request, fds, session->reloaded ?: warrant->specs,
+					   warrant->cpus, &counter);
+	return r < 0 ? r : counter_open(&counter);
+}
+
+static bool is_task_list(const char *name)
+{
+	return streq(name, "cgroup.procs") || streq(name, "cgroup.threads") || streq(name, "tasks");
+}
+
+/* Only directories and lists of tasks, and only in the hierarchy being reported. */
+static int open_cgroup(const struct session *session, int directory, const char *name)
+{
+	struct stat root, from, to;
+	auto_close int fd = -1;
+
+	if (fstat(session->warrant->root->fd, &root) < 0 || fstat(directory, &from) < 0)
+		return -errno;
+	if (from.st_dev != root.st_dev || (streq(name, "..") && from.st_ino == root.st_ino))
+		return -EACCES;
+	fd = openat(directory, name,
+		    O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC |
+			    (is_task_list(name) ? 0 : O_DIRECTORY));
+	if (fd < 0 || fstat(fd, &to) < 0)
+		return -errno;
+	return to.st_dev == root.st_dev ? take_fd(&fd) : -EACCES;
+}
+
+static int open_socket(struct session *session, uint32_t kind, struct error *error)
+{
+	const struct config *config = session->warrant->config;
+
+	if (kind == LISTENER_UNIX)
+		return socket_listen_unix(config->socket, config->socket_group,
+					  &session->socket_file, error);
+	if (kind == LISTENER_PLAIN && config->plain_socket)
+		return socket_listen_unix(config->plain_socket, config->socket_group,
+					  &session->plain_file, error);
+	if (kind == LISTENER_TCP && config->listen)
+		return socket_listen_tcp(config->listen, error);
+	return -EINVAL;
+}
+
+static int read_config(struct session *session, struct error *error)
+{
+	CLEANUP(config_free) struct config *config = NULL;
+	auto_close int file = memfd_create("config", MFD_CLOEXEC);
+	auto_free char *text = NULL;
+	int r = config_load(session->warrant->argc, session->warrant->argv, &config, error);
+
+	event_specs_free(TAKE(session->offered));
+	if (r >= 0)
+		r = setup_events(config, false, &session->offered, error);
+	if (r < 0)
+		return r;
+	text = config_serialize(config);
+	if (!text || file < 0 || write(file, text, strlen(text)) != (ssize_t)strlen(text))
+		return error_no_memory(error);
+	return take_fd(&file);
+}
+
+static void settle_config(struct session *session, bool taken)
+{
+	if (taken && session->offered) {
+		event_specs_free(session->reloaded);
+		session->reloaded = TAKE(session->offered);
+	}
+	event_specs_free(TAKE(session->offered));
+}
+
+/* Returns a descriptor or an error; -ENODATA is success with nothing to pass. */
+static int carry_out(struct session *session, const struct helper_request *request,
+		     const struct helper_fds *fds, struct error *error)
+{
+	switch (request->op) {
+	case HELPER_OPEN_COUNTER:
+		return open_counter(session, request, fds);
+	case HELPER_OPEN_CGROUP:
+		return open_cgroup(session, fds->fds[0], request->name);
+	case HELPER_OPEN_SOCKET:
+		return open_socket(session, request->argument, error);
+	case HELPER_READ_CONFIG:
+		return read_config(session, error);
+	case HELPER_SETTLE_CONFIG:
+		settle_config(session, request->argument == 1);
+		return -ENODATA;
+	default:
+		socket_remove_unix(session->warrant->config->socket, session->socket_file);
+		socket_remove_unix(session->warrant->config->plain_socket, session->plain_file);
+		return -ENODATA;
+	}
+}
+
+static int answer_one(struct session *session, int socket)
+{
+	struct helper_request request;
+	struct helper_reply reply = { .result = -EINVAL };
+	struct helper_fds fds;
+	ssize_t size = helper_receive(socket, &request, sizeof(request), &fds);
+	int r;
+
+	if (size < 0)
+		return (int)size;
+	if (helper_request_is_sound(&request, (size_t)size, fds.count))
+		reply.result = carry_out(session, &request, &fds, &reply.error);
+	helper_fds_close(&fds);
+	if (reply.result >= 0)
+		fds.fds[fds.count++] = reply.result;
+	r = helper_send(socket, &reply,
+			offsetof(struct helper_reply, error.text) + strlen(reply.error.text) + 1,
+			&fds);
+	helper_fds_close(&fds);
+	return r;
+}
+
+void helper_serve(int socket, const struct warrant *warrant)
+{
+	struct session session = { .warrant = warrant, .socket_file = -1, .plain_file = -1 };
+
+	while (answer_one(&session, socket) == 0)
+		;
+	event_specs_free(session.offered);
+	event_specs_free(session.reloaded);
+	close_at(&session.socket_file);
+	close_at(&session.plain_file);
+}

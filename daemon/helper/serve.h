@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* The privileged side: opens what the config allows, and passes the descriptors back. */
+#pragma once
+
+#include "config.h"
+#include "host/cgroup-root.h"
+#include "host/event-spec.h"
+
+/* What the helper may open. It was all worked out before any privilege was given up. */
+struct warrant {
+	int argc;
+	char *const *argv; /* to read the config again */
+	const struct config *config;
+	const struct event_specs *specs;
+	const struct cpu_list *cpus;
+	const struct cgroup_root *root;
+};
+
+/* Returns when the main process has closed the socket. */
+void helper_serve(int socket, const struct warrant *warrant);

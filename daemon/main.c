@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: MIT */
+/* cgperfd: reads the config, leaves its privilege with a helper, and hands over to the manager. */
+#include <malloc.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+
+#include "base/log.h"
+#include "doctor.h"
+#include "helper/serve.h"
+#include "list-events.h"
+#include "listeners.h"
+#include "manager.h"
+#include "privilege.h"
+#include "setup.h"
+
+#define EXIT_USAGE 2
+
+/* Blocks of a few megabytes come and go with each scrape. Fresh pages would cost more than it. */
+#define HEAP_KEEPS_BYTES (16 << 20)
+
+/* The main process takes these through its event loop. The helper ends when that process does. */
+static void block_signals(void)
+{
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGTERM);
+	sigaddset(&signals, SIGINT);
+	sigaddset(&signals, SIGHUP);
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+	signal(SIGPIPE, SIG_IGN);
+}
+
+/* Like fork(), this returns twice: in the helper, with no `*helper`, when its work is over. */
+static int fork_helper(const struct warrant *warrant, struct listeners *listeners,
+		       struct helper **helper, struct error *error)
+{
+	int pair[2];
+	pid_t pid;
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) < 0 || (pid = fork()) < 0)
+		return error_set(error, -EIO, "cannot start the privileged helper: %m");
+	close(pair[pid == 0]);
+	if (pid > 0) {
+		*helper = helper_new(pid, pair[1]);
+		return *helper ? 0 : error_no_memory(error);
+	}
+	prctl(PR_SET_NAME, "cgperfd-helper");
+	listeners_close_at(listeners);
+	helper_serve(pair[0], warrant);
+	close(pair[0]);
+	return 0;
+}
+
+static int open_root(const struct config *config, struct cgroup_root **root, struct error *error)
+{
+	int r = cgroup_root_open(config->cgroup_root, root, error);
+
+	if (r == -EINVAL)
+		error_prepend(error, "%s: ", config_origin(config, "cgroup_root"));
+	return r;
+}
+
+static int run(int argc, char **argv, struct config **config, struct error *error)
+{
+	CLEANUP(event_specs_free) struct event_specs *specs = NULL;
+	CLEANUP(cgroup_root_free) struct cgroup_root *root = NULL;
+	CLEANUP(helper_free) struct helper *helper = NULL;
+	CLEANUP(listeners_close) struct listeners listeners;
+	struct cpu_list cpus;
+	int r;
+
+	listeners_inherit(&listeners, *config);
+	r = setup_events(*config, false, &specs, error);
+	if (r >= 0)
+		r = setup_cpus(*config, &cpus, error);
+	if (r >= 0)
+		r = open_root(*config, &root, error);
+	if (r < 0)
+		return r;
+	if ((*config)->action == ACTION_CHECK_CONFIG) {
+		puts("# The config is OK.");
+		config_print_settings(stdout, *config);
+		return 0;
+	}
+
+	block_signals();
+	privilege_raise_limits();
+	r = fork_helper(&(struct warrant){ argc, argv, *config, specs, &cpus, root }, &listeners,
+			&helper, error);
+	if (!helper)
+		return r;
+	cgroup_set_deputy(helper_open_cgroup, helper);
+	r = privilege_drop_most((*config)->user, error);
+	if (r >= 0)
+		r = listeners_open(&listeners, *config, helper, error);
+	return r < 0 ? r
+		     : manager_run(TAKE(*config), TAKE(specs), root, &cpus, helper, &listeners,
+				   error);
+}
+
+static int exit_status(int r, const struct error *error)
+{
+	if (r < 0)
+		log_error("%s", error->text);
+	log_stop();
+	if (r >= 0)
+		return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+	return r == -EINVAL ? EXIT_USAGE : EXIT_FAILURE;
+}
+
+int main(int argc, char **argv)
+{
+	CLEANUP(config_free) struct config *config = NULL;
+	struct error error;
+	int r = config_load(argc, argv, &config, &error);
+
+	if (r < 0)
+		return exit_status(r, &error);
+	mallopt(M_MMAP_THRESHOLD, HEAP_KEEPS_BYTES);
+	mallopt(M_TRIM_THRESHOLD, HEAP_KEEPS_BYTES);
+
+	switch (config->action) {
+	case ACTION_HELP:
+		config_print_help(stdout);
+		break;
+	case ACTION_VERSION:
+		puts("cgperfd " PACKAGE_VERSION);
+		break;
+	case ACTION_LIST_EVENTS:
+		return list_events(config);
+	case ACTION_DOCTOR:
+		return doctor_run(config);
+	default:
+		r = run(argc, argv, &config, &error);
+	}
+	return exit_status(r, &error);
+}

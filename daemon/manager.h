@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+/* The serving thread's state, which joins the counting to the server. */
+#pragma once
+
+#include <limits.h>
+#include <systemd/sd-id128.h>
+
+#include "counting.h"
+#include "helper/helper.h"
+
+struct manager {
+	sd_event *loop;
+	struct config *config;
+	const struct cgroup_root *root;
+	struct cpu_list cpus;
+	struct helper *helper;
+	char host[HOST_NAME_MAX * 3 + 1], instance[SD_ID128_STRING_MAX];
+
+	struct counting *counting;
+	const struct engine_ops *engine;
+	const char *engine_reason;
+	struct event_set *events;
+	struct history *history;
+	struct server *server;
+
+	struct report *backlog; /* not yet in the history, for want of memory */
+	struct report *latest;	/* the last that was whole */
+	uint64_t heard_ns;	/* when that came, or the interval changed; CLOCK_MONOTONIC */
+
+	struct previews *previews;
+	struct reload *reload;
+	struct listeners *listeners;
+	uint64_t reloads, failed_reloads;
+	sd_event_source *watchdog;
+	uint64_t watchdog_ns;
+};
+
+/* Takes `config` and `specs`. Returns once it has been told to stop, or has failed. */
+int manager_run(struct config *config, struct event_specs *specs, const struct cgroup_root *root,
+		const struct cpu_list *cpus, struct helper *helper, struct listeners *listeners,
+		struct error *error);
+
+/* Makes the history and the server follow `manager->config`. */
+void manager_apply_config(struct manager *manager);

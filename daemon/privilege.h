@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* How the main process gives up its privilege: nearly all at once, and the rest once it counts. */
+#pragma once
+
+#include "common/error.h"
+
+/* While that is still allowed: the limits on descriptors and on locked memory. */
+void privilege_raise_limits(void);
+
+/*
+ * Leaves root for `user`, or by default for cgperf or nobody, keeping only CAP_BPF and CAP_PERFMON
+ * to load the hooks. Capabilities are per thread, so there must be only one.
+ */
+int privilege_drop_most(const char *user, struct error *error);
+
+/* Drops those too, but for CAP_BPF if `uses_bpf` and the kernel denies every bpf() without it. */
+int privilege_drop_rest(bool uses_bpf, struct error *error);

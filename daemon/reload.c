@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: MIT */
+#include "reload.h"
+
+#include <inttypes.h>
+#include <systemd/sd-daemon.h>
+
+#include "base/log.h"
+#include "setup.h"
+
+struct reload {
+	struct errand errand;
+	struct manager *manager;
+	struct config *config;
+	bool again;
+};
+
+static void conclude(struct manager *manager, int r, const struct error *error)
+{
+	helper_settle_config(manager->helper, r >= 0);
+	if (r < 0) {
+		log_error("cannot reload: %s; the running config stays in force", error->text);
+		manager->failed_reloads++;
+	} else {
+		log_info("reloaded the config");
+		manager->reloads++;
+	}
+	sd_notify(false, "READY=1");
+}
+
+static void on_done(struct errand *errand)
+{
+	auto_free struct reload *reload = (struct reload *)errand;
+	struct manager *manager = reload->manager;
+
+	if (errand->result >= 0) {
+		if (reload->config->interval_ns != manager->config->interval_ns)
+			manager->heard_ns = now_ns(CLOCK_MONOTONIC);
+		SWAP(manager->config, reload->config);
+		SWAP(manager->events, errand->events);
+		manager_apply_config(manager);
+	}
+	config_free(reload->config);
+	event_set_unref(errand->events);
+	event_specs_free(errand->specs);
+	conclude(manager, errand->result, &errand->error);
+	manager->reload = NULL;
+	if (reload->again)
+		reload_start(manager);
+}
+
+static void warn_needs_restart(const char *key)
+{
+	log_warning("%s has changed, which needs a restart; the running value stays", key);
+}
+
+static int prepare(struct reload *reload, struct error *error)
+{
+	int r = helper_read_config(reload->manager->helper, &reload->config, error);
+
+	if (r < 0)
+		return r;
+	if (config_keep_fixed(reload->config, reload->manager->config, warn_needs_restart) < 0)
+		return error_no_memory(error);
+	reload->errand.interval_ns = reload->config->interval_ns;
+	return setup_events(reload->config, true, &reload->errand.specs, error);
+}
+
+void reload_start(struct manager *manager)
+{
+	struct reload *reload;
+
+	if (manager->reload) {
+		manager->reload->again = true;
+		return;
+	}
+	sd_notifyf(false, "RELOADING=1\nMONOTONIC_USEC=%" PRIu64,
+		   now_ns(CLOCK_MONOTONIC) / NS_PER_US);
+	manager->reload = reload = malloc(sizeof(*reload));
+	if (!reload) {
+		conclude(manager, -ENOMEM, &(struct error){ "out of memory" });
+		return;
+	}
+	*reload = (struct reload){ .errand = { .kind = ERRAND_RECONFIGURE, .done = on_done },
+				   .manager = manager };
+	reload->errand.result = prepare(reload, &reload->errand.error);
+	if (reload->errand.result < 0)
+		on_done(&reload->errand);
+	else
+		counting_send(manager->counting, &reload->errand);
+}

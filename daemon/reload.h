@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: MIT */
+/* SIGHUP: the new config takes effect whole, or not at all. */
+#pragma once
+
+#include "manager.h"
+
+/* If one is under way, another follows it. */
+void reload_start(struct manager *manager);

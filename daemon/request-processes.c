@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: MIT */
+/* The processes of a subtree: listed from /proc, and for a time counted by the engine. */
+#include <sys/stat.h>
+
+#include "host/processes.h"
+#include "requests.h"
+
+#define INITIAL_PID_NAMESPACE 0xeffffffc
+
+struct process_request {
+	struct errand errand;
+	struct manager *manager;
+	processes_done done;
+	void *request;
+	char path[];
+};
+
+/* The subtree may be gone by now, and then all of its processes have exited. */
+static int add_the_living(const struct process_request *asked, struct process_table *counted,
+			  struct error *error)
+{
+	CLEANUP(process_table_free) struct process_table *listed = NULL;
+	int r = processes_list(asked->manager->root, "/proc", asked->path, &listed, error);
+
+	if (r < 0)
+		return r == -ENOENT ? 0 : r;
+	return census_merge(counted, listed) < 0 ? error_no_memory(error) : 0;
+}
+
+static void on_counted(struct errand *errand)
+{
+	auto_free struct process_request *asked = (struct process_request *)errand;
+	CLEANUP(process_table_free) struct process_table *table = errand->table;
+	int r = errand->result ?: add_the_living(asked, table, &errand->error);
+
+	asked->done(asked->request, r, r < 0 ? NULL : TAKE(table), &errand->error);
+}
+
+static int count(struct manager *manager, const char *path, uint64_t duration_ns,
+		 processes_done done, void *request, struct error *error)
+{
+	struct process_request *asked;
+	struct stat namespace;
+
+	if (stat("/proc/self/ns/pid", &namespace) == 0 && namespace.st_ino != INITIAL_PID_NAMESPACE)
+		return error_set(error, -EOPNOTSUPP,
+				 "cannot count by process from inside a pid namespace; run cgperfd "
+				 "in the host's");
+	asked = malloc(sizeof(*asked) + strlen(path) + 1);
+	if (!asked)
+		return error_no_memory(error);
+	*asked = (struct process_request){
+		.errand = { .kind = ERRAND_CENSUS,
+			    .done = on_counted,
+			    .path = asked->path,
+			    .duration_ns = duration_ns },
+		.manager = manager,
+		.done = done,
+		.request = request,
+	};
+	memcpy(asked->path, path, strlen(path) + 1);
+	counting_send(manager->counting, &asked->errand);
+	return 0;
+}
+
+void request_processes(void *userdata, const char *path, uint64_t duration_ns, processes_done done,
+		       void *request)
+{
+	struct manager *manager = userdata;
+	struct process_table *table = NULL;
+	struct error error = { "" };
+	int r = duration_ns ? count(manager, path, duration_ns, done, request, &error)
+			    : processes_list(manager->root, "/proc", path, &table, &error);
+
+	if (r < 0 || table)
+		done(request, r, table, &error);
+}

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: MIT */
+/* The daemon's account of itself. */
+#include <dirent.h>
+#include <sys/resource.h>
+
+#include "base/log.h"
+#include "host/text-file.h"
+#include "requests.h"
+
+DEFINE_CLEANUP(DIR *, closedir)
+
+static void add_resident_size(struct figures *figures)
+{
+	char text[256];
+	const char *resident = text_file_read(text, sizeof(text), "/proc/self/statm") < 0
+				       ? NULL
+				       : strchr(text, ' ');
+
+	if (resident)
+		figures_gauge(figures, "daemon", "rss_bytes",
+			      strtoull(resident, NULL, 10) * (uint64_t)getpagesize(),
+			      "Resident memory of the main process.");
+}
+
+static void add_descriptors(struct figures *figures)
+{
+	CLEANUP(closedir) DIR *directory = opendir("/proc/self/fd");
+	uint64_t entries = 0;
+
+	while (directory && readdir(directory))
+		entries++;
+	/* Less ".", ".." and the one that reads them. */
+	if (directory)
+		figures_gauge(figures, "daemon", "descriptors", entries - 3,
+			      "Open descriptors of the main process.");
+}
+
+static void add_limits(const struct config *config, struct figures *figures)
+{
+	struct rlimit descriptors = { 0 };
+
+	getrlimit(RLIMIT_NOFILE, &descriptors);
+	figures_gauge(figures, "limits", "max_cgroups", config->max_cgroups,
+		      "The max_cgroups setting.");
+	figures_gauge(figures, "limits", "history_ns", config->history_ns, "The history setting.");
+	figures_gauge(figures, "limits", "history_bytes", config->history_bytes,
+		      "The history_memory setting.");
+	figures_gauge(figures, "limits", "descriptors", descriptors.rlim_cur,
+		      "The limit on open descriptors.");
+}
+
+void request_status(void *userdata, struct status *status)
+{
+	const struct manager *manager = userdata;
+	struct figures *figures = &status->figures;
+
+	*status = manager->latest->status;
+	status->engine = manager->engine->name;
+	status->engine_reason = manager->engine_reason;
+	status->cgroup_root = manager->root->path;
+	status->cgroup_version = manager->root->version;
+	status->events = manager->events;
+	if (manager->engine->exact && history_equation_failures(manager->history) > 0)
+		status_warn(status, "the parts of an interval did not add up to the whole; "
+				    "that is a bug in cgperf, worth reporting");
+
+	add_limits(manager->config, figures);
+	history_figures(manager->history, figures);
+	figures_counter(figures, "daemon", "cpu_ns", now_ns(CLOCK_PROCESS_CPUTIME_ID),
+			"CPU time of the main process, without what it adds to each switch.");
+	add_resident_size(figures);
+	add_descriptors(figures);
+	figures_counter(figures, "daemon", "log_dropped", log_dropped(),
+			"Log messages held back by the rate limit, or lost to a full pipe.");
+	figures_counter(figures, "daemon", "reloads", manager->reloads,
+			"Reloads that took effect.");
+	figures_counter(figures, "daemon", "failed_reloads", manager->failed_reloads,
+			"Reloads that left the running config in force.");
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: MIT */
+#include "setup.h"
+
+#include "engine/countable.h"
+#include "host/event-probe.h"
+#include "server/server.h"
+
+static int blame(const struct config *config, const char *key, int r, struct error *error)
+{
+	if (r == -EINVAL)
+		error_prepend(error, "%s: ", config_origin(config, key));
+	return r;
+}
+
+int setup_events(const struct config *config, bool skip_tracepoints, struct event_specs **result,
+		 struct error *error)
+{
+	const struct event_sources sources = { "/sys", skip_tracepoints };
+	CLEANUP(event_specs_free) struct event_specs *specs = NULL;
+	CLEANUP(event_set_unref) struct event_set *events = NULL;
+	int r = event_specs_parse(config->events, &sources, &specs, error);
+
+	if (r < 0)
+		return blame(config, "events", r, error);
+	events = events_of(specs);
+	if (!events)
+		return error_no_memory(error);
+	r = metric_set_check(config->metrics, events, error);
+	if (r < 0)
+		return r;
+	r = server_check_plain_query(config->plain_query, events, error);
+	if (r < 0)
+		return blame(config, "plain_query", r, error);
+	*result = TAKE(specs);
+	return 0;
+}
+
+int setup_cpus(const struct config *config, struct cpu_list *cpus, struct error *error)
+{
+	struct cpu_list chosen;
+	int r = probe_cpus(config->cpus, &chosen, error);
+
+	if (r >= 0)
+		r = cpu_list_read("/sys/devices/system/cpu/possible", cpus, error);
+	if (r >= 0 && config->cpus) {
+		r = cpu_list_parse(config->cpus, &chosen, error);
+		cpu_list_intersect(cpus, &chosen);
+	}
+	return blame(config, "cpus", r, error);
+}
