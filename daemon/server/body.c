@@ -17,8 +17,8 @@ struct body *body_new(struct body_store *store, struct text *text, const char *k
 	store->bytes += body->cost_bytes;
 	if (key) {
 		memcpy(body->key, key, key_size);
-		HASH_ADD_KEYPTR(hh, store->cached, body->key, key_size - 1, body);
-		body->references += body->hh.tbl != NULL;
+		HASH_ADD_KEYPTR(hh, store->shared, body->key, key_size - 1, body);
+		body->shared = body->hh.tbl != NULL;
 	}
 	return body;
 }
@@ -27,6 +27,8 @@ void body_unref(struct body *body)
 {
 	if (!body || --body->references > 0)
 		return;
+	if (body->shared)
+		HASH_DEL(body->store->shared, body);
 	body->store->bytes -= body->cost_bytes;
 	free(body->data);
 	free(body);
@@ -36,21 +38,36 @@ struct body *body_find(struct body_store *store, const char *key)
 {
 	struct body *body;
 
-	HASH_FIND_STR(store->cached, key, body);
+	HASH_FIND_STR(store->shared, key, body);
 	if (body)
 		body->references++;
 	return body;
 }
 
-void body_store_flush(struct body_store *store)
+void body_keep(struct body *body)
 {
-	struct body *body = store->cached;
+	if (!body->shared || body->kept)
+		return;
+	body->kept = true;
+	body->references++;
+}
 
-	HASH_CLEAR(hh, store->cached);
-	while (body) {
-		struct body *next = body->hh.next;
+void body_store_release(struct body_store *store)
+{
+	struct body *body, *next;
 
+	HASH_ITER(hh, store->shared, body, next) {
+		if (!body->kept)
+			continue;
+		body->kept = false;
 		body_unref(body);
-		body = next;
 	}
+}
+
+void body_store_forget(struct body_store *store)
+{
+	body_store_release(store);
+	for (struct body *body = store->shared; body; body = body->hh.next)
+		body->shared = false;
+	HASH_CLEAR(hh, store->shared);
 }

@@ -6,12 +6,13 @@
 #include "encode/text.h"
 
 struct body_store {
-	size_t bytes;	     /* of all bodies, cached or not */
-	struct body *cached; /* by key */
+	size_t bytes;	     /* of all bodies */
+	struct body *shared; /* by key, for as long as they live */
 };
 
 struct body {
 	unsigned references;
+	bool shared, kept; /* it is in the table; the store has a reference */
 	struct body_store *store;
 	char *data;
 	size_t length, cost_bytes;
@@ -19,7 +20,7 @@ struct body {
 	char key[];
 };
 
-/* Takes the text's bytes. With a key, the body is also cached. NULL if out of memory. */
+/* Takes the text's bytes. With a key, the body can be found. NULL if out of memory. */
 struct body *body_new(struct body_store *store, struct text *text, const char *key);
 void body_unref(struct body *body);
 DEFINE_CLEANUP(struct body *, body_unref)
@@ -27,5 +28,9 @@ DEFINE_CLEANUP(struct body *, body_unref)
 /* A new reference, or NULL. */
 struct body *body_find(struct body_store *store, const char *key);
 
-/* Empties the cache. Bodies that are being sent live on. */
-void body_store_flush(struct body_store *store);
+/* Keeps a body that has a key for later clients, until body_store_release(). */
+void body_keep(struct body *body);
+void body_store_release(struct body_store *store);
+
+/* The same, and bodies that are still being sent can no longer be found. */
+void body_store_forget(struct body_store *store);

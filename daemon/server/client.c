@@ -20,7 +20,7 @@ void client_enter(struct client *client, enum client_state state)
 {
 	DL_DELETE(client->server->clients[client->state], client);
 	link_client(client, state);
-	if (state == CLIENT_QUICK || state == CLIENT_SLOW)
+	if (state >= CLIENT_QUICK && state <= CLIENT_TO_CALL)
 		timer_set_by(client->server->turn, 0);
 }
 

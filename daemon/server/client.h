@@ -11,7 +11,8 @@ enum client_state {
 	CLIENT_IDLE,	/* it owes us a request */
 	CLIENT_SENDING, /* it has a reply to take; each piece taken enters this state anew */
 	CLIENT_QUICK,	/* queued, for work on the latest interval */
-	CLIENT_SLOW,	/* queued, for work on the history or on processes */
+	CLIENT_SLOW,	/* queued, for work on the history */
+	CLIENT_TO_CALL, /* queued, for the backend */
 	CLIENT_WAITING, /* for the next interval */
 	CLIENT_CALLING, /* the backend has its request */
 	CLIENT_DROPPED, /* about to be closed */
@@ -45,6 +46,8 @@ struct request {
 /* Stands for a client at the backend, which may answer after the client has gone. */
 struct call {
 	struct client *client; /* or NULL */
+	struct server *server;
+	bool lasting;
 };
 
 struct client {

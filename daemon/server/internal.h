@@ -34,7 +34,8 @@ struct server {
 
 	struct client *clients[CLIENT_STATES];
 	unsigned client_count, lasting_count;
-	bool slow_first; /* which queue has this turn */
+	unsigned call_count; /* that the backend will answer soon */
+	enum client_state last_queue;
 
 	struct body_store bodies;
 	size_t snapshot_bytes; /* that clients hold */

@@ -3,8 +3,8 @@
 #include "server/internal.h"
 #include "server/reply.h"
 
-/* Most quick jobs only find a shared body, so many fit in one turn. */
-#define QUICK_TURN_NS NS_PER_MS
+/* No job starts later than this in a turn. Most only find a shared body, so many fit. */
+#define TURN_NS (200 * NS_PER_US)
 
 /* Readers that keep up free their memory well within this. */
 #define MEMORY_RETRY_NS (10 * NS_PER_MS)
@@ -12,7 +12,7 @@
 static bool make_room(struct server *server)
 {
 	if (server_memory(server) >= server->memory_max)
-		body_store_flush(&server->bodies);
+		body_store_release(&server->bodies);
 	while (server_memory(server) >= server->memory_max) {
 		if (!clients_drop_oldest(server, CLIENT_SENDING, STALL_GRACE_NS))
 			return false;
@@ -21,37 +21,47 @@ static bool make_room(struct server *server)
 	return true;
 }
 
-static bool run_first(struct server *server, enum client_state queue)
+static bool has_work(const struct server *server, enum client_state queue)
 {
-	struct client *client = server->clients[queue];
-	struct error error;
-	int r;
-
-	if (!client || !make_room(server))
-		return false;
-	r = client->request.job(client, &error);
-	if (r < 0)
-		reply_error(client, r, &error);
-	return true;
+	return server->clients[queue] &&
+	       (queue != CLIENT_TO_CALL || server->call_count < CALLS_MAX);
 }
 
-static void run_quick(struct server *server)
+/* The queues take turns, so that none can have all the time or all the memory. */
+static bool find_work(const struct server *server, enum client_state *queue)
 {
-	uint64_t end_ns = now_ns(CLOCK_MONOTONIC) + QUICK_TURN_NS;
+	for (int i = CLIENT_QUICK; i <= CLIENT_TO_CALL; i++) {
+		*queue = *queue == CLIENT_TO_CALL ? CLIENT_QUICK : *queue + 1;
+		if (has_work(server, *queue))
+			return true;
+	}
+	return false;
+}
 
-	while (run_first(server, CLIENT_QUICK) && now_ns(CLOCK_MONOTONIC) < end_ns)
-		continue;
+static void run_job(struct client *client)
+{
+	struct error error;
+	int r = client->request.job(client, &error);
+
+	if (r < 0)
+		reply_error(client, r, &error);
 }
 
 void queue_run(struct server *server)
 {
-	/* The queues alternate, so neither can take all the time or all the memory. */
-	server->slow_first = !server->slow_first;
-	if (!server->slow_first || !run_first(server, CLIENT_SLOW))
-		run_quick(server);
+	uint64_t end_ns = now_ns(CLOCK_MONOTONIC) + TURN_NS;
+	enum client_state queue = server->last_queue;
 
-	if (!server->clients[CLIENT_QUICK] && !server->clients[CLIENT_SLOW])
-		return;
-	timer_set_by(server->turn,
-		     make_room(server) ? 0 : now_ns(CLOCK_MONOTONIC) + MEMORY_RETRY_NS);
+	while (find_work(server, &queue)) {
+		if (now_ns(CLOCK_MONOTONIC) > end_ns) {
+			timer_set_by(server->turn, 0);
+			return;
+		}
+		if (!make_room(server)) {
+			timer_set_by(server->turn, now_ns(CLOCK_MONOTONIC) + MEMORY_RETRY_NS);
+			return;
+		}
+		server->last_queue = queue;
+		run_job(server->clients[queue]);
+	}
 }

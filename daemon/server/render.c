@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* From intervals to a body: find it in the cache, or select, encode and put it there. */
+/* From intervals to a body: find one that another client has asked for, or select and encode. */
 #include <inttypes.h>
 
 #include "server/internal.h"
@@ -47,15 +47,19 @@ int render_preview(struct client *client, struct snapshot *snapshot, struct body
 	return r < 0 ? r : body_from_text(client->server, &text, NULL, body, error);
 }
 
-/* A piece with a `cgroup` filter may be a reply that, as a whole one, would have been a 404. */
-static char *cache_key(const struct request *request, struct span span)
+/*
+ * Totals by path change once an interval is no longer the latest. A piece with a `cgroup` filter
+ * may be a body that, as a whole reply, would have been a 404.
+ */
+static char *sharing_key(const struct request *request, struct span span, uint64_t latest)
 {
 	const struct query *query = request->query;
 	char *key;
 
-	if (asprintf(&key, "%" PRIu64 " %" PRIu64 " %" PRIu64 " %d %d %s", span.first, span.last,
-		     span.missed, query->format, request->in_pieces && query->cgroup_count,
-		     query->shape) < 0)
+	if (asprintf(&key, "%" PRIu64 " %" PRIu64 " %" PRIu64 " %d %d %d %s", span.first, span.last,
+		     span.missed, query->format,
+		     query->format != FORMAT_JSON && span.last == latest,
+		     request->in_pieces && query->cgroup_count, query->shape) < 0)
 		return NULL;
 	return key;
 }
@@ -65,10 +69,11 @@ int render_span(struct client *client, struct span span, struct body **body, str
 	struct request *request = &client->request;
 	struct server *server = client->server;
 	const struct snapshot *before = request->before;
-	auto_free char *key = cache_key(request, span);
+	uint64_t latest = history_latest(server->history);
+	auto_free char *key = sharing_key(request, span, latest);
 	CLEANUP(snapshot_unref) struct snapshot *snapshot = NULL;
 	CLEANUP(text_clear) struct text text = { 0 };
-	bool behind = request->in_pieces && span.last + 1 < history_latest(server->history);
+	bool behind = request->in_pieces && span.last + 1 < latest;
 	int r;
 
 	if (!key)
@@ -84,5 +89,11 @@ int render_span(struct client *client, struct span span, struct body **body, str
 		return error_no_memory(error);
 	client_keep_snapshot(client, behind ? snapshot : NULL);
 	r = encode(client, snapshot, span.missed, &text, error);
-	return r < 0 ? r : body_from_text(server, &text, key, body, error);
+	if (r == 0)
+		r = body_from_text(server, &text, key, body, error);
+
+	/* One reader of the whole history must not fill the memory with lines that are done. */
+	if (r == 0 && !behind)
+		body_keep(*body);
+	return r;
 }

@@ -37,31 +37,34 @@ static int answer_health(struct client *client, struct error *error)
 	return reply_text(client, &text, error);
 }
 
-static int enqueue(struct client *client, client_job job, bool slow)
+static int enqueue(struct client *client, client_job job, enum client_state queue)
 {
 	client->request.job = job;
-	client_enter(client, slow ? CLIENT_SLOW : CLIENT_QUICK);
+	client_enter(client, queue);
 	return 0;
 }
 
 static int dispatch(struct client *client, struct error *error)
 {
 	const struct query *query = client->request.query;
+	bool past = query->has_since || query->has_at || query->window_ns;
 
 	switch (query->route) {
 	case ROUTE_SNAPSHOT:
-		return enqueue(client, query->now ? route_preview : route_snapshot,
-			       query->has_since || query->has_at || query->window_ns);
+		if (query->now)
+			return enqueue(client, route_preview, CLIENT_TO_CALL);
+		return enqueue(client, route_snapshot, past ? CLIENT_SLOW : CLIENT_QUICK);
 	case ROUTE_METRICS:
-		return enqueue(client, route_metrics, false);
+		return enqueue(client, route_metrics, CLIENT_QUICK);
 	case ROUTE_HISTORY:
+		return enqueue(client, route_intervals, CLIENT_SLOW);
 	case ROUTE_STREAM:
-		return enqueue(client, route_intervals, query->route == ROUTE_HISTORY);
+		return enqueue(client, route_intervals, CLIENT_QUICK);
 	case ROUTE_PROCESSES:
 		if (client->kind == LISTENER_TCP)
 			return error_set(error, -ENOENT,
 					 "/v1/processes is served on the Unix socket only");
-		return enqueue(client, route_processes, true);
+		return enqueue(client, route_processes, CLIENT_TO_CALL);
 	case ROUTE_STATUS:
 		return answer_status(client, error);
 	default:
@@ -125,7 +128,8 @@ struct call *call_begin(struct client *client)
 
 	if (!call)
 		return NULL;
-	call->client = client;
+	*call = (struct call){ client, client->server, client->request.lasting };
+	client->server->call_count += !call->lasting;
 	client->request.call = call;
 	client_enter(client, CLIENT_CALLING);
 	return call;
@@ -137,6 +141,8 @@ struct client *call_end(struct call *call)
 
 	if (client)
 		client->request.call = NULL;
+	call->server->call_count -= !call->lasting;
+	timer_set_by(call->server->turn, 0);
 	free(call);
 	return client;
 }

@@ -20,7 +20,7 @@ struct span {
 	uint64_t missed; /* wanted before `first`, but gone */
 };
 
-/* The body that the client's query makes of those intervals, encoded unless it is cached. */
+/* The body that the client's query makes of those intervals, encoded unless it is shared. */
 int render_span(struct client *client, struct span span, struct body **body, struct error *error);
 
 /* The same for a snapshot that nobody shares. */

@@ -77,6 +77,7 @@ int server_new(sd_event *loop, struct history *history, const struct server_back
 		.timeout_ns = CLIENT_TIMEOUT_NS,
 		.request_cost_ns = NS_PER_S / REQUESTS_PER_S,
 		.request_burst = REQUEST_BURST,
+		.last_queue = CLIENT_QUICK,
 		.memory_max = REPLY_MEMORY_MAX,
 	};
 	for (enum listener_kind kind = 0; kind < LISTENER_KINDS; kind++)
@@ -108,7 +109,7 @@ void server_free(struct server *server)
 	http_stop(server);
 	while (server->clients[CLIENT_DROPPED])
 		plain_close(server->clients[CLIENT_DROPPED]);
-	body_store_flush(&server->bodies);
+	body_store_release(&server->bodies);
 	sd_event_source_disable_unref(server->turn);
 	sd_event_source_disable_unref(server->timeout);
 	sd_event_source_disable_unref(server->accept_retry);
@@ -125,14 +126,14 @@ void server_configure(struct server *server, const struct server_settings *setti
 					      settings->interval_ns };
 	if (retimed)
 		expect_interval(server);
-	body_store_flush(&server->bodies);
+	body_store_forget(&server->bodies);
 }
 
 void server_publish(struct server *server)
 {
 	server->published_ns = now_ns(CLOCK_MONOTONIC);
 	expect_interval(server);
-	body_store_flush(&server->bodies);
+	body_store_release(&server->bodies);
 	while (server->clients[CLIENT_WAITING])
 		client_enter(server->clients[CLIENT_WAITING], CLIENT_QUICK);
 }

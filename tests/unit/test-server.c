@@ -18,7 +18,8 @@ static struct sockaddr_un addresses[LISTENER_KINDS];
 static socklen_t address_lengths[LISTENER_KINDS];
 static struct text received;
 static preview_done finish_preview;
-static void *preview_request;
+static void *previews[MAX_CLIENTS];
+static size_t preview_count;
 
 static void fill_status(UNUSED void *userdata, struct status *status)
 {
@@ -28,7 +29,7 @@ static void fill_status(UNUSED void *userdata, struct status *status)
 static void start_preview(UNUSED void *userdata, preview_done done, void *request)
 {
 	finish_preview = done;
-	preview_request = request;
+	previews[preview_count++] = request;
 }
 
 static void refuse_processes(UNUSED void *userdata, UNUSED const char *path,
@@ -60,6 +61,7 @@ static void set_up(void)
 					    .plain_query = "/v1/snapshot?format=keyed",
 					    .max_clients = MAX_CLIENTS };
 
+	preview_count = 0;
 	sample = sample_new(KEPT);
 	settings.metrics = sample->metrics;
 	ck_assert_int_ge(sd_event_new(&loop), 0);
@@ -133,7 +135,7 @@ static const char *receive(int fd, const char *awaited)
 		ck_assert(length >= 0 || errno == EAGAIN);
 		received.length += MAX(length, 0);
 		received.data[received.length] = '\0';
-		if (awaited ? strstr(received.data, awaited) != NULL : length == 0)
+		if (awaited ? length > 0 && strstr(received.data, awaited) : length == 0)
 			break;
 		ck_assert_msg(length != 0, "no %s in %.2000s", awaited, received.data);
 		sd_event_run(loop, length > 0 ? 0 : 1000);
@@ -242,13 +244,42 @@ START_TEST(a_client_that_hangs_up_while_waiting_is_let_go)
 	int fds[] = { ask("/v1/stream"), ask("/v1/snapshot"), ask("/v1/snapshot?now=1"),
 		      connect_to(LISTENER_PLAIN) };
 
-	run_until(server->lasting_count == 3 && preview_request);
+	run_until(server->lasting_count == 3 && preview_count == 1);
 	for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
 		close(fds[i]);
 	run_until(server->client_count == 0);
 	tick(1);
-	finish_preview(preview_request, 0, sample_latest(sample), NULL);
+	finish_preview(previews[0], 0, sample_latest(sample), NULL);
 	ck_assert_uint_eq(server->counts.encodings + server->lasting_count, 0);
+}
+
+START_TEST(the_backend_is_asked_only_a_few_things_at_once)
+{
+	int last = -1;
+
+	tick(1);
+	for (int i = 0; i <= CALLS_MAX; i++) {
+		last = ask("/v1/snapshot?now=1");
+		run_until(server->counts.requests == (uint64_t)i + 1);
+		settle();
+	}
+	ck_assert_uint_eq(preview_count, CALLS_MAX);
+	assert_has(get("/v1/snapshot"), " 200 ");
+	for (size_t i = 0; i <= CALLS_MAX; i++) {
+		run_until(preview_count > i);
+		finish_preview(previews[i], 0, sample_latest(sample), NULL);
+	}
+	assert_has(receive(last, NULL), " 200 ");
+}
+
+START_TEST(a_history_that_has_been_read_holds_no_memory)
+{
+	add_many_cgroups();
+	tick(KEPT);
+	get("/v1/history");
+	ck_assert_uint_eq(server->counts.encodings, KEPT);
+	ck_assert_uint_le(HASH_COUNT(server->bodies.shared), 2);
+	ck_assert_uint_eq(server->snapshot_bytes, 0);
 }
 
 START_TEST(silent_and_stalled_clients_time_out_but_waiting_ones_do_not)
@@ -388,6 +419,8 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_reader_that_falls_behind_is_told_what_it_missed);
 	tcase_add_test(tests, a_stream_ends_with_an_error_when_its_event_goes);
 	tcase_add_test(tests, a_client_that_hangs_up_while_waiting_is_let_go);
+	tcase_add_test(tests, the_backend_is_asked_only_a_few_things_at_once);
+	tcase_add_test(tests, a_history_that_has_been_read_holds_no_memory);
 	tcase_add_test(tests, silent_and_stalled_clients_time_out_but_waiting_ones_do_not);
 	tcase_add_test(tests, idle_connections_make_way_for_a_working_one);
 	tcase_add_test(tests, idle_connections_make_way_when_descriptors_run_out);
