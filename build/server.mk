@@ -39,3 +39,11 @@ unit_tests += tests/unit/test-encode tests/unit/test-query tests/unit/test-selec
 tests_unit_test_encode_LDADD = tests/libsample.a $(LDADD)
 tests_unit_test_select_LDADD = tests/libsample.a $(LDADD)
 tests_unit_test_server_LDADD = tests/libsample.a $(LDADD)
+
+dist_doc_DATA += docs/snapshot.schema.json
+
+agentsdir = $(docdir)/examples
+dist_agents_DATA = conf/collectd.conf conf/telegraf.conf
+prometheusdir = $(agentsdir)/prometheus
+dist_prometheus_DATA = conf/prometheus/alerts.yml conf/prometheus/prometheus.yml \
+	conf/prometheus/recording.yml conf/prometheus/rules-test.yml
