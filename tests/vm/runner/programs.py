@@ -22,8 +22,7 @@ PROGRAMS = {
 # What a build in place leaves among the sources, where make would take it for its own work.
 BUILD_PRODUCTS = shutil.ignore_patterns(
     ".*", "_build*", "autom4te.cache", "__pycache__", "debian", "*.a", "*.la", "*.lo", "*.o",
-    "*.skel.h", "Makefile", "build-config.h", "config.status", "libtool", "stamp-h1",
-    *(Path(program).name for program in PROGRAMS))
+    "*.skel.h", "Makefile", "build-config.h", "config.status", "libtool", "stamp-h1")
 
 
 def host_build() -> Path:
@@ -80,6 +79,8 @@ def install_arm64(root: Path) -> None:
         busy.touch()
         shutil.rmtree(home / "source", ignore_errors=True)
         shutil.copytree(SOURCE, home / "source", ignore=BUILD_PRODUCTS, symlinks=True)
+        for program in PROGRAMS:
+            (home / "source" / program).unlink(missing_ok=True)
         try:
             if not (home / "build/Makefile").exists():
                 configure_arm64(home, sysroot)
