@@ -84,3 +84,9 @@ cgperfctl_LDADD = $(client_libs)
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = client/completion/cgperfctl client/completion/cgperfd
 EXTRA_DIST += examples/busiest.c
+
+unit_tests += tests/unit/test-libcgperf tests/unit/test-cgperfctl
+tests_unit_test_libcgperf_LDADD = $(unit_libs) $(libcgperf_parts)
+tests_unit_test_cgperfctl_LDADD = $(unit_libs) $(client_libs)
+fuzzers += tests/fuzz/fuzz-client
+tests_fuzz_fuzz_client_LDADD = $(fuzz_libs) $(client_libs)

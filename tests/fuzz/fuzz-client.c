@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Reads the input as each kind of reply and as a recording, and prints what it can. Nothing that is
+ * printed may control a terminal.
+ */
+#include <assert.h>
+#include <locale.h>
+#include <sys/mman.h>
+
+#include "../../client/printer.h"
+#include "../../client/process-list.h"
+#include "../../client/short-name.h"
+#include "../../client/top/recording.h"
+#include "../support/fuzz.h"
+#include "common/escape.h"
+
+static void check_printable(const char *text)
+{
+	auto_free char *escaped = malloc(ESCAPED_SIZE(strlen(text)));
+
+	escape_text(text, escaped);
+	assert(streq(text, escaped));
+}
+
+static void print_with(const struct cgperf_snapshot *snapshot, enum flag form, enum flag detail)
+{
+	struct options options = { 0 };
+	auto_free char *text = NULL;
+	size_t length;
+	auto_printer struct printer printer = { .options = &options,
+						.out = open_memstream(&text, &length) };
+
+	options.value[form] = options.value[detail] = "1";
+	assert(printer_print(&printer, snapshot) == 0);
+	fclose(printer.out);
+	assert(strlen(text) == length);
+	for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
+		check_printable(line);
+}
+
+static void check_outline(const struct cgperf_snapshot *snapshot, bool flat)
+{
+	auto_columns struct columns columns = { 0 };
+	auto_outline struct outline outline = { 0 };
+
+	assert(columns_add_events(&columns, snapshot, CGPERF_SELF, false) == 0);
+	assert(outline_build(&outline, snapshot,
+			     &(struct outline_options){ .flat = flat, .sort = columns.items }) ==
+	       0);
+	assert(outline.count == cgperf_snapshot_row_count(snapshot));
+	for (size_t i = 0; i < outline.count; i++) {
+		auto_free char *name = entry_short_name(outline.lines[i], flat);
+
+		check_printable(name);
+	}
+}
+
+static void check_snapshot(const struct cgperf_snapshot *snapshot)
+{
+	print_with(snapshot, FLAG_JSON, FLAG_JSON);
+	print_with(snapshot, FLAG_CSV, FLAG_PER_CPU);
+	print_with(snapshot, FLAG_CSV, FLAG_RAW);
+	print_with(snapshot, FLAG_SELF, FLAG_RAW);
+	print_with(snapshot, FLAG_FLAT, FLAG_TOTAL);
+	check_outline(snapshot, false);
+	check_outline(snapshot, true);
+}
+
+static void read_as_recording(const uint8_t *data, size_t size)
+{
+	CLEANUP(recording_free) struct recording *recording = NULL;
+	int fd = memfd_create("recording", 0);
+
+	assert(write(fd, data, size) == (ssize_t)size);
+	assert(recording_open(fd, &recording) == 0);
+	for (size_t line = 1; line <= recording_lines(recording); line++) {
+		CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *snapshot = NULL;
+		struct cgperf_error error;
+
+		if (recording_read(recording, line, &snapshot, &error) == 0)
+			check_snapshot(snapshot);
+		else
+			check_printable(error.text);
+	}
+}
+
+static void read_as_processes(const char *text, size_t size)
+{
+	CLEANUP(cgperf_processes_free) struct cgperf_processes *processes = NULL;
+	auto_free const struct cgperf_process **sorted = NULL;
+	auto_columns struct columns columns = { 0 };
+
+	if (cgperf_processes_parse(text, size, &processes, NULL) < 0)
+		return;
+	assert(columns_add_process_events(&columns, processes) == 0);
+	sorted = sort_processes(processes, columns_default_sort(&columns), false);
+	assert(sorted[cgperf_processes_count(processes)] == NULL);
+	assert(strlen(cgperf_processes_json(processes)) == size);
+}
+
+static void read_as_status(const char *text, size_t size)
+{
+	CLEANUP(cgperf_status_free) struct cgperf_status *status = NULL;
+	const char *field;
+
+	if (cgperf_status_parse(text, size, &status, NULL) < 0)
+		return;
+	assert(cgperf_status_text(status, "instance"));
+	for (size_t i = 0; (field = cgperf_status_field(status, i)); i++)
+		assert(cgperf_status_text(status, field));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	setlocale(LC_CTYPE, size % 2 ? "C" : "C.UTF-8");
+	read_as_recording(data, size);
+	read_as_processes((const char *)data, size);
+	read_as_status((const char *)data, size);
+	return 0;
+}

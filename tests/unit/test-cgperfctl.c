@@ -1,0 +1,216 @@
+/* SPDX-License-Identifier: MIT */
+/* How cgperfctl turns counts and names into text. */
+#include <locale.h>
+#include <math.h>
+
+#include "../../client/csv.h"
+#include "../../client/short-name.h"
+#include "../../client/table.h"
+#include "../../client/text.h"
+#include "../../client/top/sparkline.h"
+#include "../support/unit.h"
+
+static void use_utf8(void)
+{
+	ck_assert_ptr_nonnull(setlocale(LC_CTYPE, "C.UTF-8"));
+}
+
+static const struct {
+	const char *(*format)(double, char *);
+	double value;
+	const char *text;
+} numbers[] = {
+	{ format_count, 0, "0" },	   { format_count, 99999, "99999" },
+	{ format_count, 100000, "100k" },  { format_count, 999499, "999k" },
+	{ format_count, 999500, "1.00M" }, { format_count, 9996000, "10.0M" },
+	{ format_count, 0x1p64, "18.4E" }, { format_ns, 0, "0" },
+	{ format_ns, 999, "999ns" },	   { format_ns, 310e6, "310ms" },
+	{ format_ns, 999.9e6, "1.00s" },   { format_ns, 1200e9, "20.0min" },
+	{ format_real, 0, "0.00" },	   { format_real, 1e-9, "<0.01" },
+	{ format_real, -1.234, "-1.23" },  { format_real, 1e300, "1e+282E" },
+};
+
+START_TEST(numbers_read_well)
+{
+	char text[NUMBER_SIZE];
+
+	ck_assert_str_eq(numbers[_i].format(numbers[_i].value, text), numbers[_i].text);
+}
+END_TEST
+
+static const struct {
+	const char *locale, *raw, *safe;
+	size_t width;
+} texts[] = {
+	{ "C.UTF-8", "a\033[2J\n\177", "a%1B[2J%0A%7F", 13 },
+	{ "C.UTF-8", "\xc2\x9b\xff\xe6\x97", "%C2%9B%FF%E6%97", 15 },
+	{ "C.UTF-8", "\xe2\x80\x8f", "%E2%80%8F", 9 },
+	{ "C.UTF-8", "日本e\xcc\x81", "日本e\xcc\x81", 5 },
+	{ "C", "é", "%C3%A9", 6 },
+};
+
+START_TEST(text_is_made_safe_and_measured_in_columns)
+{
+	auto_free char *text = NULL;
+
+	ck_assert_ptr_nonnull(setlocale(LC_CTYPE, texts[_i].locale));
+	text = text_format("%s", texts[_i].raw);
+	ck_assert_str_eq(text, texts[_i].safe);
+	ck_assert_uint_eq(text_width(text), texts[_i].width);
+}
+END_TEST
+
+START_TEST(a_wide_character_is_never_halved)
+{
+	use_utf8();
+	ck_assert_uint_eq(text_fit("日本", 3), strlen("日"));
+	ck_assert_uint_eq(text_fit("日本", 4), strlen("日本"));
+}
+END_TEST
+
+START_TEST(tables_align_by_columns_and_not_by_bytes)
+{
+	auto_table struct table table = { 0 };
+	char printed[64] = "";
+	FILE *out = fmemopen(printed, sizeof(printed), "w");
+
+	use_utf8();
+	table_cell(&table, LEFT, "日本");
+	table_cell(&table, RIGHT, "1");
+	table_end_row(&table);
+	table_cell(&table, LEFT, "abcde");
+	table_cell(&table, RIGHT, "200");
+	table_cell(&table, LEFT, "%s", "");
+	ck_assert_int_eq(table_print(&table, out), 0);
+	fclose(out);
+	ck_assert_str_eq(printed, "日本     1\nabcde  200\n");
+}
+END_TEST
+
+static const char *const fields[][2] = {
+	{ "/plain-name", "/plain-name" },
+	{ "=1+1", "'=1+1" },
+	{ "+1", "'+1" },
+	{ "-bash", "'-bash" },
+	{ "@SUM(A1)", "'@SUM(A1)" },
+	{ "  =1", "\"'  =1\"" },
+	{ "/a;=1", "\"/a;'=1\"" },
+	{ "a,\"b\"", "\"a,\"\"b\"\"\"" },
+	{ "\t=1\r\033", "%09=1%0D%1B" },
+};
+
+START_TEST(csv_holds_no_formula_and_no_control_character)
+{
+	char printed[64] = "";
+	struct csv csv = { .out = fmemopen(printed, sizeof(printed), "w") };
+
+	csv_text(&csv, "%s", fields[_i][0]);
+	fclose(csv.out);
+	ck_assert_str_eq(printed, fields[_i][1]);
+}
+END_TEST
+
+START_TEST(a_sparkline_tells_nothing_from_little_from_unknown)
+{
+	char text[SPARKLINE_SIZE];
+
+	use_utf8();
+	ck_assert_str_eq(sparkline((double[]){ NAN, 0, 1, 500, 1000, -1 }, 6, text), " ▁▂▅█▁");
+}
+END_TEST
+
+#define ROW(path, self, delta, rest)                                                          \
+	"{\"cgroup\": \"" path "\", \"self\": {\"n\": " #self "}, \"delta\": {\"n\": " #delta \
+	"}, \"metrics\": {\"m\": 1}" rest "}"
+#define BOX ", \"runtime\": \"docker\", \"container_id\": \"0123456789abcdef\""
+
+static struct cgperf_snapshot *sample(void)
+{
+	/* clang-format off */
+	static const char json[] =
+		"{\"schema\": 1, \"seq\": 1, \"events\": {\"n\": {\"status\": \"scaled\"}}, \"cgroups\": ["
+		ROW("/", 0, 9, "") ","
+		ROW("/a", 1, 3, BOX) ","
+		ROW("/a/x/y", 2, 2, BOX) ","
+		ROW("/ab", null, null, "") ","
+		ROW("/c", 6, 6, "") "]}";
+	/* clang-format on */
+	struct cgperf_snapshot *snapshot = NULL;
+
+	ck_assert_int_eq(cgperf_snapshot_parse(json, strlen(json), &snapshot, NULL), 0);
+	return snapshot;
+}
+
+static bool is_y(const struct entry *entry, UNUSED const void *userdata)
+{
+	return streq(entry->tail, "x/y");
+}
+
+static const struct column by_n = { .key = "n", .kind = CGPERF_DELTA };
+
+static const struct {
+	struct outline_options options;
+	const char *lines;
+} outlines[] = {
+	{ { 0 }, "/;|-docker:0123456789ab;| `-x/y;|-ab;`-c;" },
+	{ { .sort = &by_n }, "/;|-c;|-docker:0123456789ab;| `-x/y;`-ab;" },
+	{ { .sort = &by_n, .flat = true, .rising = true },
+	  "docker:0123456789ab/x/y;docker:0123456789ab;/c;/;/ab;" },
+	{ { .keep = is_y }, "/;`-docker:0123456789ab;  `-x/y;" },
+	{ { .keep = is_y, .flat = true }, "docker:0123456789ab/x/y;" },
+};
+
+START_TEST(rows_are_arranged_sorted_filtered_and_named)
+{
+	CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *snapshot = sample();
+	struct outline_options options = outlines[_i].options;
+	auto_outline struct outline outline = { 0 };
+	char lines[256] = "", *end = lines, branch[BRANCH_SIZE];
+	struct column sort = by_n;
+
+	ck_assert_ptr_nonnull(setlocale(LC_CTYPE, "C"));
+	sort.event = cgperf_snapshot_event(snapshot, 0);
+	options.sort = options.sort ? &sort : NULL;
+	ck_assert_int_eq(outline_build(&outline, snapshot, &options), 0);
+	for (size_t i = 0; i < outline.count; i++) {
+		auto_free char *name = entry_short_name(outline.lines[i], options.flat);
+
+		end = stpcpy(stpcpy(stpcpy(end, entry_branch(outline.lines[i], 9, branch)), name),
+			     ";");
+	}
+	ck_assert_str_eq(lines, outlines[_i].lines);
+}
+END_TEST
+
+START_TEST(estimates_are_marked_and_a_subtree_metric_is_not_shown_as_own)
+{
+	static const char *const expected[][2] = {
+		{ "-", "~0" }, { "-", "~1" }, { "~1.00", "~2" }, { "~1.00", "-" }
+	};
+	CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *snapshot = sample();
+	auto_columns struct columns columns = { 0 };
+	char text[CELL_SIZE];
+
+	ck_assert_int_eq(columns_add_metrics(&columns, snapshot, CGPERF_SELF), 0);
+	ck_assert_int_eq(columns_add_events(&columns, snapshot, CGPERF_SELF, false), 0);
+	for (size_t row = 0; row < ARRAY_SIZE(expected); row++)
+		for (size_t i = 0; i < 2; i++)
+			ck_assert_str_eq(column_format(&columns.items[i],
+						       cgperf_snapshot_row(snapshot, row), text),
+					 expected[row][i]);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+	tcase_add_loop_test(tests, numbers_read_well, 0, ARRAY_SIZE(numbers));
+	tcase_add_loop_test(tests, text_is_made_safe_and_measured_in_columns, 0, ARRAY_SIZE(texts));
+	tcase_add_test(tests, a_wide_character_is_never_halved);
+	tcase_add_test(tests, tables_align_by_columns_and_not_by_bytes);
+	tcase_add_loop_test(tests, csv_holds_no_formula_and_no_control_character, 0,
+			    ARRAY_SIZE(fields));
+	tcase_add_test(tests, a_sparkline_tells_nothing_from_little_from_unknown);
+	tcase_add_loop_test(tests, rows_are_arranged_sorted_filtered_and_named, 0,
+			    ARRAY_SIZE(outlines));
+	tcase_add_test(tests, estimates_are_marked_and_a_subtree_metric_is_not_shown_as_own);
+}

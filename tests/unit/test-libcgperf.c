@@ -1,0 +1,241 @@
+/* SPDX-License-Identifier: MIT */
+/* How libcgperf reads replies and addresses. */
+#include <inttypes.h>
+
+#include "../../client/handles.h"
+#include "../support/unit.h"
+#include "client.h"
+
+#define EVENTS "'events': {'a': {'name': 'A', 'status': 'exact'}}"
+#define WITH_ROWS(rows) "{'schema': 1, 'seq': 7, " EVENTS ", 'cgroups': [" rows "]}"
+
+/* Apostrophes stand for quotes. */
+static int parse(const char *text, struct cgperf_snapshot **snapshot, struct cgperf_error *error)
+{
+	auto_free char *json = strdup(text);
+
+	for (char *quote = json; (quote = strchr(quote, '\''));)
+		*quote = '"';
+	return cgperf_snapshot_parse(json, strlen(json), snapshot, error);
+}
+
+static struct cgperf_snapshot *parsed(const char *text)
+{
+	struct cgperf_snapshot *snapshot = NULL;
+	struct cgperf_error error;
+
+	ck_assert_msg(parse(text, &snapshot, &error) == 0, "%s", error.text);
+	return snapshot;
+}
+
+static uint64_t count_of(const struct cgperf_row *row, enum cgperf_count kind)
+{
+	uint64_t count = 0;
+
+	ck_assert_int_eq(cgperf_row_count(row, kind, "a", &count), 0);
+	return count;
+}
+
+START_TEST(each_kind_of_count_is_read_from_its_own_place)
+{
+	CLEANUP(cgperf_snapshot_free)
+	struct cgperf_snapshot *snapshot = parsed(
+		WITH_ROWS("{'cgroup': '/x', 'id': '9', 'delta': {'a': 1}, 'self': {'a': 2}, "
+			  "'total': {'a': 3},"
+			  " 'raw': {'a': {'count': 4, 'enabled_ns': 5, 'running_ns': 6}},"
+			  " 'self_raw': {'a': {'count': 7, 'enabled_ns': 8, 'running_ns': 9}},"
+			  " 'per_cpu': {'511': {'a': 10}}}"));
+	const struct cgperf_row *row = cgperf_snapshot_row(snapshot, 0);
+	unsigned cpu;
+
+	for (unsigned kind = CGPERF_DELTA; kind <= CGPERF_SELF_RAW_RUNNING_NS; kind++)
+		ck_assert_uint_eq(count_of(row, kind), kind + 1);
+	ck_assert_uint_eq(count_of(cgperf_row_per_cpu(row, 0, &cpu), CGPERF_DELTA), 10);
+	ck_assert_uint_eq(cpu, 511);
+	ck_assert_uint_eq(cgperf_row_id(row), 9);
+	ck_assert_ptr_null(cgperf_row_per_cpu(row, 1, &cpu));
+	ck_assert_ptr_null(cgperf_snapshot_row(snapshot, 1));
+}
+END_TEST
+
+START_TEST(what_was_not_measured_is_never_a_number)
+{
+	CLEANUP(cgperf_snapshot_free)
+	struct cgperf_snapshot *snapshot = parsed(WITH_ROWS(
+		"{'cgroup': '/', 'delta': {'a': null}, 'self': {'a': -1}, 'total': {'a': 0.5},"
+		" 'metrics': {'ipc': null}},"
+		"{'cgroup': '/x', 'delta': {'a': 0}, 'metrics': {'ipc': 2}}"));
+	const struct cgperf_row *row = cgperf_snapshot_row(snapshot, 0);
+	uint64_t count = 42;
+	double value = 42;
+
+	for (unsigned kind = CGPERF_DELTA; kind <= CGPERF_SELF_RAW_RUNNING_NS + 1; kind++)
+		ck_assert_int_eq(cgperf_row_count(row, kind, "a", &count), -ENODATA);
+	ck_assert_int_eq(
+		cgperf_row_count(cgperf_snapshot_idle(snapshot), CGPERF_DELTA, "a", &count),
+		-ENODATA);
+	ck_assert_int_eq(cgperf_row_count(row, CGPERF_DELTA, "b", &count), -ENOENT);
+	ck_assert_int_eq(cgperf_row_metric(row, "ipc", &value), -ENODATA);
+	ck_assert_int_eq(cgperf_row_metric(row, "ghz", &value), -ENOENT);
+	ck_assert(count == 42 && value == 42);
+	ck_assert_uint_eq(count_of(cgperf_snapshot_row(snapshot, 1), CGPERF_DELTA), 0);
+}
+END_TEST
+
+START_TEST(counts_are_exact_in_all_64_bits)
+{
+	for (int round = 0; round < 500; round++) {
+		CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *snapshot = NULL;
+		uint64_t large = UINT64_MAX - (round ? random_u64() >> 1 : 0);
+		uint64_t any = random_u64() >> random_below(64);
+		const struct cgperf_row *row;
+		char text[512];
+
+		snprintf(
+			text, sizeof(text),
+			WITH_ROWS(
+				"{'cgroup': '/\\' 99999999999999999999\\\\', 'total': {'a':%" PRIu64
+				"}, 'delta': {'a': %" PRIu64 "},"
+				" 'metrics': {'m': 0.25000000000000000000001}}"),
+			large, any);
+		snapshot = parsed(text);
+		row = cgperf_snapshot_row(snapshot, 0);
+		ck_assert_uint_eq(count_of(row, CGPERF_TOTAL), large);
+		ck_assert_uint_eq(count_of(row, CGPERF_DELTA), any);
+		ck_assert_str_eq(cgperf_row_cgroup(row), "/\" 99999999999999999999\\");
+		ck_assert_str_eq(cgperf_snapshot_metric(snapshot, 0), "m");
+	}
+}
+END_TEST
+
+START_TEST(fields_of_a_newer_daemon_are_skipped)
+{
+	CLEANUP(cgperf_snapshot_free)
+	struct cgperf_snapshot *snapshot = parsed(
+		"{'schema': 1, 'seq': 7, 'new': [{}], 'events': {'a': {'status': 'novel', 'new': "
+		"1}},"
+		" 'cgroups': [{'cgroup': '/', 'new': {'x': 1}, 'team': 'blue', 'state': 'frozen',"
+		" 'delta': {'new': 1, 'a': 5}}]}");
+	const struct cgperf_row *row = cgperf_snapshot_row(snapshot, 0);
+
+	ck_assert_int_eq(cgperf_event_status(cgperf_snapshot_event(snapshot, 0)),
+			 CGPERF_UNKNOWN_STATUS);
+	ck_assert_uint_eq(count_of(row, CGPERF_DELTA), 5);
+	ck_assert_str_eq(cgperf_row_label(row, "team"), "blue");
+	ck_assert_ptr_null(cgperf_row_label_name(row, 1));
+}
+END_TEST
+
+START_TEST(a_path_with_two_lives_finds_the_live_one)
+{
+	CLEANUP(cgperf_snapshot_free)
+	struct cgperf_snapshot *snapshot =
+		parsed(WITH_ROWS("{'cgroup': '/x', 'id': '1', 'state': 'removed'},"
+				 "{'cgroup': '/x', 'id': '2', 'state': 'live'},"
+				 "{'cgroup': '/x', 'id': '3', 'state': 'removed'}"));
+
+	ck_assert_uint_eq(cgperf_row_id(cgperf_snapshot_find_row(snapshot, "/x")), 2);
+	ck_assert_ptr_null(cgperf_snapshot_find_row(snapshot, "/"));
+}
+END_TEST
+
+static const struct {
+	const char *text;
+	int result;
+	const char *words;
+} refusals[] = {
+	{ "", -EBADMSG, "not JSON" },
+	{ "{'schema': 1, 'seq': 7, 'eve", -EBADMSG, "not JSON" },
+	{ "[]", -EBADMSG, "not a JSON object" },
+	{ "{'system': {}, 'cgroups': {}}", -EBADMSG, "not a snapshot" },
+	{ WITH_ROWS("{'id': '1'}"), -EBADMSG, "row 0 has no path" },
+	{ "{'schema': 2}", -EPROTONOSUPPORT, "upgrade" },
+	{ "{'error': 'gone \\u001b[2J\\u009b'}", -EIO, "gone %1B[2J%C2%9B" },
+};
+
+START_TEST(what_is_no_snapshot_is_refused_with_a_reason)
+{
+	struct cgperf_snapshot *snapshot = NULL;
+	struct cgperf_error error;
+
+	ck_assert_int_eq(parse(refusals[_i].text, &snapshot, &error), refusals[_i].result);
+	ck_assert_msg(strstr(error.text, refusals[_i].words), "%s", error.text);
+	ck_assert_int_eq(parse(refusals[_i].text, &snapshot, NULL), refusals[_i].result);
+	ck_assert_ptr_null(snapshot);
+}
+END_TEST
+
+START_TEST(a_status_is_a_flat_list)
+{
+	const char *json = "{\"instance\": \"i\", \"ticks\": {\"late\": 18446744073709551615},"
+			   " \"warnings\": [\"w\"]}";
+	CLEANUP(cgperf_status_free) struct cgperf_status *status = NULL;
+	uint64_t number;
+
+	ck_assert_int_eq(cgperf_status_parse(json, strlen(json), &status, NULL), 0);
+	ck_assert_str_eq(cgperf_status_field(status, 1), "ticks.late");
+	ck_assert_int_eq(cgperf_status_number(status, "ticks.late", &number), 0);
+	ck_assert_uint_eq(number, UINT64_MAX);
+	ck_assert_int_eq(cgperf_status_number(status, "instance", &number), -ENOENT);
+	ck_assert_str_eq(cgperf_status_warning(status, 0), "w");
+}
+END_TEST
+
+static const struct {
+	const char *given, *address; /* NULL if it is refused */
+	bool local;
+} urls[] = {
+	{ "127.0.0.1:9464", "http://127.0.0.1:9464", true },
+	{ "http://127.9.9.9/", "http://127.9.9.9", true },
+	{ "LocalHost:1", "http://LocalHost:1", true },
+	{ "http://[::1]:9464", "http://[::1]:9464", true },
+	{ "http://[::ffff:127.0.0.1]", "http://[::ffff:127.0.0.1]", true },
+	{ "https://me:secret@web.example/cgperf/", "https://web.example/cgperf", false },
+	{ "http://localhost.example", "http://localhost.example", false },
+	{ "file:///dev/null", NULL, false },
+	{ "/run/cgperf/cgperf.sock", NULL, false },
+	{ "http://web.example/?depth=1", NULL, false },
+	{ "", NULL, false },
+};
+
+START_TEST(urls_are_checked_and_loopback_is_recognised)
+{
+	CLEANUP(cgperf_client_free) struct cgperf_client *client = NULL;
+
+	ck_assert_int_eq(cgperf_client_new_url(urls[_i].given, &client, NULL),
+			 urls[_i].address ? 0 : -EINVAL);
+	if (!client)
+		return;
+	ck_assert_str_eq(client_address(client), urls[_i].address);
+	ck_assert_int_eq(client->local, urls[_i].local);
+}
+END_TEST
+
+START_TEST(a_value_cannot_add_a_parameter)
+{
+	CLEANUP(cgperf_client_free) struct cgperf_client *client = NULL;
+	const char *query[] = { "cgroup=/a&top=1#%FF+", "depth=0", NULL };
+	auto_free char *url = NULL;
+
+	ck_assert_int_eq(cgperf_client_new("/socket", &client, NULL), 0);
+	ck_assert_int_eq(client_url(client, "/r", query, &url, NULL), 0);
+	ck_assert_msg(
+		!strcasecmp(url, "http://localhost/r?cgroup=%2Fa%26top%3D1%23%25FF%2B&depth=0"),
+		"%s", url);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+	tcase_add_test(tests, each_kind_of_count_is_read_from_its_own_place);
+	tcase_add_test(tests, what_was_not_measured_is_never_a_number);
+	tcase_add_test(tests, counts_are_exact_in_all_64_bits);
+	tcase_add_test(tests, fields_of_a_newer_daemon_are_skipped);
+	tcase_add_test(tests, a_path_with_two_lives_finds_the_live_one);
+	tcase_add_loop_test(tests, what_is_no_snapshot_is_refused_with_a_reason, 0,
+			    ARRAY_SIZE(refusals));
+	tcase_add_test(tests, a_status_is_a_flat_list);
+	tcase_add_loop_test(tests, urls_are_checked_and_loopback_is_recognised, 0,
+			    ARRAY_SIZE(urls));
+	tcase_add_test(tests, a_value_cannot_add_a_parameter);
+}
