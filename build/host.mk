@@ -42,6 +42,11 @@ tests_unit_test_event_spec_LDADD = $(machine_test_libs)
 tests_unit_test_event_vendor_LDADD = $(machine_test_libs)
 tests_unit_test_processes_LDADD = $(machine_test_libs)
 
+fuzzers += tests/fuzz/fuzz-cpu-list tests/fuzz/fuzz-events tests/fuzz/fuzz-process-status
+tests_fuzz_fuzz_cpu_list_LDADD = $(fuzz_libs) $(daemon_libs)
+tests_fuzz_fuzz_events_LDADD = $(fuzz_libs) tests/libmachines.a $(daemon_libs)
+tests_fuzz_fuzz_process_status_LDADD = $(fuzz_libs) $(daemon_libs)
+
 # The system tests compare its encodings with perf's.
 noinst_PROGRAMS += tests/print-events
 tests_print_events_SOURCES = tests/support/print-events.c tests/support/event-text.c

@@ -89,29 +89,3 @@ int process_status_read(int proc_fd, pid_t pid, struct process *process)
 	*process = parser.process;
 	return 0;
 }
-
-/* Each line is NUMBER:CONTROLLERS:PATH. */
-int process_cgroup_read(int proc_fd, pid_t pid, unsigned hierarchy, char **path)
-{
-	auto_fclose FILE *file = NULL;
-	auto_free char *line = NULL;
-	auto_close int fd = -1;
-	char name[32];
-	size_t size = 0;
-
-	snprintf(name, sizeof(name), "%d/cgroup", pid);
-	fd = openat(proc_fd, name, O_RDONLY | O_CLOEXEC);
-	file = fd < 0 ? NULL : fdopen(fd, "r");
-	if (!file)
-		return -errno;
-	take_fd(&fd);
-	while (getline(&line, &size, file) > 0) {
-		const char *start = strstr(line, ":/");
-
-		if (!start || strtoul(line, NULL, 10) != hierarchy)
-			continue;
-		*path = strndup(start + 1, strcspn(start + 1, "\n"));
-		return *path ? 0 : -ENOMEM;
-	}
-	return feof(file) ? -ENOENT : -errno;
-}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What /proc/PID says of a process: its name, parent and thread count, and its cgroup. */
+/* Picks a process's name, parent and thread count out of /proc/PID/status. */
 #pragma once
 
 #include "core/process.h"
@@ -17,6 +17,3 @@ void status_parser_feed(struct status_parser *parser, const char *bytes, size_t 
 
 /* Reads PID/status below the directory `proc_fd`. -ENOENT or -ESRCH if the process is gone. */
 int process_status_read(int proc_fd, pid_t pid, struct process *process);
-
-/* The path of its cgroup in the hierarchy of that number, unescaped. The caller frees it. */
-int process_cgroup_read(int proc_fd, pid_t pid, unsigned hierarchy, char **path);

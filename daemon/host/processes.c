@@ -1,13 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #include "host/processes.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 
 #include "common/escape.h"
 #include "host/process-status.h"
-
-DEFINE_CLEANUP(DIR *, closedir)
 
 struct listing {
 	const struct cgroup_root *root;
@@ -19,7 +16,6 @@ struct listing {
 	 * are in its domain's list, which in this case the walk does not come to.
 	 */
 	bool by_thread;
-	bool shut_out; /* of a cgroup whose owner has made it private */
 
 	char *path;	 /* of the cgroup being read, as printed; "" for the root */
 	size_t *lengths; /* of that path at each depth */
@@ -74,13 +70,14 @@ static int add_process(struct listing *listing, pid_t pid)
 static int add_members(struct listing *listing, int cgroup_fd, int *failure)
 {
 	const char *name = listing->by_thread ? "cgroup.threads" : "cgroup.procs";
-	auto_close int fd = openat(cgroup_fd, name, O_RDONLY | O_CLOEXEC);
+	auto_close int fd = cgroup_openat(cgroup_fd, name, 0);
 	auto_fclose FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
 	char line[32];
 
-	*failure = file ? 0 : -errno;
-	if (!file)
+	if (!file) {
+		*failure = fd < 0 ? fd : -errno;
 		return 0;
+	}
 	take_fd(&fd);
 	while (fgets(line, sizeof(line), file)) {
 		/* A process outside our pid namespace is listed as 0. */
@@ -104,10 +101,6 @@ static int read_cgroup(struct listing *listing, int fd, unsigned depth)
 	}
 	if (r < 0 || failure == 0 || failure == -EOPNOTSUPP || is_gone(failure))
 		return r;
-	if (failure == -EACCES && listing->root->global_path) {
-		listing->shut_out = true;
-		return 0;
-	}
 	return error_set(listing->error, failure, "cannot list the processes of %s: %s",
 			 current_path(listing), strerror(-failure));
 }
@@ -133,42 +126,6 @@ static int visit(void *userdata, int fd, UNUSED uint64_t id, UNUSED uint64_t par
 	int r = enter(userdata, name, depth);
 
 	return r < 0 ? r : read_cgroup(userdata, fd, depth);
-}
-
-/* Adds the process if it says that it is in the subtree at `top`, which has no final slash. */
-static int add_if_below(struct listing *listing, pid_t pid, const char *top)
-{
-	auto_free char *global = NULL;
-	const char *path, *rest;
-	int r = process_cgroup_read(listing->proc_fd, pid, listing->root->hierarchy, &global);
-
-	if (r < 0)
-		return r == -ENOMEM ? error_no_memory(listing->error) : 0;
-	path = skip_prefix(global, listing->root->global_path);
-	rest = path ? skip_prefix(path, top) : NULL;
-	if (!rest || (rest[0] && rest[0] != '/'))
-		return 0;
-	r = enter(listing, path, 0);
-	return r < 0 ? r : add_process(listing, pid);
-}
-
-/* The slow way, which keeps one user's chmod from hiding processes or from failing every list. */
-static int ask_every_process(struct listing *listing, const char *top)
-{
-	auto_close int fd = openat(listing->proc_fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	CLEANUP(closedir) DIR *directory = fd < 0 ? NULL : fdopendir(fd);
-	const struct dirent *entry;
-	int r = 0;
-
-	if (!directory)
-		return error_set(listing->error, -errno, "cannot list /proc: %m");
-	take_fd(&fd);
-	while (r >= 0 && (entry = readdir(directory))) {
-		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-
-		r = pid > 0 ? add_if_below(listing, pid, top) : 0;
-	}
-	return r;
 }
 
 static int compare_processes(const void *left, const void *right)
@@ -206,24 +163,11 @@ static void tidy(char *path)
 	path[length] = '\0';
 }
 
-static int walk_subtree(struct listing *listing, int fd, const char *top)
-{
-	int r = visit(listing, fd, 0, 0, top, 0);
-
-	if (r >= 0 && fd >= 0) {
-		/* This stands unless a visit fails, and says more. */
-		error_format(listing->error, "cannot walk below %s", current_path(listing));
-		r = cgroup_walk(fd, visit, listing);
-	}
-	if (r < 0 && !is_gone(r))
-		return r;
-	return listing->shut_out ? ask_every_process(listing, top) : 0;
-}
-
 static int list_subtree(struct listing *listing, const char *path)
 {
 	auto_free char *top = strdup(path);
 	auto_close int fd = -1;
+	int r;
 
 	if (!top)
 		return error_no_memory(listing->error);
@@ -234,7 +178,13 @@ static int list_subtree(struct listing *listing, const char *path)
 		return error_set(listing->error, fd, "\"%s\" is not a cgroup's path as printed",
 				 path);
 	tidy(top);
-	return walk_subtree(listing, fd, top);
+	r = visit(listing, fd, 0, 0, top, 0);
+	if (r < 0)
+		return r;
+	/* This stands unless a visit fails, and says more. */
+	error_format(listing->error, "cannot walk the cgroups below %s", path);
+	r = cgroup_walk(fd, visit, listing);
+	return is_gone(r) ? 0 : r;
 }
 
 int processes_list(const struct cgroup_root *root, const char *proc, const char *path,
