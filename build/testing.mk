@@ -18,4 +18,10 @@ tests_shim_la_CFLAGS = $(tests_workload_CFLAGS)
 tests_shim_la_LDFLAGS = -module -avoid-version -rpath /nowhere
 tests_shim_la_LIBADD = -ldl
 
-EXTRA_DIST += $(srcdir)/tests/support/*.py $(srcdir)/tests/system/*.py
+if BPF
+noinst_PROGRAMS += bench/replay
+bench_replay_LDADD = $(daemon_libs)
+endif
+
+EXTRA_DIST += $(srcdir)/tests/support/*.py $(srcdir)/tests/system/*.py \
+	bench/run bench/guest-instructions $(srcdir)/bench/harness/*.py $(srcdir)/bench/sections/*.py

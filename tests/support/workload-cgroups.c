@@ -108,6 +108,16 @@ static void call_until_enough(struct progress *progress)
 	_exit(0);
 }
 
+/* Returns the count at a moment when the child is most likely on its CPU. */
+static uint64_t await_progress(const struct progress *progress)
+{
+	uint64_t seen = progress->calls;
+
+	while (progress->calls == seen)
+		sched_yield();
+	return progress->calls;
+}
+
 /* A move between tasks that share a CPU would find the moved one switched out. */
 static void keep_apart(pid_t child)
 {
@@ -140,7 +150,7 @@ void run_shove(char **arguments)
 		uint64_t before;
 
 		sleep_ns(number(arguments[2]) * 1000);
-		before = progress->calls;
+		before = await_progress(progress);
 		if (dprintf(fd, "%d", child) < 0)
 			err(1, "cannot move the child");
 		/* The call in progress may have been counted already. */

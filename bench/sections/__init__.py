@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: MIT
+"""Each section measures one thing and prints its tables. Its docstring is its description."""
+
+from typing import Callable
+
+from harness.rounds import Options
+
+from .clients import ps, run, stream
+from .instructions import instructions
+from .memory import many_cpus, memory
+from .moves import moves
+from .replay import replay
+from .service import redis
+from .switch import flat, switch
+from .tick import tick
+
+Section = Callable[[Options], None]
+
+DEFAULT_SECTIONS: dict[str, Section] = {
+    "switch": switch, "flat": flat, "tick": tick, "stream": stream, "memory": memory,
+    "replay": replay, "redis": redis, "ps": ps, "run": run, "moves": moves,
+}
+SECTIONS = DEFAULT_SECTIONS | {"instructions": instructions, "many-cpus": many_cpus}

@@ -1,0 +1,98 @@
+# SPDX-License-Identifier: MIT
+"""What counting adds to a context switch."""
+
+import contextlib
+import statistics
+import sys
+from typing import NamedTuple, Sequence
+
+from harness.contenders import (BPF, CONTENDERS, NOTHING, PERF, PERF_BPF, RING, WORKER_CPU, cgperf,
+                                make_groups, watching)
+from harness.report import Cell, Target, print_table, print_targets, ratio
+from harness.rounds import Figures, Options, interleave
+from support.cgroups import Cgroup, scratch_cgroup
+from support.daemon import Daemon
+from support.equation import row_of
+from support.workloads import workload
+
+BURSTS = 5
+ROUND_TRIPS = 1500
+
+
+def switch_ns(options: Options, a: Cgroup, b: Cgroup) -> float:
+    """The median of a few short bursts, so that a tick or an interrupt spoils only one."""
+    trips = options.size(ROUND_TRIPS)
+    bursts = [workload("pingpong", a, b, trips, 0, 0, cpu=WORKER_CPU) for _ in range(BURSTS)]
+    return statistics.median(int(burst["elapsed_ns"]) for burst in bursts) / (2 * trips)
+
+
+def check_counted(options: Options, daemon: Daemon, cgroup: Cgroup) -> None:
+    """A daemon that missed the switches would look cheap."""
+    row = row_of(daemon.snapshot(now=1, cgroup=cgroup), cgroup)
+    if row["total"]["context_switches"] < BURSTS * options.size(ROUND_TRIPS):
+        sys.exit(f"bench: cgperfd missed switches: {row} {daemon.status()}")
+
+
+def switch(options: Options) -> None:
+    """Nanoseconds added to a switch by a pipe ping-pong's watcher, with 100 cgroups watched."""
+    def measure(contender: str) -> Figures:
+        with watching(contender, groups) as watcher:
+            before_ns = watcher.cpu_ns()
+            between = switch_ns(options, groups[0], groups[1])
+            if watcher.daemon:
+                check_counted(options, watcher.daemon, groups[1])
+            reader = (watcher.cpu_ns() - before_ns) / (2 * BURSTS * options.size(ROUND_TRIPS))
+            return {"between": between + (reader if contender == RING else 0),
+                    "within": switch_ns(options, groups[0], groups[0])}
+
+    with scratch_cgroup() as scratch:
+        groups = make_groups(scratch, options.size(100))
+        results = interleave(options, CONTENDERS, measure, rounds=31, budget_s=80)
+
+    bare = results.pop(NOTHING)
+    between, within = ({name: found[kind].minus(bare[kind]) for name, found in results.items()}
+                       for kind in ("between", "within"))
+    rows: list[Sequence[Cell]] = [["a bare switch", bare["between"], bare["within"]]]
+    rows += [(f"added by {name}", between[name], within[name]) for name in results]
+    print_table([f"{len(bare['within'])} rounds", "Between cgroups", "Within one"], rows)
+    print_targets(
+        Target("between, bpf / perf", ratio(between[BPF], between[PERF]), 1 / 10),
+        Target("between, bpf / perf's BPF mode", ratio(between[BPF], between[PERF_BPF]), 1 / 3),
+        Target("within, bpf / a bare switch", ratio(within[BPF], bare["within"]), 0.03),
+        Target("between, ring and its reader / perf", ratio(between[RING], between[PERF]), 1 / 3))
+
+
+class Shape(NamedTuple):
+    cgroups: int
+    depth: int
+
+
+def flat(options: Options) -> None:
+    """Nanoseconds that the bpf engine adds to a switch in small, large, shallow and deep trees."""
+    def measure(shape: Shape) -> Figures:
+        root = roots[shape]
+        parent = parents[shape]
+        pair = parent / "group-0", parent / "group-1"
+        # The kernel's own accounting makes a bare switch slower in a deep tree.
+        bare = switch_ns(options, *pair)
+        with cgperf(cgroup_root=root) as (daemon, _):
+            workload("populate", parent, shape.cgroups, 1)
+            counted = switch_ns(options, *pair)
+            check_counted(options, daemon, pair[1])
+        return {"bare": bare, "added": counted - bare}
+
+    shapes = [Shape(count, depth) for count in (10, options.size(10000)) for depth in (1, 20)]
+    with contextlib.ExitStack() as stack:
+        roots = {shape: stack.enter_context(scratch_cgroup()).as_root() for shape in shapes}
+        parents = {shape: root.make("/".join("d" * (shape.depth - 1))) if shape.depth > 1 else root
+                   for shape, root in roots.items()}
+        for shape, parent in parents.items():
+            make_groups(parent, shape.cgroups)
+        results = interleave(options, shapes, measure, rounds=15, budget_s=50)
+
+    added = [found["added"] for found in results.values()]
+    print_table(["Cgroups", "Depth", "A bare switch", f"Added, {len(added[0])} rounds"],
+                ([*shape, found["bare"], found["added"]] for shape, found in results.items()))
+    print_targets(Target("most added over the smallest tree, against twice the largest spread",
+                         max(samples.median for samples in added) - added[0].median,
+                         2 * max(samples.spread for samples in added)))
