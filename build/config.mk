@@ -38,3 +38,8 @@ uninstall-config:
 unit_tests += tests/unit/test-config tests/unit/test-config-file tests/unit/test-labels \
 	tests/unit/test-labels-builtin tests/unit/test-metric
 EXTRA_DIST += tests/unit/labels-text.h
+
+fuzzers += tests/fuzz/fuzz-config tests/fuzz/fuzz-labels tests/fuzz/fuzz-metric
+tests_fuzz_fuzz_config_LDADD = $(fuzz_libs) $(daemon_libs)
+tests_fuzz_fuzz_labels_LDADD = $(fuzz_libs) $(daemon_libs)
+tests_fuzz_fuzz_metric_LDADD = $(fuzz_libs) $(daemon_libs)
