@@ -169,8 +169,9 @@ def test_totals_history_and_clients_survive_a_reload(start_daemon, scratch):
 
     assert snapshot["instance"] == before["instance"]
     assert row_of(snapshot, group)["total"][CALLS] == 700
-    kept = daemon.history(since=before["seq"] - 1)[0]
-    assert (kept["seq"], kept["system"]) == (before["seq"], before["system"])
+    kept = [row for old in daemon.history() if old["seq"] <= before["seq"]
+            for row in old["cgroups"] if row["cgroup"] == group.path]
+    assert sum(row["delta"][CALLS] for row in kept) == 700
 
 
 def test_a_reload_applies_label_rules_and_metrics(start_daemon, scratch):
