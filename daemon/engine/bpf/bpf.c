@@ -184,7 +184,13 @@ static const char *report(struct engine *engine, struct figures *figures)
 {
 	struct bpf_engine *bpf = bpf_engine_of(engine);
 	const struct program *program = &bpf->program;
+	uint64_t unseen = 0;
 
+	for (unsigned cpu = 0; cpu < program->cpu_limit; cpu++)
+		unseen += __atomic_load_n(&program->cpus[cpu].unseen_switches, __ATOMIC_RELAXED);
+	figures_counter(
+		figures, "bpf", "unseen_switches", unseen,
+		"Times that a task was found running whose switch had not reached the hook.");
 	figures_gauge(figures, "bpf", "memory_bytes",
 		      program->fixed_bytes + bpf->most_spilled * program->spill_entry_bytes,
 		      "Kernel memory in BPF tables, at its highest.");

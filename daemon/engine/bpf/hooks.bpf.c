@@ -15,6 +15,7 @@
 
 #include "kernel.h"
 
+#define NO_PID (~0U)
 #define PROBES_MAX 8
 #define ACCOUNT_MAX_SIZE (sizeof(struct account) + 256 * sizeof(__u64))
 
@@ -167,13 +168,40 @@ static __always_inline bool can_tally_migrations(void)
 	return bpf_core_field_exists(((struct task_struct *)0)->sched_migrated);
 }
 
-/* `ahead` is 1 if the kernel is about to count a cgroup switch, which is the outgoing owner's. */
-static __always_inline void read_source(struct cpu_state *cpu, __u32 cpu_number,
-					struct source *source, __u64 ahead)
+static __always_inline bool is_tallied(const struct source *source)
 {
+	return source->kind == SOURCE_SWITCHES ||
+	       (source->kind == SOURCE_MIGRATIONS && can_tally_migrations());
+}
+
+/* The circumstances of a cut. */
+struct cut {
+	bool at_switch, at_cgroup_switch; /* the kernel counts each just after the hook */
+	bool check_tallies;		  /* they may have missed something */
+};
+
+static const struct cut checking = { .check_tallies = true };
+
+/* Unlike the newer helper, this one does not work out the times. A failed read gives 0. */
+static __always_inline __u64 read_count(__u32 cpu_number, struct source *source, struct cut cut)
+{
+	__s64 count = (__s64)bpf_perf_event_read(&counters, counter_index(cpu_number, source));
+
+	source->failed = count < 0;
+	if (count < 0)
+		return 0;
+	if (source->kind == SOURCE_SWITCHES)
+		return count + cut.at_switch;
+	return source->kind == SOURCE_CGROUP_SWITCHES ? count + cut.at_cgroup_switch : count;
+}
+
+static __always_inline void read_source(struct cpu_state *cpu, __u32 cpu_number,
+					struct source *source, struct cut cut)
+{
+	__u64 tally = source->kind == SOURCE_SWITCHES ? cpu->switches : cpu->migrations;
+	__u64 count = tally + source->tally_offset;
 	struct bpf_perf_event_value value;
 	__u8 word = source->word;
-	__s64 count;
 
 	if (source->kind == SOURCE_TIMED) {
 		/* On failure this gives zeros, which advance nothing. */
@@ -184,18 +212,9 @@ static __always_inline void read_source(struct cpu_state *cpu, __u32 cpu_number,
 		cpu->slice[(__u8)(word + 2)] = advance(&source->last.running, value.running);
 		return;
 	}
-	if (source->kind == SOURCE_SWITCHES) {
-		count = (__s64)cpu->switches;
-	} else if (source->kind == SOURCE_MIGRATIONS && can_tally_migrations()) {
-		count = (__s64)cpu->migrations;
-	} else {
-		/* Unlike the newer helper, this one does not work out the times. */
-		count = (__s64)bpf_perf_event_read(&counters, counter_index(cpu_number, source));
-		source->failed = count < 0;
-		if (count < 0)
-			count = 0;
-		else if (source->kind == SOURCE_CGROUP_SWITCHES)
-			count += (__s64)ahead;
+	if (!is_tallied(source) || cut.check_tallies) {
+		count = read_count(cpu_number, source, cut);
+		source->tally_offset = count - tally;
 	}
 	cpu->slice[word] = advance(&source->last.counter, count);
 }
@@ -300,10 +319,10 @@ static __always_inline void post_slice(struct cpu_state *cpu, __u32 cpu_number,
 }
 
 static __always_inline void close_slice(struct cpu_state *cpu, __u32 cpu_number,
-					struct task_struct *task, __u64 ahead, bool direct)
+					struct task_struct *task, struct cut cut, bool direct)
 {
 	for (__u32 i = 0; i < SOURCES_MAX && i < cpu->plan.source_count; i++)
-		read_source(cpu, cpu_number, &cpu->plan.sources[i], ahead);
+		read_source(cpu, cpu_number, &cpu->plan.sources[i], cut);
 	post_slice(cpu, cpu_number, task, direct);
 }
 
@@ -313,32 +332,50 @@ static __always_inline bool is_cgroup_switch(struct task_struct *prev, struct ta
 	       perf_state(prev, true) != perf_state(next, true);
 }
 
+/*
+ * A kernel can keep some switches from the tracepoint. The open slice is then partly that of a task
+ * which was not seen coming in. It goes to that task, as the one known to have run in it, and the
+ * tallies are checked. Returns whether that was so.
+ */
+static __always_inline bool catch_up(struct cpu_state *cpu, struct task_struct *running,
+				     bool direct)
+{
+	__u32 pid = GET(direct, running, pid);
+
+	if (pid == cpu->pid)
+		return false;
+	cpu->owner = owner_of(cpu, running, direct);
+	cpu->pid = pid;
+	cpu->unseen_switches++;
+	return true;
+}
+
 SEC("tp_btf/sched_switch")
 int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_struct *next)
 {
 	__u32 cpu_number = bpf_get_smp_processor_id();
 	struct cpu_state *cpu = bpf_map_lookup_elem(&cpus, &cpu_number);
+	struct cut cut = { .at_switch = true };
 	struct owner owner;
 
 	if (!cpu || cpu->plan.source_count == 0)
 		return 0;
 	/* As the kernel has it: a switch is the outgoing task's, a migration the incoming one's. */
 	cpu->switches++;
+	cut.check_tallies = catch_up(cpu, prev, true);
 	owner = owner_of(cpu, next, true);
-	if (!same_owner(&owner, &cpu->owner)) {
-		close_slice(cpu, cpu_number, prev, is_cgroup_switch(prev, next), true);
-		cpu->owner = owner;
+	if (cut.check_tallies || !same_owner(&owner, &cpu->owner)) {
+		cut.at_cgroup_switch = is_cgroup_switch(prev, next);
+		close_slice(cpu, cpu_number, prev, cut, true);
 	}
+	cpu->displaced_pid = cpu->pid;
+	cpu->displaced = cpu->owner;
+	cpu->pid = next->pid;
 	cpu->tgid = next->tgid;
+	cpu->owner = owner;
 	if (can_tally_migrations())
 		cpu->migrations += BPF_CORE_READ_BITFIELD(next, sched_migrated);
 	return 0;
-}
-
-static __always_inline bool is_tallied(const struct source *source)
-{
-	return source->kind == SOURCE_SWITCHES ||
-	       (source->kind == SOURCE_MIGRATIONS && can_tally_migrations());
 }
 
 static __always_inline void read_system(struct cpu_state *cpu, __u32 cpu_number,
@@ -367,10 +404,12 @@ static __always_inline void adopt_plan(struct cpu_state *cpu, __u32 cpu_number)
 		__u64 kept_from = next->sources[i].kept_from;
 
 		barrier_var(kept_from);
-		if (kept_from < SOURCES_MAX)
-			next->sources[i].last = cpu->plan.sources[kept_from].last;
-		else
-			read_source(cpu, cpu_number, &next->sources[i], 0);
+		if (kept_from >= SOURCES_MAX) {
+			read_source(cpu, cpu_number, &next->sources[i], checking);
+			continue;
+		}
+		next->sources[i].last = cpu->plan.sources[kept_from].last;
+		next->sources[i].tally_offset = cpu->plan.sources[kept_from].tally_offset;
 	}
 	bpf_probe_read_kernel(&cpu->plan, sizeof(cpu->plan), next); /* as memcpy() */
 	read_system(cpu, cpu_number, cpu->baseline);
@@ -388,8 +427,10 @@ int flush(struct flush_request *request)
 
 	if (!cpu)
 		return 1;
-	if (cpu->plan.source_count > 0)
-		close_slice(cpu, cpu_number, task, 0, false);
+	if (cpu->plan.source_count > 0) {
+		catch_up(cpu, task, false);
+		close_slice(cpu, cpu_number, task, checking, false);
+	}
 	if (request->flags & FLUSH_READ_SYSTEM)
 		read_system(cpu, cpu_number, cpu->counted);
 	if (request->flags & FLUSH_ADOPT_PLAN)
@@ -405,7 +446,9 @@ int flush(struct flush_request *request)
 	cpu->bank = request->bank;
 	cpu->by_process = request->by_process;
 	cpu->owner = owner_of(cpu, task, false);
+	cpu->pid = BPF_CORE_READ(task, pid);
 	cpu->tgid = BPF_CORE_READ(task, tgid);
+	cpu->displaced_pid = NO_PID;
 	return 0;
 }
 
@@ -425,12 +468,17 @@ int BPF_PROG(on_move, struct cgroup *target, const char *path, struct task_struc
 	struct cpu_state *cpu = bpf_map_lookup_elem(&cpus, &cpu_number);
 	struct news message = { .kind = NEWS_MOVE, .id = task->tgid };
 	struct owner owner;
+	bool missed;
 
 	if (!cpu || !is_ours(target))
 		return 0;
 	owner = owner_of(cpu, current, false);
-	if (cpu->plan.source_count > 0 && !same_owner(&owner, &cpu->owner)) {
-		close_slice(cpu, cpu_number, current, 0, false);
+	missed = cpu->plan.source_count > 0 && catch_up(cpu, current, false);
+	/* If it has just moved itself, only its last switch says where it was. */
+	if (missed && cpu->pid == cpu->displaced_pid)
+		cpu->owner = cpu->displaced;
+	if (missed || (cpu->plan.source_count > 0 && !same_owner(&owner, &cpu->owner))) {
+		close_slice(cpu, cpu_number, current, checking, false);
 		cpu->owner = owner;
 	}
 	if (task->pid != BPF_CORE_READ(current, pid) ||

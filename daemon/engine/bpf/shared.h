@@ -15,7 +15,8 @@
 
 /*
  * Reading a counter is most of the cost of a switch, so the hook keeps its own tally of what it
- * sees anyway. The system's count still comes from the kernel's counter, and the two must agree.
+ * sees anyway. The system's count still comes from the kernel's counter, which each flush checks
+ * the tally against.
  */
 enum source_kind {
 	SOURCE_COUNT,		/* a counter that always runs: one word */
@@ -29,10 +30,11 @@ enum source_kind {
 
 struct source {
 	__u8 kind;
-	__u8 word;	/* where its counts go in a slice */
-	__u8 handle;	/* of its counter, among this CPU's in the perf event array */
-	__u8 kept_from; /* in a next plan: the source that it continues, or NO_SOURCE */
-	bool failed;	/* at the last read */
+	__u8 word;	    /* where its counts go in a slice */
+	__u8 handle;	    /* of its counter, among this CPU's in the perf event array */
+	__u8 kept_from;	    /* in a next plan: the source that it continues, or NO_SOURCE */
+	bool failed;	    /* at the last read */
+	__u64 tally_offset; /* from the CPU's tally to the counter's value */
 	struct bpf_perf_event_value last; /* at the start of the open slice */
 };
 
@@ -59,7 +61,10 @@ struct cpu_state {
 	/* The hook's own. */
 	struct owner owner;
 	__u64 switches, migrations;
-	__u32 tgid; /* of the running task */
+	__u32 pid, tgid; /* of the running task */
+	__u32 displaced_pid;
+	struct owner displaced; /* the task before it */
+	__u64 unseen_switches;
 	bool by_process;
 	__u8 bank;
 	__u32 used[2];	  /* accounts in each bank, besides the first */
