@@ -49,7 +49,17 @@ daemon_libdaemon_a_SOURCES += \
 	daemon/requests.h \
 	daemon/setup.c daemon/setup.h
 
-unit_tests += tests/unit/test-common
+tests_libunit_a_SOURCES += tests/support/books.c tests/support/books.h
+unit_tests += \
+	tests/unit/test-common \
+	tests/unit/test-counters \
+	tests/unit/test-history \
+	tests/unit/test-ledger-model \
+	tests/unit/test-scaling \
+	tests/unit/test-tree
+
+fuzzers += tests/fuzz/fuzz-helper
+tests_fuzz_fuzz_helper_LDADD = $(fuzz_libs) $(daemon_libs)
 
 if BPF
 daemon_libdaemon_a_SOURCES += \

@@ -1,0 +1,180 @@
+/* SPDX-License-Identifier: MIT */
+/* Which counters are opened where, on kinds of machine that no test host is. */
+#include <fcntl.h>
+
+#include "../support/books.h"
+#include "../support/unit.h"
+#include "engine/countable.h"
+#include "engine/uncore.h"
+
+#define CPUS 512
+#define BIG_CORES 128
+
+enum {
+	BIG = 4,
+	LITTLE = 10,
+	MEMORY = 20,
+	MISSING = 99
+};
+
+/* Stands in for the kernel. A counter is a pipe that holds one reading: its PMU's type. */
+static struct {
+	size_t count;
+	struct counter_request requests[64];
+	int fds[64];
+	int failure;
+} kernel;
+
+static int open_fake(UNUSED void *userdata, const struct counter_request *request)
+{
+	struct reading reading = { request->spec ? request->spec->parts[request->part].attr.type
+						 : 0,
+				   1, 1 };
+	int ends[2];
+
+	if (kernel.failure || reading.count == MISSING)
+		return kernel.failure ?: -ENOENT;
+	ck_assert(pipe(ends) == 0 && write(ends[1], &reading, sizeof(reading)) > 0);
+	close(ends[1]);
+	kernel.requests[kernel.count] = *request;
+	return kernel.fds[kernel.count++] = ends[0];
+}
+
+static const struct opener opener = { open_fake, NULL };
+
+static struct cpu_list cpus_in(const char *text)
+{
+	struct cpu_list list;
+
+	ck_assert_int_eq(cpu_list_parse(text, &list, NULL), 0);
+	return list;
+}
+
+static struct event_part on_cores[2], on_memory[2], on_nothing[1];
+
+static void setup(void)
+{
+	on_cores[0] = (struct event_part){ { .type = BIG }, cpus_in("0-127") };
+	on_cores[1] = (struct event_part){ { .type = LITTLE }, cpus_in("128-511") };
+	on_memory[0] = (struct event_part){ { .type = MEMORY }, cpus_in("0,256") };
+	on_memory[1] = (struct event_part){ { .type = MEMORY + 1 }, cpus_in("0,256") };
+	on_nothing[0] = (struct event_part){ { .type = MISSING }, cpus_in("0-511") };
+	memset(&kernel, 0, sizeof(kernel));
+}
+
+static void add_spec(struct event_specs *specs, const char *name, char *group,
+		     struct event_part *parts)
+{
+	struct event_spec *spec = &specs->specs[specs->count];
+
+	*spec = (struct event_spec){
+		.event.system_only = parts == on_memory,
+		.group = group,
+		.leader = group && specs->count && spec[-1].group == group ? spec[-1].leader
+									   : specs->count,
+		.parts = parts,
+		.part_count = parts == on_nothing ? 1 : 2,
+	};
+	snprintf(spec->event.name, sizeof(spec->event.name), "%s", name);
+	specs->count++;
+}
+
+START_TEST(each_kind_of_core_gets_its_own_pmu_under_one_key)
+{
+	static struct event_specs specs;
+	char group[] = "{cycles,instructions}";
+	int kept_from[EVENTS_MAX];
+
+	add_spec(&specs, "cycles", group, on_cores);
+	add_spec(&specs, "instructions", group, on_cores);
+	add_spec(&specs, "reads", NULL, on_memory);
+	for (unsigned cpu = 0; cpu < CPUS; cpu++) {
+		struct counter_set set = { 0 };
+		struct reading reading;
+
+		kernel.count = 0;
+		ck_assert_int_eq(
+			counter_set_update(&set, &specs, cpu, -1, &opener, kept_from, NULL), 0);
+		ck_assert_uint_eq(kernel.count, 2);
+		ck_assert_int_eq(kernel.requests[1].group_fd, set.fds[0]);
+		ck_assert_int_eq(counter_read(set.fds[1], &reading), 0);
+		ck_assert_uint_eq(reading.count, cpu < BIG_CORES ? BIG : LITTLE);
+		counter_set_close(&set);
+	}
+}
+
+START_TEST(a_reload_keeps_the_counters_that_stay_even_if_it_fails)
+{
+	static struct event_specs before, after;
+	struct counter_set set = { 0 };
+	int kept_from[EVENTS_MAX];
+
+	add_spec(&before, "goes", NULL, on_cores);
+	add_spec(&before, "stays", NULL, on_cores);
+	add_spec(&after, "stays", NULL, on_cores);
+	add_spec(&after, "comes", NULL, on_cores);
+	ck_assert_int_eq(counter_set_update(&set, &before, 0, -1, &opener, kept_from, NULL), 0);
+	kernel.failure = -EMFILE;
+	ck_assert_int_eq(counter_set_update(&set, &after, 0, -1, &opener, kept_from, NULL),
+			 -EMFILE);
+	ck_assert(set.specs == &before && fcntl(set.fds[0], F_GETFD) >= 0 &&
+		  fcntl(set.fds[1], F_GETFD) >= 0);
+	kernel.failure = 0;
+	ck_assert_int_eq(counter_set_update(&set, &after, 0, -1, &opener, kept_from, NULL), 0);
+	ck_assert(kept_from[0] == 1 && kept_from[1] == -1 && set.fds[0] == kernel.fds[1]);
+	ck_assert_int_lt(fcntl(kernel.fds[0], F_GETFD), 0);
+	counter_set_close(&set);
+}
+
+START_TEST(uncore_events_are_opened_once_for_each_box_and_belong_to_the_system)
+{
+	static struct event_specs specs;
+	CLEANUP(books_close) struct books books = books_open("reads", 4);
+	CLEANUP(uncore_close) struct uncore uncore = { 0 }, reloaded = { 0 };
+	CLEANUP(snapshot_unref) struct snapshot *snapshot = NULL, *unread = NULL;
+	struct cpu_list cpus = cpus_in("0-511");
+
+	add_spec(&specs, "reads", NULL, on_memory);
+	books.events->events[0].system_only = true;
+	ck_assert_int_eq(uncore_open(&uncore, &specs, &cpus, &opener, NULL), 0);
+	ck_assert_uint_eq(kernel.count, 4);
+	uncore_collect(&uncore, books.ledger, 1);
+	snapshot = books_tick(&books);
+	ck_assert_uint_eq(snapshot->system.delta[0].value, 2 * (MEMORY + MEMORY + 1));
+	ck_assert(!snapshot_has_count(snapshot, snapshot->rows, 0, snapshot->rows->delta));
+	ck_assert_uint_eq(history_equation_failures(books.history), 0);
+
+	/* The inherited pipes are empty, as a counter is that cannot be read. */
+	ck_assert_int_eq(uncore_open(&reloaded, &specs, &cpus, &opener, NULL), 0);
+	uncore_inherit(&reloaded, &uncore);
+	uncore_collect(&reloaded, books.ledger, 1);
+	unread = books_tick(&books);
+	ck_assert_int_eq(unread->states[0].status, EVENT_STARVED);
+}
+
+START_TEST(an_event_that_cannot_be_counted_leaves_the_rest_of_its_group)
+{
+	static struct event_specs specs;
+	CLEANUP(trials_close) struct trials trials = { 0 };
+	struct cpu_list cpus = cpus_in("100-200");
+	char group[] = "{missing,cycles}";
+
+	add_spec(&specs, "missing", group, on_nothing);
+	add_spec(&specs, "cycles", group, on_cores);
+	add_spec(&specs, "reads", NULL, on_memory);
+	ck_assert_int_eq(find_countable(&specs, &cpus, &opener, &trials, NULL), 0);
+	ck_assert_str_ne(specs.specs[0].event.unsupported, "");
+	ck_assert_str_eq(specs.specs[1].event.unsupported, "");
+	ck_assert_ptr_nonnull(strstr(specs.specs[2].event.unsupported, "cpus setting"));
+	for (size_t i = 0; i < kernel.count; i++)
+		ck_assert(cpu_list_has(&cpus, kernel.requests[i].cpu));
+}
+
+void add_tests(TCase *tests)
+{
+	tcase_add_checked_fixture(tests, setup, NULL);
+	tcase_add_test(tests, each_kind_of_core_gets_its_own_pmu_under_one_key);
+	tcase_add_test(tests, a_reload_keeps_the_counters_that_stay_even_if_it_fails);
+	tcase_add_test(tests, uncore_events_are_opened_once_for_each_box_and_belong_to_the_system);
+	tcase_add_test(tests, an_event_that_cannot_be_counted_leaves_the_rest_of_its_group);
+}

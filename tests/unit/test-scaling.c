@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: MIT */
+#include "../support/books.h"
+#include "../support/unit.h"
+
+#define SNAPSHOT CLEANUP(snapshot_unref) struct snapshot *
+
+/* The estimates were worked out with unbounded integers. */
+static const struct {
+	struct reading reading;
+	uint64_t estimate;
+} large[] = {
+	{ { (UINT64_C(1) << 53) + 1, 3000000000, 1000000000 }, UINT64_C(27021597764222979) },
+	{ { (UINT64_C(1) << 53) - 1, 3600000000000, 3599999999999 }, UINT64_C(9007199254743493) },
+	{ { UINT64_C(1) << 62, 3, 2 }, UINT64_C(6917529027641081856) },
+	{ { UINT64_C(1) << 62, 4, 1 }, COUNT_MAX },
+	{ { UINT64_MAX, 1000, 1000 }, COUNT_MAX },
+};
+
+START_TEST(large_counts_scale_exactly_and_never_wrap)
+{
+	CLEANUP(books_close) struct books books = books_open("cycles", 4);
+
+	books_enter(&books, 0, ROOT_ID, large[_i].reading.enabled_ns, &large[_i].reading);
+	SNAPSHOT snapshot = books_tick(&books);
+
+	ck_assert_uint_eq(snapshot->system.delta[0].value, large[_i].estimate);
+	ck_assert_uint_eq(snapshot->rows[0].total[0], large[_i].estimate);
+}
+
+START_TEST(a_counter_that_falls_has_counted_nothing)
+{
+	struct reading step = reading_since((struct reading){ 5, 20, 20 },
+					    (struct reading){ UINT64_MAX - 1, 10, 10 });
+
+	ck_assert_uint_eq(step.count, 0);
+	ck_assert_uint_eq(step.enabled_ns, 10);
+}
+
+START_TEST(each_event_is_scaled_by_its_own_share_of_that_interval)
+{
+	CLEANUP(books_close) struct books books = books_open("a,b", 4);
+
+	books_enter(&books, 0, ROOT_ID, 1000,
+		    (struct reading[]){ { 100, 1000, 250 }, { 600, 1000, 750 } });
+	SNAPSHOT first = books_tick(&books);
+	books_enter(&books, 0, ROOT_ID, 1000,
+		    (struct reading[]){ { 300, 1000, 750 }, { 200, 1000, 250 } });
+	SNAPSHOT second = books_tick(&books);
+
+	ck_assert_int_eq(first->states[0].status, EVENT_SCALED);
+	ck_assert_double_eq(first->states[0].running, 0.25);
+	ck_assert_double_eq(second->states[0].running, 0.75);
+	ck_assert_uint_eq(first->system.delta[0].value, 400);
+	ck_assert_uint_eq(first->system.delta[1].value, 800);
+	ck_assert_uint_eq(second->system.delta[0].value, 400);
+	ck_assert_uint_eq(second->system.delta[1].value, 800);
+	ck_assert_uint_eq(second->system.delta[1].raw, 200);
+}
+
+START_TEST(each_cpu_is_scaled_by_its_own_times)
+{
+	CLEANUP(books_close) struct books books = books_open("a", 4);
+
+	books_enter(&books, 0, ROOT_ID, 1000, &(struct reading){ 900, 1000, 100 });
+	books_enter(&books, 1, ROOT_ID, 1000, &(struct reading){ 900, 1000, 900 });
+	SNAPSHOT both = books_tick(&books);
+	books_enter(&books, 0, ROOT_ID, 1000, &(struct reading){ 0, 1000, 0 });
+	books_enter(&books, 1, ROOT_ID, 1000, &(struct reading){ 70, 1000, 1000 });
+	SNAPSHOT one = books_tick(&books);
+
+	ck_assert_uint_eq(both->system.delta[0].value, 9000 + 1000);
+	ck_assert_uint_eq(one->system.delta[0].value, 140);
+	ck_assert_double_eq(one->states[0].running, 0.5);
+}
+
+START_TEST(idle_starved_and_unsupported_are_three_things)
+{
+	CLEANUP(books_close) struct books books = books_open("counted,starved,missing", 4);
+
+	strcpy(books.events->events[2].unsupported, "no PMU");
+	tree_add(books.tree, 2, ROOT_ID, "idle");
+	books_enter(&books, 0, ROOT_ID, NS_PER_S,
+		    (struct reading[]){ { 5, NS_PER_S, NS_PER_S }, { 0, NS_PER_S, 0 }, { 0 } });
+	SNAPSHOT snapshot = books_tick(&books);
+	const struct row *row = row_at(snapshot, "/idle");
+
+	ck_assert_int_eq(snapshot->states[0].status, EVENT_EXACT);
+	ck_assert_int_eq(snapshot->states[1].status, EVENT_STARVED);
+	ck_assert_str_eq(snapshot->states[2].reason, "no PMU");
+	ck_assert_uint_eq(row->delta[0].value, 0);
+	for (size_t i = 0; i < 3; i++) {
+		ck_assert_int_eq(snapshot_has_count(snapshot, row, i, &row->delta[i]), i == 0);
+		ck_assert_int_eq(snapshot_has_total(snapshot, row, i), i == 0);
+	}
+}
+
+START_TEST(a_cgroup_that_ran_only_while_the_event_was_off_is_not_zero)
+{
+	CLEANUP(books_close) struct books books = books_open("a", 4);
+
+	tree_add(books.tree, 2, ROOT_ID, "unlucky");
+	books_enter(&books, 0, ROOT_ID, 1000, &(struct reading){ 10, 1000, 500 });
+	books_enter(&books, 0, 2, 1000, &(struct reading){ 0, _i ? 1000 : 0, 0 });
+	SNAPSHOT snapshot = books_tick(&books);
+	const struct row *row = row_at(snapshot, "/unlucky");
+
+	ck_assert(!snapshot_has_count(snapshot, row, 0, row->self));
+	ck_assert(snapshot_has_count(snapshot, snapshot->rows, 0, snapshot->rows->delta));
+}
+
+START_TEST(time_that_the_counters_missed_is_skew)
+{
+	CLEANUP(books_close) struct books books = books_open("a", 4);
+
+	ledger_count(books.ledger, 0, (struct reading){ 750 * NS_PER_MS, NS_PER_S, NS_PER_S },
+		     &(struct reading){ 0 });
+	SNAPSHOT skewed = books_tick(&books);
+	ledger_count(books.ledger, 0, (struct reading){ NS_PER_S - 900, NS_PER_S, NS_PER_S },
+		     &(struct reading){ 0 });
+	SNAPSHOT noise = books_tick(&books);
+
+	ck_assert_double_eq(skewed->skew, 0.25);
+	ck_assert_double_eq(noise->skew, 0);
+}
+
+void add_tests(TCase *tests)
+{
+	tcase_add_loop_test(tests, large_counts_scale_exactly_and_never_wrap, 0, ARRAY_SIZE(large));
+	tcase_add_test(tests, a_counter_that_falls_has_counted_nothing);
+	tcase_add_test(tests, each_event_is_scaled_by_its_own_share_of_that_interval);
+	tcase_add_test(tests, each_cpu_is_scaled_by_its_own_times);
+	tcase_add_test(tests, idle_starved_and_unsupported_are_three_things);
+	tcase_add_loop_test(tests, a_cgroup_that_ran_only_while_the_event_was_off_is_not_zero, 0,
+			    2);
+	tcase_add_test(tests, time_that_the_counters_missed_is_skew);
+}
