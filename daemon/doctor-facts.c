@@ -4,18 +4,20 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <libgen.h>
-#include <linux/bpf.h>
 #include <pwd.h>
 #include <sys/capability.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/un.h>
 
 #include "host/cgroup-root.h"
 #include "host/event-probe.h"
 #include "host/event-tracepoint.h"
 #include "host/text-file.h"
+
+#ifdef HAVE_BPF
+#include "engine/bpf/program.h"
+#endif
 
 static long read_sysctl(const char *proc, const char *name)
 {
@@ -92,24 +94,20 @@ static bool has_capability(cap_value_t capability)
 	return value == CAP_SET;
 }
 
-/* Loads a tracing program that does nothing, and attaches it nowhere. */
-static int try_bpf(void)
+#ifdef HAVE_BPF
+/* Nothing short of the verifier can say whether this kernel takes the programs. */
+static void try_bpf(const struct config *config, const struct cgroup_root *root,
+		    const struct cpu_list *cpus, struct doctor_facts *facts)
 {
-	static const struct bpf_insn program[] = {
-		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_0 },
-		{ .code = BPF_JMP | BPF_EXIT },
-	};
-	auto_close int fd = -1;
-	union bpf_attr attr;
+	struct engine_context context = { .root = root,
+					  .cpus = *cpus,
+					  .max_cgroups = config->max_cgroups };
+	struct program program = { 0 };
 
-	memset(&attr, 0, sizeof(attr));
-	attr.prog_type = BPF_PROG_TYPE_RAW_TRACEPOINT;
-	attr.insns = (uintptr_t)program;
-	attr.insn_cnt = ARRAY_SIZE(program);
-	attr.license = (uintptr_t) "Dual MIT/GPL";
-	fd = (int)syscall(SYS_bpf, BPF_PROG_LOAD, &attr, sizeof(attr));
-	return fd < 0 ? -errno : 0;
+	facts->bpf_failure = program_load(&program, &context, &facts->bpf_error);
+	program_unload(&program);
 }
+#endif
 
 static void try_kernel(unsigned cpu, struct doctor_facts *facts)
 {
@@ -122,16 +120,15 @@ static void try_kernel(unsigned cpu, struct doctor_facts *facts)
 #ifdef HAVE_BPF
 	facts->bpf_built = true;
 #endif
-	if (facts->bpf_built)
-		facts->bpf_failure = try_bpf();
 }
 
-static void try_cgroups(const char *path, struct doctor_facts *facts)
+static void try_cgroups(const struct config *config, UNUSED const struct cpu_list *cpus,
+			struct doctor_facts *facts)
 {
 	CLEANUP(cgroup_root_free) struct cgroup_root *root = NULL;
 	struct error error;
 
-	if (cgroup_root_open(path, &root, &error) < 0) {
+	if (cgroup_root_open(config->cgroup_root, &root, &error) < 0) {
 		facts->cgroup_error = error;
 		return;
 	}
@@ -139,6 +136,9 @@ static void try_cgroups(const char *path, struct doctor_facts *facts)
 	facts->cgroup_version = root->version;
 	if (root->no_perf_event)
 		error_format(&facts->perf_event_error, "%s", root->no_perf_event);
+#ifdef HAVE_BPF
+	try_bpf(config, root, cpus, facts);
+#endif
 }
 
 static void try_events(const char *text, const struct cpu_list *cpus, struct doctor_facts *facts)
@@ -235,7 +235,7 @@ void doctor_examine(const struct config *config, struct doctor_facts *facts)
 		cpus = (struct cpu_list){ .bits[0] = 1 };
 	try_kernel(cpu_list_next(&cpus, 0), facts);
 	try_events(config->events, &cpus, facts);
-	try_cgroups(config->cgroup_root, facts);
+	try_cgroups(config, &cpus, facts);
 	doctor_try_socket(config->socket, facts);
 	try_accounts(config, facts);
 }

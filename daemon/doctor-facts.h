@@ -31,6 +31,7 @@ struct doctor_facts {
 	int perf_failure, cgroup_switches_failure;
 	bool bpf_built;
 	int bpf_failure;
+	struct error bpf_error;
 	unsigned counters, free_counters;
 	struct error cpus_error;
 

@@ -252,6 +252,8 @@ static struct obstacle bpf_obstacle(const struct doctor_facts *facts)
 {
 	if (!facts->bpf_built)
 		return (struct obstacle){ "it was left out", "build without --disable-bpf" };
+	if (!facts->bpf_failure)
+		return any_obstacle(facts);
 	if (!facts->has_btf)
 		return (struct obstacle){ "the kernel has no BTF",
 					  "use a kernel with CONFIG_DEBUG_INFO_BTF" };
@@ -259,13 +261,13 @@ static struct obstacle bpf_obstacle(const struct doctor_facts *facts)
 		return (struct obstacle){ "the kernel is too old", "use Linux 5.10 or later" };
 	if (streq(facts->lockdown, "confidentiality"))
 		return (struct obstacle){ "lockdown forbids it", "boot with lockdown=integrity" };
-	if (facts->bpf_failure && !may_load_bpf(facts))
+	if (!may_load_bpf(facts))
 		return (struct obstacle){ "BPF is denied", "grant CAP_BPF and CAP_PERFMON" };
-	if (facts->bpf_failure)
+	if (facts->bpf_failure == -EPERM || facts->bpf_failure == -ENOSYS)
 		return (struct obstacle){ "BPF is denied despite our capabilities",
 					  "allow bpf in the seccomp filter or security module, on "
 					  "a kernel with CONFIG_BPF_EVENTS" };
-	return any_obstacle(facts);
+	return (struct obstacle){ facts->bpf_error.text, "use another engine, or another kernel" };
 }
 
 static struct obstacle native_obstacle(const struct doctor_facts *facts)

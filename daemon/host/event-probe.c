@@ -29,6 +29,9 @@ static int open_counter(struct perf_event_attr attr, unsigned cpu, int leader)
 
 	attr.size = sizeof(attr);
 	attr.disabled = leader < 0;
+	/* No exec enables a CPU's event, but without this Arm leaves the leader out of its count.
+	 */
+	attr.enable_on_exec = attr.disabled;
 	attr.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING;
 	fd = syscall(SYS_perf_event_open, &attr, -1, cpu, leader, PERF_FLAG_FD_CLOEXEC);
 	return fd < 0 ? -errno : (int)fd;

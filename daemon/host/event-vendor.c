@@ -5,6 +5,8 @@
 #include <perfmon/pfmlib_perf_event.h>
 #include <pthread.h>
 
+#define ARM_COMMON_EVENTS 0x40
+
 static void initialize(void)
 {
 	/* After a failure every later call fails too, and so no name is found. */
@@ -130,6 +132,37 @@ static int resolve_elsewhere(struct event_draft *draft, const char *name)
 	return event_draft_unsupported(draft, "it is an event of another PMU, such as %s", other);
 }
 
+struct code_search {
+	const struct pmu *pmu;
+	uint64_t code;
+};
+
+/* Ends the listing with -EEXIST at the event that is sought. */
+static int match_code(void *userdata, const char *name, UNUSED const char *detail)
+{
+	const struct code_search *search = userdata;
+	char text[PMU_TEXT_SIZE];
+	const char *code = pmu_read(search->pmu, "events", name, text) < 0
+				   ? NULL
+				   : skip_prefix(text, "event=");
+
+	return code && strtoull(code, NULL, 0) == search->code ? -EEXIST : 0;
+}
+
+/*
+ * An Arm core takes any code, and counts 0 for one that it lacks. Of the common events, which are
+ * optional, sysfs lists those that it has.
+ */
+static bool arm_cores_lack(const struct pmu_list *pmus, uint64_t code)
+{
+	pmu_list_for_each(pmu, pmus)
+		if (code < ARM_COMMON_EVENTS && skip_prefix(pmu->name, "armv") &&
+		    pmu_each_name(pmu, "events", match_code, &(struct code_search){ pmu, code }) ==
+			    0)
+			return true;
+	return false;
+}
+
 static bool has_part(const struct event_spec *spec, uint32_t type)
 {
 	for (size_t i = 0; i < spec->part_count; i++)
@@ -150,6 +183,8 @@ int vendor_event_resolve(struct event_draft *draft, const char *name)
 
 		if (!encode(name, &model, &attr) || has_part(draft->spec, attr.type))
 			continue;
+		if (model.type == PFM_PMU_TYPE_CORE && arm_cores_lack(draft->pmus, attr.config))
+			return event_draft_unsupported(draft, "the PMU does not have this event");
 		pmu = pmu_list_find_type(draft->pmus, attr.type);
 		if (model.type == PFM_PMU_TYPE_CORE && !pmu)
 			return r ?: event_draft_add_cores(draft, &attr);

@@ -72,6 +72,7 @@ START_TEST(a_healthy_host_has_nothing_to_mend)
 START_TEST(a_bare_host_runs_with_warnings)
 {
 	folder = folder_new();
+	facts.bpf_failure = -ESRCH;
 	ck_assert_pstr_eq(diagnose(), "ring");
 	expect("pmu", FINDING_WARN, "no hardware PMU");
 	expect("btf", FINDING_WARN, "CONFIG_DEBUG_INFO_BTF");
@@ -124,6 +125,13 @@ START_TEST(auto_falls_back_from_engine_to_engine)
 	expect("engine_native", FINDING_FAIL, "perf_event is on v1");
 }
 
+START_TEST(a_program_that_the_kernel_rejects_is_no_denial)
+{
+	facts.bpf_failure = error_set(&facts.bpf_error, -EINVAL, "the verifier said no");
+	ck_assert_pstr_eq(diagnose(), "ring");
+	expect("engine_bpf", FINDING_WARN, "the verifier said no");
+}
+
 START_TEST(a_named_engine_has_no_fallback)
 {
 	config.engine = "native";
@@ -141,9 +149,11 @@ START_TEST(releases_are_compared_by_number)
 	diagnose();
 	expect("kernel", FINDING_WARN, "5.10");
 	folder_put("5.10.0-28-amd64", "sys/kernel/osrelease");
-	ck_assert_pstr_eq(diagnose(), "bpf");
+	diagnose();
+	expect("kernel", FINDING_OK, "5.10.0");
 	folder_put("10.0.1", "sys/kernel/osrelease");
-	ck_assert_pstr_eq(diagnose(), "bpf");
+	diagnose();
+	expect("kernel", FINDING_OK, "10.0.1");
 }
 
 START_TEST(lockdown_and_hidepid_are_noticed)
@@ -175,6 +185,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, too_few_counters_point_to_the_watchdog);
 	tcase_add_test(tests, a_denial_is_traced_to_its_cause);
 	tcase_add_test(tests, auto_falls_back_from_engine_to_engine);
+	tcase_add_test(tests, a_program_that_the_kernel_rejects_is_no_denial);
 	tcase_add_test(tests, a_named_engine_has_no_fallback);
 	tcase_add_test(tests, releases_are_compared_by_number);
 	tcase_add_test(tests, lockdown_and_hidepid_are_noticed);

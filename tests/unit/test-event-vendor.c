@@ -10,12 +10,16 @@
 #define ENCODING "4:20c5"
 #define MISSPELT "br_misp_retired.near_takne"
 #define FOREIGN "retired_uops"
+#define LOW_NAME "cpu_clk_unhalted.thread_p"
+#define LOW_CODE "0x003c"
 #else
 #define MODEL "arm_ac57"
 #define NAME "l1d_cache_refill"
 #define ENCODING "4:3"
 #define MISSPELT "l1d_cache_refil"
 #define FOREIGN "stall_backend_mem"
+#define LOW_NAME NAME
+#define LOW_CODE "0x0003"
 #endif
 
 static void pretend(void)
@@ -44,6 +48,17 @@ START_TEST(a_name_of_another_cpu_is_unsupported)
 	assert_has(events_as_text(machine_server(), FOREIGN), " !it is an event of another PMU");
 	ck_assert_str_eq(events_as_text(machine_without_pmu(), FOREIGN),
 			 FOREIGN " !no hardware PMU");
+}
+
+/* Any name with a low code will do. */
+START_TEST(a_common_event_that_an_arm_core_lacks_is_unsupported)
+{
+	const char *sysfs = machine_big_little();
+
+	pmu_put("armv8_cortex_a53", "events/low", "event=" LOW_CODE);
+	assert_has(events_as_text(sysfs, LOW_NAME), " !the PMU does not have this event");
+	pmu_put("armv8_cortex_a72", "events/low", "event=" LOW_CODE);
+	assert_has(events_as_text(sysfs, LOW_NAME), "@4*2");
 }
 
 #if defined(__x86_64__)
@@ -82,6 +97,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_vendor_name_is_encoded);
 	tcase_add_test(tests, a_misspelt_vendor_name_gets_the_nearest);
 	tcase_add_test(tests, a_name_of_another_cpu_is_unsupported);
+	tcase_add_test(tests, a_common_event_that_an_arm_core_lacks_is_unsupported);
 	tcase_add_test(tests, libpfm_is_left_alone_until_a_name_needs_it);
 #if defined(__x86_64__)
 	tcase_add_test(tests, libpfms_own_spelling_works_too);
