@@ -12,7 +12,7 @@
 #define REPLY_MEMORY_MAX ((size_t)64 << 20)
 
 /* Requests at the backend, whose answers are encoded as they come and not in turn. */
-#define CALLS_MAX 4
+#define CALLS_MAX 8
 
 /* For each listening socket. */
 #define REQUESTS_PER_S 5000

@@ -117,7 +117,7 @@ static int check_request(struct MHD_Connection *connection, const char *method, 
 	return 0;
 }
 
-/* Called after the headers, again at the end of the request, and after each suspension. */
+/* Called after the headers, at the end of the request, and then until it queues a reply. */
 static enum MHD_Result on_request(UNUSED void *userdata, struct MHD_Connection *connection,
 				  UNUSED const char *path, const char *method,
 				  UNUSED const char *version, UNUSED const char *upload,
@@ -143,6 +143,13 @@ static enum MHD_Result on_request(UNUSED void *userdata, struct MHD_Connection *
 		auto_free char *target = TAKE(exchange->target);
 
 		route_request(client, target);
+		/*
+		 * Suspended in this call, the connection would be read again when resumed, and
+		 * closed if the client has shut down its side. By the next call the library is done
+		 * reading.
+		 */
+		if (client->state != CLIENT_SENDING)
+			return MHD_YES;
 	}
 	if (client->state == CLIENT_DROPPED)
 		return MHD_NO;

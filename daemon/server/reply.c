@@ -58,7 +58,7 @@ static unsigned status_of(int r)
 	case EOPNOTSUPP:
 		return MHD_HTTP_NOT_IMPLEMENTED;
 	case EBUSY:
-	case ECANCELED:
+	case ESHUTDOWN:
 	case EMFILE:
 	case ENFILE:
 	case ENOMEM:

@@ -154,16 +154,19 @@ static const char *get(const char *target)
 
 START_TEST(a_snapshot_waits_for_the_first_interval_even_if_half_closed)
 {
-	auto_close int fd = ask("/v1/snapshot");
+	/* The library treats its oldest connection specially, so one would prove little. */
+	int fds[] = { ask("/v1/snapshot"), ask("/v1/snapshot"), ask("/v1/snapshot") };
 
-	shutdown(fd, SHUT_WR);
-	run_until(server->clients[CLIENT_WAITING]);
+	for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
+		shutdown(fds[i], SHUT_WR);
+	run_until(server->lasting_count == ARRAY_SIZE(fds));
 	assert_has(get("/healthz"), " 200 ");
 	assert_has(get("/v1/status"), "\"seq\":0");
 	assert_has(get("/metrics"), "\ncgperf_interval_seconds 3600\n");
 	assert_has(get("/v1/snapshot?events=x"), " 400 ");
 	tick(1);
-	assert_has(receive(fd, NULL), "\"seq\":1,");
+	for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
+		assert_has(receive(fds[i], NULL), "\"seq\":1,");
 }
 
 static const struct {
