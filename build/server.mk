@@ -47,3 +47,6 @@ dist_agents_DATA = conf/collectd.conf conf/telegraf.conf
 prometheusdir = $(agentsdir)/prometheus
 dist_prometheus_DATA = conf/prometheus/alerts.yml conf/prometheus/prometheus.yml \
 	conf/prometheus/recording.yml conf/prometheus/rules-test.yml
+
+fuzzers += tests/fuzz/fuzz-query
+tests_fuzz_fuzz_query_LDADD = tests/libsample.a $(fuzz_libs) $(daemon_libs)

@@ -1,0 +1,177 @@
+# SPDX-License-Identifier: MIT
+"""Many clients, and badly behaved ones, while a workload with a known count runs."""
+
+import contextlib
+import resource
+import select
+import socket
+
+import pytest
+from support import unix_http
+from support.host import descriptors_of, process_status, threads_of
+from support.waiting import PATIENCE_S, wait_for
+from support.workloads import Background, workload
+
+
+def get(target, version="1.1"):
+    return f"GET {target} HTTP/{version}\r\nHost: localhost\r\n\r\n".encode()
+
+
+@pytest.fixture
+def connect():
+    """Opens a connection to a daemon and sends it some bytes. All are closed after the test."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 4096)), hard))
+    with contextlib.ExitStack() as connections:
+        def connect(daemon, request=b""):
+            client = connections.enter_context(socket.socket(socket.AF_UNIX))
+            # Blocking, so that a full backlog is waited for.
+            client.connect(str(daemon.socket))
+            client.settimeout(PATIENCE_S)
+            with contextlib.suppress(ConnectionError):
+                client.sendall(request)
+            return client
+
+        yield connect
+    resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
+
+
+def read_until(client, awaited=None):
+    """Or to the end of the file."""
+    data = bytearray()
+    with contextlib.suppress(ConnectionResetError):
+        while not (awaited and awaited in data) and (more := client.recv(1 << 16)):
+            data += more
+    return bytes(data)
+
+
+def status_of(reply):
+    return int(reply.split(b" ", 2)[1])
+
+
+def server_figure(daemon, name):
+    return daemon.status()["server"][name]
+
+
+def all_threads_sleep(daemon):
+    """A thread that spins is never seen asleep."""
+    return all(process_status(thread)["State"].startswith("S")
+               for thread in threads_of(daemon.pid))
+
+
+def test_a_thousand_clients_of_every_kind_cost_no_count(start_daemon, tree, connect):
+    daemon = start_daemon(cgroup_root=tree, nofile=4096, interval="100ms")
+    group = tree.make("known")
+    workload("populate", tree.make("many"), 20, 1)
+    daemon.settle()
+    log, descriptors = daemon.log(), descriptors_of(daemon.pid)
+
+    with Background("paced", group, 100, 2000) as known:
+        silent = [connect(daemon) for _ in range(250)]
+        slow = [connect(daemon, get("/v1/snapshot")[:-2]) for _ in range(150)]
+        stalled = [connect(daemon, get("/v1/stream?since=0&raw=1")) for _ in range(200)]
+        streams = [connect(daemon, get("/v1/stream?depth=0")) for _ in range(200)]
+        half_closed = [connect(daemon, get("/v1/snapshot")) for _ in range(200)]
+        for client in half_closed:
+            client.shutdown(socket.SHUT_WR)
+        malformed = [connect(daemon, junk) for junk in 25 * [
+            b"\x16\x03\x01\x02\x00\r\n\r\n", b"GET / HTTP/9.9\r\n\r\n", b"GET /" + b"a" * 70000,
+            b"POST /v1/snapshot HTTP/1.1\r\nHost: x\r\nContent-Length: 9999999\r\n\r\n"]]
+
+        for client in slow:
+            client.sendall(b"\r\n")
+        for client in slow + half_closed + streams:
+            assert b'"cgroups":[{"cgroup":"/"' in read_until(client, b"]}\n")
+        for client in malformed:
+            reply = read_until(client)
+            assert not reply or status_of(reply) >= 400
+        figures = daemon.status()
+        assert figures["server"]["clients"] >= 800 and figures["server"]["refused"] == 0
+        assert figures["server"]["memory_bytes"] < figures["limits"]["reply_memory_bytes"]
+        calls = known.finish()["calls"]
+
+    for client in silent + slow + stalled + streams + half_closed:
+        client.close()
+    wait_for(lambda: descriptors_of(daemon.pid) <= descriptors, "the connections to be closed")
+    assert daemon.total(group) == calls
+    daemon.check_history()
+    assert daemon.log() == log
+
+
+def test_more_clients_than_descriptors_lock_nobody_out(start_daemon, tree, connect):
+    daemon = start_daemon(cgroup_root=tree, nofile=256, interval="100ms")
+    group = tree.make("known")
+    workload("populate", tree.make("many"), 100, 1)
+    log = daemon.log()
+
+    with Background("paced", group, 100, 2000) as known, daemon.stream(depth=0) as stream:
+        connect(daemon, get("/v1/stream?since=0&raw=1"))
+        idle = [connect(daemon) for _ in range(400)]
+        latest = daemon.snapshot()["seq"]
+        wait_for(lambda: all_threads_sleep(daemon), "the daemon to sleep")
+        assert server_figure(daemon, "evicted") >= 400 - 256
+        assert read_until(idle[0]) == b""
+        assert any(line["seq"] > latest for line in stream)
+        calls = known.finish()["calls"]
+
+    assert daemon.total(group) == calls
+    daemon.check_history()
+    assert daemon.log() == log
+
+
+def test_too_many_streams_are_refused_until_some_end(start_daemon, tree, connect):
+    daemon = start_daemon(cgroup_root=tree, nofile=256, interval="1h")
+    limit = daemon.status()["limits"]["streams"]
+    streams = [connect(daemon, get("/v1/stream")) for _ in range(limit)]
+    assert {status_of(read_until(client, b"\r\n\r\n")) for client in streams} == {200}
+    refusal = daemon.request("/v1/stream")
+    assert refusal.status == 503 and "which is the limit" in refusal.json()["error"]
+
+    streams[0].close()
+    wait_for(lambda: server_figure(daemon, "streams") < limit, "the hang-up to be noticed")
+    assert status_of(read_until(connect(daemon, get("/v1/stream")), b"\r\n\r\n")) == 200
+
+
+def test_a_hundred_subscribers_share_each_encoding(start_daemon, tree, connect):
+    daemon = start_daemon(cgroup_root=tree, interval="200ms")
+    streams = [connect(daemon, get("/v1/stream", "1.0")) for _ in range(100)]
+    wait_for(lambda: server_figure(daemon, "streams") == 100)
+    before = daemon.status()
+    wait_for(lambda: daemon.status()["seq"] >= before["seq"] + 3)
+    for client in streams:
+        read_until(client, b'"seq":%d,' % (before["seq"] + 3))
+    after = daemon.status()
+
+    # Where a starved daemon is overtaken by the next interval, it encodes once more.
+    intervals = after["seq"] - before["seq"]
+    assert 3 <= after["server"]["encodings"] - before["server"]["encodings"] <= 3 * intervals
+
+
+def test_readers_that_stall_on_large_replies_hold_bounded_memory(start_daemon, tree, connect):
+    daemon = start_daemon(cgroup_root=tree, interval="500ms")
+    workload("populate", tree.make("x" * 255).make("y" * 255), 1000, 1)
+    daemon.settle()
+    limit = daemon.status()["limits"]["reply_memory_bytes"]
+    size = len(daemon.read("/v1/snapshot", raw=1))
+    stalled = [connect(daemon, get(f"/v1/snapshot?raw=1&depth={9 + index}"))
+               for index in range(limit // size * 3 // 2)]
+
+    def all_answered():
+        assert server_figure(daemon, "memory_bytes") < limit + 3 * size
+        poll = select.poll()
+        for client in stalled:
+            poll.register(client, select.POLLIN)
+        return len(poll.poll(0)) == len(stalled)
+
+    wait_for(all_answered, "every reply to start")
+    assert server_figure(daemon, "evicted") > 0
+    assert len(daemon.snapshot()["cgroups"]) == 1003
+
+
+def test_a_body_or_an_oversized_head_is_refused_unread(daemon, connect):
+    head = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n"
+    reply = read_until(connect(daemon, head + b"Content-Length: 99999999999\r\n\r\n"))
+    assert status_of(reply) == 400
+    assert "no body" in unix_http.parse_json(reply.partition(b"\r\n\r\n")[2])["error"]
+    assert status_of(read_until(connect(daemon, head + b"X: " + b"a" * 40000))) == 431
+    assert status_of(read_until(connect(daemon, get("/" + "a" * 40000)))) == 414
