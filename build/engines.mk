@@ -14,3 +14,7 @@ daemon_libdaemon_a_SOURCES += \
 	daemon/engine/ring/slicer.c daemon/engine/ring/slicer.h \
 	daemon/host/cgroup-watch.c daemon/host/cgroup-watch.h \
 	daemon/host/ring-attr.c daemon/host/ring-attr.h
+
+unit_tests += tests/unit/test-account tests/unit/test-ring-record tests/unit/test-slicer
+fuzzers += tests/fuzz/fuzz-ring
+tests_fuzz_fuzz_ring_LDADD = $(fuzz_libs) $(daemon_libs)

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: MIT */
+#include "../support/unit.h"
+#include "engine/native/account.h"
+
+static struct account parent, child;
+
+static void assert_reading(struct reading reading, uint64_t count, uint64_t enabled_ns,
+			   uint64_t running_ns)
+{
+	ck_assert_uint_eq(reading.count, count);
+	ck_assert_uint_eq(reading.enabled_ns, enabled_ns);
+	ck_assert_uint_eq(reading.running_ns, running_ns);
+}
+
+START_TEST(a_child_that_runs_between_the_reads_is_counted_once)
+{
+	uint64_t own = 0, below = 0, own_charged = 0, below_charged = 0;
+
+	for (uint64_t ns = 1; ns <= 1000; ns++) {
+		own += _i * random_below(20);
+		below += random_below(100);
+		account_read(&parent, NULL, (struct reading){ own + below, ns, ns });
+		below += ns < 1000 ? random_below(100) : 0;
+		account_read(&child, &parent, (struct reading){ below, ns, ns });
+		own_charged += account_settle(&parent, 1).count;
+		below_charged += account_settle(&child, 1).count;
+		ck_assert_uint_le(own_charged, own);
+	}
+	ck_assert_uint_eq(own_charged, own);
+	ck_assert_uint_eq(below_charged, below);
+}
+END_TEST
+
+START_TEST(counters_that_are_multiplexed_apart_are_subtracted_as_estimates)
+{
+	account_read(&parent, NULL, (struct reading){ 250, 1000, 250 });
+	account_read(&child, &parent, (struct reading){ 450, 600, 450 });
+	assert_reading(account_settle(&parent, 400), 100, 400, 100);
+	assert_reading(account_settle(&child, 600), 450, 600, 450);
+}
+END_TEST
+
+START_TEST(a_parent_is_not_charged_for_a_child_that_was_not_measured)
+{
+	account_read(&parent, NULL, (struct reading){ 2000, 1000, 1000 });
+	account_read(&child, &parent, (struct reading){ 0, 600, 0 });
+	assert_reading(account_settle(&parent, 400), 800, 400, 400);
+	assert_reading(account_settle(&child, 600), 0, 600, 0);
+}
+END_TEST
+
+START_TEST(a_parent_that_was_not_measured_owes_nothing_later)
+{
+	account_read(&parent, NULL, (struct reading){ 0, 1000, 0 });
+	account_read(&child, &parent, (struct reading){ 600, 600, 600 });
+	assert_reading(account_settle(&parent, 400), 0, 400, 0);
+	account_read(&parent, NULL, (struct reading){ 50, 1100, 100 });
+	assert_reading(account_settle(&parent, 100), 50, 100, 100);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+	tcase_add_loop_test(tests, a_child_that_runs_between_the_reads_is_counted_once, 0, 2);
+	tcase_add_test(tests, counters_that_are_multiplexed_apart_are_subtracted_as_estimates);
+	tcase_add_test(tests, a_parent_is_not_charged_for_a_child_that_was_not_measured);
+	tcase_add_test(tests, a_parent_that_was_not_measured_owes_nothing_later);
+}
