@@ -171,4 +171,4 @@ def test_events_join_and_leave_a_running_group(start_daemon, scratch, engine):
             daemon.process.send_signal(signal.SIGHUP)
             wait_for(lambda: daemon.row("/a")["total"].get(key), f"{key} to count")
         calls = paced.finish()["calls"]
-    assert daemon.total("/a") == calls
+    assert daemon.total("/a") == calls, daemon.status()[engine]

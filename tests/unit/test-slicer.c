@@ -223,6 +223,7 @@ START_TEST(a_multiplexed_slice_that_hides_switches_is_unattributed)
 	run_for(1000);
 	on_pmu = false;
 	switch_to(B);
+	run_for(1);
 	on_pmu = true;
 	run_for(1000);
 	switch_to(C);
@@ -278,6 +279,7 @@ static void wander(int weather, uint64_t turns)
 		run_for(1000 + random_below(100));
 		if ((weather & MULTIPLEXED) && random_below(4) == 0)
 			on_pmu = !on_pmu;
+		run_for(1000);
 		hardware_first = random_below(2);
 		if (random_below(5) > 0)
 			switch_to(A + (running + random_below(2)) % 3);
