@@ -150,26 +150,29 @@ static bool walk_is_due(const struct cgroup_watch *watch)
 	       (watch->stale || (watch->blindness && rested_ns >= BLIND_WALK_NS));
 }
 
-static int inode_of(int directory, const char *name, uint64_t *id)
+static int open_child(int directory, const char *name, uint64_t *id)
 {
+	auto_close int fd = cgroup_openat(directory, name, O_DIRECTORY);
 	struct stat status;
 
-	if (fstatat(directory, name, &status, AT_SYMLINK_NOFOLLOW) < 0)
+	if (fd < 0)
+		return fd;
+	if (fstat(fd, &status) < 0)
 		return -errno;
 	*id = status.st_ino;
-	return 0;
+	return take_fd(&fd);
 }
 
 /*
  * The kernel announces a cgroup before its directory can be found. Listing the parent waits for a
  * mkdir that is under way there.
  */
-static int inode_after_mkdir(int directory, const char *name, uint64_t *id)
+static int open_child_after_mkdir(int directory, const char *name, uint64_t *id)
 {
 	struct dirent64 entry;
 
 	getdents64(directory, &entry, sizeof(entry));
-	return inode_of(directory, name, id);
+	return open_child(directory, name, id);
 }
 
 static int note_rename(void *userdata, UNUSED int fd, uint64_t id, uint64_t parent_id,
@@ -190,15 +193,13 @@ void cgroup_watch_find_renames(struct cgroup_watch *watch, const struct node *pa
 		watch->stale = true;
 }
 
-static void adopt(struct cgroup_watch *watch, int directory, const struct node *parent,
-		  const char *name, uint64_t id)
+static void adopt(struct cgroup_watch *watch, int fd, uint64_t id, const struct node *parent,
+		  const char *name)
 {
 	bool known = find_subscription(watch, id);
-	auto_close int fd = openat(directory, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	int r = fd < 0 ? -errno : inode_of(fd, ".", &id);
 
-	note_cgroup(watch, r < 0 ? r : fd, id, parent->id, name, 0);
-	if (r == 0 && !known && cgroup_walk(fd, note_cgroup, watch) < 0)
+	note_cgroup(watch, fd, id, parent->id, name, 0);
+	if (!known && cgroup_walk(fd, note_cgroup, watch) < 0)
 		watch->stale = true;
 }
 
@@ -210,16 +211,16 @@ static void reconcile(struct cgroup_watch *watch, const struct node *parent, con
 	auto_close int directory = cgroup_open_node(watch->root, parent);
 	bool renames = watch->root->version == 1;
 	uint64_t id = 0;
-	int r = directory < 0 ? directory : inode_of(directory, name, &id);
+	auto_close int fd = directory < 0 ? directory : open_child(directory, name, &id);
 
-	if (r == -ENOENT && directory >= 0 && node)
-		r = inode_after_mkdir(directory, name, &id);
+	if (fd == -ENOENT && directory >= 0 && node)
+		fd = open_child_after_mkdir(directory, name, &id);
 	/* The one that had the name must not be taken for removed if it only has another now. */
-	if (r == 0 && renames && node && node->id != id)
+	if (fd >= 0 && renames && node && node->id != id)
 		cgroup_watch_find_renames(watch, parent);
-	if (r == 0)
-		adopt(watch, directory, parent, name, id);
-	else if (r != -ENOENT || (renames && (directory < 0 || (node && !deleted))))
+	if (fd >= 0)
+		adopt(watch, fd, id, parent, name);
+	else if (fd != -ENOENT || (renames && (directory < 0 || (node && !deleted))))
 		watch->stale = true;
 	else if (node)
 		tree_remove(watch->tree, node->id);
@@ -324,8 +325,8 @@ const char *cgroup_watch_report(const struct cgroup_watch *watch, const char *se
 		return "inotify watches have run out, so some cgroups are found late; raise "
 		       "fs.inotify.max_user_watches";
 	if (watch->blindness == -EACCES)
-		return "some cgroup directories cannot be read, so what is in them may be missed; "
-		       "let the daemon's user read and enter them";
+		return "some cgroup directories cannot be watched, so cgroups in them are found "
+		       "late; let the daemon's user read them";
 	if (watch->blindness)
 		return "some cgroup directories cannot be watched, so cgroups in them are found "
 		       "late; check the daemon's memory, its descriptors and that /proc is mounted";

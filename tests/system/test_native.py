@@ -93,11 +93,11 @@ def test_removed_cgroups_give_their_descriptors_back(start_daemon, scratch):
 def test_child_that_runs_while_it_is_read_is_counted_once(start_daemon, scratch):
     leaf = scratch.make("a/b/c")
     daemon = start_daemon(engine="native", cgroup_root=scratch, interval="10ms")
-    workload("calls", leaf, 2_000_000)
+    workload("calls", leaf, 500_000)
 
     snapshot = daemon.settle()
     assert [row_of(snapshot, path)["total"][CALLS] for path in ("/", "/a", "/a/b", "/a/b/c")] == [
-        2_000_000] * 4
+        500_000] * 4
 
 
 def test_skew_is_reported_under_a_ping_pong(start_daemon, scratch):

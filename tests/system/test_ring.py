@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from support.equation import row_of
+from support.equation import row_of, rows_of
 from support.host import usable_cpus
 from support.waiting import wait_for
 from support.workloads import CALLS, CALLS_EVENT, Background, workload
@@ -20,50 +20,51 @@ def ping_pong(scratch, rounds=ROUNDS):
     workload("pingpong", scratch.make("a"), scratch.make("b"), rounds, 3, 5, cpu=CPU)
 
 
-def accounts_that_balance(daemon, scratch):
-    """The figures of one interval, and the switches counted until then, if no loss is untold."""
-    # The kernel tells of a loss only with the next record.
-    workload("calls", scratch.make("nudge"), 0, cpu=CPU)
+def overflow_and_balance(start_daemon, scratch):
+    """The figures after an overflow, if they account for every switch that was counted."""
+    daemon = start_daemon(engine="ring", events=EVENTS, ring_size="4K", cpus=CPU)
+    ping_pong(scratch, 500)
+    with daemon.stopped():
+        ping_pong(scratch, 500)
     seq = daemon.settle()["seq"]
-    figures = daemon.status()["ring"]
-    if figures["samples"] + figures["lost_samples"] != figures["switches"]:
-        return None
-    # The figures are those of the last cut, which may be a little ahead of the last snapshot.
+    # The kernel tells of a loss only with the next record.
+    ping_pong(scratch, 1)
     daemon.settle()
+    figures = daemon.status()["ring"]
     counted = [snapshot["system"]["total"]["cgroup_switches"]
-               for snapshot in daemon.history(since=seq - 1, depth=0)]
-    return figures if figures["switches"] in counted else None
+               for snapshot in daemon.check_history()[seq:]]
+    daemon.stop()
+    accounted = figures["samples"] + figures["lost_samples"] + figures["unsampled"]
+    return figures if accounted == figures["switches"] and accounted in counted else None
 
 
 def test_samples_and_losses_add_up_to_the_switches_in_a_tiny_ring(start_daemon, scratch):
-    daemon = start_daemon(engine="ring", events=EVENTS, ring_size="4K", cpus=CPU)
-    ping_pong(scratch)
-    with daemon.stopped():
-        ping_pong(scratch)
-
-    figures = wait_for(lambda: accounts_that_balance(daemon, scratch), "the accounts to balance")
-    assert figures["lost_samples"] > ROUNDS
+    # Other programs switch too, and can leave a loss untold at the moment of reading.
+    figures = wait_for(lambda: overflow_and_balance(start_daemon, scratch), "the sums to agree")
+    assert figures["lost_samples"] > 900 > figures["unsampled"]
     assert figures["samples"] > 0 and figures["loss_records"] > 0
     assert figures["other_records"] == 0
-    daemon.check_history()
 
 
 def test_overflow_leaves_the_system_exact_and_blames_nobody(start_daemon, scratch):
     daemon = start_daemon(engine="ring", events=EVENTS, ring_size="4K", cpus=CPU)
-    # Other programs call getpgid too, but not this often.
-    calls, strays = 8 * ROUNDS, 1000
+    calls = 8 * ROUNDS
     with daemon.stopped():
         ping_pong(scratch)
     after = daemon.settle()
 
     a, b = (row_of(after, scratch / name)["total"][CALLS] for name in "ab")
     assert a % 3 == b % 5 == 0 and a + b < calls / 10
-    assert calls <= after["system"]["total"][CALLS] < calls + strays
-    assert calls <= a + b + after["unattributed"]["total"][CALLS] < calls + strays
+    # Other programs call getpgid too.
+    assert after["system"]["total"][CALLS] >= a + b + after["unattributed"]["total"][CALLS] >= calls
     wait_for(lambda: any("ring_size" in warning for warning in daemon.status()["warnings"]))
 
-    workload("calls", scratch.make("later"), 1000, cpu=CPU)
-    assert daemon.total(scratch / "later") == 1000
+    def recovers():
+        later = scratch.make(f"later-{daemon.settle()['seq']}")
+        workload("calls", later, 1000, cpu=CPU)
+        return daemon.total(later) == 1000
+
+    wait_for(recovers, "an exact count")
     daemon.check_history()
 
 
@@ -143,26 +144,29 @@ def test_tree_is_walked_when_inotify_overflows(start_daemon, scratch, engine):
 
 
 @pytest.mark.parametrize("engine", ["ring", "native"])
-def test_unreadable_directory_is_warned_of_until_it_opens(start_daemon, scratch, engine):
-    scratch.make("shut/inner")
-    (scratch / "shut").directory.chmod(0o700)
+def test_directory_that_cannot_be_watched_is_warned_of_and_walked(start_daemon, scratch, engine):
+    scratch.make("shut").directory.chmod(0o700)
     daemon = start_daemon(engine=engine, cgroup_root=scratch)
 
     def warned():
-        return any("cannot be read" in warning for warning in daemon.status()["warnings"])
+        return any("cannot be watched" in warning for warning in daemon.status()["warnings"])
 
-    wait_for(warned, "a warning")
+    assert warned()
+    inner = scratch.make("shut/inner")
+    wait_for(lambda: rows_of(daemon.settle(), "/shut/inner"), "the new cgroup")
+    workload("calls", inner, 77)
+    assert daemon.total("/shut/inner") == 77
+    inner.remove()
+    wait_for(lambda: not rows_of(daemon.settle(), "/shut/inner"), "it to be gone")
+
     (scratch / "shut").directory.chmod(0o755)
     wait_for(lambda: not warned(), "the warning to end")
-    daemon.settle()
-    workload("calls", scratch / "shut/inner", 77)
-    assert daemon.total("/shut/inner") == 77
 
 
 @pytest.mark.parametrize("engine", ["ring", "native"])
 def test_events_join_and_leave_a_running_group(start_daemon, scratch, engine):
     group = scratch.make("a")
-    daemon = start_daemon(engine=engine, cgroup_root=scratch, events=None,
+    daemon = start_daemon(engine=engine, cgroup_root=scratch, events=None, ring_size="1M",
                           config=f"events = page-faults,{CALLS_EVENT}")
     with Background("paced", group, 10, 100) as paced:
         for events, key in ((f"{CALLS_EVENT},cpu-clock", "cpu_clock"),

@@ -16,7 +16,7 @@ enum {
 };
 
 #define SAMPLE_WORDS 9
-#define RING_WORDS 256
+#define RING_WORDS 512
 
 static struct {
 	uint64_t switches, enabled_ns, running_ns, count;
@@ -112,12 +112,19 @@ static struct record_cursor unread(void)
 	return (struct record_cursor){ ring, sizeof(ring), tail * 8, head * 8, spare };
 }
 
+/* True if the ring may have been full. */
+static bool read_ring(void (*read)(struct slicer *slicer, struct record_cursor *cursor))
+{
+	struct record_cursor before = unread(), cursor = before;
+
+	read(&slicer, &cursor);
+	tail = cursor.position / 8;
+	return slicer_note_fill(&slicer, &before, head * 8);
+}
+
 static void take(void)
 {
-	struct record_cursor cursor = unread();
-
-	slicer_take(&slicer, &cursor);
-	tail = cursor.position / 8;
+	read_ring(slicer_take);
 }
 
 static void begin_cut(void)
@@ -133,12 +140,9 @@ static void begin_cut(void)
 
 static void end_cut(uint64_t probed)
 {
-	struct record_cursor cursor = unread();
 	struct reading readings[EVENTS_MAX];
 
-	slicer_look(&slicer, &cursor);
-	tail = cursor.position / 8;
-	slicer_end_cut(&slicer, probed, readings);
+	slicer_end_cut(&slicer, read_ring(slicer_look) ? OWNER_UNKNOWN : probed, readings);
 	for (size_t i = 0; i < GROUPS; i++) {
 		uint64_t parts = 0;
 
@@ -253,6 +257,20 @@ START_TEST(a_moment_of_another_cgroup_does_not_spoil_a_long_multiplexed_slice)
 }
 END_TEST
 
+START_TEST(a_switch_that_is_neither_sampled_nor_lost_spoils_no_slice)
+{
+	for (int i = 0; i < 2; i++) {
+		kernel[SOFTWARE].switches++;
+		run_for(100);
+		if (i == 0)
+			switch_to(B);
+	}
+	tick();
+	assert_exact(SOFTWARE);
+	ck_assert_uint_eq(totals.unsampled, 2);
+}
+END_TEST
+
 START_TEST(samples_from_before_a_member_joined_charge_it_nothing)
 {
 	run_for(100);
@@ -289,7 +307,7 @@ static void wander(int weather, uint64_t turns)
 START_TEST(nobody_is_charged_for_what_another_counted)
 {
 	for (int i = 0; i < 2000; i++) {
-		wander(_i, random_below(_i & LOSSY ? 40 : 6));
+		wander(_i, random_below(_i & LOSSY ? 80 : 6));
 		take();
 		wander(_i, random_below(3));
 		begin_cut();
@@ -314,6 +332,7 @@ START_TEST(nobody_is_charged_for_what_another_counted)
 		}
 	}
 	ck_assert_uint_eq(totals.samples + totals.lost, totals.switches);
+	ck_assert_uint_eq(totals.unsampled, 0);
 	ck_assert_int_eq(totals.lost > 0, !!(_i & LOSSY));
 }
 END_TEST
@@ -326,6 +345,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, with_no_witness_the_slice_is_unattributed);
 	tcase_add_loop_test(tests, a_multiplexed_slice_that_hides_switches_is_unattributed, 0, 2);
 	tcase_add_test(tests, a_moment_of_another_cgroup_does_not_spoil_a_long_multiplexed_slice);
+	tcase_add_test(tests, a_switch_that_is_neither_sampled_nor_lost_spoils_no_slice);
 	tcase_add_test(tests, samples_from_before_a_member_joined_charge_it_nothing);
 	tcase_add_loop_test(tests, nobody_is_charged_for_what_another_counted, CALM, WEATHERS);
 }

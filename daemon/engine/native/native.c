@@ -65,23 +65,20 @@ static void native_collect(struct engine *engine, struct cpu_list *dead)
 
 	cgroup_watch_sync(native->watch);
 	tree_cut(native->context->tree);
-	for (unsigned cpu = 0; cpu < native->metered.cpu_limit; cpu++) {
-		if (!native->cpus[cpu].system.accounts)
-			continue;
-		if (!count_system(native, cpu))
+	engine->cut_ns = now_ns(CLOCK_MONOTONIC);
+	/* The system's counters first, so that the interval ends at one time on all CPUs. */
+	for (unsigned cpu = 0; cpu < native->metered.cpu_limit; cpu++)
+		if (native->cpus[cpu].system.accounts && !count_system(native, cpu))
 			cpu_list_put(dead, cpu, true);
-		charge_cgroups(native, cpu);
-	}
+	for (unsigned cpu = 0; cpu < native->metered.cpu_limit; cpu++)
+		if (native->cpus[cpu].system.accounts)
+			charge_cgroups(native, cpu);
 	metered_make_room(&native->metered);
 }
 
 static int open_clock(struct native *native, unsigned cpu, struct error *error)
 {
-	const struct opener *opener = &native->context->opener;
-	struct counter_request request = {
-		.role = COUNTER_CLOCK, .cpu = cpu, .group_fd = -1, .cgroup_fd = -1
-	};
-	int fd = opener->open(opener->userdata, &request);
+	int fd = counter_open_clock(&native->context->opener, cpu, -1);
 
 	if (fd < 0)
 		return error_set(error, fd, "cannot open cpu-clock on CPU %u: %s", cpu,

@@ -145,13 +145,22 @@ void ring_cpu_take_names(struct ring_cpu *cpu, struct names *names)
 	buffer_release(&cpu->names, cursor.position);
 }
 
+/* Hands the samples up to the mark to `take`. True if the ring may have been full. */
+static bool read_samples(struct ring_cpu *cpu,
+			 void (*take)(struct slicer *slicer, struct record_cursor *cursor))
+{
+	const struct record_cursor before =
+		buffer_records(&cpu->samples, cpu->samples_mark, cpu->common->spare);
+	struct record_cursor cursor = before;
+
+	take(&cpu->slicer, &cursor);
+	buffer_release(&cpu->samples, cursor.position);
+	return slicer_note_fill(&cpu->slicer, &before, buffer_head(&cpu->samples));
+}
+
 void ring_cpu_take_samples(struct ring_cpu *cpu)
 {
-	struct record_cursor cursor =
-		buffer_records(&cpu->samples, cpu->samples_mark, cpu->common->spare);
-
-	slicer_take(&cpu->slicer, &cursor);
-	buffer_release(&cpu->samples, cursor.position);
+	read_samples(cpu, slicer_take);
 }
 
 static bool clock_stands_still(const struct ring_cpu *cpu, struct reading since,
@@ -222,20 +231,17 @@ static void end_cut(struct ring_cpu *cpu, uint64_t owner)
 
 bool ring_cpu_settle(struct ring_cpu *cpu, enum patience patience)
 {
-	struct record_cursor cursor =
-		buffer_records(&cpu->samples, cpu->samples_mark, cpu->common->spare);
-	/* A full ring drops switches, and says so only later. A probe would prove nothing then. */
-	bool crowded = cursor.end - cursor.position > cursor.ring_bytes / 2, settled;
 	uint64_t owner = OWNER_UNKNOWN;
 	struct reading now;
+	bool crowded, settled;
 
 	if (!cpu->slicer.cutting)
 		return true;
-	settled = slicer_look(&cpu->slicer, &cursor);
-	buffer_release(&cpu->samples, cursor.position);
+	crowded = read_samples(cpu, slicer_look);
+	/* A full ring may have dropped a switch since the cut, and a probe proves nothing then. */
 	if (cpu->probing && !crowded)
 		owner = take_probes(cpu, cpu->probes_mark);
-	settled |= owner != OWNER_UNKNOWN;
+	settled = owner != OWNER_UNKNOWN || slicer_is_settled(&cpu->slicer);
 	if (!settled && patience != PATIENCE_FRESH)
 		cpu->dead |= clock_stands_still(cpu, cpu->clock, &now);
 

@@ -89,6 +89,7 @@ static void ring_collect(struct engine *engine, struct cpu_list *dead)
 	cgroup_watch_sync(ring->watch);
 	each_cpu(ring, ring_cpu_take_samples);
 	tree_cut(ring->common.context->tree);
+	engine->cut_ns = now_ns(CLOCK_MONOTONIC);
 	each_cpu(ring, ring_cpu_cut);
 	settle(ring);
 
@@ -127,8 +128,10 @@ static const char *ring_report(struct engine *engine, struct figures *figures)
 			"Samples of those switches that were read.");
 	figures_counter(figures, "ring", "lost_samples", totals->lost,
 			"Samples that the kernel says it had no room for.");
+	figures_counter(figures, "ring", "unsampled", totals->unsampled,
+			"Switches that the kernel counted, but neither sampled nor reported lost.");
 	figures_counter(figures, "ring", "loss_records", totals->loss_records,
-			"Records in which it said so.");
+			"Records in which the kernel reported lost samples.");
 	figures_counter(figures, "ring", "other_records", totals->other_records,
 			"Records of any other kind among the samples.");
 	figures_counter(figures, "ring", "probes", ring->common.probes,

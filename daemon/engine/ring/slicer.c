@@ -7,6 +7,9 @@
  */
 #define OTHERS_AT_MOST 50
 
+/* Room for the largest sample and a record of loss. */
+#define ROOM_NEEDED 2048
+
 /* What a group's counters advanced by. */
 struct slice {
 	uint64_t enabled_ns, running_ns;
@@ -41,14 +44,22 @@ static void tell_others(struct slicer *slicer, uint64_t owner, uint64_t time_ns)
 	}
 }
 
+static bool may_have_lost(const struct slicer *slicer, const struct group *group)
+{
+	return slicer->loss_position > group->whole_to;
+}
+
 /* The owner of a slice of one of the other groups, which ended while `last` ran. */
-static uint64_t elect(struct group *group, const struct slice *slice, uint64_t last)
+static uint64_t elect(const struct slicer *slicer, struct group *group, const struct slice *slice,
+		      uint64_t last)
 {
 	struct vote vote = group->vote;
 
 	group->vote = (struct vote){ .voted_for = last };
-	if (slice->running_ns >= slice->enabled_ns || last == OWNER_UNKNOWN)
+	if (slice->running_ns >= slice->enabled_ns)
 		return last;
+	if (may_have_lost(slicer, group))
+		return OWNER_UNKNOWN;
 	/* The samples of one switch come in any order, so the last slice may be still untold. */
 	vote_for(&vote, last, count_since(slice->enabled_ns, vote.total_ns));
 	if (vote.total_ns - vote.lead_ns > slice->running_ns / OTHERS_AT_MOST)
@@ -114,10 +125,9 @@ static void charge_slice(struct slicer *slicer, struct group *group, struct slic
 		charge.time_ns = slice->enabled_ns;
 		tell_others(slicer, last, slice->enabled_ns);
 	} else {
-		charge.cgroup_id = elect(group, slice, last);
+		charge.cgroup_id = elect(slicer, group, slice, last);
 	}
-	/* The time that went unmeasured is the cgroups', and the ledger scales their counts for it.
-	 */
+	/* The unmeasured time is the cgroups', and the ledger scales their counts for it. */
 	if (charge.cgroup_id == OWNER_UNKNOWN)
 		for (size_t i = 0; i < group->member_count; i++)
 			slice->readings[group->members[i].event].enabled_ns = slice->running_ns;
@@ -140,7 +150,24 @@ static struct group *find_group(struct slicer *slicer, uint64_t id)
 	return NULL;
 }
 
-static void take_sample(struct slicer *slicer, const struct group_reading *sample, uint64_t owner)
+/*
+ * Notes that the leader has counted `switches`, and says whether samples of them were lost. Some
+ * kernels leave a switch unsampled without a loss; its slice then just runs on to the next sample.
+ */
+static bool skip_to(struct slicer *slicer, struct group *group, uint64_t switches)
+{
+	struct marks *marks = &group->switches;
+	bool lost = switches > marks->charged && may_have_lost(slicer, group);
+
+	if (!lost)
+		slicer->totals->unsampled += count_since(
+			slicer->cutting ? MIN(switches, marks->cut) : switches, marks->charged);
+	marks->charged = MAX(marks->charged, switches);
+	return lost;
+}
+
+static void take_sample(struct slicer *slicer, const struct group_reading *sample, uint64_t owner,
+			uint64_t position)
 {
 	struct group *group = find_group(slicer, sample->values[0].id);
 	uint64_t switches = sample->values[0].count;
@@ -152,27 +179,26 @@ static void take_sample(struct slicer *slicer, const struct group_reading *sampl
 		slicer->keeping = true;
 		return;
 	}
-	if (count_since(switches, group->switches.charged) > 1)
+	if (skip_to(slicer, group, count_since(switches, 1)))
 		owner = OWNER_UNKNOWN;
 	group->switches.charged = MAX(group->switches.charged, switches);
 	measure(slicer, group, sample, &slice);
 	charge_slice(slicer, group, &slice, owner);
-	if (!slicer->cutting)
-		return;
-	slicer->keeping |= slice.past_cut || switches > group->switches.cut;
-	if (slice.reaches_cut)
-		close_group(slicer, group, owner);
-}
-
-static bool misses_samples(const struct group *group)
-{
-	return group->switches.charged < group->switches.cut;
+	if (slicer->cutting) {
+		slicer->keeping |= slice.past_cut || switches > group->switches.cut;
+		if (slice.reaches_cut)
+			close_group(slicer, group, owner);
+	}
+	if (!slicer->keeping)
+		group->whole_to = position;
 }
 
 static void charge_to_cut(struct slicer *slicer, struct group *group, uint64_t owner)
 {
 	struct slice slice;
 
+	if (skip_to(slicer, group, group->switches.cut))
+		owner = OWNER_UNKNOWN;
 	measure(slicer, group, NULL, &slice);
 	charge_slice(slicer, group, &slice, owner);
 	close_group(slicer, group, owner);
@@ -182,7 +208,7 @@ static void charge_to_cut(struct slicer *slicer, struct group *group, uint64_t o
 static void bear_witness(struct slicer *slicer, uint64_t owner)
 {
 	for (size_t i = 0; i < slicer->group_count; i++)
-		if (slicer->groups[i].open && !misses_samples(&slicer->groups[i]))
+		if (slicer->groups[i].open)
 			charge_to_cut(slicer, &slicer->groups[i], owner);
 }
 
@@ -193,13 +219,14 @@ static void take_record(struct slicer *slicer, const struct ring_record *record)
 	uint64_t owner, lost;
 
 	if (record_as_switch(record, &sample, &owner)) {
-		take_sample(slicer, sample, owner);
+		take_sample(slicer, sample, owner, record->position);
 		if (slicer->cutting && record->position >= slicer->cut_position)
 			bear_witness(slicer, owner);
 		totals->samples += !slicer->keeping;
-	} else if (!slicer->keeping && record_as_loss(record, &lost)) {
-		totals->loss_records++;
-		totals->lost += lost;
+	} else if (record_as_loss(record, &lost)) {
+		slicer->loss_position = MAX(slicer->loss_position, record->position + 1);
+		totals->loss_records += !slicer->keeping;
+		totals->lost += slicer->keeping ? 0 : lost;
 	} else {
 		totals->other_records += !slicer->keeping;
 	}
@@ -211,6 +238,15 @@ void slicer_take(struct slicer *slicer, struct record_cursor *cursor)
 
 	while (record_next(cursor, &record))
 		take_record(slicer, &record);
+}
+
+bool slicer_note_fill(struct slicer *slicer, const struct record_cursor *before, uint64_t head)
+{
+	if (head - before->position + ROOM_NEEDED <= before->ring_bytes)
+		return false;
+	/* During a cut the loss may lie on either side, so the doubt must outlast the cut. */
+	slicer->loss_position = head + slicer->cutting;
+	return true;
 }
 
 void group_set_cut(struct group *group, const struct group_reading *reading)
@@ -235,7 +271,7 @@ void slicer_begin_cut(struct slicer *slicer, uint64_t head)
 	slicer->cut_owner = OWNER_UNKNOWN;
 }
 
-static bool is_settled(const struct slicer *slicer)
+bool slicer_is_settled(const struct slicer *slicer)
 {
 	for (size_t i = 0; i < slicer->group_count; i++)
 		if (slicer->groups[i].open)
@@ -243,20 +279,20 @@ static bool is_settled(const struct slicer *slicer)
 	return true;
 }
 
-bool slicer_look(struct slicer *slicer, struct record_cursor *cursor)
+void slicer_look(struct slicer *slicer, struct record_cursor *cursor)
 {
 	struct record_cursor ahead = *cursor;
 	struct ring_record record;
 
 	if (slicer->keeping)
 		ahead.position = slicer->looked_to;
-	while (!is_settled(slicer) && record_next(&ahead, &record)) {
+	while (!slicer_is_settled(slicer) && record_next(&ahead, &record)) {
 		take_record(slicer, &record);
 		if (!slicer->keeping)
 			cursor->position = ahead.position;
 	}
 	slicer->looked_to = ahead.position;
-	return is_settled(slicer);
+	slicer->released_to = cursor->position;
 }
 
 static uint64_t settle(struct marks *marks)
@@ -278,6 +314,7 @@ static void settle_group(struct slicer *slicer, struct group *group, struct read
 	slicer->totals->switches += settle(&group->switches);
 	/* Samples that were lost before the cut spoil no slice after it. */
 	group->switches.charged = group->switches.counted;
+	group->whole_to = slicer->released_to;
 	group->vote = (struct vote){ 0 };
 }
 
@@ -285,10 +322,7 @@ void slicer_end_cut(struct slicer *slicer, uint64_t owner, struct reading readin
 {
 	bear_witness(slicer, owner);
 	memset(readings, 0, slicer->event_count * sizeof(struct reading));
-	for (size_t i = 0; i < slicer->group_count; i++) {
-		if (slicer->groups[i].open)
-			charge_to_cut(slicer, &slicer->groups[i], OWNER_UNKNOWN);
+	for (size_t i = 0; i < slicer->group_count; i++)
 		settle_group(slicer, &slicer->groups[i], readings);
-	}
 	slicer->cutting = slicer->keeping = false;
 }

@@ -38,7 +38,8 @@ struct group {
 	int fd;
 	struct marks switches; /* the leader's count; `charged` is that of the last sample */
 	struct marks enabled_ns, running_ns;
-	bool open; /* part of what lies before the cut has no owner yet */
+	bool open;	   /* part of what lies before the cut has no owner yet */
+	uint64_t whole_to; /* the position in the ring up to which its losses are dealt with */
 	struct vote vote;
 	size_t member_count;
 	struct member members[EVENTS_MAX];
@@ -47,8 +48,9 @@ struct group {
 /* Each is counted as its record is released. */
 struct sample_totals {
 	uint64_t samples, loss_records, other_records;
-	uint64_t lost;	   /* as the loss records say */
-	uint64_t switches; /* by all leaders, up to the last cut */
+	uint64_t lost;	    /* as the loss records say */
+	uint64_t unsampled; /* switches that left no sample, though the ring had room */
+	uint64_t switches;  /* by all leaders, up to the last cut */
 };
 
 struct slicer {
@@ -61,6 +63,9 @@ struct slicer {
 	void (*charge)(void *userdata, const struct charge *charge);
 	void *userdata;
 
+	uint64_t loss_position; /* records may be missing from just before here */
+	uint64_t released_to;
+
 	bool cutting;
 	uint64_t cut_position; /* records from here on were written after the cut */
 	uint64_t looked_to;    /* where slicer_look() goes on */
@@ -71,6 +76,13 @@ struct slicer {
 /* Charges all the records, and leaves the cursor at its end. Not while cutting. */
 void slicer_take(struct slicer *slicer, struct record_cursor *cursor);
 
+/*
+ * The kernel tells of a loss only with the next record, which may be long in coming. So after each
+ * release, say where the unread records had begun and where the head is. True if it may have been
+ * full.
+ */
+bool slicer_note_fill(struct slicer *slicer, const struct record_cursor *before, uint64_t head);
+
 /* Sets a group's `cut` marks. Without a reading, it is cut at its last sample. */
 void group_set_cut(struct group *group, const struct group_reading *reading);
 
@@ -79,9 +91,12 @@ void slicer_begin_cut(struct slicer *slicer, uint64_t head);
 
 /*
  * Charges what the records hold from before the cut. The cursor starts at the first record that has
- * not been released, and is left at the first that must not be. True once all owners are found.
+ * not been released, and is left at the first that must not be.
  */
-bool slicer_look(struct slicer *slicer, struct record_cursor *cursor);
+void slicer_look(struct slicer *slicer, struct record_cursor *cursor);
+
+/* Whether all that lies before the cut has been charged. */
+bool slicer_is_settled(const struct slicer *slicer);
 
 /*
  * Charges the rest to `owner`, who was seen running after the cut with no switch but those looked
