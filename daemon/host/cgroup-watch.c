@@ -271,7 +271,7 @@ static int on_events(UNUSED sd_event_source *source, UNUSED int fd, UNUSED uint3
 	return 0;
 }
 
-void cgroup_watch_read(struct cgroup_watch *watch)
+static void read_queued(struct cgroup_watch *watch)
 {
 	size_t done = 0, size = 1;
 	int queued = 0;
@@ -305,7 +305,7 @@ static void confirm_expected(struct cgroup_watch *watch)
 
 int cgroup_watch_sync(struct cgroup_watch *watch)
 {
-	cgroup_watch_read(watch);
+	read_queued(watch);
 	confirm_expected(watch);
 	return walk_is_due(watch) ? walk_all(watch) : 0;
 }

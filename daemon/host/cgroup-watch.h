@@ -27,10 +27,10 @@ int cgroup_watch_new(sd_event *loop, const struct cgroup_root *root, struct tree
 void cgroup_watch_free(struct cgroup_watch *watch);
 DEFINE_CLEANUP(struct cgroup_watch *, cgroup_watch_free)
 
-/* Acts on the events that have come so far. The loop does so too, as they come. */
-void cgroup_watch_read(struct cgroup_watch *watch);
-
-/* The same, and a walk of the whole tree if events cannot be relied on. Only a walk can fail. */
+/*
+ * Acts on the events that have come so far, as the loop does when they come, and walks the whole
+ * tree if they cannot be relied on. Only a walk can fail.
+ */
 int cgroup_watch_sync(struct cgroup_watch *watch);
 
 /* The caller has added this cgroup to the tree. The next sync finds out whether it is still there.

@@ -48,7 +48,7 @@ static int on_filling(UNUSED sd_event_source *source, UNUSED int fd, UNUSED uint
 	struct ring *ring = userdata;
 
 	each_cpu(ring, ring_cpu_mark);
-	cgroup_watch_read(ring->watch);
+	cgroup_watch_sync(ring->watch);
 	each_cpu(ring, ring_cpu_take_samples);
 	return 0;
 }
