@@ -64,7 +64,6 @@ static int on_pause_over(UNUSED sd_event_source *source, UNUSED uint64_t time, v
 
 	previews->current = TAKE(previews->later);
 	previews->sent = true;
-	previews->errand = (struct errand){ .kind = ERRAND_PEEK, .done = on_done };
 	counting_send(previews->manager->counting, &previews->errand);
 	return 0;
 }
@@ -90,6 +89,8 @@ struct previews *previews_new(struct manager *manager)
 
 	if (!previews || timer_new(manager->loop, &previews->timer, on_pause_over, previews) < 0)
 		return NULL;
+	previews->errand.kind = ERRAND_PEEK;
+	previews->errand.done = on_done;
 	previews->manager = manager;
 	return TAKE(previews);
 }

@@ -126,7 +126,7 @@ static void charge_subject(struct census *census, const struct charge *charge,
 
 	if (subject && !subject->estimates && ++census->counted > CENSUS_PROCESSES_MAX)
 		census->failure = -E2BIG;
-	if (census->failure)
+	if (!subject || census->failure)
 		return;
 	if (!subject->estimates)
 		subject->estimates = calloc(census->events->count, sizeof(struct estimate));

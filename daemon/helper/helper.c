@@ -61,7 +61,7 @@ static int exchange(struct helper *helper, const struct helper_request *request,
 static int ask(struct helper *helper, const struct helper_request *request, struct helper_fds fds,
 	       struct error *error)
 {
-	struct helper_reply reply;
+	struct helper_reply reply = { 0 };
 	int r = exchange(helper, request, &fds, &reply);
 
 	if (r < 0)

@@ -226,8 +226,8 @@ DEFINE_CLEANUP(struct engine *, stop)
 
 static int start(const struct engine_context *context, struct engine **result, struct error *error)
 {
-	CLEANUP(stop) struct engine *engine = calloc(1, sizeof(struct bpf_engine));
-	struct bpf_engine *bpf = bpf_engine_of(engine);
+	struct bpf_engine *bpf = calloc(1, sizeof(*bpf));
+	CLEANUP(stop) struct engine *engine = (struct engine *)bpf;
 	int r;
 
 	if (!engine)

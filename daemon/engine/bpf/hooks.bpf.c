@@ -373,8 +373,10 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 	cpu->pid = next->pid;
 	cpu->tgid = next->tgid;
 	cpu->owner = owner;
+	/* NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign): the macro covers every size */
 	if (can_tally_migrations())
 		cpu->migrations += BPF_CORE_READ_BITFIELD(next, sched_migrated);
+	/* NOLINTEND(clang-analyzer-core.uninitialized.Assign) */
 	return 0;
 }
 
@@ -427,6 +429,8 @@ int flush(struct flush_request *request)
 
 	if (!cpu)
 		return 1;
+	if (request->flags)
+		cpu->flush_began_ns = bpf_ktime_get_ns();
 	if (cpu->plan.source_count > 0) {
 		catch_up(cpu, task, false);
 		close_slice(cpu, cpu_number, task, checking, false);
@@ -439,8 +443,7 @@ int flush(struct flush_request *request)
 		bpf_perf_event_read_value(&counters, counter_index(cpu_number, cpu->plan.sources),
 					  &clock, sizeof(clock));
 		cpu->clock_enabled_ns = clock.enabled;
-		cpu->clock_missed_ns = clock.enabled - clock.counter;
-		cpu->flushed_at_ns = bpf_ktime_get_ns();
+		cpu->flush_ended_ns = bpf_ktime_get_ns();
 		cpu->flushed_owner = cpu->owner.cgroup;
 	}
 	cpu->bank = request->bank;

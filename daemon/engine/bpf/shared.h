@@ -74,8 +74,8 @@ struct cpu_state {
 
 	/* From the last flush, by source: before and after a new plan was adopted. */
 	struct system_reading counted[SOURCES_MAX], baseline[SOURCES_MAX];
-	__u64 clock_missed_ns; /* how far the clock's count is behind its time enabled */
-	__u64 clock_enabled_ns, flushed_at_ns;
+	__u64 flush_began_ns, flush_ended_ns; /* the clock was read between these */
+	__u64 clock_enabled_ns;
 	__u64 flushed_owner;
 
 	struct plan next_plan;

@@ -73,8 +73,7 @@ static void remember(struct station *station, const struct system_reading *count
 {
 	memcpy(station->counted, counted, station->plan.source_count * sizeof(*counted));
 	station->clock_enabled_ns = station->state->clock_enabled_ns;
-	station->clock_missed_ns = station->state->clock_missed_ns;
-	station->flushed_at_ns = station->state->flushed_at_ns;
+	station->flush_ended_ns = station->state->flush_ended_ns;
 }
 
 void station_settle(struct station *station)
@@ -96,7 +95,7 @@ static int start(struct station *station, struct flush_request request)
 
 	/* An earlier station's hooks may have run once more after its last collection. */
 	for (unsigned bank = 0; bank < 2; bank++) {
-		if (state->flushed_at_ns)
+		if (state->flush_ended_ns)
 			memset(program_bank(station->program, station->cpu, bank), 0,
 			       station->program->bank_bytes);
 		state->used[bank] = state->spilled[bank] = 0;
@@ -153,7 +152,7 @@ static bool clock_has_stopped(const struct station *station)
 	struct reading clock;
 
 	if (state->clock_enabled_ns - station->clock_enabled_ns + SUSPICIOUS_LAG_NS >
-	    state->flushed_at_ns - station->flushed_at_ns)
+	    state->flush_ended_ns - station->flush_ended_ns)
 		return false;
 	return counter_read(station->clock_fd, &clock) == 0 &&
 	       clock.enabled_ns == state->clock_enabled_ns;
@@ -212,8 +211,8 @@ void station_drain(struct station *station, unsigned bank, struct ledger *ledger
 {
 	struct cpu_state *state = station->state;
 	uint64_t time_ns = count_since(state->counted[0].cut_at, station->counted[0].cut_at);
-	int64_t missed_ns = (int64_t)(state->clock_missed_ns - station->clock_missed_ns);
-	uint64_t elapsed_ns = time_ns + (station->dead ? 0 : (uint64_t)MAX(missed_ns, 0));
+	uint64_t passed_ns = count_since(state->flush_began_ns, station->flush_ended_ns);
+	uint64_t elapsed_ns = station->dead ? time_ns : MAX(time_ns, passed_ns);
 	struct reading readings[EVENTS_MAX] = { 0 };
 
 	for (size_t i = 0; i < station->scheme.layout.event_count; i++)

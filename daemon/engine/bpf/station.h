@@ -18,7 +18,7 @@ struct station {
 
 	bool flushed, dead; /* in the collection under way */
 	struct system_reading counted[SOURCES_MAX];
-	uint64_t clock_enabled_ns, clock_missed_ns, flushed_at_ns;
+	uint64_t clock_enabled_ns, flush_ended_ns;
 };
 
 struct station *station_new(const struct program *program, unsigned cpu);
