@@ -5,7 +5,7 @@
  */
 #include <err.h>
 #include <inttypes.h>
-#include <sys/resource.h>
+#include <malloc.h>
 
 #include "core/history.h"
 #include "engine/bpf/bank.h"
@@ -29,6 +29,7 @@ struct machine {
 		size_t used;
 		struct reading system[EVENT_COUNT];
 	} * banks;
+	size_t bank_heap_bytes; /* in the daemon, banks are the kernel's memory */
 };
 
 static void *need(void *pointer)
@@ -74,18 +75,27 @@ static uint64_t parent_of(unsigned cgroup)
 	return cgroup % CGROUPS_PER_SLICE ? id_of(cgroup - cgroup % CGROUPS_PER_SLICE) : ROOT_ID;
 }
 
+static size_t heap_bytes(void)
+{
+	struct mallinfo2 heap = mallinfo2();
+
+	return heap.uordblks + heap.hblkhd;
+}
+
 static void build(struct machine *machine)
 {
 	CLEANUP(event_set_unref) struct event_set *events = make_events(&machine->layout);
 	struct history_limits limits = { .span_ns = 600 * NS_PER_S, .bytes = 32 << 20 };
 
-	machine->tree = need(tree_new(ROOT_ID, machine->cgroups + 1));
-	machine->ledger = need(ledger_new(machine->tree, events));
-	machine->history = need(history_new(&limits, true));
 	machine->banks = need(calloc(machine->cpus, sizeof(struct bank)));
 	for (unsigned cpu = 0; cpu < machine->cpus; cpu++)
 		machine->banks[cpu].accounts =
 			need(calloc(machine->cgroups + 1, account_size(&machine->layout)));
+	machine->bank_heap_bytes = heap_bytes();
+
+	machine->tree = need(tree_new(ROOT_ID, machine->cgroups + 1));
+	machine->ledger = need(ledger_new(machine->tree, events));
+	machine->history = need(history_new(&limits, true));
 	for (unsigned cgroup = 0; cgroup < machine->cgroups; cgroup++) {
 		char name[32];
 
@@ -160,7 +170,6 @@ static void replay_tick(struct machine *machine, unsigned tick)
 	CLEANUP(interval_unref) struct interval *interval = collect(machine, tick);
 	CLEANUP(snapshot_unref) struct snapshot *snapshot = NULL;
 	uint64_t collect_ns = lap_ns(&start_ns), record_ns, roll_up_ns;
-	struct rusage usage;
 
 	if (history_append(machine->history, interval) < 0)
 		errx(1, "out of memory");
@@ -172,10 +181,9 @@ static void replay_tick(struct machine *machine, unsigned tick)
 		if (snapshot->system.delta[i].value == 0 ||
 		    snapshot->system.delta[i].value != snapshot->rows[0].delta[i].value)
 			errx(1, "the cgroups do not add up to the system in tick %u", tick);
-	getrusage(RUSAGE_SELF, &usage);
 	printf("{\"collect_ns\": %" PRIu64 ", \"record_ns\": %" PRIu64 ", \"roll_up_ns\": %" PRIu64
-	       ", \"peak_rss_bytes\": %ld}\n",
-	       collect_ns, record_ns, roll_up_ns, usage.ru_maxrss * 1024);
+	       ", \"heap_bytes\": %zu}\n",
+	       collect_ns, record_ns, roll_up_ns, heap_bytes() - machine->bank_heap_bytes);
 }
 
 int main(int argc, char **argv)

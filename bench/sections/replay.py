@@ -12,7 +12,7 @@ CPUS, CGROUPS = 256, 2000
 # The first ticks also build the tree and grow the buffers.
 TICKS = 4
 COLUMNS = {"collect_ns": ("Collect ms", 1e6), "record_ns": ("Record ms", 1e6),
-           "roll_up_ns": ("Roll up ms", 1e6), "peak_rss_bytes": ("Peak MiB, with banks", 2**20)}
+           "roll_up_ns": ("Roll up ms", 1e6), "heap_bytes": ("Heap MiB", 2**20)}
 
 
 def replay(options: Options) -> None:

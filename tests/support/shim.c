@@ -57,7 +57,7 @@ static bool strikes(struct fault *fault, int error)
 
 	if (one_in == 0)
 		return false;
-	random = fault->random += UINT64_C(0x9e3779b97f4a7c15);
+	random = atomic_fetch_add(&fault->random, UINT64_C(0x9e3779b97f4a7c15));
 	random = (random ^ random >> 31) * UINT64_C(0xd6e8feb86659fd93);
 	if ((random >> 32) % one_in != 0)
 		return false;

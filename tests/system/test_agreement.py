@@ -13,6 +13,15 @@ from support.workloads import CALLS, workload, workload_command, workload_inside
 
 ROUNDS = 10000
 
+# Columns of /proc/stat: idle and iowait; irq, softirq and steal.
+IDLE, STOLEN = (4, 5), (6, 7, 8)
+CLOCK_TICK_NS = 1e9 / os.sysconf("SC_CLK_TCK")
+
+
+def scheduler_ns(*columns):
+    words = Path("/proc/stat").read_text().split()
+    return sum(int(words[column]) for column in columns) * CLOCK_TICK_NS
+
 
 def shortfall(snapshot):
     """The fraction of the CPUs' time that system-wide cpu-clock did not count."""
@@ -36,11 +45,11 @@ def test_a_ping_pong_between_cgroups_leaves_system_time_whole(tree, count_tree, 
 
 def test_intervals_tell_their_true_length(count_tree):
     daemon = count_tree(interval="20ms")
-    clock = daemon.settle()["time"], time.time()
     wait_for(lambda: daemon.status()["seq"] >= 10, "ten intervals")
+    asked = time.time()
+    assert asked <= daemon.settle()["time"] <= time.time()
 
     first, *later = daemon.history()
-    assert clock[0] <= clock[1] + 0.001 and later[-1]["time"] >= clock[0]
     assert sum(snapshot["interval_ns"] for snapshot in later) / 1e9 == pytest.approx(
         later[-1]["time"] - first["time"], abs=0.005)
 
@@ -77,17 +86,33 @@ def test_cgroup_counts_equal_those_of_perf_stat(tree, count_tree):
 def test_a_cgroups_time_is_close_to_the_schedulers_account(tree, count_tree):
     cgroup = tree.make("spinner")
     daemon = count_tree()
-    stolen_before_ns = stolen_ns()
+    stolen_before_ns = scheduler_ns(*STOLEN)
     workload_inside(cgroup, "spin", 300)
 
     # The scheduler leaves out interrupts and time that a hypervisor took; cpu-clock does not.
     counted_ns, usage_ns = daemon.total(cgroup, "cpu_clock"), cgroup.usage_ns()
-    assert usage_ns * 0.97 <= counted_ns <= usage_ns * 1.03 + stolen_ns() - stolen_before_ns
+    stolen_ns = scheduler_ns(*STOLEN) - stolen_before_ns
+    assert usage_ns * 0.97 <= counted_ns <= usage_ns * 1.03 + stolen_ns
 
 
-def stolen_ns():
-    irq, softirq, steal = map(int, Path("/proc/stat").read_text().split()[6:9])
-    return (irq + softirq + steal) * 1e9 / os.sysconf("SC_CLK_TCK")
+def test_idle_time_is_the_schedulers_or_is_null(count_tree, traits):
+    daemon = count_tree()
+    if not traits.tells_idle:
+        assert daemon.snapshot()["idle"] is None
+        return
+
+    outer = [scheduler_ns(*IDLE, *STOLEN)]
+    before = daemon.snapshot(now=1)["idle"]["total"]
+    inner = [scheduler_ns(*IDLE)]
+    time.sleep(0.3)
+    inner.append(scheduler_ns(*IDLE))
+    after = daemon.snapshot(now=1)["idle"]["total"]
+    outer.append(scheduler_ns(*IDLE, *STOLEN))
+
+    slack_ns = 4 * CLOCK_TICK_NS * os.cpu_count()
+    counted_ns = after["cpu_clock"] - before["cpu_clock"]
+    assert inner[1] - inner[0] - slack_ns <= counted_ns <= outer[1] - outer[0] + slack_ns
+    assert after[CALLS] == 0
 
 
 def test_skew_from_another_programs_cgroup_events_is_reported(tree, count_tree):

@@ -9,7 +9,6 @@ from support.daemon import ENGINES, LARGE_RING, UNCOUNTABLE_EVENT
 from support.equation import check_equation, check_intervals, row_of
 from support.host import has_pmu, usable_cpus
 from support.shim import Shim
-from support.waiting import wait_for
 from support.workloads import CALLS, workload, workload_command, workload_inside
 
 # More page faults than a small program takes to start.
@@ -88,15 +87,6 @@ def test_an_idle_cgroup_has_zeros_and_an_unsupported_event_has_nulls(tree, count
     assert snapshot["events"]["page_faults"]["status"] == "exact"
     assert snapshot["events"]["uncountable"]["status"] == "unsupported"
     assert snapshot["events"]["uncountable"]["reason"]
-
-
-def test_idle_time_is_told_apart_or_is_null(count_tree, traits):
-    daemon = count_tree()
-    if traits.tells_idle:
-        wait_for(lambda: daemon.snapshot()["idle"]["total"]["cpu_clock"], "a CPU to go idle")
-        assert daemon.snapshot()["idle"]["total"][CALLS] == 0
-    else:
-        assert daemon.snapshot()["idle"] is None
 
 
 def test_the_default_events_work_with_or_without_a_pmu(tree, count_tree):
