@@ -83,7 +83,8 @@ cgperfctl_LDADD = $(client_libs)
 
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = client/completion/cgperfctl client/completion/cgperfd
-EXTRA_DIST += examples/busiest.c
+dist_man_MANS += docs/man/cgperfctl.1 docs/man/libcgperf.3
+EXTRA_DIST += examples/busiest.c tests/system/recording-0.1.jsonl
 
 unit_tests += tests/unit/test-libcgperf tests/unit/test-cgperfctl
 tests_unit_test_libcgperf_LDADD = $(unit_libs) $(libcgperf_parts)

@@ -56,6 +56,18 @@ const char *format_ns(double ns, char text[NUMBER_SIZE])
 	return text;
 }
 
+const char *format_bytes(double bytes, char text[NUMBER_SIZE])
+{
+	static const struct unit units[] = {
+		{ "KiB", 0x1p10 },
+		{ "MiB", 0x1p20 },
+		{ "GiB", 0x1p30 },
+		{ NULL, 0 },
+	};
+
+	return bytes >= 1000 ? format_in(bytes, units, text) : format_count(bytes, text);
+}
+
 const char *format_real(double value, char text[NUMBER_SIZE])
 {
 	if (fabs(value) >= 1000)

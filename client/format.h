@@ -9,6 +9,7 @@
 /* Exact up to 99999, then with three digits and a prefix: "1.23M". */
 const char *format_count(double count, char text[NUMBER_SIZE]);
 const char *format_ns(double ns, char text[NUMBER_SIZE]);
+const char *format_bytes(double bytes, char text[NUMBER_SIZE]);
 /* Two decimals. What is not 0 never reads as 0. */
 const char *format_real(double value, char text[NUMBER_SIZE]);
 /* Every digit, in groups: "1,234,567". */

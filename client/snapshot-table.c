@@ -2,8 +2,8 @@
 /* A snapshot as an aligned tree. */
 #include <inttypes.h>
 
-#include "outline.h"
 #include "printer.h"
+#include "short-name.h"
 #include "table.h"
 #include "text.h"
 
@@ -71,12 +71,13 @@ static void add_cgroup(struct table *table, const struct columns *columns,
 {
 	char buffer[BRANCH_SIZE], folded[NUMBER_SIZE] = "";
 	const char *branch = entry_branch(entry, BRANCH_LEVELS_MAX, buffer);
+	/* One container's own name would double the width of the whole table. */
+	auto_free char *name = flat || !entry->parent ? NULL : entry_short_name(entry, false);
 
 	if (cgperf_row_folded(entry->row))
 		snprintf(folded, sizeof(folded), " (+%" PRIu64 " folded)",
 			 cgperf_row_folded(entry->row));
-	table_cell(table, LEFT, "%s%s%s%s", branch,
-		   flat ? cgperf_row_cgroup(entry->row) : entry->tail,
+	table_cell(table, LEFT, "%s%s%s%s", branch, name ?: cgperf_row_cgroup(entry->row),
 		   cgperf_row_removed(entry->row) ? " (removed)" : "", folded);
 	add_values(table, columns, entry->row, text_width(branch));
 }

@@ -20,7 +20,7 @@ static void add_field(struct table *table, const struct cgperf_status *status, c
 	if (is_number && ends_with(field, "_ns"))
 		table_cell(table, LEFT, "%s", format_ns((double)number, text));
 	else if (is_number && ends_with(field, "bytes"))
-		table_cell(table, LEFT, "%s MiB", format_real((double)number / (1 << 20), text));
+		table_cell(table, LEFT, "%s", format_bytes((double)number, text));
 	else
 		table_cell(table, LEFT, "%s", cgperf_status_text(status, field));
 	table_end_row(table);

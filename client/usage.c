@@ -62,7 +62,7 @@ const struct flag_info flag_infos[FLAGS] = {
 	[FLAG_TOTAL] = { "total", 0, NULL, NULL, PRINTING,
 		"show counts since each cgroup was first seen" },
 	[FLAG_FLAT] = { "flat", 0, NULL, NULL, FILTERING,
-		"show a list, not a tree" },
+		"show a list of paths, not a tree" },
 	[FLAG_COUNT] = { "count", 'n', "N", NULL, ONLY(WATCH) | ONLY(HISTORY),
 		"stop after N intervals" },
 	[FLAG_REPLAY] = { "replay", 0, "FILE", NULL, ONLY(TOP),

@@ -120,6 +120,16 @@ static void draw_choices(const struct top *top)
 		    top->rising ? " rising" : "", *top->search ? ", matching " : "", top->search);
 }
 
+static void draw_losses(const struct page *page)
+{
+	double skew = cgperf_snapshot_skew(page->top->timeline.frames[0]);
+
+	screen_style(STYLE_ALERT);
+	if (skew != 0)
+		screen_left(GRID_HEADING_Y, 0, page->grid.x, "counters missed %.1f%% of CPU time",
+			    100 * skew);
+}
+
 void draw_cgroups(struct top *top)
 {
 	int trend_width = MAX(TREND_WIDTH_MIN, MIN(COLS / 10, TIMELINE_FRAMES));
@@ -128,6 +138,7 @@ void draw_cgroups(struct top *top)
 	struct cursor *cursor = &top->cgroups;
 
 	draw_choices(top);
+	draw_losses(&page);
 	screen_style(STYLE_HEADING);
 	screen_left(GRID_HEADING_Y + 1, 0, page.name_width, "CGROUP");
 	screen_right(GRID_HEADING_Y + 1, page.name_width, trend_width + 1, "TREND");

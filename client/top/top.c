@@ -64,22 +64,16 @@ static const char *key_hints(const struct top *top)
 
 static void draw_footer(const struct top *top)
 {
-	const char *trouble =
-		*top->drill.trouble.text ? top->drill.trouble.text : top->timeline.trouble.text;
-	double skew = cgperf_snapshot_skew(top->timeline.frames[0]);
-	bool alerting = !top->typing && (*top->message.text || *trouble || skew != 0);
+	const char *alert = top->message.text;
 
-	screen_style(alerting ? STYLE_ALERT : STYLE_HEADING);
+	if (!*alert)
+		alert = *top->drill.trouble.text ? top->drill.trouble.text
+						 : top->timeline.trouble.text;
+	screen_style(*alert && !top->typing ? STYLE_ALERT : STYLE_HEADING);
 	if (top->typing)
 		screen_left(LINES - 1, 0, COLS, "Search: %s_", top->search);
-	else if (*top->message.text || *trouble)
-		screen_left(LINES - 1, 0, COLS, "%s",
-			    *top->message.text ? top->message.text : trouble);
-	else if (skew != 0)
-		screen_left(LINES - 1, 0, COLS, "the counters missed %.1f%% of CPU time",
-			    100 * skew);
 	else
-		screen_left(LINES - 1, 0, COLS, "%s", key_hints(top));
+		screen_left(LINES - 1, 0, COLS, "%s", *alert ? alert : key_hints(top));
 }
 
 static int redraw(struct top *top)

@@ -1,0 +1,104 @@
+# SPDX-License-Identifier: MIT
+"""What the client's tests share: a terminal to drive, and a server that misbehaves to order."""
+
+import contextlib
+import json
+import os
+import re
+import shlex
+import socket
+import subprocess
+import tempfile
+import threading
+from pathlib import Path
+
+from support.host import CGPERFCTL, SOURCE
+from support.waiting import wait_for
+
+UTF8 = {**os.environ, "LC_ALL": "C.UTF-8"}
+CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+# Made by version 0.1.0. Every later release must open it, so it never changes.
+RECORDING = SOURCE / "tests" / "system" / "recording-0.1.jsonl"
+
+
+def document(seq=1, instance="first", cgroups=(), **fields):
+    """A line of a stream with one event, `n`."""
+    return json.dumps({
+        "schema": 1, "host": "host", "instance": instance, "seq": seq, "time": 1e9 + seq,
+        "interval_ns": 10**7, "engine": "bpf", "cpus": 1,
+        "events": {"n": {"name": "n", "status": "exact"}}, "system": {"delta": {"n": seq}},
+        "cgroups": list(cgroups), **fields}).encode() + b"\n"
+
+
+def http(body, status=200):
+    return b"HTTP/1.1 %d X\r\nConnection: close\r\n\r\n%s" % (status, body)
+
+
+@contextlib.contextmanager
+def scripted_server(*replies):
+    """Sends one reply to each connection. Yields its path, and the targets that were asked for."""
+    targets = []
+
+    def serve():
+        for reply in replies:
+            with contextlib.suppress(OSError), listener.accept()[0] as connection:
+                targets.append(connection.recv(65536).split()[1].decode())
+                connection.sendall(reply)
+
+    with tempfile.TemporaryDirectory() as directory, socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(f"{directory}/socket")
+        listener.listen()
+        thread = threading.Thread(target=serve)
+        thread.start()
+        try:
+            yield f"{directory}/socket", targets
+        finally:
+            listener.shutdown(socket.SHUT_RDWR)
+            thread.join()
+
+
+class Terminal:
+    """cgperfctl on an 80x24 screen of a private tmux server."""
+
+    def __init__(self, *arguments, **environment):
+        self._directory = tempfile.TemporaryDirectory()
+        self._errors = Path(self._directory.name, "errors")
+        command = shlex.join(["env", "-u", "NO_COLOR", "TERM=screen",
+                              *(f"{name}={value}" for name, value in environment.items()),
+                              str(CGPERFCTL), *map(str, arguments)])
+        self.tmux("new-session", "-d", "-x", "80", "-y", "24", "sh", "-c",
+                  f'trap : INT; {command} 2>{self._errors}; echo "exit status $?"; read _')
+
+    def tmux(self, *arguments):
+        return subprocess.run(
+            ["tmux", "-u", "-f", "/dev/null", "-S", f"{self._directory.name}/tmux", *arguments],
+            env=UTF8, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    def screen(self, *flags):
+        return self.tmux("capture-pane", "-p", *flags)
+
+    def press(self, *keys):
+        self.tmux("send-keys", *keys)
+
+    def until(self, pattern):
+        """Waits for the screen to match. A dot also matches the end of a line."""
+        try:
+            return wait_for(lambda: re.search(pattern, self.screen(), re.S | re.M), pattern)
+        except TimeoutError:
+            print(self.screen(), self._errors.read_text())
+            raise
+
+    def ended(self):
+        return int(self.until(r"exit status (\d+)")[1]), self._errors.read_text()
+
+    def quit(self):
+        self.press("q")
+        assert self.ended() == (0, "")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.tmux("kill-server")
+        self._directory.cleanup()

@@ -1,0 +1,119 @@
+# SPDX-License-Identifier: MIT
+"""cgperfctl with wrong usage, and with replies that no healthy daemon of this version sends."""
+
+import json
+import re
+
+import pytest
+from client_tools import CONTROL, UTF8, document, http, scripted_server
+from support.daemon import ctl
+from support.host import SOURCE
+
+
+def status(instance):
+    return http(json.dumps({"instance": instance, "interval_ns": 10**7}).encode())
+
+
+@pytest.mark.parametrize("words, named", [
+    ("", "no command"),
+    ("snapshots", "snapshot"),
+    ("snapshot --dept 1", "--depth"),
+    ("snapshot --depth", "needs a value"),
+    ("snapshot --depth 1 --depth 2", "twice"),
+    ("snapshot --active=0", "takes no value"),
+    ("snapshot /a", "--cgroup"),
+    ("snapshot --json --csv", "--csv"),
+    ("status --depth 1", "--depth"),
+    ("status --timeout soon", "soon"),
+    ("watch -n 0", "--count"),
+    ("watch -n -1", "--count"),
+    ("ps", "one cgroup"),
+    ("ps /a /b", "one cgroup"),
+    ("run --", "needs a command"),
+    ("top --replay file --depth 1", "--depth"),
+])
+def test_wrong_usage_exits_2_and_names_the_fault(words, named, tmp_path):
+    done = ctl("--socket", tmp_path / "absent", *words.split(), check=False)
+    assert done.returncode == 2 and named in done.stderr and not done.stdout
+
+
+def test_the_manual_has_every_flag_of_the_help():
+    flags = set(re.findall(r"--[a-z-]+", ctl("--help").stdout))
+    page = (SOURCE / "docs/man/cgperfctl.1").read_text().replace("\\-", "-")
+    assert len(flags) > 20 and flags <= set(re.findall(r"--[a-z-]+", page))
+
+
+@pytest.mark.parametrize("command", ["snapshot", "watch", "history", "top", "ps /", "run true"])
+def test_without_a_daemon_each_command_says_to_start_it(command, tmp_path):
+    done = ctl("--socket", tmp_path / "absent", *command.split(), check=False)
+    assert done.returncode == 1 and "is cgperfd running?" in done.stderr
+
+
+@pytest.mark.parametrize("reply, named", [
+    (b"", "failed"),
+    (document(), "plain_socket"),
+    (http(b""), "empty"),
+    (http(b"<html>\n"), "not JSON"),
+    (http(document(schema=2)), "upgrade"),
+    (http(b"<html>", 502), "502"),
+    (http(b'{"error": "no\\u001b[2J"}', 500), "no%1B[2J"),
+    (b"HTTP/1.1 200 OK\r\nContent-Length: 999\r\n\r\n" + document()[:50], "failed"),
+], ids=range(8))
+def test_a_bad_reply_is_an_error_and_never_a_table(reply, named):
+    with scripted_server(reply) as (path, _):
+        done = ctl("--socket", path, "snapshot", check=False)
+    assert done.returncode == 1 and named in done.stderr and not done.stdout
+
+
+def test_a_history_that_fails_midway_is_a_failure():
+    with scripted_server(http(document() + b'{"error": "out of room"}\n')) as (path, _):
+        done = ctl("--socket", path, "history", "--json", check=False)
+    assert (done.returncode, done.stdout) == (1, document().decode())
+    assert "out of room" in done.stderr
+
+
+def test_a_stream_resumes_after_its_last_whole_line():
+    first_part = document(7) + document(8) + document(9)[:40]
+    broken = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nffff\r\n" + first_part
+    with scripted_server(status("first"), broken, status("first"), http(document(9)),
+                         status("second"), http(document(1, "second"))) as (path, targets):
+        lines = ctl("--socket", path, "watch", "--json", "--since=6", "--depth=0", "-n4").stdout
+    assert [json.loads(line)["seq"] for line in lines.splitlines()] == [7, 8, 9, 1]
+    assert targets[1::2] == [f"/v1/stream?depth=0&since={seq}" for seq in (6, 8, 0)]
+
+
+def test_watch_gives_up_on_a_daemon_that_stays_away():
+    with scripted_server(status("first"), http(document())) as (path, _):
+        done = ctl("--socket", path, "watch", "--json", "--timeout=1s", check=False)
+    assert (done.returncode, done.stdout) == (1, document().decode())
+
+
+@pytest.mark.parametrize("form", [[], ["--csv"], ["--json"]])
+def test_no_field_of_a_reply_can_control_the_terminal(form):
+    odd = "x\x1b[2J\x9b\x7f"
+    row = {"cgroup": "/" + odd, "unit": odd, "delta": {odd: 1}, "metrics": {"m" + odd: 1}}
+    event = {"name": odd, "unit": odd, "status": "starved", "reason": odd}
+    line = document(host=odd, engine=odd, events={odd: event}, cgroups=[row])
+    unescaped = json.dumps(json.loads(line), ensure_ascii=False, separators=(",\r", ":")).encode()
+    with scripted_server(http(unescaped)) as (path, _):
+        text = ctl("--socket", path, "snapshot", *form, env=UTF8).stdout
+    assert "[2J" in text and not CONTROL.search(text)
+    assert form != ["--json"] or json.loads(text) == json.loads(line)
+
+
+def test_estimates_are_marked_in_tables_and_in_csv():
+    line = http(document(5, events={"n": {"name": "n", "status": "scaled", "running": 0.25}}))
+    with scripted_server(line, line) as (path, _):
+        table = ctl("--socket", path, "snapshot").stdout
+        sheet = ctl("--socket", path, "snapshot", "--csv").stdout
+    assert re.search(r"^system +~5$", table, re.M) and "25% of the time" in table
+    assert sheet.splitlines()[1].endswith(",5,n")
+
+
+def test_csv_keeps_its_columns_and_announces_new_ones():
+    lines = [document(seq, system={"delta": {"n": seq}, "metrics": metrics})
+             for seq, metrics in enumerate([{"a": 0.5}, {}, {"b": 2}], 1)]
+    with scripted_server(http(b"".join(lines))) as (path, _):
+        sheet = ctl("--socket", path, "history", "--csv").stdout
+    assert re.findall(r"(?:state,name|system,,,),(.*)", sheet) == [
+        "a,n,estimated", "0.5,1,", ",2,", "a,n,b,estimated", ",3,2,"]

@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: MIT
+"""cgperfctl ps."""
+
+import csv
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+from client_tools import CONTROL
+from support.host import CGPERFCTL, children_of
+from support.waiting import PATIENCE_S, wait_for
+from support.workloads import CALLS, Background, workload
+
+
+@pytest.fixture
+def daemon(start_daemon, scratch):
+    return start_daemon(cgroup_root=scratch, engine="bpf")
+
+
+def listed(daemon, cgroup):
+    return json.loads(daemon.ctl("ps", cgroup, "--json").stdout)["processes"]
+
+
+def test_5000_threads_are_one_row(daemon, scratch):
+    with Background("threads", scratch.make("a/b"), 5000) as process:
+        assert listed(daemon, "/a") == [{"pid": process.pid, "ppid": os.getpid(),
+                                         "comm": "workload", "threads": 5000, "cgroup": "/a/b"}]
+        assert daemon.ctl("ps", "/").stdout.split() == [
+            "PID", "PPID", "THREADS", "COMMAND", "CGROUP",
+            str(process.pid), str(os.getpid()), "5000", "workload", "/a/b"]
+
+
+def test_2000_processes_each_have_their_true_parent(daemon, scratch):
+    with Background("processes", scratch.make("a"), 2000) as parent:
+        expected = {parent.pid: os.getpid(), **dict.fromkeys(children_of(parent.pid), parent.pid)}
+        rows = list(csv.DictReader(daemon.ctl("ps", "/a", "--csv").stdout.splitlines()))
+    assert len(rows) == 2000
+    assert {int(row["pid"]): int(row["ppid"]) for row in rows} == expected
+
+
+def count_during(daemon, work, *flags):
+    """Nothing tells when counting has begun, so a run that misses some of `work` is repeated."""
+    for duration in "1s", "4s", "16s":
+        command = [CGPERFCTL, "--socket", daemon.socket, "ps", "/", "--duration", duration, *flags]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as ps:
+            wait_for(lambda: ps.poll() is not None or daemon.status()["server"]["clients"] > 1)
+            daemon.settle()
+            result = work()
+            in_time = ps.poll() is None
+            output = ps.communicate(timeout=PATIENCE_S)[0]
+        if in_time:
+            return result, output
+    pytest.fail("the workload never fitted in the duration")
+
+
+def test_a_parent_and_child_on_one_cpu_each_get_exactly_their_own(daemon, scratch):
+    group = scratch.make("a")
+    pids, output = count_during(daemon, lambda: workload("pingpong", group, group, 500, 3, 7),
+                                "-e", CALLS)
+    assert [line.split() for line in output.splitlines()[1:3]] == [
+        [str(pids["child"]), str(pids["parent"]), "exited", "workload", "3500", "/a"],
+        [str(pids["parent"]), str(os.getpid()), "exited", "workload", "1500", "/a"]]
+    assert re.search(r"all, in \S+ +5000$", output)
+
+
+def test_a_name_is_neither_a_formula_nor_an_escape_sequence(daemon, scratch, tmp_path):
+    program = tmp_path / "=1+1 \x1b[2J) ("
+    program.symlink_to(shutil.which("cat"))
+    with subprocess.Popen([program], stdin=subprocess.PIPE) as process:
+        scratch.make("a").add(process.pid)
+        table, sheet = (daemon.ctl("ps", "/a", *form).stdout for form in ([], ["--csv"]))
+    assert "=1+1 %1B[2J) (" in table and not CONTROL.search(table + sheet)
+    assert next(csv.DictReader(sheet.splitlines()))["comm"] == "'=1+1 %1B[2J) ("
+
+
+def test_what_cannot_be_listed_or_counted_is_said(start_daemon, scratch):
+    daemon = start_daemon(cgroup_root=scratch, engine="ring")
+    for flags, status, named in [(["/typo"], 1, "/typo"), (["/", "--duration=61s"], 2, "duration"),
+                                 (["/", "--duration=10ms"], 1, "bpf")]:
+        done = daemon.ctl("ps", *flags, check=False)
+        assert done.returncode == status and named in done.stderr

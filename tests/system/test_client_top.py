@@ -1,0 +1,183 @@
+# SPDX-License-Identifier: MIT
+"""cgperfctl top, driven in tmux."""
+
+import json
+import re
+
+import pytest
+from client_tools import RECORDING, Terminal, document
+from support.daemon import ctl
+from support.waiting import wait_for
+from support.workloads import CALLS, CALLS_EVENT, Background, workload
+
+COLOR = re.compile(r"\x1b\[(\d+;)*3[0-8]")
+
+
+@pytest.fixture
+def daemon(start_daemon, scratch):
+    return start_daemon(cgroup_root=scratch, engine="bpf", interval="100ms",
+                        events=f"{CALLS_EVENT},page-faults")
+
+
+def top(daemon, *flags, **environment):
+    return Terminal("--socket", daemon.socket, "top", *flags, **environment)
+
+
+def row(path, own, subtree=None, **labels):
+    return {"cgroup": path, "id": str(abs(hash(path))), "self": own, "delta": subtree or own,
+            **labels}
+
+
+@pytest.fixture
+def still(tmp_path):
+    """A recording of one interval, in which each order of the rows is different."""
+    events = {"n": {"name": "n", "status": "exact"}, "m": {"name": "m", "status": "scaled"},
+              "u": {"name": "u", "status": "unsupported"}}
+    (tmp_path / "still").write_bytes(document(events=events, cgroups=[
+        row("/", {"n": 0, "m": 0}, {"n": 60, "m": 6}),
+        row("/alpha", {"n": 10, "m": 3}),
+        row("/beta", {"n": 20, "m": 1}, {"n": 50, "m": 3}),
+        row("/beta/scope-1", {"n": 30, "m": 2}, container_name="shop", team="blue"),
+        row("/日本語\x1b]2;title\x07" + "長" * 40, {"n": 0, "m": 0})]))
+    return tmp_path / "still"
+
+
+def test_keys_sort_flatten_and_search(still):
+    with Terminal("top", "--replay", still) as terminal:
+        terminal.until(r"├─beta +\S +50 +~3 +-\n│ └─shop +\S +30 .*├─alpha")
+        terminal.press(">")
+        terminal.until(r"by m$.*├─alpha.*├─beta")
+        terminal.press("Left", "t", "o")
+        terminal.until(r"list, own counts, by n$.*^shop .*^/beta +\S +20 .*^/alpha")
+        terminal.press("r", "n")
+        terminal.until(r"^/alpha .*^/beta .*^/beta/scope-1")
+        terminal.press("a")
+        terminal.until(r"^3 active cgroups")
+        terminal.press("/", "BLUEq", "BSpace", "Enter")
+        terminal.until(r"^1 active .*matching BLUE$.*^idle[^\n]*\n/beta/scope-1[^\n]*\n\n")
+        terminal.press("Enter")
+        terminal.until("a recording has no processes")
+        terminal.press("?")
+        terminal.until("reverse the order")
+        terminal.press("x")
+        terminal.quit()
+
+
+def test_it_fits_80x24_and_any_other_size(still):
+    with Terminal("top", "--replay", still) as terminal:
+        terminal.until(r"└─日本語%1B]2;title%07長+…")
+        assert "title" not in terminal.tmux("display-message", "-p", "#{pane_title}")
+        for width, height in (1, 1), (12, 4), (45, 9):
+            terminal.tmux("resize-window", "-x", str(width), "-y", str(height))
+            terminal.press("End", "PgUp")
+        terminal.press("End", "Left")
+        terminal.until(r"<+ +U$.*└─日本語[^\n]* -$")
+        terminal.tmux("resize-window", "-x", "160", "-y", "40")
+        terminal.until(r"長{40} ")
+        terminal.quit()
+
+
+def test_no_color_and_a_plain_locale_are_heeded(still):
+    with Terminal("top", "--replay", still) as terminal:
+        terminal.until("alpha")
+        assert COLOR.search(terminal.screen("-e"))
+    with Terminal("top", "--replay", still, NO_COLOR=1, LC_ALL="C") as terminal:
+        terminal.until(r"\| `-shop +# +30")
+        assert not COLOR.search(terminal.screen("-e")) and terminal.screen().isascii()
+        terminal.press("C-c")
+        assert terminal.ended() == (0, "")
+
+
+def test_a_long_list_scrolls(tmp_path):
+    rows = [row(f"/group-{i}", {"n": i}) for i in range(500)]
+    (tmp_path / "long").write_bytes(document(cgroups=rows))
+    with Terminal("top", "--replay", tmp_path / "long") as terminal:
+        terminal.until(r"^idle[^\n]*\n/group-499 ")
+        terminal.press("End")
+        terminal.until(r"^/group-1 [^\n]*\n/group-0 ")
+        terminal.quit()
+
+
+def test_a_spike_in_a_removed_cgroup_is_found_by_going_back(daemon, scratch):
+    spike = scratch.make("spike")
+    workload("calls", spike, 1)
+    spike.remove()
+    (seq,) = [one["seq"] for one in wait_for(lambda: daemon.settle() and daemon.history())
+              if one["cgroups"][0]["delta"][CALLS]]
+    wait_for(lambda: daemon.status()["seq"] > seq + 17)  # more than top holds in memory
+    with top(daemon) as terminal:
+        terminal.until("LIVE")
+        terminal.press("Space")
+        tens, ones = divmod(int(terminal.until(r"#(\d+) [^\n]*PAUSED")[1]) - seq, 10)
+        terminal.press(*"{" * tens, *"[" * ones)
+        terminal.until(rf"#{seq} [^\n]*PAUSED.*^└─spike[^\n]*█ +1 ")
+        terminal.press(*"{" * (seq // 10 + 2))
+        terminal.until(r"#1 .*this is the oldest interval")
+        terminal.press("]", "Space")
+        terminal.until(r"LIVE\n1 cgroups")
+        terminal.quit()
+
+
+def test_enter_shows_the_processes_of_the_selected_cgroup(daemon, scratch):
+    with Background("paced", scratch.make("busy"), 100, 5000) as busy, \
+            Background("threads", scratch.make("calm"), 3) as calm, top(daemon) as terminal:
+        terminal.until("├─busy.*└─calm")
+        terminal.press("End", "Enter")
+        screen = terminal.until(rf"in /calm$.*^ *{calm.pid} +\d+ +3 workload +0 +0$").string
+        assert not re.search(rf"^ *{busy.pid} ", screen, re.M)
+        terminal.press("Escape")
+        terminal.until("└─calm")
+        terminal.press("Up", "Enter")
+        terminal.until(rf"in /busy$.*^ *{busy.pid} +\d+ +1 workload +[1-9]")
+        terminal.quit()
+
+
+def test_an_engine_that_cannot_count_processes_still_lists_them(start_daemon, scratch):
+    daemon = start_daemon(cgroup_root=scratch, engine="ring")
+    with Background("threads", scratch.make("calm"), 2) as calm, top(daemon) as terminal:
+        terminal.until("calm")
+        terminal.press("Enter")
+        terminal.until(rf"^ *{calm.pid} +\d+ +2 workload in calm$.*engine")
+        terminal.quit()
+
+
+def test_it_outlives_a_restart_of_the_daemon(daemon, start_daemon, scratch):
+    with top(daemon) as terminal:
+        terminal.until("LIVE")
+        daemon.stop()
+        terminal.until("NO DAEMON.*cannot connect")
+        terminal.press("[")
+        scratch.make("newcomer")
+        start_daemon(cgroup_root=scratch, socket=daemon.socket, events="context-switches")
+        terminal.until("LIVE.*SWITCHES.*newcomer")
+        terminal.quit()
+
+
+def test_what_watch_wrote_is_replayed_even_if_damaged_and_cut_short(daemon, tmp_path):
+    lines = daemon.ctl("watch", "--json", "--since=0", "-n5").stdout.splitlines(keepends=True)
+    (tmp_path / "cut").write_text("".join([*lines[:2], "damage\n", lines[3], lines[4][:100]]))
+    with Terminal("top", "--replay", tmp_path / "cut") as terminal:
+        terminal.until("#4 [^\n]*PAUSED 4/4.*end of the recording, which was cut short")
+        terminal.press("[")
+        terminal.until("#2 [^\n]*PAUSED 2/4.*cannot show line 3: not JSON")
+        terminal.quit()
+
+
+def test_a_recording_of_the_first_release_still_opens():
+    last = json.loads(RECORDING.read_text().splitlines()[-1])
+    faults = last["cgroups"][0]["delta"]["page_faults"]
+    with Terminal("top", "--replay", RECORDING) as terminal:
+        terminal.until(rf"#{last['seq']} [^\n]*web-1 +PAUSED.*^/ [^\n]* {faults} +-$.*nginx")
+        terminal.quit()
+
+
+def test_what_cannot_be_shown_is_refused_before_the_screen_is_taken(tmp_path, still):
+    (tmp_path / "empty").touch()
+    (tmp_path / "table").write_text("CGROUP  CPUS\n")
+    for file, named in [("absent", "No such file"), ("empty", "no whole snapshot"),
+                        ("table", "line 1: not JSON"), (".", "regular file"), (still, "terminal")]:
+        done = ctl("top", "--replay", tmp_path / file, check=False)
+        assert done.returncode == 1 and named in done.stderr and not done.stdout
+    with Terminal("top", "--replay", still, TERM="dumb") as terminal:
+        status, errors = terminal.ended()
+    assert status == 1 and "dumb" in errors
