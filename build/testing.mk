@@ -23,5 +23,5 @@ noinst_PROGRAMS += bench/replay
 bench_replay_LDADD = $(daemon_libs)
 endif
 
-EXTRA_DIST += $(srcdir)/tests/support/*.py $(srcdir)/tests/system/*.py \
+EXTRA_DIST += $(srcdir)/tests/support/*.py $(srcdir)/tests/system/*.py tests/support/valgrind.supp \
 	bench/run bench/guest-instructions $(srcdir)/bench/harness/*.py $(srcdir)/bench/sections/*.py

@@ -93,10 +93,13 @@ def check_step(before: Snapshot, after: Snapshot) -> None:
         old = earlier.get(owner, {"total": {}})
         assert old.get("state") != "removed", f"{where} was reported as removed before"
         for key, total in row["total"].items():
-            if owner in earlier and old["total"].get(key) is None:
+            was = old["total"].get(key) if owner in earlier else 0
+            delta = row["delta"][key]
+            if was is None:
                 continue
-            expected = old["total"].get(key, 0) + (row["delta"][key] or 0)
-            assert (total or 0) == expected, f"{where}: total {key} is {total}, not {expected}"
+            # A delta that was not measured is not 0, so then the total only must not fall.
+            assert (total or 0) >= was if delta is None else total == was + delta, (
+                f"{where}: total {key} went from {was} to {total} with a delta of {delta}")
 
 
 def check_intervals(snapshots: Iterable[Snapshot]) -> int:
