@@ -12,6 +12,7 @@ daemon_libdaemon_a_SOURCES += \
 	daemon/engine/ring/ring-record.c daemon/engine/ring/ring-record.h \
 	daemon/engine/ring/ring.c \
 	daemon/engine/ring/slicer.c daemon/engine/ring/slicer.h \
+	daemon/engine/stopwatch.c daemon/engine/stopwatch.h \
 	daemon/host/cgroup-watch.c daemon/host/cgroup-watch.h \
 	daemon/host/ring-attr.c daemon/host/ring-attr.h
 

@@ -4,6 +4,12 @@
 
 static struct account parent, child;
 
+static void enter(struct account *account, struct account *above, struct reading reading)
+{
+	account->fetched = reading;
+	account_enter(account, above);
+}
+
 static void assert_reading(struct reading reading, uint64_t count, uint64_t enabled_ns,
 			   uint64_t running_ns)
 {
@@ -19,9 +25,9 @@ START_TEST(a_child_that_runs_between_the_reads_is_counted_once)
 	for (uint64_t ns = 1; ns <= 1000; ns++) {
 		own += _i * random_below(20);
 		below += random_below(100);
-		account_read(&parent, NULL, (struct reading){ own + below, ns, ns });
+		enter(&parent, NULL, (struct reading){ own + below, ns, ns });
 		below += ns < 1000 ? random_below(100) : 0;
-		account_read(&child, &parent, (struct reading){ below, ns, ns });
+		enter(&child, &parent, (struct reading){ below, ns, ns });
 		own_charged += account_settle(&parent, 1).count;
 		below_charged += account_settle(&child, 1).count;
 		ck_assert_uint_le(own_charged, own);
@@ -33,8 +39,8 @@ END_TEST
 
 START_TEST(counters_that_are_multiplexed_apart_are_subtracted_as_estimates)
 {
-	account_read(&parent, NULL, (struct reading){ 250, 1000, 250 });
-	account_read(&child, &parent, (struct reading){ 450, 600, 450 });
+	enter(&parent, NULL, (struct reading){ 250, 1000, 250 });
+	enter(&child, &parent, (struct reading){ 450, 600, 450 });
 	assert_reading(account_settle(&parent, 400), 100, 400, 100);
 	assert_reading(account_settle(&child, 600), 450, 600, 450);
 }
@@ -42,8 +48,8 @@ END_TEST
 
 START_TEST(a_parent_is_not_charged_for_a_child_that_was_not_measured)
 {
-	account_read(&parent, NULL, (struct reading){ 2000, 1000, 1000 });
-	account_read(&child, &parent, (struct reading){ 0, 600, 0 });
+	enter(&parent, NULL, (struct reading){ 2000, 1000, 1000 });
+	enter(&child, &parent, (struct reading){ 0, 600, 0 });
 	assert_reading(account_settle(&parent, 400), 800, 400, 400);
 	assert_reading(account_settle(&child, 600), 0, 600, 0);
 }
@@ -51,10 +57,10 @@ END_TEST
 
 START_TEST(a_parent_that_was_not_measured_owes_nothing_later)
 {
-	account_read(&parent, NULL, (struct reading){ 0, 1000, 0 });
-	account_read(&child, &parent, (struct reading){ 600, 600, 600 });
+	enter(&parent, NULL, (struct reading){ 0, 1000, 0 });
+	enter(&child, &parent, (struct reading){ 600, 600, 600 });
 	assert_reading(account_settle(&parent, 400), 0, 400, 0);
-	account_read(&parent, NULL, (struct reading){ 50, 1100, 100 });
+	enter(&parent, NULL, (struct reading){ 50, 1100, 100 });
 	assert_reading(account_settle(&parent, 100), 50, 100, 100);
 }
 END_TEST

@@ -21,10 +21,10 @@ static uint64_t fraction(uint64_t amount, uint64_t part, uint64_t whole)
 	return part >= whole ? amount : (uint64_t)((unsigned __int128)amount * part / whole);
 }
 
-void account_read(struct account *account, struct account *parent, struct reading reading)
+void account_enter(struct account *account, struct account *parent)
 {
-	account->step = reading_since(reading, account->last);
-	account->last = reading;
+	account->step = reading_since(account->fetched, account->last);
+	account->last = account->fetched;
 	if (!parent)
 		return;
 	if (is_blind(&account->step))

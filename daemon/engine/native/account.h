@@ -12,14 +12,15 @@
 
 /* Start from zeros. */
 struct account {
-	struct reading last; /* the counter itself */
-	struct reading step; /* what it advanced by, since the account was settled */
-	uint64_t owed;	     /* the children's counts that have not been deducted yet */
-	uint64_t blind_ns;   /* the children's time in which their counters never ran */
+	struct reading fetched; /* the counter, as last read */
+	struct reading last;	/* the same, when the account was last entered */
+	struct reading step;	/* what it had advanced by then */
+	uint64_t owed;		/* the children's counts that have not been deducted yet */
+	uint64_t blind_ns;	/* the children's time in which their counters never ran */
 };
 
-/* Notes a reading, and claims it from `parent`, which may be NULL. */
-void account_read(struct account *account, struct account *parent, struct reading reading);
+/* Enters what has been fetched, and claims it from `parent`, which may be NULL. */
+void account_enter(struct account *account, struct account *parent);
 
 /* The cgroup's own share of the step, given the time that its own tasks ran. */
 struct reading account_settle(struct account *account, uint64_t own_ns);

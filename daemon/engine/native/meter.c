@@ -29,39 +29,47 @@ void meter_close(struct meter *meter)
 	meter->time_ns = meter->owed_ns = 0;
 }
 
-static bool read_event(struct meter *meter, struct meter *parent, size_t event)
+static bool fetch_event(struct meter *meter, size_t event)
 {
 	const struct event_spec *spec = &meter->set.specs->specs[event];
-	struct account *account = &meter->accounts[event];
-	struct reading reading;
+	struct reading *fetched = &meter->accounts[event].fetched;
+	int r = counter_read(meter->set.fds[event], fetched);
 
-	if (counter_read(meter->set.fds[event], &reading) < 0) {
+	if (r == -EBUSY) {
 		/* A pinned event that has lost the PMU stays off until it is enabled again. */
 		ioctl(meter->set.fds[event], PERF_EVENT_IOC_ENABLE, 0);
-		return false;
+		meter->off_pmu |= UINT64_C(1) << event;
+		return true;
 	}
 	/* Older kernels let a cgroup's two times drift apart even where nothing is multiplexed. */
 	if (spec->software && !spec->group)
-		reading.running_ns = reading.enabled_ns;
-	account_read(account, parent ? &parent->accounts[event] : NULL, reading);
-	meter->time_ns = MAX(meter->time_ns, account->step.enabled_ns);
-	return true;
+		fetched->running_ns = fetched->enabled_ns;
+	return r == 0;
 }
 
-void meter_read(struct meter *meter, struct meter *parent)
+bool meter_fetch(struct meter *meter)
+{
+	bool whole = true;
+
+	meter->off_pmu = 0;
+	for (size_t i = 0; i < meter->set.specs->count; i++)
+		whole &= meter->set.fds[i] < 0 || fetch_event(meter, i);
+	return whole;
+}
+
+void meter_enter(struct meter *meter, struct meter *parent)
 {
 	size_t count = meter->set.specs->count;
-	uint64_t unread = 0;
 
-	meter->time_ns = 0;
-	for (size_t i = 0; i < count; i++)
-		if (meter->set.fds[i] >= 0 && !read_event(meter, parent, i))
-			unread |= UINT64_C(1) << i;
+	/* With no counter to say how long it ran, it must still not pass for idle. */
+	meter->time_ns = meter->off_pmu != 0;
 	for (size_t i = 0; i < count; i++) {
-		if (!(unread >> i & 1))
+		account_enter(&meter->accounts[i], parent ? &parent->accounts[i] : NULL);
+		meter->time_ns = MAX(meter->time_ns, meter->accounts[i].step.enabled_ns);
+	}
+	for (size_t i = 0; i < count; i++) {
+		if (!(meter->off_pmu >> i & 1))
 			continue;
-		/* With no counter to say how long it ran, it must still not pass for idle. */
-		meter->time_ns = MAX(meter->time_ns, 1);
 		meter->accounts[i].step = (struct reading){ .enabled_ns = meter->time_ns };
 		if (parent)
 			parent->accounts[i].blind_ns += meter->time_ns;

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /* The native engine: the kernel's own counters, one for each event, CPU and cgroup. */
 #include "engine/native/metered.h"
+#include "engine/stopwatch.h"
 #include "host/cgroup-watch.h"
 
 struct native_cpu {
 	struct meter system; /* open while the CPU is armed */
-	int clock_fd;
-	struct reading clock;
+	struct stopwatch clock;
+	bool fetched; /* every system counter could be read at this cut */
 };
 
 struct native {
@@ -34,14 +35,32 @@ static struct meter *meter_above(struct native *native, const struct node *node,
 static bool count_system(struct native *native, unsigned number)
 {
 	struct native_cpu *cpu = &native->cpus[number];
-	struct reading before = cpu->clock, after, readings[EVENTS_MAX];
+	const struct meter *system = &cpu->system;
+	struct reading lap = stopwatch_lap(&cpu->clock), readings[EVENTS_MAX];
+	size_t count = system->set.specs->count;
+	bool dead;
 
-	counter_read(cpu->clock_fd, &cpu->clock);
-	meter_read(&cpu->system, NULL);
-	for (size_t i = 0; i < cpu->system.set.specs->count; i++)
-		readings[i] = cpu->system.accounts[i].step;
-	ledger_count(native->context->ledger, number, reading_since(cpu->clock, before), readings);
-	return counter_read(cpu->clock_fd, &after) < 0 || after.enabled_ns != cpu->clock.enabled_ns;
+	for (size_t i = 0; i < count; i++)
+		readings[i] = system->accounts[i].fetched;
+	cpu->fetched = meter_fetch(&cpu->system);
+	dead = stopwatch_has_stopped(&cpu->clock);
+	lap = dead ? lap_of_dead_cpu(lap) : lap;
+	for (size_t i = 0; i < count; i++) {
+		readings[i] = reading_since(system->accounts[i].fetched, readings[i]);
+		if (system->set.fds[i] >= 0 && readings[i].enabled_ns == 0)
+			readings[i].enabled_ns = lap.enabled_ns;
+	}
+	ledger_count(native->context->ledger, number, lap, readings);
+	return !dead;
+}
+
+/* All or nothing, since a parent would keep what a child that was not read has counted. */
+static bool fetch_cgroups(struct native *native, unsigned cpu)
+{
+	tree_for_each(node, tree_root(native->context->tree))
+		if (metered_find(node, cpu) && !meter_fetch(metered_find(node, cpu)))
+			return false;
+	return true;
 }
 
 static void charge_cgroups(struct native *native, unsigned cpu)
@@ -49,9 +68,10 @@ static void charge_cgroups(struct native *native, unsigned cpu)
 	const struct engine_context *context = native->context;
 	struct node *top = tree_root(context->tree);
 
+	meter_enter(&native->cpus[cpu].system, NULL);
 	tree_for_each(node, top)
 		if (metered_find(node, cpu))
-			meter_read(metered_find(node, cpu), meter_above(native, node, cpu));
+			meter_enter(metered_find(node, cpu), meter_above(native, node, cpu));
 	tree_for_each(node, top)
 		if (metered_find(node, cpu))
 			meter_settle(metered_find(node, cpu), context->ledger, cpu, node->id);
@@ -71,7 +91,8 @@ static void native_collect(struct engine *engine, struct cpu_list *dead)
 		if (native->cpus[cpu].system.accounts && !count_system(native, cpu))
 			cpu_list_put(dead, cpu, true);
 	for (unsigned cpu = 0; cpu < native->metered.cpu_limit; cpu++)
-		if (native->cpus[cpu].system.accounts)
+		if (native->cpus[cpu].system.accounts && native->cpus[cpu].fetched &&
+		    fetch_cgroups(native, cpu))
 			charge_cgroups(native, cpu);
 	metered_make_room(&native->metered);
 }
@@ -83,8 +104,8 @@ static int open_clock(struct native *native, unsigned cpu, struct error *error)
 	if (fd < 0)
 		return error_set(error, fd, "cannot open cpu-clock on CPU %u: %s", cpu,
 				 strerror(-fd));
-	native->cpus[cpu].clock_fd = fd;
-	native->cpus[cpu].clock = (struct reading){ 0 };
+	native->cpus[cpu].clock = (struct stopwatch){ .fd = fd };
+	stopwatch_lap(&native->cpus[cpu].clock);
 	return 0;
 }
 
@@ -95,7 +116,7 @@ static int native_arm(struct engine *engine, unsigned cpu, const struct event_sp
 	const struct engine_context *context = native->context;
 	int r = meter_update(&native->cpus[cpu].system, specs, cpu, -1, &context->opener, error);
 
-	if (r == 0 && native->cpus[cpu].clock_fd < 0)
+	if (r == 0 && native->cpus[cpu].clock.fd < 0)
 		r = open_clock(native, cpu, error);
 	if (r == 0)
 		r = metered_arm(&native->metered, cpu, specs, error);
@@ -116,7 +137,7 @@ static void native_disarm(struct engine *engine, unsigned cpu)
 
 	metered_disarm(&native->metered, cpu);
 	meter_close(&native->cpus[cpu].system);
-	close_at(&native->cpus[cpu].clock_fd);
+	close_at(&native->cpus[cpu].clock.fd);
 }
 
 static const char *native_report(struct engine *engine, struct figures *figures)
@@ -168,7 +189,7 @@ static void native_stop(struct engine *engine)
 	tree_observe(native->context->tree, NULL);
 	for (unsigned cpu = 0; cpu < native->metered.cpu_limit; cpu++) {
 		meter_close(&native->cpus[cpu].system);
-		close_at(&native->cpus[cpu].clock_fd);
+		close_at(&native->cpus[cpu].clock.fd);
 	}
 	cgroup_watch_free(native->watch);
 	free(native->metered.specs);
@@ -195,7 +216,7 @@ static int native_start(const struct engine_context *context, struct engine **en
 		.specs = calloc(cpu_limit, sizeof(struct event_specs *)),
 	};
 	for (unsigned cpu = 0; cpu < cpu_limit; cpu++)
-		native->cpus[cpu].clock_fd = -1;
+		native->cpus[cpu].clock.fd = -1;
 
 	r = !native->metered.specs
 		    ? error_no_memory(error)

@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 
 #include "engine/ring/groups.h"
+#include "engine/stopwatch.h"
 #include "host/ring-attr.h"
 
 /* Some hundreds of paths. With the default ring_size, all stays within perf_event_mlock_kb. */
@@ -17,12 +18,13 @@ struct ring_cpu {
 	struct ring_common *common;
 	const struct event_specs *specs;
 	struct slicer slicer;
-	int clock_fd, probe_fd, names_fd;
+	struct stopwatch clock;
+	int probe_fd, names_fd;
 	/* One ring for each kind of record, so that the kernel's count of losses is by kind too. */
 	struct buffer samples, probes, names;
 	uint64_t samples_mark, probes_mark;
 
-	struct reading clock, clock_before;
+	struct reading lap;
 	uint64_t unread; /* a bit for each event whose group could not be read at the cut */
 	bool probing, dead;
 };
@@ -66,9 +68,9 @@ static int open_clocks(struct ring_cpu *cpu, struct error *error)
 {
 	const struct opener *opener = &cpu->common->context->opener;
 
-	cpu->clock_fd = open_own_event(opener, COUNTER_CLOCK, cpu->slicer.cpu, 0, error);
-	if (cpu->clock_fd < 0)
-		return cpu->clock_fd;
+	cpu->clock.fd = open_own_event(opener, COUNTER_CLOCK, cpu->slicer.cpu, 0, error);
+	if (cpu->clock.fd < 0)
+		return cpu->clock.fd;
 	cpu->probe_fd = open_own_event(opener, COUNTER_RING_PROBE, cpu->slicer.cpu, 0, error);
 	if (cpu->probe_fd < 0)
 		return cpu->probe_fd;
@@ -89,7 +91,7 @@ int ring_cpu_new(struct ring_common *common, unsigned number, struct ring_cpu **
 			    .totals = &common->totals,
 			    .charge = charge_ledger,
 			    .userdata = common->context->ledger },
-		.clock_fd = -1,
+		.clock.fd = -1,
 		.probe_fd = -1,
 		.names_fd = -1,
 	};
@@ -111,7 +113,7 @@ void ring_cpu_free(struct ring_cpu *cpu)
 	buffer_unmap(&cpu->probes);
 	buffer_unmap(&cpu->names);
 	groups_close(&cpu->slicer);
-	close_at(&cpu->clock_fd);
+	close_at(&cpu->clock.fd);
 	close_at(&cpu->probe_fd);
 	close_at(&cpu->names_fd);
 	free(cpu);
@@ -124,7 +126,7 @@ int ring_cpu_count(struct ring_cpu *cpu, const struct event_specs *specs, struct
 
 	/* The clock has been running while the groups were put together. */
 	if (!cpu->specs)
-		counter_read(cpu->clock_fd, &cpu->clock);
+		stopwatch_lap(&cpu->clock);
 	cpu->specs = specs;
 	return r;
 }
@@ -163,16 +165,9 @@ void ring_cpu_take_samples(struct ring_cpu *cpu)
 	read_samples(cpu, slicer_take);
 }
 
-static bool clock_stands_still(const struct ring_cpu *cpu, struct reading since,
-			       struct reading *now)
-{
-	return counter_read(cpu->clock_fd, now) == 0 && now->enabled_ns == since.enabled_ns;
-}
-
 void ring_cpu_cut(struct ring_cpu *cpu)
 {
-	cpu->clock_before = cpu->clock;
-	cpu->dead = clock_stands_still(cpu, cpu->clock_before, &cpu->clock);
+	cpu->lap = stopwatch_lap(&cpu->clock);
 	cpu->unread = 0;
 	for (size_t i = 0; i < cpu->slicer.group_count; i++) {
 		struct group *group = &cpu->slicer.groups[i];
@@ -217,7 +212,8 @@ static void set_probing(struct ring_cpu *cpu, bool on)
 static void end_cut(struct ring_cpu *cpu, uint64_t owner)
 {
 	const struct engine_context *context = cpu->common->context;
-	struct reading clock = reading_since(cpu->clock, cpu->clock_before), readings[EVENTS_MAX];
+	struct reading clock = cpu->dead ? lap_of_dead_cpu(cpu->lap) : cpu->lap,
+		       readings[EVENTS_MAX];
 
 	set_probing(cpu, false);
 	slicer_end_cut(&cpu->slicer, owner, readings);
@@ -232,7 +228,6 @@ static void end_cut(struct ring_cpu *cpu, uint64_t owner)
 bool ring_cpu_settle(struct ring_cpu *cpu, enum patience patience)
 {
 	uint64_t owner = OWNER_UNKNOWN;
-	struct reading now;
 	bool crowded, settled;
 
 	if (!cpu->slicer.cutting)
@@ -242,8 +237,10 @@ bool ring_cpu_settle(struct ring_cpu *cpu, enum patience patience)
 	if (cpu->probing && !crowded)
 		owner = take_probes(cpu, cpu->probes_mark);
 	settled = owner != OWNER_UNKNOWN || slicer_is_settled(&cpu->slicer);
-	if (!settled && patience != PATIENCE_FRESH)
-		cpu->dead |= clock_stands_still(cpu, cpu->clock, &now);
+	/* One that has been dead all along has nothing to settle; one that died since gets no
+	 * probe. */
+	if (cpu->lap.count == 0 || (!settled && patience != PATIENCE_FRESH))
+		cpu->dead = stopwatch_has_stopped(&cpu->clock);
 
 	if (settled || crowded || cpu->dead || patience == PATIENCE_OUT) {
 		end_cut(cpu, owner);
