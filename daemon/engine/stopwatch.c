@@ -1,19 +1,19 @@
 /* SPDX-License-Identifier: MIT */
 #include "engine/stopwatch.h"
 
-struct reading stopwatch_lap(struct stopwatch *watch)
+void stopwatch_lap(struct stopwatch *watch)
 {
-	/* From after one read until before the next, so that being slow never looks like skew. */
-	uint64_t passed_ns = now_ns(CLOCK_MONOTONIC_RAW) - watch->last_read_ns, counted_ns;
-	struct reading now;
+	uint64_t passed_ns = now_ns(CLOCK_MONOTONIC_RAW) - watch->resumed_ns;
+	struct reading before = watch->last;
+	bool read = counter_read(watch->fd, &watch->last) == 0;
 
-	if (counter_read(watch->fd, &now) < 0)
-		return (struct reading){ 0 };
-	counted_ns = count_since(now.count, watch->last.count);
-	passed_ns = watch->last_read_ns ? MAX(passed_ns, counted_ns) : counted_ns;
-	watch->last = now;
-	watch->last_read_ns = now_ns(CLOCK_MONOTONIC_RAW);
-	return (struct reading){ counted_ns, passed_ns, passed_ns };
+	watch->counted_ns = count_since(watch->last.count, before.count);
+	watch->passed_ns = read && watch->resumed_ns ? passed_ns : 0;
+}
+
+void stopwatch_resume(struct stopwatch *watch)
+{
+	watch->resumed_ns = now_ns(CLOCK_MONOTONIC_RAW);
 }
 
 bool stopwatch_has_stopped(const struct stopwatch *watch)
@@ -21,4 +21,18 @@ bool stopwatch_has_stopped(const struct stopwatch *watch)
 	struct reading now;
 
 	return counter_read(watch->fd, &now) == 0 && now.enabled_ns == watch->last.enabled_ns;
+}
+
+struct reading stopwatch_result(const struct stopwatch *watch, bool dead,
+				const struct reading *readings, size_t count)
+{
+	uint64_t counted_ns = watch->counted_ns, passed_ns;
+
+	/* Before Linux 6.2 each PMU is stopped by itself, which only its own events' time shows. */
+	for (size_t i = 0; i < count; i++)
+		if (readings[i].enabled_ns > 0)
+			counted_ns = MIN(counted_ns, readings[i].enabled_ns);
+	/* The time for which a CPU was offline is a gap, and no skew. */
+	passed_ns = dead ? counted_ns : MAX(watch->passed_ns, counted_ns);
+	return (struct reading){ counted_ns, passed_ns, passed_ns };
 }

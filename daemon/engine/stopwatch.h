@@ -7,17 +7,20 @@
 struct stopwatch {
 	int fd; /* of a COUNTER_CLOCK; negative while it is closed */
 	struct reading last;
-	uint64_t last_read_ns; /* a time just after `last` was read */
+	uint64_t counted_ns, passed_ns; /* in the last lap */
+	uint64_t resumed_ns;
 };
 
-/* What ledger_count() takes as the clock, since the lap before. The first only starts it. */
-struct reading stopwatch_lap(struct stopwatch *watch);
+/*
+ * Read the CPU's counters between these two, and call the second after opening new ones. Real time
+ * runs only from the second to the next first, so that being slow never looks like skew.
+ */
+void stopwatch_lap(struct stopwatch *watch);
+void stopwatch_resume(struct stopwatch *watch);
 
 /* Whether it has stood still since the last lap, as it does for good once its CPU goes offline. */
 bool stopwatch_has_stopped(const struct stopwatch *watch);
 
-/* The time for which a CPU was offline is a gap, and no skew. */
-static inline struct reading lap_of_dead_cpu(struct reading lap)
-{
-	return (struct reading){ lap.count, lap.count, lap.count };
-}
+/* The last lap as ledger_count() takes it, given what the CPU's counters advanced by in it. */
+struct reading stopwatch_result(const struct stopwatch *watch, bool dead,
+				const struct reading *readings, size_t count);

@@ -36,21 +36,23 @@ static bool count_system(struct native *native, unsigned number)
 {
 	struct native_cpu *cpu = &native->cpus[number];
 	const struct meter *system = &cpu->system;
-	struct reading lap = stopwatch_lap(&cpu->clock), readings[EVENTS_MAX];
+	struct reading readings[EVENTS_MAX];
 	size_t count = system->set.specs->count;
 	bool dead;
 
 	for (size_t i = 0; i < count; i++)
 		readings[i] = system->accounts[i].fetched;
+	stopwatch_lap(&cpu->clock);
 	cpu->fetched = meter_fetch(&cpu->system);
 	dead = stopwatch_has_stopped(&cpu->clock);
-	lap = dead ? lap_of_dead_cpu(lap) : lap;
+	stopwatch_resume(&cpu->clock);
 	for (size_t i = 0; i < count; i++) {
 		readings[i] = reading_since(system->accounts[i].fetched, readings[i]);
 		if (system->set.fds[i] >= 0 && readings[i].enabled_ns == 0)
-			readings[i].enabled_ns = lap.enabled_ns;
+			readings[i].enabled_ns = cpu->clock.counted_ns;
 	}
-	ledger_count(native->context->ledger, number, lap, readings);
+	ledger_count(native->context->ledger, number,
+		     stopwatch_result(&cpu->clock, dead, readings, count), readings);
 	return !dead;
 }
 
@@ -105,7 +107,6 @@ static int open_clock(struct native *native, unsigned cpu, struct error *error)
 		return error_set(error, fd, "cannot open cpu-clock on CPU %u: %s", cpu,
 				 strerror(-fd));
 	native->cpus[cpu].clock = (struct stopwatch){ .fd = fd };
-	stopwatch_lap(&native->cpus[cpu].clock);
 	return 0;
 }
 
@@ -118,6 +119,7 @@ static int native_arm(struct engine *engine, unsigned cpu, const struct event_sp
 
 	if (r == 0 && native->cpus[cpu].clock.fd < 0)
 		r = open_clock(native, cpu, error);
+	stopwatch_resume(&native->cpus[cpu].clock);
 	if (r == 0)
 		r = metered_arm(&native->metered, cpu, specs, error);
 	if (r < 0)

@@ -24,7 +24,6 @@ struct ring_cpu {
 	struct buffer samples, probes, names;
 	uint64_t samples_mark, probes_mark;
 
-	struct reading lap;
 	uint64_t unread; /* a bit for each event whose group could not be read at the cut */
 	bool probing, dead;
 };
@@ -127,6 +126,7 @@ int ring_cpu_count(struct ring_cpu *cpu, const struct event_specs *specs, struct
 	/* The clock has been running while the groups were put together. */
 	if (!cpu->specs)
 		stopwatch_lap(&cpu->clock);
+	stopwatch_resume(&cpu->clock);
 	cpu->specs = specs;
 	return r;
 }
@@ -167,7 +167,7 @@ void ring_cpu_take_samples(struct ring_cpu *cpu)
 
 void ring_cpu_cut(struct ring_cpu *cpu)
 {
-	cpu->lap = stopwatch_lap(&cpu->clock);
+	stopwatch_lap(&cpu->clock);
 	cpu->unread = 0;
 	for (size_t i = 0; i < cpu->slicer.group_count; i++) {
 		struct group *group = &cpu->slicer.groups[i];
@@ -177,6 +177,7 @@ void ring_cpu_cut(struct ring_cpu *cpu)
 				cpu->unread |= UINT64_C(1) << group->members[j].event;
 	}
 	slicer_begin_cut(&cpu->slicer, buffer_head(&cpu->samples));
+	stopwatch_resume(&cpu->clock);
 }
 
 /* Returns the cgroup that the first of them saw, or OWNER_UNKNOWN if there are none. */
@@ -212,14 +213,14 @@ static void set_probing(struct ring_cpu *cpu, bool on)
 static void end_cut(struct ring_cpu *cpu, uint64_t owner)
 {
 	const struct engine_context *context = cpu->common->context;
-	struct reading clock = cpu->dead ? lap_of_dead_cpu(cpu->lap) : cpu->lap,
-		       readings[EVENTS_MAX];
+	struct reading readings[EVENTS_MAX], clock;
 
 	set_probing(cpu, false);
 	slicer_end_cut(&cpu->slicer, owner, readings);
 	for (size_t i = 0; i < cpu->slicer.event_count; i++)
 		if (cpu->unread >> i & 1)
-			readings[i].enabled_ns = MAX(readings[i].enabled_ns, clock.enabled_ns);
+			readings[i].enabled_ns = MAX(readings[i].enabled_ns, cpu->clock.counted_ns);
+	clock = stopwatch_result(&cpu->clock, cpu->dead, readings, cpu->slicer.event_count);
 	ledger_count(context->ledger, cpu->slicer.cpu, clock, readings);
 	tree_hold(context->tree, cpu->slicer.cut_owner);
 	cpu->common->blind_cuts += cpu->slicer.cut_owner == OWNER_UNKNOWN;
@@ -239,7 +240,7 @@ bool ring_cpu_settle(struct ring_cpu *cpu, enum patience patience)
 	settled = owner != OWNER_UNKNOWN || slicer_is_settled(&cpu->slicer);
 	/* One that has been dead all along has nothing to settle; one that died since gets no
 	 * probe. */
-	if (cpu->lap.count == 0 || (!settled && patience != PATIENCE_FRESH))
+	if (cpu->clock.counted_ns == 0 || (!settled && patience != PATIENCE_FRESH))
 		cpu->dead = stopwatch_has_stopped(&cpu->clock);
 
 	if (settled || crowded || cpu->dead || patience == PATIENCE_OUT) {
