@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "manager.h"
 
+#include <malloc.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <systemd/sd-daemon.h>
@@ -257,6 +258,7 @@ int manager_run(struct config *config, struct event_specs *specs, const struct c
 	log_info("counting with the %s engine (%s) in %s, and serving on %s", manager.engine->name,
 		 manager.engine_reason, root->path, config->socket);
 	sd_notify(false, "READY=1");
+	malloc_trim(0); /* loading the hooks took a copy of the kernel's BTF */
 	r = sd_event_loop(manager.loop);
 	sd_notify(false, "STOPPING=1");
 	if (r == -ECHILD)

@@ -190,6 +190,13 @@ static struct interval *interval_new(struct ledger *ledger, char *shares, bool p
 	return TAKE(interval);
 }
 
+void ledger_discard(struct ledger *ledger)
+{
+	memset(ledger->page.index, 0, 2 * ledger->page.capacity * sizeof(uint32_t));
+	ledger->page.count = 0;
+	ledger->elapsed_ns = ledger->counted_ns = 0;
+}
+
 struct interval *ledger_close(struct ledger *ledger)
 {
 	struct interval *interval;

@@ -49,6 +49,9 @@ typedef void (*ledger_witness)(void *userdata, const struct charge *charge,
 			       const struct node *node);
 void ledger_set_witness(struct ledger *ledger, ledger_witness witness, void *userdata);
 
+/* Forgets the counts so far. */
+void ledger_discard(struct ledger *ledger);
+
 /* Ends the interval, or copies it so far. NULL if out of memory, and then it just goes on. */
 struct interval *ledger_close(struct ledger *ledger);
 struct interval *ledger_peek(struct ledger *ledger);

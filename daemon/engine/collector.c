@@ -290,7 +290,7 @@ static int start_engine(struct collector *collector, const struct engine_ops *op
 	r = ops->start(context, &collector->engine, error);
 	if (r < 0)
 		return r;
-	collector->opened_ns = collector->collected_ns = now_ns(CLOCK_MONOTONIC);
+	collector->collected_ns = now_ns(CLOCK_MONOTONIC);
 	return armed_cpus_start(&collector->cpus, collector->engine, &context->cpus,
 				collector->specs, error);
 }
@@ -359,7 +359,12 @@ int collector_new(sd_event *loop, const struct collector_settings *settings,
 	r = choose_engine(collector, settings->engine, error);
 	if (r < 0)
 		return r;
-	update_cpus(collector);
+
+	/* The CPUs were armed one after another. The first interval starts on all of them at once.
+	 */
+	collect(collector);
+	ledger_discard(collector->context.ledger);
+	collector->opened_ns = collector->collected_ns;
 	*result = TAKE(collector);
 	return 0;
 }

@@ -225,7 +225,11 @@ static __always_inline struct account *account_at(void *bank, const struct cpu_s
 	__u64 offset = number * (sizeof(struct account) + cpu->plan.word_count * sizeof(__u64));
 
 	barrier_var(offset);
-	return offset <= bank_bytes - ACCOUNT_MAX_SIZE ? bank + offset : NULL;
+	if (offset > bank_bytes - ACCOUNT_MAX_SIZE)
+		return NULL;
+	/* Or the compiler adds before it compares, which older verifiers refuse. */
+	barrier_var(offset);
+	return bank + offset;
 }
 
 static __always_inline __u32 home_of(const struct owner *owner)
@@ -499,7 +503,7 @@ static struct {
 /* By parent and name, because the tracepoint's path is cut at 1,024 bytes. */
 static __always_inline int announce(struct cgroup *cgroup)
 {
-	long size;
+	__u64 size; /* unsigned, so that one comparison, which verifiers can follow, finds errors */
 
 	if (!is_ours(cgroup))
 		return 0;
@@ -507,7 +511,7 @@ static __always_inline int announce(struct cgroup *cgroup)
 		(struct news){ NEWS_CGROUP, cgroup->kn->id, parent_id_of(cgroup, true) };
 	size = bpf_probe_read_kernel_str(announcement.name, NEWS_NAME_SIZE,
 					 BPF_CORE_READ(cgroup, kn, name));
-	if (size > 0 && size <= NEWS_NAME_SIZE)
+	if (size <= NEWS_NAME_SIZE)
 		send(&announcement, sizeof(struct news) + size, false, &lost_cgroup_news);
 	else
 		__sync_fetch_and_add(&lost_cgroup_news, 1);

@@ -107,7 +107,7 @@ static int explain(struct error *error, int failure, const char *step)
 	const char *cure =
 		"it needs Linux 5.10 and no lockdown; CGPERF_DEBUG_BPF=1 shows the details";
 
-	if (failure == -EPERM || failure == -EACCES)
+	if (failure == -EPERM)
 		cure = "it needs CAP_BPF and CAP_PERFMON";
 	return error_set(error, failure, "cannot %s the BPF program: %s (%s)", step,
 			 strerror(-failure), cure);
