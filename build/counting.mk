@@ -71,7 +71,8 @@ daemon_libdaemon_a_SOURCES += \
 BUILT_SOURCES += daemon/engine/bpf/hooks.skel.h
 endif
 
-bpf_sources = daemon/engine/bpf/hooks.bpf.c daemon/engine/bpf/kernel.h daemon/engine/bpf/shared.h
+bpf_sources = daemon/engine/bpf/hooks.bpf.c daemon/engine/bpf/kernel.h \
+	daemon/engine/bpf/read-value.h daemon/engine/bpf/shared.h
 EXTRA_DIST += $(bpf_sources)
 CLEANFILES += daemon/engine/bpf/hooks.bpf.o daemon/engine/bpf/hooks.skel.h
 

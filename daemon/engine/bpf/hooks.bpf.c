@@ -14,6 +14,7 @@
 #include <bpf/bpf_tracing.h>
 
 #include "kernel.h"
+#include "read-value.h"
 
 #define NO_PID (~0U)
 #define PROBES_MAX 8
@@ -162,6 +163,13 @@ static __always_inline __u32 counter_index(__u32 cpu_number, const struct source
 	return cpu_number * HANDLES_PER_CPU + source->handle;
 }
 
+static __always_inline bool read_timed(__u32 cpu_number, const struct source *source,
+				       struct bpf_perf_event_value *value)
+{
+	return read_value(&counters, counter_index(cpu_number, source),
+			  cpu_number * HANDLES_PER_CPU + CLOCK_HANDLE, value);
+}
+
 /* If the kernel marks migrated tasks in another way, their counter is read like any other. */
 static __always_inline bool can_tally_migrations(void)
 {
@@ -205,8 +213,7 @@ static __always_inline void read_source(struct cpu_state *cpu, __u32 cpu_number,
 
 	if (source->kind == SOURCE_TIMED) {
 		/* On failure this gives zeros, which advance nothing. */
-		bpf_perf_event_read_value(&counters, counter_index(cpu_number, source), &value,
-					  sizeof(value));
+		read_timed(cpu_number, source, &value);
 		cpu->slice[word] = advance(&source->last.counter, value.counter);
 		cpu->slice[(__u8)(word + 1)] = advance(&source->last.enabled, value.enabled);
 		cpu->slice[(__u8)(word + 2)] = advance(&source->last.running, value.running);
@@ -394,10 +401,7 @@ static __always_inline void read_system(struct cpu_state *cpu, __u32 cpu_number,
 		counted[i].cut_at = source->last.counter;
 		counted[i].failed = source->failed;
 		if (is_tallied(source))
-			counted[i].failed =
-				bpf_perf_event_read_value(
-					&counters, counter_index(cpu_number, source),
-					&counted[i].value, sizeof(counted[i].value)) != 0;
+			counted[i].failed = !read_timed(cpu_number, source, &counted[i].value);
 	}
 }
 
@@ -444,8 +448,7 @@ int flush(struct flush_request *request)
 	if (request->flags & FLUSH_ADOPT_PLAN)
 		adopt_plan(cpu, cpu_number);
 	if (request->flags) {
-		bpf_perf_event_read_value(&counters, counter_index(cpu_number, cpu->plan.sources),
-					  &clock, sizeof(clock));
+		read_timed(cpu_number, cpu->plan.sources, &clock);
 		cpu->clock_enabled_ns = clock.enabled;
 		cpu->flush_ended_ns = bpf_ktime_get_ns();
 		cpu->flushed_owner = cpu->owner.cgroup;

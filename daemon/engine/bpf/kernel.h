@@ -10,6 +10,15 @@ enum cgroup_subsys_id {
 	perf_event_cgrp_id,
 };
 
+enum perf_event_state {
+	PERF_EVENT_STATE_INACTIVE,
+	PERF_EVENT_STATE_ACTIVE,
+};
+
+typedef struct {
+	long value;
+} local64_t;
+
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 
 struct kernfs_node {
@@ -50,6 +59,31 @@ struct task_struct {
 	char comm[16];
 	struct signal_struct *signal;
 	struct css_set *cgroups;
+};
+
+/* The rest is for read-value.h alone. */
+struct hw_perf_event {
+	local64_t prev_count;
+};
+
+struct perf_event_context {
+	__u64 timeoffset;
+};
+
+struct perf_event {
+	struct perf_event *group_leader;
+	enum perf_event_state state;
+	__u64 total_time_enabled, total_time_running, tstamp;
+	struct hw_perf_event hw;
+	struct perf_event_context *ctx;
+};
+
+struct bpf_event_entry {
+	struct perf_event *event;
+};
+
+struct bpf_array {
+	void *ptrs[0];
 };
 
 #pragma clang attribute pop

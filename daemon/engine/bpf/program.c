@@ -43,6 +43,27 @@ static bool can_allocate_in_hooks(void)
 	return major > 6 || (major == 6 && *rest && strtoul(rest + 1, NULL, 10) >= 1);
 }
 
+/* libbpf 1.1 has such a probe, but does not know the words that newer verifiers refuse with. */
+static bool lacks_helper(enum bpf_func_id helper)
+{
+	const struct bpf_insn code[] = {
+		{ .code = BPF_JMP | BPF_CALL, .imm = (__s32)helper },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
+	char log[1024] = "";
+	struct bpf_prog_load_opts options = {
+		.sz = sizeof(options),
+		.log_level = 1,
+		.log_size = sizeof(log),
+		.log_buf = log,
+	};
+	int fd = bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, NULL, "Dual MIT/GPL", code,
+			       ARRAY_SIZE(code), &options);
+
+	close_at(&fd);
+	return strstr(log, "cannot use helper") != NULL;
+}
+
 static size_t size_spill_tables(struct program *program, size_t max_cgroups)
 {
 	struct bpf_map *tables[] = { program->skeleton->maps.spill0,
@@ -128,6 +149,7 @@ int program_load(struct program *program, const struct engine_context *context, 
 		return explain(error, -errno, "open");
 	program->cpu_limit = cpu_list_limit(&context->cpus);
 	size_tables(program, context);
+	skeleton->rodata->lacks_read_value = lacks_helper(BPF_FUNC_perf_event_read_value);
 	r = hooks__load(skeleton);
 	if (r < 0)
 		return explain(error, r, "load");

@@ -8,7 +8,8 @@
 
 #define SOURCES_MAX 65			  /* the clock, and each event */
 #define HANDLES_PER_CPU (2 * SOURCES_MAX) /* during a reload, both plans' counters are open */
-#define WORDS_MAX 200			  /* of counts in a slice: one or three for each source */
+#define CLOCK_HANDLE 0
+#define WORDS_MAX 200 /* of counts in a slice: one or three for each source */
 
 #define ID_UNKNOWN 0ULL
 #define ID_IDLE (~0ULL)
