@@ -1,9 +1,9 @@
 # Event names, CPU lists, processes and the doctor.
 
 daemon_libdaemon_a_SOURCES += \
-	daemon/doctor-facts.c daemon/doctor-facts.h \
-	daemon/doctor-findings.c daemon/doctor-findings.h \
-	daemon/doctor.c daemon/doctor.h \
+	daemon/doctor/facts.c daemon/doctor/facts.h \
+	daemon/doctor/findings.c daemon/doctor/findings.h \
+	daemon/doctor/doctor.c daemon/doctor/doctor.h \
 	daemon/host/cpu-list.c daemon/host/cpu-list.h \
 	daemon/host/event-catalog.c daemon/host/event-catalog.h \
 	daemon/host/event-draft.c daemon/host/event-draft.h \
@@ -21,7 +21,7 @@ daemon_libdaemon_a_SOURCES += \
 	daemon/host/process-status.c daemon/host/process-status.h \
 	daemon/host/processes.c daemon/host/processes.h \
 	daemon/host/text-file.c daemon/host/text-file.h \
-	daemon/list-events.c daemon/list-events.h
+	daemon/doctor/list-events.c daemon/doctor/list-events.h
 
 # Machines as folders, for what no host or guest has.
 check_LIBRARIES += tests/libmachines.a

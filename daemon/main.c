@@ -6,9 +6,9 @@
 #include <sys/socket.h>
 
 #include "base/log.h"
-#include "doctor.h"
+#include "doctor/doctor.h"
+#include "doctor/list-events.h"
 #include "helper/serve.h"
-#include "list-events.h"
 #include "listeners.h"
 #include "manager.h"
 #include "privilege.h"

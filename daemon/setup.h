@@ -2,7 +2,7 @@
 /* A config, with what it names on this machine looked up and checked. */
 #pragma once
 
-#include "config.h"
+#include "config/config.h"
 #include "host/event-spec.h"
 
 /* The events of a config, checked against its metrics and queries. -EINVAL for a mistake. */

@@ -2,7 +2,7 @@
 /* The main process's side of the privileged helper. Any thread may ask it for something. */
 #pragma once
 
-#include "config.h"
+#include "config/config.h"
 #include "host/counter.h"
 #include "server/server.h"
 

@@ -2,7 +2,7 @@
 /* The privileged side: opens what the config allows, and passes the descriptors back. */
 #pragma once
 
-#include "config.h"
+#include "config/config.h"
 #include "host/cgroup-root.h"
 #include "host/event-spec.h"
 

@@ -3,7 +3,7 @@
 #include <assert.h>
 
 #include "../support/fuzz.h"
-#include "config-entry.h"
+#include "config/entry.h"
 
 /* What one process accepts, the other must accept and understand alike. */
 static void check_round_trip(const struct config *config)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 CHECK = Path(__file__).resolve().parents[2] / "scripts/check-layers"
-HEADERS = ["daemon/config.h", "daemon/base/log.h", "daemon/core/tree.h", "daemon/host/counter.h",
+HEADERS = ["daemon/config/config.h", "daemon/base/log.h", "daemon/core/tree.h", "daemon/host/counter.h",
            "daemon/engine/engine.h", "daemon/encode/json.h", "daemon/server/server.h",
            "lib/cgperf.h", "lib/private.h", "lib/common/util.h"]
 

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <limits.h>
 
-#include "config-entry.h"
+#include "config/entry.h"
 #include "labels-text.h"
 
 static struct config *config;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Flags, values, and what is done with a config once it is loaded. */
-#include "config-entry.h"
+#include "config/entry.h"
 #include "labels-text.h"
 
 static struct error error;

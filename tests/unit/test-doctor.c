@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "../support/machines.h"
 #include "../support/unit.h"
-#include "doctor-findings.h"
+#include "doctor/findings.h"
 
 static struct doctor_facts facts;
 static struct config config;

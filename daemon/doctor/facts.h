@@ -2,7 +2,7 @@
 /* What the doctor learns about a host. doctor-findings.h draws the conclusions. */
 #pragma once
 
-#include "config.h"
+#include "config/config.h"
 #include "core/event.h"
 
 #define FACT_ABSENT LONG_MIN

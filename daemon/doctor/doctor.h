@@ -2,7 +2,7 @@
 /* cgperfd --doctor: what this host allows, what it does not, and how to mend it. */
 #pragma once
 
-#include "config.h"
+#include "config/config.h"
 
 /* Prints the findings, and returns the exit status: 1 if the daemon could not run. */
 int doctor_run(const struct config *config);

@@ -4,7 +4,7 @@
  * abbreviations that a flag added later would break.
  */
 #include "common/suggest.h"
-#include "config-entry.h"
+#include "config/entry.h"
 
 #define FLAG_SIZE 32
 

@@ -2,7 +2,7 @@
 /* What the facts about a host mean for the daemon. No I/O. */
 #pragma once
 
-#include "doctor-facts.h"
+#include "doctor/facts.h"
 
 #define FINDINGS_MAX 24
 

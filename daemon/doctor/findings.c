@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "doctor-findings.h"
+#include "doctor/findings.h"
 
 #include <assert.h>
 #include <stdarg.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Writes a config out: exactly for the other process, and readably for people. */
 #include "common/escape.h"
-#include "config-entry.h"
+#include "config/entry.h"
 
 static struct config_entry entry_at(const struct config *config, size_t index,
 				    char buffer[SETTING_NUMBER_SIZE])

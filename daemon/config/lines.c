@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "config-lines.h"
+#include "config/lines.h"
 
 #include <ctype.h>
 

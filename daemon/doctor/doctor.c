@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-#include "doctor.h"
+#include "doctor/doctor.h"
 
 #include <jansson.h>
 
 #include "base/log.h"
 #include "common/escape.h"
-#include "doctor-findings.h"
+#include "doctor/findings.h"
 
 #define MESSAGE_SIZE ESCAPED_SIZE(sizeof(struct error))
 

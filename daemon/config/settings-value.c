@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "common/duration.h"
-#include "settings.h"
+#include "config/settings.h"
 
 #define DIGITS "0123456789"
 

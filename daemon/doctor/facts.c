@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "doctor-facts.h"
+#include "doctor/facts.h"
 
 #include <fcntl.h>
 #include <grp.h>

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "common/error.h"
+#include "config/settings.h"
 #include "core/labels.h"
 #include "core/metric.h"
-#include "settings.h"
 
 #define CONFIG_PATH SYSCONFDIR "/cgperf/cgperf.conf"
 
@@ -37,7 +37,7 @@ struct config {
 	struct label_rules *label_rules;
 	struct metric_set *metrics;
 
-	/* The rest is for config*.c alone. */
+	/* The rest is for this directory alone. */
 	char *origins[SETTINGS_COUNT];
 	struct config_entry **definitions; /* of metrics and label rules, in order */
 	size_t definition_count, definition_capacity;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "list-events.h"
+#include "doctor/list-events.h"
 
 #include <jansson.h>
 

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* Holds the settings, and where each came from. */
-#include "config.h"
+#include "config/config.h"
 
 #include <ctype.h>
 
 #include "common/suggest.h"
-#include "config-entry.h"
+#include "config/entry.h"
 
 const char *const section_names[SECTION_COUNT] = { "cgperf", "metrics", "labels" };
 

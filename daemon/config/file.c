@@ -5,7 +5,7 @@
 #include <fnmatch.h>
 #include <sys/stat.h>
 
-#include "config-entry.h"
+#include "config/entry.h"
 
 /* A config that cannot be read is a wrong config, whatever the errno. */
 static int cannot_read(const char *path, const char *reason, struct error *error)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "settings.h"
+#include "config/settings.h"
 
 #include <arpa/inet.h>
 #include <ctype.h>
@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <sys/un.h>
 
-#include "config.h"
+#include "config/config.h"
 #include "host/cpu-list.h"
 
 #define KIB UINT64_C(1024)

@@ -8,8 +8,8 @@
 #include <ini.h>
 
 #include "common/suggest.h"
-#include "config-entry.h"
-#include "config-lines.h"
+#include "config/entry.h"
+#include "config/lines.h"
 
 #define HEADER_SIZE 50 /* inih's room for the name of a section */
 

@@ -2,7 +2,7 @@
 /* What the sources of a config share: files, flags and the serialized form all give entries. */
 #pragma once
 
-#include "config.h"
+#include "config/config.h"
 
 #define CONFIG_FILE_BYTES_MAX (1024 * 1024)
 #define CONFIG_DROP_INS_MAX 1000
