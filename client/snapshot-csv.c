@@ -38,7 +38,9 @@ static int learn_headings(struct printer *printer, const struct columns *columns
 static int arrange(const struct printer *printer, const struct columns *given,
 		   struct columns *arranged)
 {
-	if (!GROW(arranged->items, arranged->capacity, printer->heading_count + given->count + 1))
+	arranged->capacity = printer->heading_count + given->count + 1;
+	arranged->items = calloc(arranged->capacity, sizeof(*arranged->items));
+	if (!arranged->items)
 		return -ENOMEM;
 	for (size_t h = 0; h < printer->heading_count; h++) {
 		size_t before = arranged->count;

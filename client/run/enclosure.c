@@ -142,10 +142,10 @@ int enclosure_make(struct enclosure *enclosure, const char *root, bool version1,
 
 static int remove_empty(const struct enclosure *enclosure)
 {
+	if (enclosure->kind == ENCLOSURE_VERSION1)
+		version1_delete(path_within(enclosure->directory, enclosure->mount));
 	if (access(enclosure->directory, F_OK) < 0)
 		return 0;
-	if (enclosure->kind == ENCLOSURE_VERSION1)
-		return version1_delete(path_within(enclosure->directory, enclosure->mount));
 	return rmdir(enclosure->directory) < 0 ? -errno : 0;
 }
 

@@ -41,11 +41,10 @@ int version1_create(const char *path, pid_t pid, struct error *error)
 	return code == 0 ? 0 : error_set(error, -EIO, "%s", cgroup_strerror(code));
 }
 
-int version1_delete(const char *path)
+void version1_delete(const char *path)
 {
 	CLEANUP(release) struct cgroup *group = describe(path);
 
-	if (!group)
-		return -ENOMEM;
-	return cgroup_delete_cgroup_ext(group, CGFLAG_DELETE_EMPTY_ONLY) == 0 ? 0 : -EBUSY;
+	if (group)
+		cgroup_delete_cgroup_ext(group, CGFLAG_DELETE_EMPTY_ONLY);
 }

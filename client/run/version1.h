@@ -8,5 +8,5 @@
 
 bool version1_is_mounted_at(const char *mount);
 int version1_create(const char *path, pid_t pid, struct error *error);
-/* -EBUSY while it has members. */
-int version1_delete(const char *path);
+/* Only if it is empty. libcgroup reports success either way, so look whether it is gone. */
+void version1_delete(const char *path);

@@ -29,7 +29,8 @@ def test_the_exports_are_the_headers_functions_each_with_a_version():
 
 
 def test_the_manual_names_every_function():
-    assert declared() <= set(re.findall(r"cgperf_\w+", (SOURCE / "docs/man/libcgperf.3").read_text()))
+    page = (SOURCE / "docs/man/libcgperf.3").read_text()
+    assert declared() <= set(re.findall(r"cgperf_\w+", page))
 
 
 def test_cgperfctl_is_one_file_that_can_be_copied():
