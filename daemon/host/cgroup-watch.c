@@ -296,9 +296,16 @@ static void confirm_expected(struct cgroup_watch *watch)
 {
 	for (size_t i = 0; i < watch->expected_count; i++) {
 		const struct node *node = tree_find(watch->tree, watch->expected[i]);
+		auto_free char *name = NULL;
 
-		if (node && !node->removed && !find_subscription(watch, node->id))
-			reconcile(watch, node->parent, node->name, false);
+		if (!node || node->removed || find_subscription(watch, node->id))
+			continue;
+		/* A copy, since finding that it was renamed frees the node's own. */
+		name = strdup(node->name);
+		if (name)
+			reconcile(watch, node->parent, name, false);
+		else
+			watch->stale = true;
 	}
 	watch->expected_count = 0;
 }

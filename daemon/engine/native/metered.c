@@ -72,10 +72,8 @@ static bool try_open(struct metered *metered, struct node *node, unsigned first,
 
 bool metered_admit(struct metered *metered, struct node *node)
 {
-	if (metered->count >= metered->most) {
-		metered->full = true;
+	if (metered->count >= metered->most)
 		return false;
-	}
 	if (try_open(metered, node, 0, metered->cpu_limit))
 		return true;
 	metered_release(metered, node);
@@ -134,26 +132,38 @@ static void shed(struct metered *metered, size_t most, unsigned depth)
 		give_up(metered, nodes[i]);
 }
 
+/* The cgroups that have no counters. */
+struct queue {
+	size_t length;
+	unsigned front_depth; /* the least */
+	size_t front_length;  /* how many have that depth */
+};
+
+static void join(struct queue *queue, const struct node *node)
+{
+	queue->length++;
+	if (node->depth < queue->front_depth)
+		*queue = (struct queue){ queue->length, node->depth, 0 };
+	queue->front_length += node->depth == queue->front_depth;
+}
+
 void metered_make_room(struct metered *metered)
 {
-	unsigned depth = UINT_MAX;
-	size_t waiting = 0, leaving = 0;
+	struct queue queue = { .front_depth = UINT_MAX };
+	size_t removed = 0, given_up = 0;
 
-	metered->left_out = 0;
-	if (!metered->full)
-		return;
-	metered->full = false;
 	tree_for_each(node, tree_root(metered->context->tree)) {
-		leaving += node->removed && node->userdata;
-		if (node->slot || node->removed)
-			continue;
-		metered->left_out++;
-		if (node->depth < depth)
-			waiting = 0;
-		depth = MIN(depth, node->depth);
-		waiting += node->depth == depth;
+		/* The tree keeps a row that was given up for as long as a child still has one. */
+		if (node->parent && node->slot && !node->userdata) {
+			give_up(metered, node);
+			given_up++;
+		}
+		removed += node->removed && node->userdata;
+		if (!node->slot && !node->removed)
+			join(&queue, node);
 	}
-	shed(metered, count_since(metered->most + leaving, waiting), depth);
+	metered->left_out = metered->count + given_up >= metered->most ? queue.length : 0;
+	shed(metered, count_since(metered->most + removed, queue.front_length), queue.front_depth);
 }
 
 /* Plans for every CPU that is online, so that at start no cgroup is taken only to be given up. */
@@ -193,14 +203,9 @@ int metered_arm(struct metered *metered, unsigned cpu, const struct event_specs 
 		error_prepend(error, "%s: ", root->path);
 		return r;
 	}
-	tree_for_each(node, top) {
-		if (node == top || !is_tracked(node))
-			continue;
-		/* One without counters was admitted before this engine started. */
-		if (node->userdata ? !try_open(metered, node, cpu, cpu + 1)
-				   : !metered_admit(metered, node))
+	tree_for_each(node, top)
+		if (node != top && node->userdata && !try_open(metered, node, cpu, cpu + 1))
 			give_up(metered, node);
-	}
 	return 0;
 }
 

@@ -16,8 +16,7 @@ struct metered {
 
 	size_t count, most; /* of cgroups with counters */
 	size_t descriptors_each;
-	bool full;	   /* one was turned away since metered_make_room() */
-	size_t left_out;   /* how many were then waiting */
+	size_t left_out;   /* for want of descriptors, by the last metered_make_room() */
 	uint64_t refusals; /* failures to open a cgroup's counters, other than that it was gone */
 };
 

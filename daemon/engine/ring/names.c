@@ -80,6 +80,14 @@ static struct node *child_then(struct tree *tree, const struct node *parent, con
 	return found;
 }
 
+static struct node *descend(struct names *names, const struct node *parent, const char *name,
+			    uint64_t id)
+{
+	if (names->root->version == 1 && !child_then(names->tree, parent, name, id))
+		cgroup_watch_find_renames(names->watch, parent);
+	return child_then(names->tree, parent, name, id);
+}
+
 static void enter(struct names *names, const struct name *heard)
 {
 	char *rest = below_root(names, heard->path);
@@ -90,7 +98,7 @@ static void enter(struct names *names, const struct name *heard)
 		return;
 	rest++;
 	for (name = strsep(&rest, "/"); parent && rest; name = strsep(&rest, "/"))
-		parent = child_then(names->tree, parent, name, heard->id);
+		parent = descend(names, parent, name, heard->id);
 	if (!parent || !name[0])
 		return;
 	/* On version 1 the one that has the name may have been renamed, and not removed. */
