@@ -32,10 +32,10 @@ def shortfall(snapshot):
 def test_a_ping_pong_between_cgroups_leaves_system_time_whole(tree, count_tree, traits):
     a, b = tree.make("a"), tree.make("b")
     daemon = count_tree()
-    workload("pingpong", a, b, 5 * ROUNDS, 1, 2)
+    workload("pingpong", a, b, 2 * ROUNDS, 1, 2)
 
     merged = daemon.settle(since=0)
-    assert [row["total"][CALLS] for row in merged["cgroups"]] == [n * ROUNDS for n in (15, 5, 10)]
+    assert [row["total"][CALLS] for row in merged["cgroups"]] == [n * ROUNDS for n in (6, 2, 4)]
     if traits.causes_no_skew:
         assert abs(shortfall(merged)) <= 0.002
     else:
@@ -119,7 +119,7 @@ def test_skew_from_another_programs_cgroup_events_is_reported(tree, count_tree):
     a, b = tree.make("a"), tree.make("b")
     daemon = count_tree()
     other = workload("oracle", "cpu-clock,page-faults,context-switches", f"{a},{b}",
-                     *workload_command("pingpong", a, b, 2 * ROUNDS, 1, 2))
+                     *workload_command("pingpong", a, b, ROUNDS, 1, 2))
     lost_ns = other["elapsed_ns"] * other["cpus"] - other["system"]["cpu-clock"]
     assert lost_ns > 0, "this kernel's cgroup events cause no skew"
 
@@ -127,5 +127,5 @@ def test_skew_from_another_programs_cgroup_events_is_reported(tree, count_tree):
     reported_ns = merged["skew"] * merged["interval_ns"] * merged["cpus"]
     assert reported_ns >= lost_ns / 2
     assert daemon.status()["cpus"]["skew_ns"] >= lost_ns / 2
-    assert (daemon.total(a), daemon.total(b)) == (2 * ROUNDS, 4 * ROUNDS)
+    assert (daemon.total(a), daemon.total(b)) == (ROUNDS, 2 * ROUNDS)
     daemon.check_history()

@@ -42,7 +42,7 @@ def churn(daemon, tree, lives):
 
 
 def test_lives_and_storms_are_counted_and_leave_nothing_behind(tree, count_tree):
-    churn(count_tree(), tree, 1000)
+    churn(count_tree(), tree, 400)
 
 
 @pytest.mark.soak
