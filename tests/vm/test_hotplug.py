@@ -51,6 +51,7 @@ def test_hotplug_reload_and_churn_at_once_lose_nothing(seen):
     assert total(history[-1], "/steady") == seen["paced"]["calls"]
     assert total(history[-1], "/churn") == seen["lives"] * 100
     assert total(history[-1], "/after") == 2000
+    assert total(history[-1], "/after", "context_switches") >= 2
     if seen.engine != "native":
         assert [count for _, count in removed_totals(history, "/churn/")] == [100] * seen["lives"]
 

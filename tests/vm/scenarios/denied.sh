@@ -17,6 +17,6 @@ esac
 # Lockdown closes tracefs, so the known answer here is page faults.
 mkdir "$tree/few" "$tree/many"
 start_daemon --cgroup-root "$tree" --events page-faults,cpu-clock --interval 200ms
-sh place.sh "$tree/few" workload touch - 1000
-sh place.sh "$tree/many" workload touch - 3000
+workload inside "$tree/few" workload touch - 1000
+workload inside "$tree/many" workload touch - 3000
 finish

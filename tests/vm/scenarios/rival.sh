@@ -12,7 +12,7 @@ workload oracle "$(repeat 7 cycles:D)" - sh -eu -c "daemon=$daemon; . ./lib.sh
 	snapshot starved
 	printf '\n@ pinning\n'"
 settle
-workload loop "$tree/after" 1000000
+workload inside "$tree/after" workload loop - 1000000
 snapshot recovered
 record sharing workload oracle "$(repeat 7 cycles)" - sleep 1
 finish raw=1
