@@ -30,6 +30,18 @@ static void suspend(struct client *client)
 	MHD_suspend_connection(exchange->connection);
 }
 
+/*
+ * The library frees a connection that ended in read_reply() only once all older ones are gone,
+ * unless it has a timeout of its own: it looks at those in every run.
+ */
+static void hasten_cleanup(struct client *client)
+{
+	struct exchange *exchange = client->transport;
+
+	MHD_set_connection_option(exchange->connection, MHD_CONNECTION_OPTION_TIMEOUT, 1U);
+	timer_set_by(client->server->turn, 0);
+}
+
 static void wake(struct client *client)
 {
 	struct exchange *exchange = client->transport;
@@ -37,6 +49,8 @@ static void wake(struct client *client)
 	/* A dropped client's socket has hung up for good. */
 	if (client->state == CLIENT_DROPPED)
 		sd_event_source_set_enabled(client->io, SD_EVENT_OFF);
+	if (client->state == CLIENT_DROPPED && !exchange->suspended)
+		hasten_cleanup(client);
 	if (!exchange->suspended)
 		return;
 	exchange->suspended = false;
@@ -58,8 +72,10 @@ static ssize_t read_reply(void *userdata, UNUSED uint64_t position, char *buffer
 	const char *data;
 	size_t length;
 
-	if (client->state == CLIENT_DROPPED)
+	if (client->state == CLIENT_DROPPED) {
+		hasten_cleanup(client);
 		return MHD_CONTENT_READER_END_WITH_ERROR;
+	}
 	length = reply_peek(client, &data);
 	if (client->state != CLIENT_SENDING) {
 		suspend(client);

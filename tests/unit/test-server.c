@@ -256,6 +256,21 @@ START_TEST(a_client_that_hangs_up_while_waiting_is_let_go)
 	ck_assert_uint_eq(server->counts.encodings + server->lasting_count, 0);
 }
 
+START_TEST(an_older_connection_does_not_delay_the_closing_of_others)
+{
+	auto_close int older = connect_to(LISTENER_UNIX);
+	int unchunked = ask("/v1/stream"), chunked = connect_to(LISTENER_UNIX);
+
+	dprintf(chunked, "GET /v1/stream HTTP/1.1\r\nHost: here\r\n\r\n");
+	receive(unchunked, " 200 ");
+	receive(chunked, " 200 ");
+	get("/v1/history");
+	close(unchunked);
+	close(chunked);
+	run_until(server->client_count <= 1);
+	ck_assert_uint_eq(server->counts.timed_out, 0);
+}
+
 START_TEST(the_backend_is_asked_only_a_few_things_at_once)
 {
 	int last = -1;
@@ -422,6 +437,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_reader_that_falls_behind_is_told_what_it_missed);
 	tcase_add_test(tests, a_stream_ends_with_an_error_when_its_event_goes);
 	tcase_add_test(tests, a_client_that_hangs_up_while_waiting_is_let_go);
+	tcase_add_test(tests, an_older_connection_does_not_delay_the_closing_of_others);
 	tcase_add_test(tests, the_backend_is_asked_only_a_few_things_at_once);
 	tcase_add_test(tests, a_history_that_has_been_read_holds_no_memory);
 	tcase_add_test(tests, silent_and_stalled_clients_time_out_but_waiting_ones_do_not);
