@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Finds and reads the config file and its drop-ins. config-syntax.c makes sense of their text. */
+/* Finds and reads the config file and its drop-ins. syntax.c makes sense of their text. */
 #include <dirent.h>
 #include <fcntl.h>
 #include <fnmatch.h>

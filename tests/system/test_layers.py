@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 CHECK = Path(__file__).resolve().parents[2] / "scripts/check-layers"
-HEADERS = ["daemon/config/config.h", "daemon/base/log.h", "daemon/core/tree.h", "daemon/host/counter.h",
-           "daemon/engine/engine.h", "daemon/encode/json.h", "daemon/server/server.h",
-           "lib/cgperf.h", "lib/private.h", "lib/common/util.h"]
+HEADERS = ["daemon/config/config.h", "daemon/base/log.h", "daemon/core/tree.h",
+           "daemon/host/counter.h", "daemon/engine/engine.h", "daemon/encode/json.h",
+           "daemon/server/server.h", "lib/cgperf.h", "lib/private.h", "lib/common/util.h"]
 
 
 def check(root, source, include):
@@ -42,7 +42,7 @@ def test_an_include_downwards_passes(tmp_path, source, include):
     ("daemon/encode/x.c", '"server/server.h"'),
     ("daemon/server/x.c", '"host/counter.h"'),
     ("daemon/engine/bpf/x.c", '"encode/json.h"'),
-    ("daemon/engine/x.c", '"config.h"'),
+    ("daemon/engine/x.c", '"config/config.h"'),
     ("lib/x.c", '"core/tree.h"'),
     ("lib/common/x.c", '"cgperf.h"'),
     ("client/x.c", '"private.h"'),
