@@ -71,8 +71,15 @@ daemon_libdaemon_a_SOURCES += \
 BUILT_SOURCES += daemon/engine/bpf/hooks.skel.h
 endif
 
-bpf_sources = daemon/engine/bpf/hooks.bpf.c daemon/engine/bpf/kernel.h \
-	daemon/engine/bpf/read-value.h daemon/engine/bpf/shared.h
+bpf_sources = \
+	daemon/engine/bpf/hooks/accounts.h \
+	daemon/engine/bpf/hooks/hooks.bpf.c \
+	daemon/engine/bpf/hooks/kernel.h \
+	daemon/engine/bpf/hooks/owners.h \
+	daemon/engine/bpf/hooks/read-value.h \
+	daemon/engine/bpf/hooks/sources.h \
+	daemon/engine/bpf/hooks/tables.h \
+	daemon/engine/bpf/shared.h
 EXTRA_DIST += $(bpf_sources)
 CLEANFILES += daemon/engine/bpf/hooks.bpf.o daemon/engine/bpf/hooks.skel.h
 
@@ -81,7 +88,7 @@ daemon/engine/bpf/hooks.bpf.o: $(bpf_sources)
 	$(AM_V_at)$(MKDIR_P) $(@D)
 	$(AM_V_GEN)$(CLANG) -target bpf -std=gnu11 -O2 -g -Wall -Wextra -Wno-unused-parameter $(WERROR) \
 		-fdebug-prefix-map=$(abs_builddir)=. $(BPF_CFLAGS) -idirafter /usr/include/$(MULTIARCH) \
-		-c $(srcdir)/daemon/engine/bpf/hooks.bpf.c -o $@.full
+		-c $(srcdir)/daemon/engine/bpf/hooks/hooks.bpf.c -o $@.full
 	$(AM_V_at)$(BPFTOOL) gen object $@ $@.full && rm $@.full
 
 daemon/engine/bpf/hooks.skel.h: daemon/engine/bpf/hooks.bpf.o

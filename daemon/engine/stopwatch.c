@@ -7,8 +7,8 @@ void stopwatch_lap(struct stopwatch *watch)
 	struct reading before = watch->last;
 	bool read = counter_read(watch->fd, &watch->last) == 0;
 
-	watch->counted_ns = count_since(watch->last.count, before.count);
-	watch->passed_ns = read && watch->resumed_ns ? passed_ns : 0;
+	watch->lap.counted_ns = count_since(watch->last.count, before.count);
+	watch->lap.passed_ns = read && watch->resumed_ns ? passed_ns : 0;
 }
 
 void stopwatch_resume(struct stopwatch *watch)
@@ -23,16 +23,15 @@ bool stopwatch_has_stopped(const struct stopwatch *watch)
 	return counter_read(watch->fd, &now) == 0 && now.enabled_ns == watch->last.enabled_ns;
 }
 
-struct reading stopwatch_result(const struct stopwatch *watch, bool dead,
-				const struct reading *readings, size_t count)
+struct reading lap_result(struct lap lap, bool dead, const struct reading *readings, size_t count)
 {
-	uint64_t counted_ns = watch->counted_ns, passed_ns;
+	uint64_t counted_ns = lap.counted_ns, passed_ns;
 
 	/* Before Linux 6.2 each PMU is stopped by itself, which only its own events' time shows. */
 	for (size_t i = 0; i < count; i++)
 		if (readings[i].enabled_ns > 0)
 			counted_ns = MIN(counted_ns, readings[i].enabled_ns);
 	/* The time for which a CPU was offline is a gap, and no skew. */
-	passed_ns = dead ? counted_ns : MAX(watch->passed_ns, counted_ns);
+	passed_ns = dead ? counted_ns : MAX(lap.passed_ns, counted_ns);
 	return (struct reading){ counted_ns, passed_ns, passed_ns };
 }

@@ -4,10 +4,15 @@
 
 #include "host/counter.h"
 
+struct lap {
+	uint64_t counted_ns; /* by cpu-clock */
+	uint64_t passed_ns;  /* for certain */
+};
+
 struct stopwatch {
 	int fd; /* of a COUNTER_CLOCK; negative while it is closed */
 	struct reading last;
-	uint64_t counted_ns, passed_ns; /* in the last lap */
+	struct lap lap; /* the last one */
 	uint64_t resumed_ns;
 };
 
@@ -21,6 +26,5 @@ void stopwatch_resume(struct stopwatch *watch);
 /* Whether it has stood still since the last lap, as it does for good once its CPU goes offline. */
 bool stopwatch_has_stopped(const struct stopwatch *watch);
 
-/* The last lap as ledger_count() takes it, given what the CPU's counters advanced by in it. */
-struct reading stopwatch_result(const struct stopwatch *watch, bool dead,
-				const struct reading *readings, size_t count);
+/* A lap as ledger_count() takes it, given what the CPU's counters advanced by in it. */
+struct reading lap_result(struct lap lap, bool dead, const struct reading *readings, size_t count);

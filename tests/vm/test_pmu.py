@@ -132,6 +132,16 @@ def test_another_program_gets_its_share_of_the_counters(seen):
     assert sharing["system"]["cycles"] > 0.5 * sharing["elapsed_ns"]
 
 
+@scenario("arm64", "pinned", *ENGINES)
+def test_pinned_group_that_found_no_counter_gets_one_when_it_is_free(seen):
+    starved, recovered = seen["starved"], seen["recovered"]
+    assert not any("skew" in snapshot for snapshot in checked_history(seen))
+    for key in ("c", "i"):
+        assert starved["events"][key]["status"] == "starved"
+        assert recovered["events"][key]["status"] == "exact"
+    assert recovered["system"]["delta"]["c"] == approx(recovered["interval_ns"], rel=0.01)
+
+
 @scenario("arm64", "defaults", "bpf")
 def test_default_events_that_this_pmu_lacks_are_unsupported(seen):
     events = seen["alone"]["events"]

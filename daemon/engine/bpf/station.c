@@ -2,6 +2,9 @@
 #include "engine/bpf/station.h"
 
 #include <bpf/bpf.h>
+#include <sys/ioctl.h>
+
+#include "engine/stopwatch.h"
 
 /* A clock that lags the system's by more than this may have stopped, and is looked at again. */
 #define SUSPICIOUS_LAG_NS (20 * NS_PER_US)
@@ -190,35 +193,49 @@ static struct reading as_reading(struct bpf_perf_event_value value)
 	return (struct reading){ value.counter, value.enabled, value.running };
 }
 
-static struct reading system_count(const struct station *station, int source, uint64_t time_ns)
+/* Whether the counter could not be read at one end of the interval, or at both. */
+static bool has_failed(const struct station *station, int source)
 {
+	return source != NO_SOURCE &&
+	       (station->state->counted[source].failed || station->counted[source].failed);
+}
+
+static struct reading system_count(const struct station *station, size_t event, uint64_t time_ns)
+{
+	size_t leader = station->counters.specs->specs[event].leader;
+	int source = station->scheme.sources[event];
 	const struct system_reading *now = &station->state->counted[source];
 	const struct system_reading *before = &station->counted[source];
 	struct reading reading = reading_since(as_reading(now->value), as_reading(before->value));
 
 	/* A tally runs on when its counter cannot. It is a true count, so then it stands alone. */
-	if (station->dead || now->failed || before->failed)
+	if (station->dead || has_failed(station, source))
 		reading.count = now->cut_at - before->cut_at;
 	if (station->plan.sources[source].kind != SOURCE_TIMED)
 		return (struct reading){ reading.count, time_ns, now->failed ? 0 : time_ns };
-	/* A pinned event that has lost its counter cannot be read at all. */
-	if (reading.enabled_ns < time_ns / 2)
+	/* A pinned group that has lost the PMU stays off, times and all, until it is enabled again.
+	 */
+	if (has_failed(station, station->scheme.sources[leader]))
 		reading.enabled_ns = time_ns;
+	if (now->failed && event == leader)
+		ioctl(station->counters.fds[event], PERF_EVENT_IOC_ENABLE, 0);
 	return reading;
 }
 
 void station_drain(struct station *station, unsigned bank, struct ledger *ledger)
 {
 	struct cpu_state *state = station->state;
-	uint64_t time_ns = count_since(state->counted[0].cut_at, station->counted[0].cut_at);
-	uint64_t passed_ns = count_since(state->flush_began_ns, station->flush_ended_ns);
-	uint64_t elapsed_ns = station->dead ? time_ns : MAX(time_ns, passed_ns);
+	struct lap lap = {
+		.counted_ns = count_since(state->counted[0].cut_at, station->counted[0].cut_at),
+		.passed_ns = count_since(state->flush_began_ns, station->flush_ended_ns),
+	};
+	size_t count = station->scheme.layout.event_count;
 	struct reading readings[EVENTS_MAX] = { 0 };
 
-	for (size_t i = 0; i < station->scheme.layout.event_count; i++)
+	for (size_t i = 0; i < count; i++)
 		if (station->scheme.sources[i] != NO_SOURCE)
-			readings[i] = system_count(station, station->scheme.sources[i], time_ns);
-	ledger_count(ledger, station->cpu, (struct reading){ time_ns, elapsed_ns, elapsed_ns },
+			readings[i] = system_count(station, i, lap.counted_ns);
+	ledger_count(ledger, station->cpu, lap_result(lap, station->dead, readings, count),
 		     readings);
 	remember(station, state->counted);
 

@@ -49,10 +49,10 @@ static bool count_system(struct native *native, unsigned number)
 	for (size_t i = 0; i < count; i++) {
 		readings[i] = reading_since(system->accounts[i].fetched, readings[i]);
 		if (system->set.fds[i] >= 0 && readings[i].enabled_ns == 0)
-			readings[i].enabled_ns = cpu->clock.counted_ns;
+			readings[i].enabled_ns = cpu->clock.lap.counted_ns;
 	}
 	ledger_count(native->context->ledger, number,
-		     stopwatch_result(&cpu->clock, dead, readings, count), readings);
+		     lap_result(cpu->clock.lap, dead, readings, count), readings);
 	return !dead;
 }
 

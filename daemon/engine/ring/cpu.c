@@ -219,8 +219,9 @@ static void end_cut(struct ring_cpu *cpu, uint64_t owner)
 	slicer_end_cut(&cpu->slicer, owner, readings);
 	for (size_t i = 0; i < cpu->slicer.event_count; i++)
 		if (cpu->unread >> i & 1)
-			readings[i].enabled_ns = MAX(readings[i].enabled_ns, cpu->clock.counted_ns);
-	clock = stopwatch_result(&cpu->clock, cpu->dead, readings, cpu->slicer.event_count);
+			readings[i].enabled_ns =
+				MAX(readings[i].enabled_ns, cpu->clock.lap.counted_ns);
+	clock = lap_result(cpu->clock.lap, cpu->dead, readings, cpu->slicer.event_count);
 	ledger_count(context->ledger, cpu->slicer.cpu, clock, readings);
 	tree_hold(context->tree, cpu->slicer.cut_owner);
 	cpu->common->blind_cuts += cpu->slicer.cut_owner == OWNER_UNKNOWN;
@@ -240,7 +241,7 @@ bool ring_cpu_settle(struct ring_cpu *cpu, enum patience patience)
 	settled = owner != OWNER_UNKNOWN || slicer_is_settled(&cpu->slicer);
 	/* One that has been dead all along has nothing to settle; one that died since gets no
 	 * probe. */
-	if (cpu->clock.counted_ns == 0 || (!settled && patience != PATIENCE_FRESH))
+	if (cpu->clock.lap.counted_ns == 0 || (!settled && patience != PATIENCE_FRESH))
 		cpu->dead = stopwatch_has_stopped(&cpu->clock);
 
 	if (settled || crowded || cpu->dead || patience == PATIENCE_OUT) {
