@@ -1,0 +1,80 @@
+# SPDX-License-Identifier: MIT
+"""The demo leaves nothing behind, and the summary that ends a test run can fail."""
+
+import os
+import re
+import signal
+import subprocess
+
+import pytest
+
+from support.host import SOURCE, cgroup_mount
+from support.waiting import wait_for
+
+SCRIPTS = SOURCE / "scripts"
+
+
+@pytest.fixture
+def demo(tmp_path_factory):
+    """The demo, once its workload starts, and the cgroup that it named. Checks that it tidied."""
+    temporary = tmp_path_factory.mktemp("demo")
+    with subprocess.Popen([SCRIPTS / "demo"], stdout=subprocess.PIPE, text=True,
+                          env={**os.environ, "TMPDIR": str(temporary)},
+                          start_new_session=True) as process:
+        name = next(found[0] for line in process.stdout
+                    if (found := re.search(r"cgperf-demo\.\w+", line)))
+        yield process, cgroup_mount() / name
+    assert not (cgroup_mount() / name).exists()
+    assert not list(temporary.iterdir())
+    alive = ["pgrep", "--session", str(process.pid), "--runstates", "D,R,S,T"]
+    assert subprocess.run(alive).returncode == 1
+
+
+@pytest.mark.install
+def test_the_demo_shows_its_workload(demo):
+    process, _ = demo
+    output = process.stdout.read()
+    assert process.wait() == 0
+    tables = [line for line in output.splitlines() if not line.startswith(("==>", "$"))]
+    for name in ("hash", "fork", "pipe", "short-lived"):
+        assert any(name in line for line in tables), output
+
+
+@pytest.mark.install
+@pytest.mark.parametrize("number, send", [(signal.SIGINT, os.killpg), (signal.SIGTERM, os.kill)])
+def test_an_interrupted_demo_cleans_up(demo, number, send):
+    process, cgroup = demo
+    wait_for((cgroup / "pipe").exists, "the workload")
+    send(process.pid, number)
+    assert process.wait() == 128 + number
+
+
+def junit(*bodies):
+    cases = "".join(f'<testcase classname="c" name="t">{body}</testcase>' for body in bodies)
+    return f"<testsuites><testsuite>{cases}</testsuite></testsuites>"
+
+
+@pytest.mark.parametrize("reports, last_line, status", [
+    ({"a.xml": junit("", '<skipped message="no hardware PMU"/>'), "b.trs": ":test-result: PASS",
+      "b.log": "100%: Checks: 7, Failures: 0, Errors: 0\n"}, "8 passed, 0 failed, 1 skipped", 0),
+    ({"a.xml": junit("", '<skipped message="no tmux"/>')}, "1 passed, 1 failed, 0 skipped", 1),
+    ({"a.xml": junit("", "<failure/>", "<error/>")}, "1 passed, 2 failed, 0 skipped", 1),
+    ({"b.trs": ":test-result: FAIL", "b.log": "57%: Checks: 7, Failures: 2, Errors: 1\n"},
+     "4 passed, 3 failed, 0 skipped", 1),
+    ({"b.trs": ":test-result: FAIL", "b.log": "100%: Checks: 7, Failures: 0, Errors: 0\n"},
+     "7 passed, 1 failed, 0 skipped", 1),
+    ({"b.trs": ":test-result: SKIP"}, "0 passed, 1 failed, 0 skipped", 1),
+    ({}, "0 passed, 0 failed, 0 skipped", 1),
+])
+def test_the_summary_adds_up_reports(tmp_path, reports, last_line, status):
+    for name, text in reports.items():
+        (tmp_path / name).write_text(text)
+    done = subprocess.run([SCRIPTS / "summarize", "--allow-skip", "no hardware PMU", tmp_path],
+                          capture_output=True, text=True)
+    assert (done.stdout.splitlines()[-1], done.returncode) == (last_line, status)
+
+
+@pytest.mark.parametrize("arguments", [["--sok"], ["--fuzz", "soon"], ["--vm", "--soak"]])
+def test_a_wrong_argument_to_the_test_script_is_named(arguments):
+    done = subprocess.run([SCRIPTS / "test", *arguments], capture_output=True, text=True)
+    assert done.returncode == 2 and f"'{arguments[-1]}'" in done.stderr

@@ -1,0 +1,165 @@
+# shellcheck shell=sh
+# SPDX-License-Identifier: MIT
+# The life of the Debian package under its own units, from install to purge.
+
+# shellcheck source=tests/vm/scenarios/lib.sh
+. /job/scenarios/lib.sh
+unset CGPERF_SOCKET
+export DEBIAN_FRONTEND=noninteractive
+config=/etc/cgperf/cgperf.conf.d/test.conf
+drop_ins=/etc/systemd/system/cgperfd.service.d
+trap 'record journal journalctl --unit=cgperfd --output=cat' EXIT
+
+# usage: outcome COMMAND...
+# Prints its output and then its exit status.
+outcome() {
+	"$@" 2>&1 && echo 0 || echo $?
+}
+
+as() {
+	user=$1
+	shift
+	setpriv --reuid="$user" --regid="$user" --init-groups "$@"
+}
+
+property() {
+	systemctl show --value --property="$1" cgperfd.service
+}
+
+helper() {
+	pgrep --parent "$(property MainPID)"
+}
+
+# Each thread has credentials of its own.
+credentials() {
+	cat /proc/"$1"/task/*/status | grep -E '^(Uid|Gid|Cap|NoNewPrivs|Seccomp:)' | sort -u
+}
+
+logged() {
+	journalctl --unit=cgperfd --grep="$1" >/dev/null
+}
+
+# usage: is_back RESTARTS
+is_back() {
+	[ "$(property NRestarts)" -gt "$1" ] && [ "$(property SubState)" = running ]
+}
+
+# usage: restarts_after SIGNAL PID
+restarts_after() {
+	restarts=$(property NRestarts) cursor=$(journalctl --lines=0 --quiet --show-cursor)
+	kill -s "$1" "$2"
+	wait_for is_back "$restarts"
+	settle
+	journalctl --sync
+	journalctl --unit=cgperfd --output=cat --after-cursor="${cursor##* }"
+}
+
+# usage: count_service NAME WORKLOAD-ARGUMENT...
+count_service() {
+	name=$1
+	shift
+	since=$(number /v1/status seq)
+	systemd-run --quiet --wait --unit="$name" /job/workload "$@"
+	snapshot "$name" "since=$since"
+}
+
+reload_with() {
+	printf '%s\n' "listen = $address" 'plain_socket = /run/cgperf/plain.sock' "$@" >$config
+	systemctl reload cgperfd
+}
+
+counts_calls() {
+	get /v1/status | grep -q getpgid
+}
+
+install_as_it_comes() {
+	record install apt-get install --yes /job/cgperf_*.deb
+	record paranoid sysctl -n kernel.perf_event_paranoid
+	record units systemctl show --property=ActiveState,UnitFileState cgperfd.service cgperfd.socket
+	record service systemctl show --property=StatusText,Type,WatchdogUSec cgperfd.service
+	record socket stat -c '%a %G' /run/cgperf/cgperf.sock
+	record uid id -u cgperf
+	record main credentials "$(property MainPID)"
+	record helper credentials "$(helper)"
+	record verify outcome systemd-analyze verify --man=no cgperfd.service cgperfd.socket
+	record security systemd-analyze security cgperfd.service
+
+	useradd --user-group --groups cgperf member
+	useradd --user-group outsider
+	record member as member cgperfctl snapshot --json
+	record outsider outcome as outsider cgperfctl snapshot
+	record processes as member cgperfctl ps /init.scope --json
+	record entry journalctl --unit=cgperfd --grep='counting with' --output=json
+}
+
+# From here on the daemon listens on TCP too, which is quicker to ask under emulation.
+activate_by_socket() {
+	reload_with 'interval = 200ms'
+	wait_for logged 'listen.*restart'
+	systemctl stop cgperfd.service
+	record stopped systemctl show --property=ActiveState,Result cgperfd.service
+	record activated as member cgperfctl snapshot --json
+	record plain stat -c '%a %G' /run/cgperf/plain.sock
+}
+
+reload() {
+	snapshot before-reload depth=0
+	reload_with 'interval = 200ms' "events = cpu-clock,$calls"
+	wait_for counts_calls
+	record bad-reload outcome reload_with 'intervall = 1s'
+	snapshot after-reload depth=0
+	reload_with 'interval = 200ms' "events = cpu-clock,$calls"
+}
+
+hotplug() {
+	set_online 2 0
+	snapshot offline depth=0
+	set_online 2 1
+	wait_for reaches '/v1/snapshot?depth=0' cpus 4
+	count_service replugged --cpu 2 calls - 777
+}
+
+fail_and_recover() {
+	record main-killed restarts_after KILL "$(property MainPID)"
+	record helper-killed restarts_after KILL "$(helper)"
+
+	# The unit's own 30 s would only make the test longer.
+	mkdir -p $drop_ins
+	printf '[Service]\nWatchdogSec=8s\n' >$drop_ins/watchdog.conf
+	systemctl daemon-reload
+	reload_with 'interval = 1h'
+	systemctl restart cgperfd
+	record pid-at-first property MainPID
+	sleep 12
+	record pid-later property MainPID
+	reload_with 'interval = 200ms'
+	rm $drop_ins/watchdog.conf
+	record main-stopped restarts_after STOP "$(property MainPID)"
+}
+
+do_without_sys_admin() {
+	sysctl -q kernel.perf_event_paranoid=2
+	cp /usr/share/doc/cgperf/examples/perfmon-only.conf $drop_ins
+	systemctl daemon-reload
+	systemctl restart cgperfd
+	record lesser-helper credentials "$(helper)"
+	count_service lesser spin - 300
+}
+
+purge() {
+	rm -r $config $drop_ins
+	dpkg --install /job/libcgperf*.deb >/dev/null
+	dpkg --purge cgperf libcgperf0 libcgperf-dev >/dev/null
+	record left-running outcome pgrep cgperfd
+	record left-behind find /etc /run /usr/bin /usr/sbin /usr/lib/systemd/system \
+		/usr/share/doc /var/lib/systemd -name '*cgperf*'
+}
+
+install_as_it_comes
+activate_by_socket
+reload
+count_service known calls - 12345
+hotplug
+fail_and_recover
+do_without_sys_admin
+purge

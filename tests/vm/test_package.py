@@ -1,0 +1,151 @@
+# SPDX-License-Identifier: MIT
+"""The Debian packages, built from the release tarball and tried under their units in one boot."""
+
+import io
+import os
+import re
+
+import pytest
+
+import boots
+from runner import debian, programs, qemu
+from support.equation import row_of
+from support.release import JOBS, run, unpack_release
+from support.workloads import CALLS
+
+DAC_READ_SEARCH, SYS_ADMIN, PERFMON, BPF = (1 << bit for bit in (2, 21, 38, 39))
+
+
+@pytest.fixture(scope="module")
+def packages(tmp_path_factory):
+    """The directory with the packages."""
+    directory = tmp_path_factory.mktemp("packages")
+    run("dpkg-buildpackage", "--build=binary", "--no-sign", cwd=unpack_release(directory),
+        DEB_BUILD_OPTIONS=f"nocheck noautodbgsym parallel={JOBS}",
+        DPKG_GENSYMBOLS_CHECK_LEVEL="4", PATH=f"/usr/lib/ccache:{os.environ['PATH']}")
+    return directory
+
+
+@pytest.fixture(scope="module")
+def life(packages):
+    """What scenarios/package.sh recorded. If it broke off, the tests of its later steps fail."""
+    script = packages / "script"
+    script.write_text("sh -eu scenarios/package.sh\n")
+    files = [boots.SCENARIOS, programs.host_build() / "tests/workload", *packages.glob("*.deb")]
+    stdout, stderr = io.BytesIO(), io.BytesIO()
+    qemu.run(qemu.Guest("x86", files=files, with_programs=False, timeout_s=boots.TIMEOUT_S),
+             script, stdout, stderr)
+    records = boots.Records(boots.Run("x86", qemu.Guest.kernel, ("package",), False),
+                            stdout.getvalue().decode())
+    print(stderr.getvalue().decode(), records.text("journal"))
+    return records
+
+
+def credentials(text):
+    """Fails if the threads of the process differ."""
+    pairs = [line.split(":\t") for line in text.splitlines()]
+    assert len(dict(pairs)) == len(pairs)
+    return {name: int(value, 16) if name.startswith("Cap") else value for name, value in pairs}
+
+
+def test_there_are_three_packages_and_lintian_finds_no_error(packages):
+    assert {deb.name.split("_")[0] for deb in packages.glob("*.deb")} == {
+        "cgperf", "libcgperf0", "libcgperf-dev"}
+    run("lintian", "--allow-root", "--fail-on=error", *packages.glob("*.changes"), cwd=packages)
+
+
+@pytest.mark.extended
+def test_the_packages_install_without_systemd(packages):
+    run("unshare", "--mount", "mmdebstrap", "--variant=apt", "--format=null",
+        *(f"--aptopt={option}" for option in debian.proxy_options()),
+        *(f"--customize-hook=copy-in {deb} /tmp" for deb in packages.glob("*.deb")),
+        '--customize-hook=chroot "$1" sh -exc "apt-get install --yes /tmp/*.deb; '
+        'test ! -e /lib/systemd/systemd; id cgperf; cgperfd --check-config"',
+        debian.RELEASE, "/dev/null", *debian.sources(), cwd=packages)
+
+
+def test_installing_starts_the_service_with_no_sysctl_changed(life):
+    assert life.text("paranoid") == "3"
+    assert life.text("units").split() == ["ActiveState=active", "UnitFileState=enabled"] * 2
+    assert re.search(r"^StatusText=.*bpf", life.text("service"), re.MULTILINE)
+    assert {"Type=notify", "WatchdogUSec=30s"} < set(life.text("service").splitlines())
+
+
+def test_the_units_are_valid_and_hardened(life, figure):
+    assert life.text("verify") == "0"
+    exposure = re.search(r"Overall exposure level for \S+ ([\d.]+)", life.text("security"))[1]
+    figure("exposure", exposure)
+    assert float(exposure) <= 2.5
+
+
+def test_only_members_of_the_group_are_served(life):
+    assert life.text("socket") == life.text("plain") == "660 cgperf"
+    assert life["member"]["engine"] == "bpf"
+    assert row_of(life["member"], "/system.slice/cgperfd.service")["unit"] == "cgperfd.service"
+    assert life.text("outsider").endswith("\n1") and "group" in life.text("outsider")
+
+
+def test_the_sandbox_shows_other_processes(life):
+    assert [process["pid"] for process in life["processes"]["processes"]] == [1]
+
+
+def test_only_the_helper_has_capabilities(life):
+    main, helper = credentials(life.text("main")), credentials(life.text("helper"))
+    for process in (main, helper):
+        assert process["Uid"].split() == [life.text("uid")] * 4
+        assert (process["NoNewPrivs"], process["Seccomp"]) == ("1", "2")
+    assert main["CapPrm"] == main["CapEff"] == main["CapInh"] == main["CapAmb"] == 0
+    assert helper["CapPrm"] == helper["CapBnd"] == SYS_ADMIN | PERFMON | BPF | DAC_READ_SEARCH
+
+
+def test_the_journal_gets_fields(life):
+    assert life["entry"]["CODE_FILE"].endswith(".c") and life["entry"]["PRIORITY"] in "56"
+
+
+def test_a_client_starts_the_stopped_service(life):
+    assert sorted(life.text("stopped").split()) == ["ActiveState=inactive", "Result=success"]
+    assert life["activated"]["instance"] != life["member"]["instance"]
+
+
+def test_a_reload_adds_an_event_and_keeps_the_totals(life):
+    before, after = life["before-reload"], life["after-reload"]
+    assert CALLS not in before["events"] and after["events"][CALLS]["status"] == "exact"
+    assert after["instance"] == before["instance"]
+    assert (after["system"]["total"]["cpu_clock"] - after["system"]["delta"]["cpu_clock"]
+            >= before["system"]["total"]["cpu_clock"])
+
+
+def test_reloading_a_bad_file_fails_and_names_the_line(life):
+    assert life.text("bad-reload").endswith("\n1")
+    assert re.search(r"test\.conf:3: .*intervall", life.text("journal"))
+
+
+def test_a_transient_service_has_its_known_count_under_its_label(life):
+    rows = [row for row in life["known"]["cgroups"] if row.get("unit") == "known.service"]
+    assert sum(row["delta"][CALLS] for row in rows) == 12345
+
+
+def test_counting_resumes_after_hotplug_in_the_sandbox(life):
+    assert life["offline"]["cpus"] == 3
+    assert row_of(life["replugged"], "/system.slice/replugged.service")["delta"][CALLS] == 777
+
+
+@pytest.mark.parametrize("name, result", [
+    ("main-killed", "signal"), ("helper-killed", "exit-code"), ("main-stopped", "watchdog")])
+def test_a_failure_is_seen_and_the_service_restarted(life, name, result):
+    assert re.search(f"Failed with result '{result}'.*counting with", life.text(name), re.DOTALL)
+
+
+def test_the_watchdog_is_fed_between_distant_ticks(life):
+    assert life["pid-later"] == life["pid-at-first"] != 0
+
+
+def test_the_drop_in_counts_with_perfmon_and_bpf_alone(life):
+    helper = credentials(life.text("lesser-helper"))
+    assert helper["CapPrm"] == helper["CapBnd"] == PERFMON | BPF
+    assert life["lesser"]["engine"] == "bpf"
+    assert row_of(life["lesser"], "/system.slice/lesser.service")["delta"]["cpu_clock"] > 250e6
+
+
+def test_purge_leaves_nothing(life):
+    assert (life.text("left-running"), life.text("left-behind")) == ("1", "")
