@@ -19,3 +19,11 @@ TRAITS = {
     "ring":   Traits(False, False, True,  True,  True,  True),
     "native": Traits(False, True,  False, False, False, False),
 }
+
+
+def beside(cpu: int) -> list[object]:
+    """
+    A wrapper that keeps a native daemon on its workload's CPU. From another, opening a counter can
+    interrupt the kernel as it hands one occurrence to several counters: see docs/engines.md.
+    """
+    return ["taskset", "--cpu-list", cpu]

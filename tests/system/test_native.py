@@ -3,6 +3,7 @@
 
 import signal
 
+from support.engines import beside
 from support.equation import row_of
 from support.host import descriptors_of, usable_cpus
 from support.waiting import wait_for
@@ -46,7 +47,7 @@ def test_at_the_descriptor_limit_the_shallower_cgroups_are_kept(start_daemon, sc
 def test_deep_cgroups_make_way_for_shallow_ones_and_come_back(start_daemon, scratch):
     deepest = scratch.make("/".join("d" * 25))
     deepest_path = "/d" * 25
-    daemon = start_limited(start_daemon, scratch)
+    daemon = start_limited(start_daemon, scratch, wrapper=beside(CPU))
     assert deepest_path in paths(daemon) and not is_short_of_descriptors(daemon)
 
     with Background("paced", deepest, 10, 200, cpu=CPU) as paced:
@@ -58,6 +59,19 @@ def test_deep_cgroups_make_way_for_shallow_ones_and_come_back(start_daemon, scra
             cgroup.remove()
         wait_for(lambda: deepest_path in paths(daemon), "the deep one to come back")
         wait_for(lambda: not is_short_of_descriptors(daemon), "the warning to end")
+        calls = paced.finish()["calls"]
+    assert daemon.total("/d") == calls
+
+
+def test_a_cgroup_that_is_given_up_while_it_runs_is_counted_once(start_daemon, scratch):
+    """So busy a leaf is always ahead of its ancestors, which are read before it."""
+    deepest = scratch.make("/".join("d" * 25))
+    daemon = start_limited(start_daemon, scratch)
+    with Background("paced", deepest, 1000, 0, cpu=CPU) as paced:
+        daemon.settle()
+        for index in range(20):
+            scratch.make(f"new-{index}")
+        wait_for(lambda: "/d" * 25 not in paths(daemon), "the deep one to be given up")
         calls = paced.finish()["calls"]
     assert daemon.total("/d") == calls
 

@@ -135,7 +135,9 @@ def test_another_program_gets_its_share_of_the_counters(seen):
 @scenario("arm64", "pinned", *ENGINES)
 def test_pinned_group_that_found_no_counter_gets_one_when_it_is_free(seen):
     starved, recovered = seen["starved"], seen["recovered"]
-    assert not any("skew" in snapshot for snapshot in checked_history(seen))
+    for snapshot in checked_history(seen):
+        assert "skew" not in snapshot
+        assert snapshot["events"]["c"]["status"] == snapshot["events"]["i"]["status"]
     for key in ("c", "i"):
         assert starved["events"][key]["status"] == "starved"
         assert recovered["events"][key]["status"] == "exact"

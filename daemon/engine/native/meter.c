@@ -29,15 +29,32 @@ void meter_close(struct meter *meter)
 	meter->time_ns = meter->owed_ns = 0;
 }
 
+void meter_bequeath(const struct meter *meter, struct meter *parent)
+{
+	if (!meter->accounts || !parent->accounts)
+		return;
+	parent->owed_ns += meter->owed_ns;
+	/* During a reload the two may count different events. */
+	for (size_t i = 0; i < meter->set.specs->count; i++) {
+		int heir = counter_successor(&meter->set.specs->specs[i], parent->set.specs);
+
+		if (heir >= 0)
+			parent->accounts[heir].owed =
+				count_add(parent->accounts[heir].owed, meter->accounts[i].owed);
+	}
+}
+
 static bool fetch_event(struct meter *meter, size_t event)
 {
 	const struct event_spec *spec = &meter->set.specs->specs[event];
 	struct reading *fetched = &meter->accounts[event].fetched;
-	int r = counter_read(meter->set.fds[event], fetched);
+	bool leader_is_off = meter->off_pmu >> spec->leader & 1;
+	int r = leader_is_off ? -EBUSY : counter_read(meter->set.fds[event], fetched);
 
 	if (r == -EBUSY) {
-		/* A pinned event that has lost the PMU stays off until it is enabled again. */
-		ioctl(meter->set.fds[event], PERF_EVENT_IOC_ENABLE, 0);
+		/* A pinned group that has lost the PMU stays off until it is enabled again. */
+		if (!leader_is_off)
+			ioctl(meter->set.fds[event], PERF_EVENT_IOC_ENABLE, 0);
 		meter->off_pmu |= UINT64_C(1) << event;
 		return true;
 	}

@@ -19,6 +19,9 @@ int meter_update(struct meter *meter, const struct event_specs *specs, unsigned 
 		 const struct opener *opener, struct error *error);
 void meter_close(struct meter *meter);
 
+/* Before it is closed: what its children counted ahead of it is now for `parent` to deduct. */
+void meter_bequeath(const struct meter *meter, struct meter *parent);
+
 /* Reads the counters. False if one of them failed, other than for having lost the PMU. */
 bool meter_fetch(struct meter *meter);
 

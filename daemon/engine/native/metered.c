@@ -18,14 +18,24 @@ struct meter *metered_find(const struct node *node, unsigned cpu)
 	return meters && meters[cpu].accounts ? &meters[cpu] : NULL;
 }
 
+struct meter *metered_above(const struct metered *metered, const struct node *node, unsigned cpu)
+{
+	while ((node = node->parent))
+		if (metered_find(node, cpu))
+			return metered_find(node, cpu);
+	return &metered->system[cpu];
+}
+
 void metered_release(struct metered *metered, struct node *node)
 {
 	struct meter *meters = TAKE(node->userdata);
 
 	if (!meters)
 		return;
-	for (unsigned cpu = 0; cpu < metered->cpu_limit; cpu++)
+	for (unsigned cpu = 0; cpu < metered->cpu_limit; cpu++) {
+		meter_bequeath(&meters[cpu], metered_above(metered, node, cpu));
 		meter_close(&meters[cpu]);
+	}
 	free(meters);
 	metered->count--;
 }

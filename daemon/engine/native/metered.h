@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Which cgroups have counters of their own: as many as the descriptors allow, the shallower first.
- */
+/* Which cgroups have their own counters: as many as descriptors allow, the shallower first. */
 #pragma once
 
 #include "engine/native/meter.h"
@@ -8,11 +7,12 @@
 /* The top of a hierarchy needs no counters: those of the system are its own. */
 #define TOP_CGROUP_ID 1
 
-/* Start from zeros and the first three. */
+/* Start from zeros and the first four. */
 struct metered {
 	const struct engine_context *context;
 	unsigned cpu_limit;
 	const struct event_specs **specs; /* by CPU; NULL unless it is armed */
+	struct meter *system;		  /* by CPU; open while it is armed */
 
 	size_t count, most; /* of cgroups with counters */
 	size_t descriptors_each;
@@ -23,12 +23,14 @@ struct metered {
 /* NULL unless the cgroup has counters on that CPU. */
 struct meter *metered_find(const struct node *node, unsigned cpu);
 
+/* The meter that counts all that this cgroup's does: an ancestor's, or else the system's. */
+struct meter *metered_above(const struct metered *metered, const struct node *node, unsigned cpu);
+
 /* For tree_observer. */
 bool metered_admit(struct metered *metered, struct node *node);
 void metered_release(struct metered *metered, struct node *node);
 
-/* Has every cgroup count `specs` on that CPU, or else gives the cgroup up. Only the root can fail.
- */
+/* Has every cgroup count `specs` on that CPU, or gives the cgroup up. Only the root can fail. */
 int metered_arm(struct metered *metered, unsigned cpu, const struct event_specs *specs,
 		struct error *error);
 void metered_disarm(struct metered *metered, unsigned cpu);

@@ -5,7 +5,6 @@
 #include "host/cgroup-watch.h"
 
 struct native_cpu {
-	struct meter system; /* open while the CPU is armed */
 	struct stopwatch clock;
 	bool fetched; /* every system counter could be read at this cut */
 };
@@ -23,19 +22,11 @@ static struct native *native_of(struct engine *engine)
 	return (struct native *)engine;
 }
 
-static struct meter *meter_above(struct native *native, const struct node *node, unsigned cpu)
-{
-	while ((node = node->parent))
-		if (metered_find(node, cpu))
-			return metered_find(node, cpu);
-	return &native->cpus[cpu].system;
-}
-
 /* False if the counters have stopped. */
 static bool count_system(struct native *native, unsigned number)
 {
 	struct native_cpu *cpu = &native->cpus[number];
-	const struct meter *system = &cpu->system;
+	struct meter *system = &native->metered.system[number];
 	struct reading readings[EVENTS_MAX];
 	size_t count = system->set.specs->count;
 	bool dead;
@@ -43,7 +34,7 @@ static bool count_system(struct native *native, unsigned number)
 	for (size_t i = 0; i < count; i++)
 		readings[i] = system->accounts[i].fetched;
 	stopwatch_lap(&cpu->clock);
-	cpu->fetched = meter_fetch(&cpu->system);
+	cpu->fetched = meter_fetch(system);
 	dead = stopwatch_has_stopped(&cpu->clock);
 	stopwatch_resume(&cpu->clock);
 	for (size_t i = 0; i < count; i++) {
@@ -70,14 +61,15 @@ static void charge_cgroups(struct native *native, unsigned cpu)
 	const struct engine_context *context = native->context;
 	struct node *top = tree_root(context->tree);
 
-	meter_enter(&native->cpus[cpu].system, NULL);
+	meter_enter(&native->metered.system[cpu], NULL);
 	tree_for_each(node, top)
 		if (metered_find(node, cpu))
-			meter_enter(metered_find(node, cpu), meter_above(native, node, cpu));
+			meter_enter(metered_find(node, cpu),
+				    metered_above(&native->metered, node, cpu));
 	tree_for_each(node, top)
 		if (metered_find(node, cpu))
 			meter_settle(metered_find(node, cpu), context->ledger, cpu, node->id);
-	meter_settle(&native->cpus[cpu].system, context->ledger, cpu,
+	meter_settle(&native->metered.system[cpu], context->ledger, cpu,
 		     top->id == TOP_CGROUP_ID ? top->id : OWNER_UNKNOWN);
 }
 
@@ -90,10 +82,10 @@ static void native_collect(struct engine *engine, struct cpu_list *dead)
 	engine->cut_ns = now_ns(CLOCK_MONOTONIC);
 	/* The system's counters first, so that the interval ends at one time on all CPUs. */
 	for (unsigned cpu = 0; cpu < native->metered.cpu_limit; cpu++)
-		if (native->cpus[cpu].system.accounts && !count_system(native, cpu))
+		if (native->metered.system[cpu].accounts && !count_system(native, cpu))
 			cpu_list_put(dead, cpu, true);
 	for (unsigned cpu = 0; cpu < native->metered.cpu_limit; cpu++)
-		if (native->cpus[cpu].system.accounts && native->cpus[cpu].fetched &&
+		if (native->metered.system[cpu].accounts && native->cpus[cpu].fetched &&
 		    fetch_cgroups(native, cpu))
 			charge_cgroups(native, cpu);
 	metered_make_room(&native->metered);
@@ -115,7 +107,7 @@ static int native_arm(struct engine *engine, unsigned cpu, const struct event_sp
 {
 	struct native *native = native_of(engine);
 	const struct engine_context *context = native->context;
-	int r = meter_update(&native->cpus[cpu].system, specs, cpu, -1, &context->opener, error);
+	int r = meter_update(&native->metered.system[cpu], specs, cpu, -1, &context->opener, error);
 
 	if (r == 0 && native->cpus[cpu].clock.fd < 0)
 		r = open_clock(native, cpu, error);
@@ -125,8 +117,7 @@ static int native_arm(struct engine *engine, unsigned cpu, const struct event_sp
 	if (r < 0)
 		return r;
 
-	/* The first walk is here, because only the events say how many cgroups there is room for.
-	 */
+	/* The first walk is here: only the events say how many cgroups there is room for. */
 	r = cgroup_watch_sync(native->watch);
 	if (r < 0)
 		return error_set(error, r, "cannot list %s: %s", context->root->path, strerror(-r));
@@ -138,7 +129,7 @@ static void native_disarm(struct engine *engine, unsigned cpu)
 	struct native *native = native_of(engine);
 
 	metered_disarm(&native->metered, cpu);
-	meter_close(&native->cpus[cpu].system);
+	meter_close(&native->metered.system[cpu]);
 	close_at(&native->cpus[cpu].clock.fd);
 }
 
@@ -162,8 +153,7 @@ static const char *native_report(struct engine *engine, struct figures *figures)
 	if (metered->left_out > 0)
 		return "there are not enough descriptors for every cgroup, so the deeper ones are "
 		       "counted with an ancestor; raise the hard limit on open files, or count "
-		       "fewer "
-		       "events";
+		       "fewer events";
 	return warning;
 }
 
@@ -189,12 +179,13 @@ static void native_stop(struct engine *engine)
 	tree_for_each(node, tree_root(native->context->tree))
 		metered_release(&native->metered, node);
 	tree_observe(native->context->tree, NULL);
-	for (unsigned cpu = 0; cpu < native->metered.cpu_limit; cpu++) {
-		meter_close(&native->cpus[cpu].system);
+	for (unsigned cpu = 0; native->metered.system && cpu < native->metered.cpu_limit; cpu++) {
+		meter_close(&native->metered.system[cpu]);
 		close_at(&native->cpus[cpu].clock.fd);
 	}
 	cgroup_watch_free(native->watch);
 	free(native->metered.specs);
+	free(native->metered.system);
 	free(native);
 }
 
@@ -216,11 +207,12 @@ static int native_start(const struct engine_context *context, struct engine **en
 		.context = context,
 		.cpu_limit = cpu_limit,
 		.specs = calloc(cpu_limit, sizeof(struct event_specs *)),
+		.system = calloc(cpu_limit, sizeof(struct meter)),
 	};
 	for (unsigned cpu = 0; cpu < cpu_limit; cpu++)
 		native->cpus[cpu].clock.fd = -1;
 
-	r = !native->metered.specs
+	r = !native->metered.specs || !native->metered.system
 		    ? error_no_memory(error)
 		    : cgroup_watch_new(context->loop, context->root, context->tree,
 				       (struct cgroup_informant){ 0 }, &native->watch, error);
