@@ -54,11 +54,10 @@ static void write_metrics(const struct writer *writer, const struct row *row)
 	for (size_t i = 0; i < count; i++) {
 		double value = metric_plan_compute(writer->plan, i, counts, snapshot->interval_ns);
 
+		if (!isfinite(value))
+			continue;
 		write_key(writer->text, metric_plan_name(writer->plan, i));
-		if (isfinite(value))
-			text_real(writer->text, value);
-		else
-			text_string(writer->text, "null");
+		text_real(writer->text, value);
 		text_string(writer->text, ",");
 	}
 	text_close(writer->text, "},");

@@ -9,8 +9,9 @@ import subprocess
 import pytest
 
 from support.daemon import SANITIZER_REPORT
+from support.engines import beside
 from support.equation import row_of
-from support.host import CGPERFD, SOURCE
+from support.host import CGPERFD, SOURCE, usable_cpus
 from support.waiting import PATIENCE_S, wait_for
 from support.workloads import CALLS, CALLS_EVENT, Background, workload
 
@@ -123,7 +124,8 @@ def test_a_file_that_cannot_be_read_is_not_passed_over(conf, make, cause):
 
 def test_labels_and_metrics_from_the_file_reach_snapshots(start_daemon, scratch):
     daemon = start_daemon(cgroup_root=scratch, config=(
-        f"[metrics]\nhalf = {CALLS} / 2\n[labels]\nt = /tenants/{{tenant}} tier=batch\n"))
+        f"[metrics]\nhalf = {CALLS} / 2\ninverse = 1 / {CALLS}\n"
+        "[labels]\nt = /tenants/{tenant} tier=batch\n"))
     job = scratch.as_root().make("tenants/acme/job")
     unit = scratch.as_root().make("web.slice/shop.service")
     workload("calls", job, 1000)
@@ -133,6 +135,7 @@ def test_labels_and_metrics_from_the_file_reach_snapshots(start_daemon, scratch)
     row = row_of(merged, job)
     assert (row["tenant"], row["tier"], row["metrics"]["half"]) == ("acme", "batch", 500)
     assert daemon.row(unit)["unit"] == "shop.service"
+    assert daemon.row(unit)["metrics"] == {"cpus": 0, "half": 0}
 
 
 def test_reloads_lose_no_count_of_events_that_stay(start_daemon, scratch, engine):
@@ -140,10 +143,10 @@ def test_reloads_lose_no_count_of_events_that_stay(start_daemon, scratch, engine
                f"interval = 30ms\nevents = {CALLS_EVENT}",
                f"interval = 30ms\nevents = {CALLS_EVENT}",
                f"interval = 20ms\nevents = cs,cpu-clock,{CALLS_EVENT},page-faults"]
-    group = scratch.as_root().make("busy")
+    group, cpu = scratch.as_root().make("busy"), usable_cpus()[-1]
     daemon = start_daemon(engine=engine, cgroup_root=scratch, interval=None, events=None,
-                          config=configs[-1])
-    with Background("paced", group, 20, 50) as running:
+                          config=configs[-1], wrapper=beside(cpu) if engine == "native" else ())
+    with Background("paced", group, 20, 50, cpu=cpu) as running:
         for text in configs * 2:
             assert reload(daemon, text), daemon.log()
             assert ("page_faults" in daemon.settle()["events"]) == ("page-faults" in text)
