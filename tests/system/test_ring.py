@@ -57,7 +57,7 @@ def test_overflow_leaves_the_system_exact_and_blames_nobody(start_daemon, scratc
     assert a % 3 == b % 5 == 0 and a + b < calls / 10
     # Other programs call getpgid too.
     assert after["system"]["total"][CALLS] >= a + b + after["unattributed"]["total"][CALLS] >= calls
-    wait_for(lambda: any("ring_size" in warning for warning in daemon.status()["warnings"]))
+    assert any("ring_size" in warning for warning in daemon.status()["warnings"])
 
     def recovers():
         later = scratch.make(f"later-{daemon.settle()['seq']}")

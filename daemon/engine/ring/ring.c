@@ -1,10 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The ring engine: the kernel samples the counters at each cgroup switch, and we read the samples.
- */
+/* The ring engine: reads the samples that the kernel takes at each cgroup switch. */
 #include "engine/ring/cpu.h"
 
-/* How long a tick waits to learn who runs on a CPU. Only one that is not being run takes so long.
- */
+/* How long a tick waits to learn who runs on a CPU. Only a stalled one takes so long. */
 #define SETTLE_WAIT_MAX_NS (100 * NS_PER_MS)
 
 #define LOSS_WARNING_NS (60 * NS_PER_S)
@@ -96,7 +94,7 @@ static void ring_collect(struct engine *engine, struct cpu_list *dead)
 	for (unsigned i = 0; i < ring->cpu_limit; i++)
 		if (ring->cpus[i] && ring_cpu_is_dead(ring->cpus[i]))
 			cpu_list_put(dead, i, true);
-	if (ring->common.totals.lost > ring->totals_at_cut.lost)
+	if (ring->common.totals.spoilt_slices > ring->totals_at_cut.spoilt_slices)
 		ring->warn_until_ns = now_ns(CLOCK_MONOTONIC) + LOSS_WARNING_NS;
 	ring->totals_at_cut = ring->common.totals;
 }
@@ -145,8 +143,7 @@ static const char *ring_report(struct engine *engine, struct figures *figures)
 	warning = cgroup_watch_report(ring->watch, "ring", figures);
 	if (now_ns(CLOCK_MONOTONIC) < ring->warn_until_ns)
 		return "a ring overflowed in the last minute, and what it lost is unattributed; "
-		       "raise "
-		       "ring_size, or give the daemon more CPU time";
+		       "raise ring_size, or give the daemon more CPU time";
 	return warning;
 }
 

@@ -159,7 +159,9 @@ static bool skip_to(struct slicer *slicer, struct group *group, uint64_t switche
 	struct marks *marks = &group->switches;
 	bool lost = switches > marks->charged && may_have_lost(slicer, group);
 
-	if (!lost)
+	if (lost)
+		slicer->totals->spoilt_slices++;
+	else
 		slicer->totals->unsampled += count_since(
 			slicer->cutting ? MIN(switches, marks->cut) : switches, marks->charged);
 	marks->charged = MAX(marks->charged, switches);

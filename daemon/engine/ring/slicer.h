@@ -48,9 +48,10 @@ struct group {
 /* Each is counted as its record is released. */
 struct sample_totals {
 	uint64_t samples, loss_records, other_records;
-	uint64_t lost;	    /* as the loss records say */
-	uint64_t unsampled; /* switches that left no sample, though the ring had room */
-	uint64_t switches;  /* by all leaders, up to the last cut */
+	uint64_t lost;		/* as the loss records say */
+	uint64_t unsampled;	/* switches that left no sample, though the ring had room */
+	uint64_t switches;	/* by all leaders, up to the last cut */
+	uint64_t spoilt_slices; /* by a loss; known before the kernel tells of that */
 };
 
 struct slicer {
