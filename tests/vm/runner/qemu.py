@@ -122,8 +122,10 @@ def command(guest: Guest, script: Path, work: Path) -> list[str]:
     for port in ("console", "stdout", "stderr"):
         arguments += ["-chardev", f"file,id={port},path={port}"]
     # A guest must not outlive a runner that is killed.
-    return ["setpriv", "--pdeathsig", "KILL", *arguments, "-accel", "tcg", "-nodefaults",
-            "-display", "none", "-nic", "none", "-no-reboot",
+    # With a thread for each CPU, QEMU 7.2 can go on running code that the kernel has patched since,
+    # as it does for each tracepoint, and the guest then hangs.
+    return ["setpriv", "--pdeathsig", "KILL", *arguments, "-accel", "tcg,thread=single",
+            "-nodefaults", "-display", "none", "-nic", "none", "-no-reboot",
             "-kernel", str(images.kernel(guest.machine, guest.kernel))]
 
 

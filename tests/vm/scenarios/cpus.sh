@@ -18,5 +18,6 @@ workload --cpu 1 calls "$tree/inside" 1000
 settle
 stop_pacing
 finish
+# A workload that joins a cgroup sends one to itself.
 # shellcheck disable=SC2016
-record sent awk '!/^#/ { seen[$(NF - 1) " " $NF]++ } END { for (k in seen) print k }' $trace/trace
+record sent awk '!/^#|^ *workload-/ && !seen[$(NF - 1) $NF]++ { print $(NF - 1), $NF }' $trace/trace

@@ -2,7 +2,8 @@
 # What the scenarios share. Each runs under `sh -eu`, so a step that fails ends it.
 
 # Scenarios make their cgroups here, and mostly report only this, which keeps the records short.
-tree=${tree:-/sys/fs/cgroup/test}
+[ -d /sys/fs/cgroup/perf_event ] && top=/sys/fs/cgroup/perf_event || top=/sys/fs/cgroup
+tree=${tree:-$top/test}
 calls=syscalls:sys_enter_getpgid
 address=127.0.0.1:9100
 wrapper=
