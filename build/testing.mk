@@ -14,7 +14,8 @@ tests_workload_LDADD =
 # Preloaded into cgperfd by tests. Without -rpath, libtool would make no shared object.
 noinst_LTLIBRARIES += tests/shim.la
 tests_shim_la_SOURCES = tests/support/shim.c
-tests_shim_la_CFLAGS = $(tests_workload_CFLAGS)
+# With tail calls, LeakSanitizer still sees which allocations are the dynamic linker's own.
+tests_shim_la_CFLAGS = $(tests_workload_CFLAGS) -foptimize-sibling-calls
 tests_shim_la_LDFLAGS = -module -avoid-version -rpath /nowhere
 tests_shim_la_LIBADD = -ldl
 

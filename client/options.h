@@ -61,7 +61,8 @@ struct options {
 	size_t query_length;
 };
 
-/* Complains of wrong usage and returns -EINVAL. With --help or --version nothing else is checked.
+/*
+ * Complains of wrong usage and returns -EINVAL. With --help or --version nothing else is checked.
  */
 int options_parse(struct options *options, int argc, char **argv);
 void options_clear(struct options *options);

@@ -6,7 +6,9 @@
 #include "base/log.h"
 #include "base/timer.h"
 
-/* A tick is late if it starts this long after its time, or a tenth of the interval if that is more.
+/*
+ * A tick is late if it starts this long after its time, or a tenth of the interval if that is
+ * more.
  */
 #define LATE_NS (10 * NS_PER_MS)
 
@@ -83,7 +85,8 @@ static int send_report(struct counting *counting, struct report *report)
 	return 0;
 }
 
-/* The wait is measured on the monotonic clock, so a step of the wall clock only shifts the ticks.
+/*
+ * The wait is measured on the monotonic clock, so a step of the wall clock only shifts the ticks.
  */
 static void schedule_tick(struct counting *counting)
 {

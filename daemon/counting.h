@@ -25,7 +25,8 @@ enum errand_kind {
 	ERRAND_RECONFIGURE, /* takes `specs` and `interval_ns`, and gives `events` */
 };
 
-/* It belongs to the counting thread from counting_send() until `done`, which follows its reports.
+/*
+ * It belongs to the counting thread from counting_send() until `done`, which follows its reports.
  */
 struct errand {
 	struct letter letter;

@@ -7,7 +7,8 @@
 struct previews *previews_new(struct manager *manager);
 void previews_free(struct previews *previews);
 
-/* Answers those who wait with this partial interval, which has just been appended to the history.
+/*
+ * Answers those who wait with this partial interval, which has just been appended to the history.
  */
 void previews_answer(struct previews *previews, struct interval *partial);
 

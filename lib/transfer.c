@@ -104,7 +104,7 @@ static int explain_no_connection(const struct transfer *transfer, struct cgperf_
 	const struct cgperf_client *client = transfer->client;
 	int cause = (int)get_info(transfer, CURLINFO_OS_ERRNO) ?: ECONNREFUSED;
 	bool denied = cause == EACCES || cause == EPERM;
-	const char *cure = "is cgperfd running? Try `systemctl start cgperf`";
+	const char *cure = "is cgperfd running? Try `systemctl start cgperfd`";
 	char buffer[128];
 
 	if (!client->socket_path)

@@ -95,7 +95,8 @@ static bool reap(struct child *child)
 
 static bool should_pass_on(const struct child *child, const siginfo_t *info)
 {
-	/* A terminal signals the whole process group, but a hang-up goes to the session's leader.
+	/*
+	 * A terminal signals the whole process group, but a hang-up goes to the session's leader.
 	 */
 	if (info->si_code == SI_KERNEL)
 		return info->si_signo == SIGALRM ||

@@ -27,7 +27,8 @@ struct top {
 	struct cursor cgroups, processes;
 	uint64_t selected_id; /* the cursor follows this cgroup as the order changes; 0 for none */
 
-	/* Made from the above by top_arrange(), and valid until the timeline or the drill changes.
+	/*
+	 * Made from the above by top_arrange(), and valid until the timeline or the drill changes.
 	 */
 	struct columns columns;
 	const struct column *sort;

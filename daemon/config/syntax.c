@@ -80,7 +80,8 @@ static char *give_line(char *head, int size, void *data)
 
 	if (reader->result < 0)
 		return NULL;
-	/* inih tells of a section only along with a key, so a header is followed by an empty one.
+	/*
+	 * inih tells of a section only along with a key, so a header is followed by an empty one.
 	 */
 	if (reader->in_header) {
 		reader->in_header = false;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "core/interval.h"
 
-/* The counter and the elapsed time come from different clocks, so small differences mean nothing. */
+/* The two times come from different clocks, so small differences mean nothing. */
 #define SKEW_NOISE 0.002
 #define SKEW_NOISE_NS (200 * NS_PER_US)
 

@@ -37,9 +37,9 @@ void ledger_charge(struct ledger *ledger, const struct charge *charge);
 
 /*
  * Adds what the counters of a CPU advanced by, whoever ran. `clock` is its cpu-clock's count, with
- * the time that surely passed as enabled: the difference is skew. The kernel's own time enabled will
- * not do, as it stops too. A counter that could not be read has the clock's time as enabled, and
- * nothing as running.
+ * the time that surely passed as enabled: the difference is skew. The kernel's own time enabled
+ * will not do, as it stops too. A counter that could not be read has the clock's time as enabled,
+ * and nothing as running.
  */
 void ledger_count(struct ledger *ledger, unsigned cpu, struct reading clock,
 		  const struct reading *readings);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* A growing buffer for replies. It remembers its first failure, so writers check once, at the end.
+/*
+ * A growing buffer for replies. It remembers its first failure, so writers check once, at the end.
  */
 #pragma once
 

@@ -96,8 +96,7 @@ static void note_skew(struct collector *collector, const struct interval *interv
 		return;
 	if (collector->collected_ns >= collector->skew_warning_ends_ns)
 		log_warning("the counters were off for %.1f%% of an interval, while the kernel "
-			    "switched "
-			    "per-cgroup events",
+			    "switched per-cgroup events",
 			    100 * skew);
 	collector->skew_ns += interval->elapsed_ns - interval->counted_ns;
 	collector->skew_warning_ends_ns = collector->collected_ns + SKEW_WARNING_NS;
@@ -360,8 +359,7 @@ int collector_new(sd_event *loop, const struct collector_settings *settings,
 	if (r < 0)
 		return r;
 
-	/* The CPUs were armed one after another. The first interval starts on all of them at once.
-	 */
+	/* The CPUs were armed one by one. The first interval starts on all of them at once. */
 	collect(collector);
 	ledger_discard(collector->context.ledger);
 	collector->opened_ns = collector->collected_ns;

@@ -23,7 +23,8 @@ int helper_open_counter(void *helper, const struct counter_request *request);
 int helper_open_cgroup(void *helper, int directory, const char *name);
 int helper_open_socket(struct helper *helper, enum listener_kind kind, struct error *error);
 
-/* The config as the files have it now. Its events can be opened until it is settled as not taken.
+/*
+ * The config as the files have it now. Its events can be opened until it is settled as not taken.
  */
 int helper_read_config(struct helper *helper, struct config **config, struct error *error);
 void helper_settle_config(struct helper *helper, bool taken);

@@ -89,15 +89,13 @@ static const char *why_no_perf_event(const struct cgroup_root *root, struct cont
 		return NULL;
 	if (controllers.perf_event_hierarchy != 0)
 		return "the perf_event controller is on cgroup v1, and does not follow this v2 "
-		       "tree; "
-		       "set cgroup_root to its mount, or boot with cgroup_no_v1=perf_event";
+		       "tree; set cgroup_root to its mount, or boot with cgroup_no_v1=perf_event";
 	if (controllers.any_on_v1 ||
 	    lists_a_controller(root->fd, root->id == TOP_ID ? "cgroup.subtree_control"
 							    : "cgroup.controllers"))
 		return NULL;
 	return "the perf_event controller follows a v2 tree only once some controller is enabled "
-	       "in it; "
-	       "write +pids to cgroup.subtree_control, from the top of the tree down";
+	       "in it; write +pids to cgroup.subtree_control, from the top of the tree down";
 }
 
 /* Climbs to the top of the mount. If that is the top of the hierarchy, the path is global. */

@@ -11,7 +11,8 @@ struct cgroup_root {
 	uint64_t id;	    /* 1 if it is the top of its hierarchy */
 	unsigned version;   /* 1 or 2 */
 	unsigned hierarchy; /* the kernel's number for it; 0 on version 2 */
-	/* Its path from the top of the hierarchy ("" for the top); NULL if a namespace hides that.
+	/*
+	 * Its path from the top of the hierarchy ("" for the top); NULL if a namespace hides that.
 	 */
 	char *global_path;
 	/* NULL if the perf_event controller follows this tree; otherwise why not, and the cure. */

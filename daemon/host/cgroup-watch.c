@@ -98,7 +98,8 @@ void cgroup_watch_forget(struct cgroup_watch *watch, uint64_t id)
 	free(subscription);
 }
 
-/* A cgroup_visitor. It subscribes before the walk lists the children, so that none slips through.
+/*
+ * A cgroup_visitor. It subscribes before the walk lists the children, so that none slips through.
  */
 static int note_cgroup(void *userdata, int fd, uint64_t id, uint64_t parent_id, const char *name,
 		       UNUSED unsigned depth)
@@ -108,7 +109,9 @@ static int note_cgroup(void *userdata, int fd, uint64_t id, uint64_t parent_id, 
 	struct node *node = tree_find(watch->tree, id);
 
 	if (r < 0 || node->removed) {
-		/* If it was taken for removed in error, it can come back once it has left the tree.
+		/*
+		 * If it was taken for removed in error, it can come back once it has left the
+		 * tree.
 		 */
 		watch->stale = true;
 		return 0;

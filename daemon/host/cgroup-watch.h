@@ -33,7 +33,8 @@ DEFINE_CLEANUP(struct cgroup_watch *, cgroup_watch_free)
  */
 int cgroup_watch_sync(struct cgroup_watch *watch);
 
-/* The caller has added this cgroup to the tree. The next sync finds out whether it is still there.
+/*
+ * The caller has added this cgroup to the tree. The next sync finds out whether it is still there.
  */
 void cgroup_watch_expect(struct cgroup_watch *watch, uint64_t id);
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Asking for a counter. The privileged helper does the opening, and builds the attributes itself.
+/*
+ * Asking for a counter. The privileged helper does the opening, and builds the attributes itself.
  */
 #pragma once
 

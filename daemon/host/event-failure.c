@@ -50,8 +50,7 @@ static const char *explain(const struct event_spec *spec, const char *sysfs, int
 		       "forbids perf_event_open; see \"cgperfctl doctor\")";
 	case ENOSYS:
 		return "perf_event_open is missing (needs CONFIG_PERF_EVENTS, and no seccomp "
-		       "filter "
-		       "against it)";
+		       "filter against it)";
 	case EBUSY:
 		return "another program has the PMU to itself (stop it, then reload)";
 	case ENOSPC:

@@ -29,7 +29,8 @@ static int open_counter(struct perf_event_attr attr, unsigned cpu, int leader)
 
 	attr.size = sizeof(attr);
 	attr.disabled = leader < 0;
-	/* No exec enables a CPU's event, but without this Arm leaves the leader out of its count.
+	/*
+	 * No exec enables a CPU's event, but without this Arm leaves the leader out of its count.
 	 */
 	attr.enable_on_exec = attr.disabled;
 	attr.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING;

@@ -7,7 +7,8 @@
 /* For each connection: the request's line and headers, and the piece that is being sent. */
 #define CONNECTION_BUFFER_SIZE ((size_t)32 << 10)
 
-/* For replies and the snapshots behind them. Work starts only below it, and may pass it.
+/*
+ * For replies and the snapshots behind them. Work starts only below it, and may pass it.
  */
 #define REPLY_MEMORY_MAX ((size_t)64 << 20)
 

@@ -12,7 +12,8 @@ static struct pmu_list *pmus;
 static void make_machine(void)
 {
 #if defined(__x86_64__)
-	/* The same on every host, and with small tables: each unknown name is sought in them all.
+	/*
+	 * The same on every host, and with small tables: each unknown name is sought in them all.
 	 */
 	setenv("LIBPFM_FORCE_PMU", "amd64_k7", 1);
 #endif

@@ -17,7 +17,8 @@ void folder_put(const char *text, const char *path_format, ...) PRINTF(2, 3);
 /* A file such as "format/event" of a PMU. */
 void pmu_put(const char *pmu, const char *file, const char *text);
 
-/* Each is a new folder to take for /sys. All have the tracepoint sched:sched_switch, with id 316.
+/*
+ * Each is a new folder to take for /sys. All have the tracepoint sched:sched_switch, with id 316.
  */
 const char *machine_without_pmu(void);
 const char *machine_server(void); /* one kind of core; uncore and energy PMUs on CPUs 0 and 256 */

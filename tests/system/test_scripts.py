@@ -20,6 +20,8 @@ def demo(tmp_path_factory):
     temporary = tmp_path_factory.mktemp("demo")
     with subprocess.Popen([SCRIPTS / "demo"], stdout=subprocess.PIPE, text=True,
                           env={**os.environ, "TMPDIR": str(temporary)},
+                          # A shell's background jobs inherit SIGINT as ignored.
+                          preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
                           start_new_session=True) as process:
         name = next(found[0] for line in process.stdout
                     if (found := re.search(r"cgperf-demo\.\w+", line)))

@@ -213,7 +213,9 @@ static struct reading system_count(const struct station *station, size_t event, 
 		reading.count = now->cut_at - before->cut_at;
 	if (station->plan.sources[source].kind != SOURCE_TIMED)
 		return (struct reading){ reading.count, time_ns, now->failed ? 0 : time_ns };
-	/* A pinned group that has lost the PMU stays off, times and all, until it is enabled again.
+	/*
+	 * A pinned group that has lost the PMU stays off, times and all, until it is enabled
+	 * again.
 	 */
 	if (has_failed(station, station->scheme.sources[leader]))
 		reading.enabled_ns = time_ns;
