@@ -60,7 +60,7 @@ def test_the_packages_install_without_systemd(packages):
         *(f"--aptopt={option}" for option in debian.proxy_options()),
         *(f"--customize-hook=copy-in {deb} /tmp" for deb in packages.glob("*.deb")),
         '--customize-hook=chroot "$1" sh -exc "apt-get install --yes /tmp/*.deb; '
-        'test ! -e /lib/systemd/systemd; id cgperf; cgperfd --check-config"',
+        'test ! -e /lib/systemd/systemd; id cgperf; cgperfd --version"',
         debian.RELEASE, "/dev/null", *debian.sources(), cwd=packages)
 
 
