@@ -75,7 +75,8 @@ def memory(options: Options) -> None:
 
 def many_cpus(options: Options) -> None:
     """Kernel memory in a guest with 64 CPUs, against the formula."""
-    cpus = options.size(64)
-    records = run_scenario("many-cpus.sh bpf", "x86", "--kernel", "6.12", "--cpus", str(cpus))
-    print_table(HEADER, [Case(cpus, 50, cpus, words=8).row(json.loads(records["status"]),
-                                                           records["maps"])])
+    cpus, cgroups = options.size(64), options.size(2000)
+    records = run_scenario(f"many-cpus.sh bpf {cgroups}",
+                           "x86", "--kernel", "6.12", "--cpus", str(cpus))
+    case = Case(cpus, cgroups, cpus, words=8)
+    print_table(HEADER, [case.row(json.loads(records["status"]), records["maps"])])

@@ -65,22 +65,24 @@ def test_cpus_outside_the_setting_are_never_interrupted(seen):
     assert ours == {0, 1}, sent
 
 
-many_cpus = scenario("x86-64cpus", "many-cpus", "bpf", "ring", kernels=["6.12"], extended=True)
+def many_cpus(*variants):
+    return scenario("x86-64cpus", "many-cpus", *variants, kernels=["6.12"], extended=True)
 
 
-@many_cpus
+@many_cpus("bpf 2000", "ring 4")
 def test_counts_are_exact_on_64_cpus(seen):
     last = checked_history(seen)[-1]
-    each = sum(range(100, 164))
+    each, groups = sum(range(1, 65)), int(seen.arguments[1])
     assert last["cpus"] == 64
-    assert [total(last, f"/group-{index}") for index in range(50)] == [each] * 50
-    assert row_of(last, "/")["total"][CALLS] == 50 * each
+    assert [total(last, f"/group-{index}") for index in range(groups)] == [each] * groups
+    assert row_of(last, "/")["total"][CALLS] == groups * each
 
 
-@scenario("x86-64cpus", "many-cpus", "bpf", kernels=["6.12"], extended=True)
+@many_cpus("bpf 2000")
 def test_status_gives_the_kernel_memory_of_the_maps(seen, figure):
     maps = {name: int(size) for size, name in
             re.findall(r"memlock:\s+(\d+)\nmap_id:\s+(\d+)", seen.text("maps"))}
     idle, reported = (seen[name]["bpf"]["memory_bytes"] for name in ("status_idle", "status"))
     figure("bytes:", f"{idle} at start, then {reported}; the kernel says {sum(maps.values())}")
+    assert seen["status"]["bpf"]["spilled"] > 0
     assert reported == approx(sum(maps.values()), rel=0.05)

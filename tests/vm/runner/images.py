@@ -3,6 +3,7 @@
 
 import os
 import shutil
+import struct
 from pathlib import Path
 
 from . import debian
@@ -17,6 +18,11 @@ KERNELS = {
     "6.1": (debian.RELEASE, "linux-image-cloud-{}"),
     "6.12": (debian.RELEASE, "linux-image-6.12-cloud-{}"),
 }
+
+# The kernel finds the root by this, since the names of disks change from boot to boot.
+DISK_ID = 0xc69e4f00
+ROOT_PARTITION = f"PARTUUID={DISK_ID:08x}-01"
+SECTOR, FIRST_SECTOR, SECTORS = 512, 2048, 2**21
 
 DISK_PACKAGES = """
     adduser busybox curl dbus jq libcap2-bin procps systemd systemd-sysv udev
@@ -56,6 +62,11 @@ def kernel(machine: str, version: str) -> Path:
     return cached(f"linux-{version}-{machine}", (release, metapackage), make) / "vmlinuz"
 
 
+def partition_table() -> bytes:
+    """A master boot record with one Linux partition."""
+    return struct.pack("<440xI2x4xB3xII48xH", DISK_ID, 0x83, FIRST_SECTOR, SECTORS, 0xaa55)
+
+
 def x86_disk() -> Path:
     """A small Debian system whose job.service unpacks the second disk and runs the job."""
     unit = (BOOT / "job.service").read_text()
@@ -83,7 +94,10 @@ def x86_disk() -> Path:
         (root / "etc/.updated").touch()
         (root / "var/.updated").touch()
         call("mke2fs", "-q", "-t", "ext4", "-O", "^has_journal", "-d", root,
-             directory / "disk", "1G")
+             "-E", f"offset={FIRST_SECTOR * SECTOR}", directory / "disk", f"{SECTORS}s")
+        with (directory / "disk").open("r+b") as disk:
+            disk.write(partition_table())
+            disk.truncate((FIRST_SECTOR + SECTORS) * SECTOR)
         shutil.rmtree(root)
 
     return cached("disk-x86", (debian.RELEASE, DISK_PACKAGES, MASKED_UNITS, unit), make) / "disk"

@@ -82,8 +82,8 @@ def x86_arguments(guest: Guest, root: Path, work: Path) -> list[str]:
         "-serial", "chardev:console", "-serial", "chardev:stdout", "-serial", "chardev:stderr",
         # The kernel's checks of its timers fail when the host is busy. QEMU 7.2 can crash if other
         # CPUs run while PCI devices are being mapped, so boot/start brings those up afterwards.
-        "-append", "console=ttyS0 root=/dev/nvme0n1 rootwait rw no_timer_check tsc=reliable "
-        "maxcpus=1 systemd.unit=job.service systemd.default_timeout_start_sec=600 "
+        "-append", f"console=ttyS0 root={images.ROOT_PARTITION} rootwait rw no_timer_check "
+        "tsc=reliable maxcpus=1 systemd.unit=job.service systemd.default_timeout_start_sec=600 "
         f"{kernel_arguments(guest)}",
     ]
 
