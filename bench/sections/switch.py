@@ -2,6 +2,7 @@
 """What counting adds to a context switch."""
 
 import contextlib
+import functools
 import statistics
 import sys
 from typing import NamedTuple, Sequence
@@ -15,21 +16,30 @@ from support.daemon import Daemon
 from support.equation import row_of
 from support.workloads import workload
 
-BURSTS = 5
-ROUND_TRIPS = 1500
+BURSTS = 400
+SWITCHES_IN_A_BURST = 40
+
+
+@functools.cache
+def usual_yardstick_ns() -> float:
+    return statistics.median(float(workload("rally", "-", "-", BURSTS, cpu=WORKER_CPU)
+                                   ["yardstick_ns"]) for _ in range(9))
+
+
+def switches(options: Options) -> int:
+    return options.size(BURSTS) * SWITCHES_IN_A_BURST
 
 
 def switch_ns(options: Options, a: Cgroup, b: Cgroup) -> float:
-    """The median of a few short bursts, so that a tick or an interrupt spoils only one."""
-    trips = options.size(ROUND_TRIPS)
-    bursts = [workload("pingpong", a, b, trips, 0, 0, cpu=WORKER_CPU) for _ in range(BURSTS)]
-    return statistics.median(int(burst["elapsed_ns"]) for burst in bursts) / (2 * trips)
+    """At the machine's usual speed: that of a virtual one drifts by more than a watcher adds."""
+    found = workload("rally", a, b, options.size(BURSTS), cpu=WORKER_CPU)
+    return float(found["switch_ns"] / found["yardstick_ns"]) * usual_yardstick_ns()
 
 
 def check_counted(options: Options, daemon: Daemon, cgroup: Cgroup) -> None:
     """A daemon that missed the switches would look cheap."""
     row = row_of(daemon.snapshot(now=1, cgroup=cgroup), cgroup)
-    if row["total"]["context_switches"] < BURSTS * options.size(ROUND_TRIPS):
+    if row["total"]["context_switches"] < switches(options) // 2:
         sys.exit(f"bench: cgperfd missed switches: {row} {daemon.status()}")
 
 
@@ -41,13 +51,14 @@ def switch(options: Options) -> None:
             between = switch_ns(options, groups[0], groups[1])
             if watcher.daemon:
                 check_counted(options, watcher.daemon, groups[1])
-            reader = (watcher.cpu_ns() - before_ns) / (2 * BURSTS * options.size(ROUND_TRIPS))
+            reader = (watcher.cpu_ns() - before_ns) / switches(options)
             return {"between": between + (reader if contender == RING else 0),
                     "within": switch_ns(options, groups[0], groups[0])}
 
+    usual_yardstick_ns()
     with scratch_cgroup() as scratch:
         groups = make_groups(scratch, options.size(100))
-        results = interleave(options, CONTENDERS, measure, rounds=31, budget_s=80)
+        results = interleave(options, CONTENDERS, measure, rounds=21, budget_s=160)
 
     bare = results.pop(NOTHING)
     between, within = ({name: found[kind].minus(bare[kind]) for name, found in results.items()}

@@ -90,9 +90,14 @@ static void answer(const char *cgroup, int in, int out, uint64_t rounds, uint64_
 	_exit(0);
 }
 
-void run_pingpong(char **arguments)
+struct partner {
+	pid_t pid;
+	int there, back;
+};
+
+/* Returns once both are in their cgroups, on one CPU. */
+static struct partner find_partner(char **cgroups, uint64_t rounds, uint64_t calls)
 {
-	uint64_t rounds = number(arguments[2]), calls = number(arguments[3]), start_ns, elapsed_ns;
 	int there[2], back[2];
 	pid_t child;
 
@@ -101,22 +106,77 @@ void run_pingpong(char **arguments)
 	make_pipe(back);
 	child = spawn();
 	if (child == 0)
-		answer(arguments[1], there[0], back[1], rounds, number(arguments[4]));
+		answer(cgroups[1], there[0], back[1], rounds, calls);
 	close(back[1]);
-	join(arguments[0]);
+	join(cgroups[0]);
 	receive_byte(back[0]);
+	return (struct partner){ child, there[1], back[0] };
+}
 
-	start_ns = clock_ns(CLOCK_MONOTONIC);
+static void dismiss(struct partner partner)
+{
+	send_byte(partner.there);
+	reap(partner.pid);
+}
+
+/* Returns the nanoseconds that it took. */
+static uint64_t play(int out, int in, uint64_t rounds, uint64_t calls)
+{
+	uint64_t start_ns = clock_ns(CLOCK_MONOTONIC);
+
 	while (rounds--) {
 		make_calls(calls);
-		send_byte(there[1]);
-		receive_byte(back[0]);
+		send_byte(out);
+		receive_byte(in);
 	}
-	elapsed_ns = clock_ns(CLOCK_MONOTONIC) - start_ns;
-	send_byte(there[1]);
-	reap(child);
+	return clock_ns(CLOCK_MONOTONIC) - start_ns;
+}
+
+void run_pingpong(char **arguments)
+{
+	uint64_t rounds = number(arguments[2]);
+	struct partner partner = find_partner(arguments, rounds, number(arguments[4]));
+	uint64_t elapsed_ns = play(partner.there, partner.back, rounds, number(arguments[3]));
+
+	dismiss(partner);
 	printf("{\"elapsed_ns\": %" PRIu64 ", \"parent\": %d, \"child\": %d}\n", elapsed_ns,
-	       getpid(), child);
+	       getpid(), partner.pid);
+}
+
+static int ascending(const void *a, const void *b)
+{
+	uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
+
+	return (x > y) - (x < y);
+}
+
+static double median(uint64_t *values, size_t count)
+{
+	size_t middle = count / 2;
+
+	qsort(values, count, sizeof(*values), ascending);
+	return (double)values[middle];
+}
+
+/* The yardstick makes no switch, so it shows how fast the machine is at that moment. */
+void run_rally(char **arguments)
+{
+	const uint64_t switches = 40, bursts = number(arguments[2]);
+	struct partner partner = find_partner(arguments, bursts * switches / 2, 0);
+	uint64_t *times = calloc(bursts, 2 * sizeof(*times)), *yardsticks = times + bursts;
+	int own[2];
+
+	if (!times || bursts == 0)
+		errx(1, "cannot time %" PRIu64 " bursts", bursts);
+	make_pipe(own);
+	for (uint64_t i = 0; i < bursts; i++) {
+		times[i] = play(partner.there, partner.back, switches / 2, 0);
+		yardsticks[i] = play(own[1], own[0], switches, 0);
+	}
+	dismiss(partner);
+	printf("{\"switch_ns\": %.1f, \"yardstick_ns\": %.1f}\n",
+	       median(times, bursts) / (double)switches, median(yardsticks, bursts) / (double)switches);
+	free(times);
 }
 
 void run_workers(char **arguments)

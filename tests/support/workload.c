@@ -17,6 +17,9 @@ static const struct command {
 	{ "pingpong", run_pingpong, 5, "CGROUP_A CGROUP_B ROUNDS CALLS_A CALLS_B",
 	  "a parent in A and its child in B take turns on one CPU, with that many calls a turn;\n"
 	  "      prints `elapsed_ns`, `parent` and `child`" },
+	{ "rally", run_rally, 3, "CGROUP_A CGROUP_B BURSTS",
+	  "bursts of 40 such switches, each followed by as many turns through a pipe of its own;\n"
+	  "      prints the medians `switch_ns` and `yardstick_ns`" },
 	{ "workers", run_workers, 3, "CGROUP calls|loop|touch N",
 	  "fork twice, into four processes that each do that" },
 	{ "threads", run_threads, 2, "CGROUP N", "be one process of N threads; stays" },

@@ -54,6 +54,7 @@ void run_touch(char **arguments);
 void run_spin(char **arguments);
 void run_loop(char **arguments);
 void run_pingpong(char **arguments);
+void run_rally(char **arguments);
 void run_workers(char **arguments);
 void run_threads(char **arguments);
 void run_processes(char **arguments);
