@@ -175,7 +175,8 @@ void run_rally(char **arguments)
 	}
 	dismiss(partner);
 	printf("{\"switch_ns\": %.1f, \"yardstick_ns\": %.1f}\n",
-	       median(times, bursts) / (double)switches, median(yardsticks, bursts) / (double)switches);
+	       median(times, bursts) / (double)switches,
+	       median(yardsticks, bursts) / (double)switches);
 	free(times);
 }
 

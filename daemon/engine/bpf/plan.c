@@ -19,12 +19,19 @@ static bool is_plain(const struct event_spec *spec, uint64_t config)
 	       !attr->exclude_kernel && !attr->exclude_idle;
 }
 
-static enum source_kind kind_of(const struct event_specs *specs, size_t event)
+bool plan_takes_from_runqueue(const struct event_spec *spec)
+{
+	return !spec->group && is_plain(spec, PERF_COUNT_SW_CONTEXT_SWITCHES);
+}
+
+static enum source_kind kind_of(const struct event_specs *specs, size_t event, bool reads_runqueue)
 {
 	const struct event_spec *spec = &specs->specs[event];
 
 	if (may_be_multiplexed(specs, event))
 		return SOURCE_TIMED;
+	if (reads_runqueue && plan_takes_from_runqueue(spec))
+		return SOURCE_RUNQUEUE;
 	if (is_plain(spec, PERF_COUNT_SW_CONTEXT_SWITCHES))
 		return SOURCE_SWITCHES;
 	if (is_plain(spec, PERF_COUNT_SW_CGROUP_SWITCHES))
@@ -61,7 +68,8 @@ static int add_source(struct plan *plan, const struct plan *running, enum source
 }
 
 void plan_make(struct plan *plan, struct scheme *scheme, const struct counter_set *set,
-	       const int *kept_from, const struct plan *running, const struct scheme *old)
+	       const int *kept_from, const struct plan *running, const struct scheme *old,
+	       bool reads_runqueue)
 {
 	*plan = (struct plan){ 0 };
 	add_source(plan, running, SOURCE_COUNT, running->source_count ? 0 : NO_SOURCE);
@@ -73,7 +81,7 @@ void plan_make(struct plan *plan, struct scheme *scheme, const struct counter_se
 		scheme->layout.events[i].word = NO_WORD;
 		if (set->fds[i] < 0)
 			continue;
-		kind = kind_of(set->specs, i);
+		kind = kind_of(set->specs, i, reads_runqueue);
 		if (kind == SOURCE_COUNT &&
 		    is_plain(&set->specs->specs[i], PERF_COUNT_SW_CPU_CLOCK))
 			scheme->sources[i] = 0;

@@ -16,7 +16,12 @@ struct scheme {
  * are left alone; they have no sources if there is none.
  */
 void plan_make(struct plan *plan, struct scheme *scheme, const struct counter_set *set,
-	       const int *kept_from, const struct plan *running, const struct scheme *old);
+	       const int *kept_from, const struct plan *running, const struct scheme *old,
+	       bool reads_runqueue);
+
+/* Whether the scheduler's count of switches can stand for this event, which then needs no counter.
+ */
+bool plan_takes_from_runqueue(const struct event_spec *spec);
 
 bool plan_uses_handle(const struct plan *plan, unsigned handle);
 

@@ -134,6 +134,13 @@ static int explain(struct error *error, int failure, const char *step)
 			 strerror(-failure), cure);
 }
 
+static bool answers_yes(const struct bpf_program *question)
+{
+	struct bpf_test_run_opts run = { .sz = sizeof(run) };
+
+	return bpf_prog_test_run_opts(bpf_program__fd(question), &run) == 0 && run.retval;
+}
+
 int program_load(struct program *program, const struct engine_context *context, struct error *error)
 {
 	struct hooks *skeleton;
@@ -162,6 +169,7 @@ int program_load(struct program *program, const struct engine_context *context, 
 	program->news_fd = bpf_map__fd(skeleton->maps.news);
 	program->spill_fds[0] = bpf_map__fd(skeleton->maps.spill0);
 	program->spill_fds[1] = bpf_map__fd(skeleton->maps.spill1);
+	program->reads_runqueue = answers_yes(skeleton->progs.can_read_runqueue);
 	r = hooks__attach(skeleton);
 	return r < 0 ? explain(error, r, "attach") : 0;
 }

@@ -14,6 +14,7 @@ struct program {
 	char *banks;		/* mapped */
 	size_t bank_bytes;
 	int counters_fd, news_fd, spill_fds[2];
+	bool reads_runqueue;	  /* so that SOURCE_RUNQUEUE works */
 	size_t fixed_bytes;	  /* of kernel memory */
 	size_t spill_entry_bytes; /* more for each entry in use; 0 if that is in `fixed_bytes` */
 };

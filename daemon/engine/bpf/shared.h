@@ -24,7 +24,8 @@ enum source_kind {
 	SOURCE_TIMED,		/* one that may be multiplexed: count, enabled and running */
 	SOURCE_CGROUP_SWITCHES, /* a counter that rises just after the hook has run */
 	SOURCE_SWITCHES,	/* tallied */
-	SOURCE_MIGRATIONS,	/* tallied */
+	SOURCE_RUNQUEUE,   /* the same, checked against the scheduler's count rather than perf's */
+	SOURCE_MIGRATIONS, /* tallied */
 };
 
 #define NO_SOURCE 0xff
@@ -62,7 +63,8 @@ struct cpu_state {
 	/* The hook's own. */
 	struct owner owner;
 	__u64 switches, migrations;
-	__u32 pid, tgid; /* of the running task */
+	__u64 clock_read_ns; /* when the clock's `tally_offset` was taken */
+	__u32 pid, tgid;     /* of the running task */
 	__u32 displaced_pid;
 	struct owner displaced; /* the task before it */
 	__u64 unseen_switches;

@@ -2,6 +2,7 @@
 #include "engine/bpf/station.h"
 
 #include <bpf/bpf.h>
+#include <fcntl.h>
 #include <sys/ioctl.h>
 
 #include "engine/stopwatch.h"
@@ -119,9 +120,30 @@ static int open_clock(struct station *station, const struct opener *opener, stru
 	return 0;
 }
 
+struct thrift {
+	const struct station *station;
+	const struct opener *opener;
+};
+
+/*
+ * A counter of switches slows each one as much as the hook does. Where none is needed, the clock
+ * holds its place.
+ */
+static int open_if_needed(void *userdata, const struct counter_request *request)
+{
+	const struct thrift *thrift = userdata;
+	int fd;
+
+	if (!thrift->station->program->reads_runqueue || !plan_takes_from_runqueue(request->spec))
+		return thrift->opener->open(thrift->opener->userdata, request);
+	fd = fcntl(thrift->station->clock_fd, F_DUPFD_CLOEXEC, 0);
+	return fd < 0 ? -errno : fd;
+}
+
 int station_arm(struct station *station, const struct event_specs *specs,
 		const struct opener *opener, struct flush_request request, struct error *error)
 {
+	const struct opener thrifty = { open_if_needed, &(struct thrift){ station, opener } };
 	bool counting = station->plan.source_count > 0;
 	int kept_from[EVENTS_MAX], r;
 
@@ -130,13 +152,13 @@ int station_arm(struct station *station, const struct event_specs *specs,
 				 station->cpu);
 	r = counting ? 0 : open_clock(station, opener, error);
 	if (r == 0)
-		r = counter_set_update(&station->counters, specs, station->cpu, -1, opener,
+		r = counter_set_update(&station->counters, specs, station->cpu, -1, &thrifty,
 				       kept_from, error);
 	if (r < 0)
 		return r;
 
 	plan_make(&station->state->next_plan, &station->next_scheme, &station->counters, kept_from,
-		  &station->plan, &station->scheme);
+		  &station->plan, &station->scheme, station->program->reads_runqueue);
 	scheme_follow(&station->scheme, kept_from, specs->count);
 	station->replanned = true;
 	r = install_counters(station);

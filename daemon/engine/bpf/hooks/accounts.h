@@ -114,6 +114,13 @@ static __always_inline __u64 parent_of_owner(const struct cpu_state *cpu)
 	return id_of(cgroup, false) == cpu->owner.cgroup ? parent_id_of(cgroup, false) : ID_UNKNOWN;
 }
 
+static __always_inline void add_slice(struct account *account, const struct cpu_state *cpu,
+				      __u32 words_max)
+{
+	for (__u32 i = 0; i < words_max && i < cpu->plan.word_count; i++)
+		account->words[i] += cpu->slice[i];
+}
+
 /* Charges the slice that was just read. The current task is the one that ran last in it. */
 VERIFIED_ONCE int post_slice(__u32 cpu_number)
 {
@@ -139,7 +146,23 @@ VERIFIED_ONCE int post_slice(__u32 cpu_number)
 	if (task && (first_time || BPF_CORE_READ(task, flags) & PF_EXITING))
 		introduce(task, cpu->owner.process);
 
-	for (__u32 i = 0; account && i < WORDS_MAX && i < cpu->plan.word_count; i++)
-		account->words[i] += cpu->slice[i];
+	if (account)
+		add_slice(account, cpu, WORDS_MAX);
 	return 0;
+}
+
+/* The owner's account, in the usual case that it has one, at its first place in the directory. */
+static __always_inline struct account *usual_account(const struct cpu_state *cpu, __u32 cpu_number)
+{
+	__u16 *directory = bpf_map_lookup_elem(&directories, &cpu_number);
+	void *bank = bank_of(cpu, cpu_number);
+	struct account *account;
+	__u32 number;
+
+	if (!bank || !directory || cpu->owner.process)
+		return NULL;
+	number = directory[home_of(&cpu->owner) & directory_mask];
+	account =
+		number && number <= cpu->used[cpu->bank & 1] ? account_at(bank, cpu, number) : NULL;
+	return account && same_owner(&account->owner, &cpu->owner) ? account : NULL;
 }

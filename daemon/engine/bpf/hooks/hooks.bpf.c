@@ -13,8 +13,12 @@
 
 #define NO_PID (~0U)
 
+/* More would slow the verifier, and beside so many reads the calls cost little. */
+#define QUICK_SOURCES_MAX 16
+
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
 
+/* Checks the tallies too. */
 VERIFIED_ONCE int close_slice(__u32 cpu_number, __u32 cut)
 {
 	struct cpu_state *cpu = state_of(cpu_number);
@@ -26,10 +30,31 @@ VERIFIED_ONCE int close_slice(__u32 cpu_number, __u32 cut)
 	return post_slice(cpu_number);
 }
 
-static __always_inline bool is_cgroup_switch(struct task_struct *prev, struct task_struct *next)
+/*
+ * The same for the usual switch, with no call but those that read counters. Where the kernel guards
+ * against speculation, a return costs more than all the work around it.
+ */
+static __always_inline void close_slice_quickly(struct cpu_state *cpu, __u32 cpu_number, __u32 cut)
 {
-	return bpf_core_enum_value_exists(enum cgroup_subsys_id, perf_event_cgrp_id) &&
-	       perf_state(prev, true) != perf_state(next, true);
+	struct account *account;
+
+	advance_clock(cpu, cpu_number);
+	for (__u32 i = 1; i < QUICK_SOURCES_MAX && i < cpu->plan.source_count; i++)
+		advance_source(cpu, cpu_number, &cpu->plan.sources[i], cut);
+	account = usual_account(cpu, cpu_number);
+	if (account)
+		add_slice(account, cpu, 3 * QUICK_SOURCES_MAX);
+	else
+		post_slice(cpu_number);
+}
+
+static __always_inline __u32 cut_between(struct task_struct *prev, struct task_struct *next)
+{
+	bool cgroup_switch =
+		bpf_core_enum_value_exists(enum cgroup_subsys_id, perf_event_cgrp_id) &&
+		perf_state(prev, true) != perf_state(next, true);
+
+	return CUT_AT_SWITCH | (cgroup_switch ? CUT_AT_CGROUP_SWITCH : 0);
 }
 
 /*
@@ -56,7 +81,7 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 	__u32 cpu_number = bpf_get_smp_processor_id();
 	struct cpu_state *cpu = state_of(cpu_number);
 	struct owner owner;
-	bool missed;
+	bool missed, changes;
 
 	if (!cpu || cpu->plan.source_count == 0)
 		return 0;
@@ -64,10 +89,11 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 	cpu->switches++;
 	missed = catch_up(cpu, prev, true);
 	owner = owner_of(cpu, next, true);
-	if (missed || !same_owner(&owner, &cpu->owner))
-		close_slice(cpu_number,
-			    CUT_AT_SWITCH | (missed ? CUT_CHECK_TALLIES : 0) |
-				    (is_cgroup_switch(prev, next) ? CUT_AT_CGROUP_SWITCH : 0));
+	changes = !same_owner(&owner, &cpu->owner);
+	if (missed || (changes && cpu->plan.source_count > QUICK_SOURCES_MAX))
+		close_slice(cpu_number, cut_between(prev, next));
+	else if (changes)
+		close_slice_quickly(cpu, cpu_number, cut_between(prev, next));
 	cpu->displaced_pid = cpu->pid;
 	cpu->displaced = cpu->owner;
 	cpu->pid = next->pid;
@@ -84,6 +110,7 @@ static __always_inline void adopt_plan(struct cpu_state *cpu, __u32 cpu_number)
 {
 	for_each_source(i, &cpu->next_plan)
 		adopt_source(cpu_number, i);
+	cpu->clock_read_ns = 0;
 	bpf_probe_read_kernel(&cpu->plan, sizeof(cpu->plan), &cpu->next_plan); /* as memcpy() */
 	for_each_source(i, &cpu->plan)
 		read_system(cpu_number, i, true);
@@ -104,7 +131,7 @@ int flush(struct flush_request *request)
 		cpu->flush_began_ns = bpf_ktime_get_ns();
 	if (cpu->plan.source_count > 0) {
 		catch_up(cpu, task, false);
-		close_slice(cpu_number, CUT_CHECK_TALLIES);
+		close_slice(cpu_number, 0);
 	}
 	if (request->flags & FLUSH_READ_SYSTEM)
 		for_each_source(i, &cpu->plan)
@@ -124,6 +151,16 @@ int flush(struct flush_request *request)
 	cpu->tgid = BPF_CORE_READ(task, tgid);
 	cpu->displaced_pid = NO_PID;
 	return 0;
+}
+
+/* The daemon runs this once. */
+SEC("raw_tp")
+int can_read_runqueue(void *context)
+{
+	struct rq *rq = runqueue();
+
+	return rq && (__u32)BPF_CORE_READ(rq, cpu) == bpf_get_smp_processor_id() &&
+	       BPF_CORE_READ(rq, nr_switches) > 0;
 }
 
 static __always_inline bool is_ours(struct cgroup *cgroup)
@@ -151,7 +188,7 @@ int BPF_PROG(on_move, struct cgroup *target, const char *path, struct task_struc
 	if (missed && cpu->pid == cpu->displaced_pid)
 		cpu->owner = cpu->displaced;
 	if (missed || (cpu->plan.source_count > 0 && !same_owner(&owner, &cpu->owner))) {
-		close_slice(cpu_number, CUT_CHECK_TALLIES);
+		close_slice(cpu_number, 0);
 		cpu->owner = owner;
 	}
 	if (task->pid != BPF_CORE_READ(current, pid) ||

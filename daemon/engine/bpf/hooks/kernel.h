@@ -50,7 +50,21 @@ struct signal_struct {
 	int nr_threads;
 };
 
+struct rq {
+	__u64 nr_switches;
+	int cpu;
+};
+
+struct cfs_rq {
+	struct rq *rq;
+};
+
+struct sched_entity {
+	struct cfs_rq *cfs_rq;
+};
+
 struct task_struct {
+	struct sched_entity se;
 	unsigned int flags;
 	unsigned int sched_migrated : 1;
 	int pid, tgid;

@@ -2,11 +2,10 @@
 /* Reads what a CPU's counters advanced by into its slice. */
 #pragma once
 
-#include "tables.h"
-
-#include <bpf/bpf_core_read.h>
-
+#include "owners.h"
 #include "read-value.h"
+
+#define CLOCK_TRUST_NS 1000000
 
 #define for_each_source(i, plan) for (__u32 i = 0; i < SOURCES_MAX && i < (plan)->source_count; i++)
 
@@ -39,15 +38,32 @@ static __always_inline bool can_tally_migrations(void)
 
 static __always_inline bool is_tallied(const struct source *source)
 {
-	return source->kind == SOURCE_SWITCHES ||
+	return source->kind == SOURCE_SWITCHES || source->kind == SOURCE_RUNQUEUE ||
 	       (source->kind == SOURCE_MIGRATIONS && can_tally_migrations());
 }
 
+static __always_inline __u64 tally_of(const struct cpu_state *cpu, const struct source *source)
+{
+	return source->kind == SOURCE_MIGRATIONS ? cpu->migrations : cpu->switches;
+}
+
+/* This CPU's, or NULL on a kernel where a task does not lead there. */
+static __always_inline struct rq *runqueue(void)
+{
+	struct task_struct *task = current_task();
+
+	if (!bpf_core_field_exists(task->se.cfs_rq) ||
+	    !bpf_core_field_exists(((struct cfs_rq *)0)->rq) ||
+	    !bpf_core_field_exists(((struct rq *)0)->nr_switches) ||
+	    !bpf_core_field_exists(((struct rq *)0)->cpu))
+		return NULL;
+	return BPF_CORE_READ(task, se.cfs_rq, rq);
+}
+
 /* The circumstances of a cut. */
-#define CUT_AT_SWITCH 1	       /* the kernel counts it just after the hook */
+#define CUT_AT_SWITCH 1	       /* perf counts it just after the hook */
 #define CUT_AT_CGROUP_SWITCH 2 /* likewise */
-#define CUT_CHECK_TALLIES 4    /* they may have missed something */
-#define CUT_NEXT_PLAN 8	       /* the source is one that is about to be adopted */
+#define CUT_NEXT_PLAN 4	       /* the source is one that is about to be adopted */
 
 /* Unlike the newer helper, this one does not work out the times. A failed read gives 0. */
 static __always_inline __u64 read_count(__u32 cpu_number, struct source *source, __u32 cut)
@@ -59,41 +75,66 @@ static __always_inline __u64 read_count(__u32 cpu_number, struct source *source,
 		return 0;
 	if (source->kind == SOURCE_SWITCHES && cut & CUT_AT_SWITCH)
 		return count + 1;
-	return source->kind == SOURCE_CGROUP_SWITCHES && cut & CUT_AT_CGROUP_SWITCH ? count + 1
-										    : count;
+	if (source->kind == SOURCE_CGROUP_SWITCHES && cut & CUT_AT_CGROUP_SWITCH)
+		return count + 1;
+	return count;
+}
+
+/* What the kernel itself has counted of a source that is tallied. */
+static __always_inline __u64 true_count(__u32 cpu_number, struct source *source, __u32 cut)
+{
+	struct rq *rq = source->kind == SOURCE_RUNQUEUE ? runqueue() : NULL;
+
+	return rq ? BPF_CORE_READ(rq, nr_switches) : read_count(cpu_number, source, cut);
 }
 
 static __always_inline void advance_source(struct cpu_state *cpu, __u32 cpu_number,
 					   struct source *source, __u32 cut)
 {
-	__u64 tally = source->kind == SOURCE_SWITCHES ? cpu->switches : cpu->migrations;
-	__u64 count = tally + source->tally_offset;
 	struct bpf_perf_event_value value;
 	__u8 word = source->word;
 
 	if (source->kind == SOURCE_TIMED) {
 		/* On failure this gives zeros, which advance nothing. */
 		source->failed = !read_timed(cpu_number, source, &value);
-		cpu->slice[word] = advance(&source->last.counter, value.counter);
 		cpu->slice[(__u8)(word + 1)] = advance(&source->last.enabled, value.enabled);
 		cpu->slice[(__u8)(word + 2)] = advance(&source->last.running, value.running);
-		return;
+	} else if (is_tallied(source)) {
+		value.counter = tally_of(cpu, source) + source->tally_offset;
+	} else {
+		value.counter = read_count(cpu_number, source, cut);
 	}
-	if (!is_tallied(source) || cut & CUT_CHECK_TALLIES) {
-		count = read_count(cpu_number, source, cut);
-		source->tally_offset = count - tally;
-	}
-	cpu->slice[word] = advance(&source->last.counter, count);
+	cpu->slice[word] = advance(&source->last.counter, value.counter);
 }
 
+/*
+ * The same for cpu-clock, which is three times as slow to read as the kernel's time. So it is read
+ * at most once in CLOCK_TRUST_NS, and at each flush, and the kernel's time fills in between.
+ */
+static __always_inline void advance_clock(struct cpu_state *cpu, __u32 cpu_number)
+{
+	struct source *clock = cpu->plan.sources;
+	__u64 now_ns = bpf_ktime_get_ns();
+
+	if (now_ns - cpu->clock_read_ns >= CLOCK_TRUST_NS) {
+		cpu->clock_read_ns = now_ns;
+		clock->tally_offset = read_count(cpu_number, clock, 0) - now_ns;
+	}
+	cpu->slice[0] = advance(&clock->last.counter, now_ns + clock->tally_offset);
+}
+
+/* As advance_source(), after checking a tally against the kernel. */
 VERIFIED_ONCE int read_source(__u32 cpu_number, __u64 index, __u32 cut)
 {
 	struct cpu_state *cpu = state_of(cpu_number);
+	struct source *source;
 
-	if (cpu && index < SOURCES_MAX)
-		advance_source(
-			cpu, cpu_number,
-			&(cut & CUT_NEXT_PLAN ? &cpu->next_plan : &cpu->plan)->sources[index], cut);
+	if (!cpu || index >= SOURCES_MAX)
+		return 0;
+	source = &(cut & CUT_NEXT_PLAN ? &cpu->next_plan : &cpu->plan)->sources[index];
+	if (is_tallied(source))
+		source->tally_offset = true_count(cpu_number, source, cut) - tally_of(cpu, source);
+	advance_source(cpu, cpu_number, source, cut);
 	return 0;
 }
 
@@ -102,7 +143,7 @@ VERIFIED_ONCE int read_system(__u32 cpu_number, __u64 index, bool adopted)
 {
 	struct cpu_state *cpu = state_of(cpu_number);
 	struct system_reading *reading;
-	const struct source *source;
+	struct source *source;
 
 	if (!cpu || index >= SOURCES_MAX)
 		return 0;
@@ -110,9 +151,9 @@ VERIFIED_ONCE int read_system(__u32 cpu_number, __u64 index, bool adopted)
 	reading = &(adopted ? cpu->baseline : cpu->counted)[index];
 	reading->value = source->last;
 	reading->cut_at = source->last.counter;
-	reading->failed = source->failed;
 	if (is_tallied(source))
-		reading->failed = !read_timed(cpu_number, source, &reading->value);
+		reading->value.counter = true_count(cpu_number, source, 0);
+	reading->failed = source->failed;
 	return 0;
 }
 
@@ -129,7 +170,7 @@ VERIFIED_ONCE int adopt_source(__u32 cpu_number, __u64 index)
 	kept_from = source->kept_from;
 	barrier_var(kept_from);
 	if (kept_from >= SOURCES_MAX)
-		return read_source(cpu_number, index, CUT_NEXT_PLAN | CUT_CHECK_TALLIES);
+		return read_source(cpu_number, index, CUT_NEXT_PLAN);
 	source->last = cpu->plan.sources[kept_from].last;
 	source->tally_offset = cpu->plan.sources[kept_from].tally_offset;
 	source->failed = cpu->plan.sources[kept_from].failed;
