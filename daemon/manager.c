@@ -70,7 +70,9 @@ void manager_apply_config(struct manager *manager)
 static void publish(struct manager *manager, struct report *report)
 {
 	if (report->interval->partial) {
-		previews_answer(manager->previews, report->interval);
+		/* One that had to wait has been given up, and is too old for those who ask now. */
+		if (!manager->backlog)
+			previews_answer(manager->previews, report->interval);
 		report_free(report);
 		return;
 	}

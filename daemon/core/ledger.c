@@ -7,6 +7,9 @@
 /* Always free, for the system and for the unattributed when memory runs out. */
 #define SPARE_SHARES 2
 
+/* A page grows this far ahead of need, so that a failure to grow costs nobody their counts. */
+#define HEADROOM_SHARES 64
+
 /* The shares of an interval, with an open-addressed index by slot and CPU. */
 struct page {
 	char *shares;
@@ -51,7 +54,7 @@ static int page_init(struct page *page, size_t size, size_t room)
 {
 	struct page fresh = { .share_size = size, .capacity = 16 };
 
-	while (fresh.capacity <= room + SPARE_SHARES)
+	while (fresh.capacity <= room + HEADROOM_SHARES)
 		fresh.capacity *= 2;
 	fresh.shares = reallocarray(NULL, fresh.capacity, size);
 	fresh.index = calloc(2 * fresh.capacity, sizeof(uint32_t));
@@ -97,7 +100,9 @@ static struct share *page_get(struct page *page, uint32_t slot, uint32_t cpu)
 
 	if (entry)
 		return page_share(page, entry - 1);
-	if (page->count + SPARE_SHARES < page->capacity || page_grow(page) == 0)
+	if (page->count + HEADROOM_SHARES >= page->capacity)
+		page_grow(page);
+	if (page->count + SPARE_SHARES < page->capacity)
 		return page_append(page, slot, cpu);
 
 	/* Out of memory: keep the count, and give up its owner and its CPU. */
