@@ -14,7 +14,7 @@ from support.cgroups import scratch_cgroup
 from support.host import descriptors_of
 from support.workloads import Background
 
-INTERVALS = 2
+INTERVALS = 3
 WAKE_PERIOD_MS = 500
 COLUMNS = {"cpu": "CPU ms", "scraped": "With a scrape", "pss": "PSS MiB", "fds": "Descriptors",
            "start": "Start ms"}
@@ -35,6 +35,9 @@ def measure_watcher(watcher: Watcher) -> Figures:
     time.sleep(1.5 + (-time.time() % 1 if daemon else 0))
     figures = {"start": watcher.start_s * 1000, "cpu": cpu_ms_per_interval(watcher, lambda: None)}
     if daemon:
+        # The first scrape of a daemon's life also works out every cgroup's labels.
+        daemon.read("/v1/snapshot")
+        time.sleep(1)
         figures["scraped"] = cpu_ms_per_interval(watcher, partial(daemon.read, "/v1/snapshot"))
     return figures | {"pss": watcher.pss_bytes() / 2**20,
                       "fds": sum(map(descriptors_of, watcher.pids))}
@@ -48,7 +51,7 @@ def measure_size(options: Options, count: int, rounds: int) -> dict[str, Results
     contenders = [BPF, PERF, PERF_BPF] if perf_can_watch(count) else [BPF]
     with scratch_cgroup() as scratch, Background("wake", scratch, count, WAKE_PERIOD_MS):
         groups = make_groups(scratch, count)
-        return interleave(options, contenders, measure, rounds, budget_s=70)
+        return interleave(options, contenders, measure, rounds, budget_s=110)
 
 
 def print_verdicts(results: dict[str, Results], tenfold: Results) -> None:

@@ -5,3 +5,7 @@
 #define HASH_NONFATAL_OOM 1
 #include <uthash.h>
 #include <utlist.h>
+
+/* Each step along a chain is a cache miss, and a tick looks up every cgroup that ran. */
+#undef HASH_BKT_CAPACITY_THRESH
+#define HASH_BKT_CAPACITY_THRESH 5U

@@ -18,12 +18,13 @@
 
 /* Read-only outside tree.c, but for `userdata`. */
 struct node {
+	UT_hash_handle by_id; /* next to all else that a charge reads */
 	uint64_t id;
+	uint32_t slot; /* 0 unless tracked */
 	struct node *parent, *children, *prev, *next;
 	const char *name;
 	unsigned depth;
 	size_t path_length;
-	uint32_t slot;	/* 0 unless tracked */
 	bool removed;	/* from the kernel; it stays here until its last counts are handed over */
 	void *userdata; /* the engine's */
 
@@ -32,7 +33,7 @@ struct node {
 	bool named, leaving, dropping, retired;
 	struct node *next_leaving;
 	struct name_key *key;
-	UT_hash_handle by_id, by_name;
+	UT_hash_handle by_name;
 };
 
 /* For an engine that needs something for each cgroup. Any of these may be NULL. */

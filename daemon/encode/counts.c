@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "encode/counts.h"
 
+#define USUAL_KEY_SIZE 32
+
 void count_writer_init(struct count_writer *writer, struct text *text, const struct view *view)
 {
 	writer->text = text;
@@ -19,7 +21,7 @@ void count_writer_init(struct count_writer *writer, struct text *text, const str
 static inline void write_count(struct text *text, const struct column *column, bool measured,
 			       uint64_t count)
 {
-	text_bytes(text, column->key, column->key_length);
+	text_padded(text, column->key, column->key_length, USUAL_KEY_SIZE);
 	if (!measured) {
 		text_string(text, "null,");
 	} else if (count == 0) {

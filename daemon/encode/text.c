@@ -44,11 +44,13 @@ bool text_reserve(struct text *text, size_t more)
 /* Writes backwards from `end`, and returns the first digit. */
 static char *format_integer(char *end, uint64_t number)
 {
-	for (; number >= 100; number /= 100) {
-		unsigned pair = number % 100;
+#define TENS(d) d "0" d "1" d "2" d "3" d "4" d "5" d "6" d "7" d "8" d "9"
+	static const char pairs[] = TENS("0") TENS("1") TENS("2") TENS("3") TENS("4") TENS("5")
+		TENS("6") TENS("7") TENS("8") TENS("9");
 
-		*--end = (char)('0' + pair % 10);
-		*--end = (char)('0' + pair / 10);
+	for (; number >= 100; number /= 100) {
+		end -= 2;
+		memcpy(end, &pairs[2 * (number % 100)], 2);
 	}
 	*--end = (char)('0' + number % 10);
 	if (number >= 10)
@@ -58,10 +60,10 @@ static char *format_integer(char *end, uint64_t number)
 
 void text_integer(struct text *text, uint64_t number)
 {
-	char digits[DIGITS_MAX], *end = digits + sizeof(digits);
+	char digits[2 * DIGITS_MAX] = "", *end = digits + DIGITS_MAX;
 	char *start = format_integer(end, number);
 
-	text_bytes(text, start, (size_t)(end - start));
+	text_padded(text, start, (size_t)(end - start), DIGITS_MAX);
 }
 
 void text_decimal(struct text *text, uint64_t number, unsigned decimals)

@@ -35,6 +35,17 @@ static inline void text_bytes(struct text *text, const char *bytes, size_t lengt
 	text->length += length;
 }
 
+/* The same if `size` bytes can be read there. A copy of constant size needs no call. */
+static inline void text_padded(struct text *text, const char *bytes, size_t length, size_t size)
+{
+	if (length > size || text->capacity - text->length <= size) {
+		text_bytes(text, bytes, length);
+		return;
+	}
+	memcpy(text->data + text->length, bytes, size);
+	text->length += length;
+}
+
 static inline void text_string(struct text *text, const char *string)
 {
 	text_bytes(text, string, strlen(string));
