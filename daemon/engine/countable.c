@@ -136,11 +136,21 @@ struct event_set *events_of(const struct event_specs *specs)
 	return events;
 }
 
+/* Hotplug changes the CPUs that a PMU lists. */
+static bool same_cpus(const struct event_spec *a, const struct event_spec *b)
+{
+	for (size_t i = 0; a->part_count == b->part_count && i < a->part_count; i++)
+		if (memcmp(&a->parts[i].cpus, &b->parts[i].cpus, sizeof(struct cpu_list)) != 0)
+			return false;
+	return a->part_count == b->part_count;
+}
+
 bool same_events(const struct event_specs *a, const struct event_specs *b)
 {
 	for (size_t i = 0; a->count == b->count && i < a->count; i++)
 		if (counter_successor(&a->specs[i], b) != (int)i ||
-		    !streq(a->specs[i].event.unsupported, b->specs[i].event.unsupported))
+		    !streq(a->specs[i].event.unsupported, b->specs[i].event.unsupported) ||
+		    !same_cpus(&a->specs[i], &b->specs[i]))
 			return false;
 	return a->count == b->count;
 }

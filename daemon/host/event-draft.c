@@ -55,6 +55,27 @@ void event_aim_at_core(struct perf_event_attr *attr, const struct pmu *core)
 		attr->config |= (uint64_t)core->type << PERF_PMU_TYPE_SHIFT;
 }
 
+/*
+ * Intel's PMUs list only the CPUs that are online, so the kind of an offline one is not known. For a
+ * generic event that names no PMU, the kernel finds it when the CPU is there.
+ */
+static int add_unlisted_cores(struct event_draft *draft, const struct perf_event_attr *attr)
+{
+	struct pmu unlisted = { .kind = PMU_CORE };
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/devices/system/cpu/possible", draft->sources->sysfs);
+	if ((attr->type != PERF_TYPE_HARDWARE && attr->type != PERF_TYPE_HW_CACHE) ||
+	    !pmu_list_find(draft->pmus, "cpu_core") ||
+	    cpu_list_read(path, &unlisted.cpus, NULL) < 0)
+		return EVENT_FOUND;
+	for (size_t i = 0; i < draft->spec->part_count; i++)
+		cpu_list_for_each(cpu, &draft->spec->parts[i].cpus)
+			cpu_list_put(&unlisted.cpus, cpu, false);
+	return cpu_list_count(&unlisted.cpus) ? event_draft_add(draft, &unlisted, attr)
+					      : EVENT_FOUND;
+}
+
 int event_draft_add_cores(struct event_draft *draft, const struct perf_event_attr *attr)
 {
 	/* With no PMU in sight it is still the kernel that decides: sysfs may be hidden. */
@@ -71,7 +92,7 @@ int event_draft_add_cores(struct event_draft *draft, const struct perf_event_att
 		if (r < 0)
 			return r;
 	}
-	return EVENT_FOUND;
+	return add_unlisted_cores(draft, attr);
 }
 
 int event_draft_unsupported(struct event_draft *draft, const char *format, ...)

@@ -126,6 +126,25 @@ START_TEST(a_reload_keeps_the_counters_that_stay_even_if_it_fails)
 	counter_set_close(&set);
 }
 
+START_TEST(a_reload_takes_in_a_cpu_that_its_pmu_did_not_list)
+{
+	static struct event_specs before, after;
+	struct event_part all_cores[] = { on_cores[0], on_cores[1] };
+	struct counter_set set = { 0 };
+	int kept_from[EVENTS_MAX];
+
+	add_spec(&before, "r1a8", NULL, on_cores);
+	add_spec(&after, "r1a8", NULL, all_cores);
+	ck_assert(same_events(&before, &after));
+	on_cores[1].cpus = cpus_in("128-510");
+	ck_assert(!same_events(&before, &after));
+	ck_assert_int_eq(counter_set_update(&set, &before, 511, -1, &opener, kept_from, NULL), 0);
+	ck_assert_int_lt(set.fds[0], 0);
+	ck_assert_int_eq(counter_set_update(&set, &after, 511, -1, &opener, kept_from, NULL), 0);
+	ck_assert_int_ge(set.fds[0], 0);
+	counter_set_close(&set);
+}
+
 START_TEST(uncore_events_are_opened_once_for_each_box_and_belong_to_the_system)
 {
 	static struct event_specs specs;
@@ -175,6 +194,7 @@ void add_tests(TCase *tests)
 	tcase_add_checked_fixture(tests, setup, NULL);
 	tcase_add_test(tests, each_kind_of_core_gets_its_own_pmu_under_one_key);
 	tcase_add_test(tests, a_reload_keeps_the_counters_that_stay_even_if_it_fails);
+	tcase_add_test(tests, a_reload_takes_in_a_cpu_that_its_pmu_did_not_list);
 	tcase_add_test(tests, uncore_events_are_opened_once_for_each_box_and_belong_to_the_system);
 	tcase_add_test(tests, an_event_that_cannot_be_counted_leaves_the_rest_of_its_group);
 }

@@ -111,6 +111,19 @@ START_TEST(both_kinds_of_core_count_under_one_key)
 	check_examples(machine_big_little(), on_arm);
 }
 
+START_TEST(a_core_that_is_offline_gets_generic_events_whatever_its_kind)
+{
+	const char *sysfs = machine_hybrid();
+
+	folder_put("0-511", "devices/system/cpu/possible");
+	ck_assert_str_eq(events_as_text(sysfs, "instructions"),
+			 "instructions 0:a00000001@128*256 0:400000001@0*256");
+	pmu_put("cpu_atom", "cpus", "128-255,384-509");
+	ck_assert_str_eq(events_as_text(sysfs, "instructions:u,r1a8"),
+			 "instructions_u 0:a00000001-kh@128*254 0:400000001-kh@0*256 0:1-kh@510*2 | "
+			 "r1a8 10:1a8@128*254 4:1a8@0*256");
+}
+
 START_TEST(each_of_512_cpus_has_exactly_one_part)
 {
 	CLEANUP(event_specs_free)
@@ -366,6 +379,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, terms_fill_the_bits_that_the_format_names);
 	tcase_add_test(tests, modifiers_apply_to_events_and_to_groups);
 	tcase_add_test(tests, both_kinds_of_core_count_under_one_key);
+	tcase_add_test(tests, a_core_that_is_offline_gets_generic_events_whatever_its_kind);
 	tcase_add_test(tests, each_of_512_cpus_has_exactly_one_part);
 	tcase_add_loop_test(tests, an_uncore_event_has_a_part_for_each_box, 0, 4);
 	tcase_add_test(tests, energy_is_in_joules_and_for_the_system_only);
