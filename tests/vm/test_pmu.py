@@ -81,6 +81,13 @@ def test_skew_that_another_program_causes_is_reported(seen, figure):
     check_reported_skew(busy_intervals(checked_history(seen), "/c"), figure)
 
 
+@scenario("arm64", "slew", *ENGINES)
+def test_slewed_clock_is_not_taken_for_skew(seen):
+    last = checked_history(seen)[-1]
+    assert last["interval_ns"] / last["system"]["delta"]["cpu_clock"] == approx(1.05, abs=0.01)
+    assert seen["status"]["cpus"]["skew_ns"] == 0
+
+
 @scenario("arm64", "multiplex", *ENGINES)
 def test_twice_as_many_events_as_counters_scale_to_within_two_percent(seen, figure):
     intervals = busy_intervals(checked_history(seen), "/a")

@@ -78,6 +78,20 @@ static void remember(struct station *station, const struct system_reading *count
 	memcpy(station->counted, counted, station->plan.source_count * sizeof(*counted));
 	station->clock_enabled_ns = station->state->clock_enabled_ns;
 	station->flush_ended_ns = station->state->flush_ended_ns;
+	station->opening_lead_ns = station->lead_before_ns;
+}
+
+/* The clocks are read in such an order that a delay between two reads can only widen the bounds. */
+static int run_flush(struct station *station, struct flush_request request)
+{
+	uint64_t first_ns = now_ns(CLOCK_MONOTONIC);
+	int r;
+
+	station->lead_before_ns = (int64_t)(first_ns - now_ns(CLOCK_MONOTONIC_RAW));
+	r = program_flush(station->program, station->cpu, request);
+	first_ns = now_ns(CLOCK_MONOTONIC_RAW);
+	station->lead_after_ns = (int64_t)(now_ns(CLOCK_MONOTONIC) - first_ns);
+	return r;
 }
 
 void station_settle(struct station *station)
@@ -105,7 +119,7 @@ static int start(struct station *station, struct flush_request request)
 		state->used[bank] = state->spilled[bank] = 0;
 	}
 	request.flags = FLUSH_ADOPT_PLAN;
-	r = program_flush(station->program, station->cpu, request);
+	r = run_flush(station, request);
 	if (r == 0)
 		station_settle(station);
 	return r;
@@ -200,7 +214,7 @@ int station_flush(struct station *station, struct flush_request request)
 	int r;
 
 	request.flags = FLUSH_READ_SYSTEM | (station->replanned ? FLUSH_ADOPT_PLAN : 0);
-	r = program_flush(station->program, station->cpu, request);
+	r = run_flush(station, request);
 	if (r < 0 && r != -ENXIO)
 		return r;
 	if (r == -ENXIO)
@@ -246,12 +260,21 @@ static struct reading system_count(const struct station *station, size_t event, 
 	return reading;
 }
 
+/* The hooks have only CLOCK_MONOTONIC. NTP can make that run fast, but not cpu-clock. */
+static uint64_t surely_passed_ns(const struct station *station)
+{
+	int64_t gained_ns = station->lead_after_ns - station->opening_lead_ns;
+
+	return count_since(station->state->flush_began_ns,
+			   station->flush_ended_ns + (uint64_t)MAX(gained_ns, 0));
+}
+
 void station_drain(struct station *station, unsigned bank, struct ledger *ledger)
 {
 	struct cpu_state *state = station->state;
 	struct lap lap = {
 		.counted_ns = count_since(state->counted[0].cut_at, station->counted[0].cut_at),
-		.passed_ns = count_since(state->flush_began_ns, station->flush_ended_ns),
+		.passed_ns = surely_passed_ns(station),
 	};
 	size_t count = station->scheme.layout.event_count;
 	struct reading readings[EVENTS_MAX] = { 0 };

@@ -19,6 +19,10 @@ struct station {
 	bool flushed, dead; /* in the collection under way */
 	struct system_reading counted[SOURCES_MAX];
 	uint64_t clock_enabled_ns, flush_ended_ns;
+
+	/* How far CLOCK_MONOTONIC is ahead of the raw clock: around the last flush, and before the
+	 * one that began the interval. */
+	int64_t lead_before_ns, lead_after_ns, opening_lead_ns;
 };
 
 struct station *station_new(const struct program *program, unsigned cpu);
