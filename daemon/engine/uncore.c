@@ -3,6 +3,8 @@
  * reopening. */
 #include "engine/uncore.h"
 
+#include "base/log.h"
+
 struct uncore_counter {
 	const struct event_spec *spec;
 	size_t event, part;
@@ -33,6 +35,20 @@ static int open_one(struct uncore *uncore, struct uncore_counter counter,
 	return 0;
 }
 
+static void warn_if_partial(const struct event_spec *spec, const struct cpu_list *cpus)
+{
+	for (size_t part = 0; part < spec->part_count; part++) {
+		cpu_list_for_each(cpu, &spec->parts[part].cpus) {
+			if (cpu_list_has(cpus, cpu))
+				continue;
+			log_warning("%s covers only part of the machine: it is also counted through "
+				    "CPU %u, which the cpus setting leaves out",
+				    spec->event.name, cpu);
+			return;
+		}
+	}
+}
+
 int uncore_open(struct uncore *uncore, const struct event_specs *specs, const struct cpu_list *cpus,
 		const struct opener *opener, struct error *error)
 {
@@ -43,6 +59,7 @@ int uncore_open(struct uncore *uncore, const struct event_specs *specs, const st
 
 		if (!spec->event.system_only || spec->event.unsupported[0])
 			continue;
+		warn_if_partial(spec, cpus);
 		for (size_t part = 0; part < spec->part_count; part++)
 			cpu_list_for_each(cpu, &spec->parts[part].cpus)
 				if (r == 0 && cpu_list_has(cpus, cpu))
@@ -82,6 +99,7 @@ void uncore_collect(struct uncore *uncore, struct ledger *ledger, uint64_t elaps
 
 		readings[counter->event].enabled_ns = elapsed_ns;
 		if (counter_read(counter->fd, &now) == 0) {
+			now.count >>= counter->spec->dropped_bits;
 			readings[counter->event] = reading_since(now, counter->last);
 			counter->last = now;
 		}

@@ -10,6 +10,13 @@
 #include "host/event-vendor.h"
 #include "host/text-file.h"
 
+/*
+ * The kernel gives energy in 2^-32 J, at which a total is full after two months at 400 W. The
+ * hardware counts in far larger steps.
+ */
+#define ENERGY_SCALE 0x1p-32
+#define ENERGY_DROPPED_BITS 16
+
 /* The event on one PMU, as its terms are taken in. */
 struct encoding {
 	const struct pmu *pmu;
@@ -176,6 +183,10 @@ static int add_on_pmu(struct event_draft *draft, const struct pmu *pmu, const st
 		return r;
 	if (encoding.is_level)
 		return event_draft_unsupported(draft, "it reads a level, which cannot be summed");
+	if (pmu->kind == PMU_UNCORE && encoding.scale == ENERGY_SCALE) {
+		draft->spec->dropped_bits = ENERGY_DROPPED_BITS;
+		encoding.scale *= 1 << ENERGY_DROPPED_BITS;
+	}
 	if (draft->spec->part_count > 0 &&
 	    (event->scale != encoding.scale || !streq(event->unit, encoding.unit)))
 		return error_set(draft->error, -EINVAL,

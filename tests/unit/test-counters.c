@@ -171,6 +171,43 @@ START_TEST(uncore_events_are_opened_once_for_each_box_and_belong_to_the_system)
 	ck_assert_int_eq(unread->states[0].status, EVENT_STARVED);
 }
 
+static int open_pipe(void *fd, UNUSED const struct counter_request *request)
+{
+	return *(int *)fd;
+}
+
+START_TEST(a_year_of_energy_fits_in_a_total_and_no_fraction_is_lost)
+{
+	static struct event_specs specs;
+	static struct event_part on_package;
+	const uint64_t year = UINT64_C(100) * 365 * 86400 << 32; /* at 100 W */
+	const uint64_t counts[] = { year + 0x8000, year + 0x10000 };
+	CLEANUP(books_close) struct books books = books_open("energy", 4);
+	CLEANUP(uncore_close) struct uncore uncore = { 0 };
+	int ends[2];
+
+	on_package.cpus = cpus_in("0");
+	specs.count = 1;
+	specs.specs[0] = (struct event_spec){
+		.event.system_only = true, .dropped_bits = 16, .parts = &on_package, .part_count = 1
+	};
+	books.events->events[0].system_only = true;
+	ck_assert_int_eq(pipe(ends), 0);
+	ck_assert_int_eq(uncore_open(&uncore, &specs, &on_package.cpus,
+				     &(struct opener){ open_pipe, ends }, NULL),
+			 0);
+	for (uint64_t i = 0; i < ARRAY_SIZE(counts); i++) {
+		CLEANUP(snapshot_unref) struct snapshot *snapshot = NULL;
+		struct reading reading = { counts[i], i + 1, i + 1 };
+
+		ck_assert_int_gt(write(ends[1], &reading, sizeof(reading)), 0);
+		uncore_collect(&uncore, books.ledger, 1);
+		snapshot = books_tick(&books);
+		ck_assert_uint_eq(snapshot->system.total[0], (year >> 16) + i);
+	}
+	close(ends[1]);
+}
+
 START_TEST(an_event_that_cannot_be_counted_leaves_the_rest_of_its_group)
 {
 	static struct event_specs specs;
@@ -196,5 +233,6 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_reload_keeps_the_counters_that_stay_even_if_it_fails);
 	tcase_add_test(tests, a_reload_takes_in_a_cpu_that_its_pmu_did_not_list);
 	tcase_add_test(tests, uncore_events_are_opened_once_for_each_box_and_belong_to_the_system);
+	tcase_add_test(tests, a_year_of_energy_fits_in_a_total_and_no_fraction_is_lost);
 	tcase_add_test(tests, an_event_that_cannot_be_counted_leaves_the_rest_of_its_group);
 }

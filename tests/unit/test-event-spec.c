@@ -170,7 +170,8 @@ START_TEST(energy_is_in_joules_and_for_the_system_only)
 	CLEANUP(event_specs_free) struct event_specs *specs = parse(sysfs, "energy-pkg,cs", false);
 
 	check_examples(sysfs, examples);
-	ck_assert_double_eq(specs->specs[0].event.scale, 1.0 / (UINT64_C(1) << 32));
+	ck_assert_double_eq(specs->specs[0].event.scale, 0x1p-16);
+	ck_assert_uint_eq(specs->specs[0].dropped_bits, 16);
 	ck_assert_double_eq(specs->specs[1].event.scale, 1);
 }
 
