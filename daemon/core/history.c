@@ -299,6 +299,16 @@ uint64_t history_equation_failures(const struct history *history)
 	return history->equation_failures;
 }
 
+/* The system's are the first to fill. */
+static size_t full_totals(const struct history *history)
+{
+	size_t full = 0;
+
+	for (size_t i = 0; i < history->roster.event_count; i++)
+		full += history->roster.by_slot[SLOT_SYSTEM]->own[i] == COUNT_MAX;
+	return full;
+}
+
 void history_figures(const struct history *history, struct figures *figures)
 {
 	figures_gauge(figures, "history", "intervals",
@@ -309,4 +319,6 @@ void history_figures(const struct history *history, struct figures *figures)
 		      "The sequence number of the oldest.");
 	figures_counter(figures, "history", "equation_failures", history->equation_failures,
 			"Intervals whose parts did not add up to the system's count.");
+	figures_gauge(figures, "history", "full_totals", full_totals(history),
+		      "Events whose total for the system is at the largest count, until a restart.");
 }

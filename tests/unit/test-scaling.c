@@ -108,6 +108,28 @@ START_TEST(a_cgroup_that_ran_only_while_the_event_was_off_is_not_zero)
 	ck_assert(snapshot_has_count(snapshot, snapshot->rows, 0, snapshot->rows->delta));
 }
 
+START_TEST(a_full_total_stands_still_and_is_told_of)
+{
+	CLEANUP(books_close) struct books books = books_open("fast,slow", 4);
+	const struct reading readings[] = { { UINT64_C(1) << 62, 1, 1 }, { 1, 1, 1 } };
+
+	for (unsigned tick = 1; tick <= 3; tick++) {
+		struct figures figures = { 0 };
+		uint64_t full = UINT64_MAX;
+
+		books_enter(&books, 0, ROOT_ID, 1, readings);
+		SNAPSHOT snapshot = books_tick(&books);
+
+		history_figures(books.history, &figures);
+		for (size_t i = 0; i < figures.count; i++)
+			if (streq(figures.items[i].name, "full_totals"))
+				full = figures.items[i].value;
+		ck_assert_uint_eq(full, tick > 1);
+		ck_assert_uint_eq(snapshot->system.delta[0].value, readings[0].count);
+		ck_assert_uint_eq(snapshot->system.total[0], full ? COUNT_MAX : readings[0].count);
+	}
+}
+
 START_TEST(time_that_the_counters_missed_is_skew)
 {
 	CLEANUP(books_close) struct books books = books_open("a", 4);
@@ -132,5 +154,6 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, idle_starved_and_unsupported_are_three_things);
 	tcase_add_loop_test(tests, a_cgroup_that_ran_only_while_the_event_was_off_is_not_zero, 0,
 			    2);
+	tcase_add_test(tests, a_full_total_stands_still_and_is_told_of);
 	tcase_add_test(tests, time_that_the_counters_missed_is_skew);
 }
