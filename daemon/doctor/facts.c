@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <sys/un.h>
 
+#include "engine/countable.h"
 #include "host/cgroup-root.h"
 #include "host/event-probe.h"
 #include "host/event-tracepoint.h"
@@ -141,6 +142,19 @@ static void try_cgroups(const struct config *config, UNUSED const struct cpu_lis
 #endif
 }
 
+static int open_here(UNUSED void *userdata, const struct counter_request *request)
+{
+	return counter_open(request);
+}
+
+/* As the daemon does at start. Only that shows a group to be larger than the PMU. */
+static void try_together(struct event_specs *specs, const struct cpu_list *cpus)
+{
+	CLEANUP(trials_close) struct trials trials = { 0 };
+
+	find_countable(specs, cpus, &(struct opener){ open_here, NULL }, &trials, NULL);
+}
+
 static void try_events(const char *text, const struct cpu_list *cpus, struct doctor_facts *facts)
 {
 	static const struct event_sources sources = { .sysfs = "/sys" };
@@ -153,16 +167,20 @@ static void try_events(const char *text, const struct cpu_list *cpus, struct doc
 		return;
 	}
 	facts->events = (unsigned)specs->count;
+	try_together(specs, cpus);
 	/* Backwards, so that neighbours with one reason read "a, b: reason". */
 	for (size_t i = specs->count; i-- > 0;) {
 		const struct event_spec *spec = &specs->specs[i];
-		int r = probe_event(spec, cpus);
+		int r = spec->event.unsupported[0] ? -ENOENT : probe_event(spec, cpus);
 
 		facts->countable_events += r == 0;
 		facts->hardware_events += r == 0 && !spec->software && !spec->event.system_only;
 		if (r == 0)
 			continue;
-		event_explain_failure(spec, &sources, r, reason);
+		if (spec->event.unsupported[0])
+			memcpy(reason, spec->event.unsupported, sizeof(reason));
+		else
+			event_explain_failure(spec, &sources, r, reason);
 		if (streq(reason, previous))
 			error_prepend(&facts->uncountable, "%s, ", spec->event.name);
 		else

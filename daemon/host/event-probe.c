@@ -49,12 +49,15 @@ int probe_event(const struct event_spec *spec, const struct cpu_list *cpus)
 {
 	int r = -ENODEV;
 
-	for (size_t i = 0; r < 0 && i < spec->part_count; i++) {
+	for (size_t i = 0; i < spec->part_count; i++) {
 		struct cpu_list usable = spec->parts[i].cpus;
 
 		cpu_list_intersect(&usable, cpus);
-		if (cpu_list_count(&usable) > 0)
-			r = try_counter(spec->parts[i].attr, cpu_list_next(&usable, 0));
+		if (cpu_list_count(&usable) == 0)
+			continue;
+		r = try_counter(spec->parts[i].attr, cpu_list_next(&usable, 0));
+		if (r < 0)
+			break;
 	}
 	return r;
 }

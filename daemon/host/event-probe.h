@@ -7,7 +7,7 @@
 /* The online CPUs that the `cpus` setting, which may be NULL, lets us touch. */
 int probe_cpus(const char *setting, struct cpu_list *cpus, struct error *error);
 
-/* Returns 0 if the event opens system-wide on one of `cpus`, and otherwise why it does not. */
+/* Returns 0 if each part that is on some of `cpus` opens there, and otherwise why not. */
 int probe_event(const struct event_spec *spec, const struct cpu_list *cpus);
 
 /* The same for a PERF_COUNT_SW_* event on that CPU. */

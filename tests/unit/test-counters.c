@@ -6,6 +6,7 @@
 #include "../support/unit.h"
 #include "engine/countable.h"
 #include "engine/uncore.h"
+#include "host/event-probe.h"
 
 #define CPUS 512
 #define BIG_CORES 128
@@ -226,6 +227,18 @@ START_TEST(an_event_that_cannot_be_counted_leaves_the_rest_of_its_group)
 		ck_assert(cpu_list_has(&cpus, kernel.requests[i].cpu));
 }
 
+/* On the real kernel. Without privilege neither part opens, which is a failure too. */
+START_TEST(a_probe_fails_as_the_daemon_does_if_one_kind_of_core_lacks_the_event)
+{
+	struct event_spec spec = { .parts = on_cores, .part_count = 2 };
+	struct cpu_list cpus;
+
+	ck_assert_int_eq(probe_cpus(NULL, &cpus, NULL), 0);
+	on_cores[0] = on_cores[1] = (struct event_part){ { .type = PERF_TYPE_SOFTWARE }, cpus };
+	on_cores[_i].attr.config = UINT32_MAX;
+	ck_assert_int_lt(probe_event(&spec, &cpus), 0);
+}
+
 void add_tests(TCase *tests)
 {
 	tcase_add_checked_fixture(tests, setup, NULL);
@@ -235,4 +248,6 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, uncore_events_are_opened_once_for_each_box_and_belong_to_the_system);
 	tcase_add_test(tests, a_year_of_energy_fits_in_a_total_and_no_fraction_is_lost);
 	tcase_add_test(tests, an_event_that_cannot_be_counted_leaves_the_rest_of_its_group);
+	tcase_add_loop_test(
+		tests, a_probe_fails_as_the_daemon_does_if_one_kind_of_core_lacks_the_event, 0, 2);
 }

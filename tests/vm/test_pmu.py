@@ -151,6 +151,15 @@ def test_pinned_group_that_found_no_counter_gets_one_when_it_is_free(seen):
     assert recovered["system"]["delta"]["c"] == approx(recovered["interval_ns"], rel=0.01)
 
 
+@scenario("arm64", "oversize", "bpf")
+def test_doctor_and_daemon_agree_on_a_group_larger_than_the_pmu(seen):
+    statuses = [event["status"] for event in seen["counted"]["events"].values()]
+    assert statuses == 6 * ["exact"] + 2 * ["unsupported"]
+    [finding] = (each for each in seen["doctor"]["findings"] if each["check"] == "events")
+    assert finding["status"] == "warn"
+    assert finding["message"].startswith("6 of 8 can be counted")
+
+
 @scenario("arm64", "defaults", "bpf")
 def test_default_events_that_this_pmu_lacks_are_unsupported(seen):
     events = seen["alone"]["events"]
