@@ -320,5 +320,5 @@ void history_figures(const struct history *history, struct figures *figures)
 	figures_counter(figures, "history", "equation_failures", history->equation_failures,
 			"Intervals whose parts did not add up to the system's count.");
 	figures_gauge(figures, "history", "full_totals", full_totals(history),
-		      "Events whose total for the system is at the largest count, until a restart.");
+		      "Events whose total has stopped at the largest count, until a restart.");
 }

@@ -41,7 +41,7 @@ static void warn_if_partial(const struct event_spec *spec, const struct cpu_list
 		cpu_list_for_each(cpu, &spec->parts[part].cpus) {
 			if (cpu_list_has(cpus, cpu))
 				continue;
-			log_warning("%s covers only part of the machine: it is also counted through "
+			log_warning("%s covers part of the machine: it is also counted through "
 				    "CPU %u, which the cpus setting leaves out",
 				    spec->event.name, cpu);
 			return;

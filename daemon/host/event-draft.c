@@ -56,8 +56,8 @@ void event_aim_at_core(struct perf_event_attr *attr, const struct pmu *core)
 }
 
 /*
- * Intel's PMUs list only the CPUs that are online, so the kind of an offline one is not known. For a
- * generic event that names no PMU, the kernel finds it when the CPU is there.
+ * Intel's PMUs list only the CPUs that are online, so the kind of an offline one is not known. For
+ * a generic event that names no PMU, the kernel finds it when the CPU is there.
  */
 static int add_unlisted_cores(struct event_draft *draft, const struct perf_event_attr *attr)
 {

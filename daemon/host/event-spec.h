@@ -24,9 +24,9 @@ struct event_part {
 struct event_spec {
 	/* Its `unsupported` is set if the name alone shows it; there are no parts then. */
 	struct event event;
-	char *group;   /* the text of its {group}, or NULL. Members follow each other */
-	size_t leader; /* the index of its group's first member, or its own */
-	bool software; /* the kernel counts it without a PMU, so it is never multiplexed */
+	char *group;	       /* the text of its {group}, or NULL. Members follow each other */
+	size_t leader;	       /* the index of its group's first member, or its own */
+	bool software;	       /* the kernel counts it without a PMU, so it is never multiplexed */
 	unsigned dropped_bits; /* the low ones of a system_only count; its scale allows for that */
 	struct event_part *parts; /* unless it is system_only, no two have a CPU in common */
 	size_t part_count;

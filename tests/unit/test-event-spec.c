@@ -119,9 +119,10 @@ START_TEST(a_core_that_is_offline_gets_generic_events_whatever_its_kind)
 	ck_assert_str_eq(events_as_text(sysfs, "instructions"),
 			 "instructions 0:a00000001@128*256 0:400000001@0*256");
 	pmu_put("cpu_atom", "cpus", "128-255,384-509");
-	ck_assert_str_eq(events_as_text(sysfs, "instructions:u,r1a8"),
-			 "instructions_u 0:a00000001-kh@128*254 0:400000001-kh@0*256 0:1-kh@510*2 | "
-			 "r1a8 10:1a8@128*254 4:1a8@0*256");
+	ck_assert_str_eq(
+		events_as_text(sysfs, "instructions:u,r1a8"),
+		"instructions_u 0:a00000001-kh@128*254 0:400000001-kh@0*256 0:1-kh@510*2 | "
+		"r1a8 10:1a8@128*254 4:1a8@0*256");
 }
 
 START_TEST(each_of_512_cpus_has_exactly_one_part)
