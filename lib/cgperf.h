@@ -126,7 +126,7 @@ const struct cgperf_event *cgperf_snapshot_event(const struct cgperf_snapshot *s
 						 size_t index);
 const struct cgperf_event *cgperf_snapshot_find_event(const struct cgperf_snapshot *snapshot,
 						      const char *key);
-/* The names of the metrics that at least one row has. */
+/* The names of the metrics that the events allow, even if no row has one in this interval. */
 const char *cgperf_snapshot_metric(const struct cgperf_snapshot *snapshot, size_t index);
 
 /* Never NULL. Where the engine cannot tell idle time apart, that row has no counts. */

@@ -55,6 +55,32 @@ static const char *find_metric(const struct document *document, const char *name
 	return NULL;
 }
 
+/* Returns the document's own copy of the name, or NULL if it has no room for another. */
+static const char *learn_metric(struct document *document, const char *name)
+{
+	const char *known = find_metric(document, name);
+
+	if (known || document->metric_count == DOCUMENT_METRICS_MAX)
+		return known;
+	return document->metrics[document->metric_count++] = document_copy(document, name);
+}
+
+static int too_many_metrics(struct cgperf_error *error)
+{
+	return failure(error, -EBADMSG, "more than %d metrics", DOCUMENT_METRICS_MAX);
+}
+
+int metric_names_read(struct document *document, json_t *names, struct cgperf_error *error)
+{
+	json_t *name;
+	size_t i;
+
+	json_array_foreach(names, i, name)
+		if (json_is_string(name) && !learn_metric(document, json_string_value(name)))
+			return too_many_metrics(error);
+	return 0;
+}
+
 static int read_metrics(struct cgperf_row *row, struct document *document, json_t *metrics,
 			struct cgperf_error *error)
 {
@@ -65,16 +91,13 @@ static int read_metrics(struct cgperf_row *row, struct document *document, json_
 	if (!row->metrics)
 		return -ENOMEM;
 	json_object_foreach(metrics, name, value) {
-		const char *known = find_metric(document, name);
+		const char *known;
 
 		if (!json_is_number(value))
 			continue;
-		if (!known && document->metric_count == DOCUMENT_METRICS_MAX)
-			return failure(error, -EBADMSG, "more than %d metrics",
-				       DOCUMENT_METRICS_MAX);
+		known = learn_metric(document, name);
 		if (!known)
-			known = document->metrics[document->metric_count++] =
-				document_copy(document, name);
+			return too_many_metrics(error);
 		row->metrics[row->metric_count++] =
 			(struct metric){ known, json_number_value(value) };
 	}

@@ -82,6 +82,8 @@ static int read_snapshot(struct document *document, json_t *root, struct cgperf_
 	static const char *const names[] = { "system", "idle", "unattributed" };
 	int r = check_shape(root, error);
 
+	if (r >= 0)
+		r = metric_names_read(document, json_object_get(root, "metric_names"), error);
 	for (size_t i = 0; r >= 0 && i < ARRAY_SIZE(sums); i++)
 		r = row_read(sums[i], document, json_object_get(root, names[i]), error);
 	if (r < 0)

@@ -63,6 +63,26 @@ static void write_metrics(const struct writer *writer, const struct row *row)
 	text_close(writer->text, "},");
 }
 
+/* Those that can have a value, as found with counts that no formula would cancel by chance. */
+static void write_metric_names(const struct writer *writer)
+{
+	const struct snapshot *snapshot = writer->view->snapshot;
+	double counts[EVENTS_MAX];
+
+	for (size_t i = 0; i < snapshot->events->count; i++)
+		counts[i] = snapshot->states[i].status == EVENT_UNSUPPORTED
+				    ? NAN
+				    : 1e6 / (M_PI + (double)i);
+	text_string(writer->text, "\"metric_names\":[");
+	for (size_t i = 0; i < metric_plan_count(writer->plan); i++) {
+		if (!isfinite(metric_plan_compute(writer->plan, i, counts, NS_PER_S)))
+			continue;
+		text_quoted(writer->text, metric_plan_name(writer->plan, i));
+		text_string(writer->text, ",");
+	}
+	text_close(writer->text, "],");
+}
+
 static void write_per_cpu(const struct writer *writer, const struct row *row)
 {
 	struct snapshot *snapshot = writer->view->snapshot;
@@ -192,7 +212,9 @@ static void write_document(const struct writer *writer)
 	text_string(text, "\"events\":");
 	document_write(text,
 		       document_events(snapshot->events, snapshot->states, &selection->events));
-	text_string(text, ",\"system\":{");
+	text_string(text, ",");
+	write_metric_names(writer);
+	text_string(text, "\"system\":{");
 	write_amounts(writer, &snapshot->system);
 	text_string(text, snapshot->tells_idle ? "\"idle\":{" : "\"idle\":null,");
 	if (snapshot->tells_idle)

@@ -13,11 +13,11 @@ import unicodedata
 
 import pytest
 from client_tools import CONTROL, UTF8
-from support.daemon import ctl
+from support.daemon import UNCOUNTABLE_EVENT, ctl
 from support.equation import row_of
 from support.host import CGPERFCTL, CGPERFD, SOURCE, has_pmu
 from support.waiting import PATIENCE_S
-from support.workloads import CALLS, workload
+from support.workloads import CALLS, CALLS_EVENT, workload
 
 
 @pytest.fixture
@@ -55,6 +55,18 @@ def test_an_event_that_cannot_be_counted_is_a_dash_with_a_reason(start_daemon, s
     text = daemon.ctl("snapshot").stdout
     assert re.search(r"^/ +(\S+) +0$", text, re.M)[1].lstrip("~") == ("0" if has_pmu() else "-")
     assert ("cycles is unsupported: " in text) != has_pmu()
+
+
+def test_a_metric_has_its_column_before_it_is_first_defined(start_daemon, scratch):
+    daemon = start_daemon(cgroup_root=scratch, events=f"{CALLS_EVENT},{UNCOUNTABLE_EVENT},dummy",
+                          config=(f"[metrics]\nnever = uncountable\nrare = {CALLS} / dummy\n"
+                                  f"twice = 2 * {CALLS}\n"))
+    snapshot = daemon.snapshot()
+    assert snapshot["metric_names"] == ["rare", "twice"]
+    assert list(snapshot["system"]["metrics"]) == ["twice"]
+    heading, *_, root = daemon.ctl("snapshot", "--csv", "-e", "dummy").stdout.splitlines()
+    assert heading.endswith(",name,rare,twice,dummy,estimated") and root.endswith(",live,,,0,0,")
+    assert "needs a terminal" in daemon.ctl("top", "--by", "rare", check=False).stderr
 
 
 def test_filters_are_flags_before_or_after_the_command(daemon, scratch):

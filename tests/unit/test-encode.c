@@ -134,6 +134,7 @@ START_TEST(a_snapshot_has_the_documented_form)
 		"'cycles':{'name':'cycles','status':'unsupported','reason':'no \\'hardware\\' PMU'},"
 		"'energy':{'name':'power/energy/','unit':'Joules','scale':0.25,'scope':'system',"
 		"'status':'exact'}},"
+		"'metric_names':['cpus'],"
 		"'system':{'delta':" COUNTS(7, 10) ",'total':" COUNTS(7, 10) ",'metrics':{'cpus':2}},"
 		"'idle':{'delta':" COUNTS(0, null) ",'total':" COUNTS(0, null) "},"
 		"'unattributed':{'delta':" COUNTS(0, null) ",'total':" COUNTS(0, null) "},"
