@@ -13,18 +13,20 @@ struct cgperf_stream {
 	const struct cgperf_client *client;
 	struct transfer *transfer;
 	bool live;
-
-	/* The rest is for live streams. */
 	char **query;
 	size_t query_length;
-	bool probing;	/* `transfer` is for the status */
 	char *instance; /* NULL until the daemon has answered once */
 	bool resumable; /* `seq` is known, and takes the place of the caller's "since" */
 	uint64_t seq;
+	bool advanced; /* `transfer` has given a snapshot */
+
+	/* The rest is for live streams. */
+	bool probing;	   /* `transfer` is for the status */
 	uint64_t retry_ns; /* no connection is tried before this */
 };
 
 DEFINE_CLEANUP(struct cgperf_stream *, cgperf_stream_free)
+DEFINE_CLEANUP(struct cgperf_snapshot *, cgperf_snapshot_free)
 DEFINE_CLEANUP(struct cgperf_status *, cgperf_status_free)
 
 void cgperf_stream_free(struct cgperf_stream *stream)
@@ -37,21 +39,6 @@ void cgperf_stream_free(struct cgperf_stream *stream)
 	free(stream->query);
 	free(stream->instance);
 	free(stream);
-}
-
-int cgperf_open_history(struct cgperf_client *client, const char *const *query,
-			struct cgperf_stream **stream, struct cgperf_error *error)
-{
-	CLEANUP(cgperf_stream_free) struct cgperf_stream *made = calloc(1, sizeof(*made));
-	int r;
-
-	if (!made)
-		return failure_no_memory(error);
-	r = transfer_start(client, "/v1/history", query, 0, &made->transfer, error);
-	if (r < 0)
-		return r;
-	*stream = TAKE(made);
-	return 0;
 }
 
 static bool copy_query(struct cgperf_stream *stream, const char *const *query)
@@ -100,9 +87,25 @@ static int subscribe(struct cgperf_stream *stream, uint64_t interval_ns, struct 
 	if (stream->resumable)
 		query[length] = since;
 	transfer_free(TAKE(stream->transfer));
-	stream->probing = false;
-	return transfer_start(stream->client, "/v1/stream", query, interval_ns, &stream->transfer,
-			      error);
+	stream->probing = stream->advanced = false;
+	return transfer_start(stream->client, stream->live ? "/v1/stream" : "/v1/history", query,
+			      interval_ns, &stream->transfer, error);
+}
+
+int cgperf_open_history(struct cgperf_client *client, const char *const *query,
+			struct cgperf_stream **stream, struct cgperf_error *error)
+{
+	CLEANUP(cgperf_stream_free) struct cgperf_stream *made = calloc(1, sizeof(*made));
+	int r;
+
+	if (!made || !copy_query(made, query))
+		return failure_no_memory(error);
+	made->client = client;
+	r = subscribe(made, 0, error);
+	if (r < 0)
+		return r;
+	*stream = TAKE(made);
+	return 0;
 }
 
 /* Sequence numbers start again with each instance of the daemon. */
@@ -193,20 +196,49 @@ static int next_live(struct cgperf_stream *stream, uint64_t until_ns, struct lin
 	return stream->instance && may_pass(r) ? -ENOTCONN : r;
 }
 
+/* The daemon drops a reader that pauses for long, as one behind a pager does. */
+static int next_kept(struct cgperf_stream *stream, uint64_t until_ns, struct line *line,
+		     struct cgperf_error *error)
+{
+	int r;
+
+	if (stream->transfer) {
+		r = transfer_next(stream->transfer, until_ns, line, error);
+		if (r != -ECONNRESET || !stream->advanced)
+			return r;
+	}
+	r = subscribe(stream, 0, error);
+	return r < 0 ? r : transfer_next(stream->transfer, until_ns, line, error);
+}
+
+/* A history is that of one daemon. */
+static int keep_to_instance(struct cgperf_stream *stream, const char *instance,
+			    struct cgperf_error *error)
+{
+	if (stream->instance && !streq(stream->instance, instance))
+		return failure(error, -ECONNRESET,
+			       "cgperfd restarted, and the rest of its history is gone");
+	return meet_instance(stream, instance, error);
+}
+
 int cgperf_stream_next(struct cgperf_stream *stream, int wait_ms, struct cgperf_snapshot **snapshot,
 		       struct cgperf_error *error)
 {
+	CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *next = NULL;
 	uint64_t until_ns = deadline_after(wait_ms);
 	struct line line;
 	int r = stream->live ? next_live(stream, until_ns, &line, error)
-			     : transfer_next(stream->transfer, until_ns, &line, error);
+			     : next_kept(stream, until_ns, &line, error);
 
 	if (r <= 0)
 		return r;
-	r = cgperf_snapshot_parse(line.text, line.length, snapshot, error);
+	r = cgperf_snapshot_parse(line.text, line.length, &next, error);
+	if (r >= 0 && !stream->live)
+		r = keep_to_instance(stream, cgperf_snapshot_instance(next), error);
 	if (r < 0)
 		return r;
-	stream->seq = cgperf_snapshot_seq(*snapshot);
-	stream->resumable = true;
+	stream->seq = cgperf_snapshot_seq(next);
+	stream->resumable = stream->advanced = true;
+	*snapshot = TAKE(next);
 	return 1;
 }

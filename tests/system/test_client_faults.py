@@ -14,6 +14,10 @@ def status(instance):
     return http(json.dumps({"instance": instance, "interval_ns": 10**7}).encode())
 
 
+def broken(start):
+    return b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nffff\r\n" + start
+
+
 @pytest.mark.parametrize("words, named", [
     ("", "no command"),
     ("snapshots", "snapshot"),
@@ -72,10 +76,23 @@ def test_a_history_that_fails_midway_is_a_failure():
     assert "out of room" in done.stderr
 
 
+@pytest.mark.parametrize("rest, seqs, named", [
+    (http(document(9)), [7, 8, 9], ""),
+    (http(document(9, "second")), [7, 8], "restarted"),
+    (broken(document(9)[:40]), [7, 8], "failed"),
+], ids=range(3))
+def test_a_history_resumes_while_it_advances_with_the_same_daemon(rest, seqs, named):
+    first = broken(document(7) + document(8) + document(9)[:40])
+    with scripted_server(first, rest) as (path, targets):
+        done = ctl("--socket", path, "history", "--json", "--since=6", "--depth=0", check=False)
+    assert [json.loads(line)["seq"] for line in done.stdout.splitlines()] == seqs
+    assert done.returncode == bool(named) and named in done.stderr
+    assert targets == [f"/v1/history?depth=0&since={seq}" for seq in (6, 8)]
+
+
 def test_a_stream_resumes_after_its_last_whole_line():
-    first_part = document(7) + document(8) + document(9)[:40]
-    broken = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nffff\r\n" + first_part
-    with scripted_server(status("first"), broken, status("first"), http(document(9)),
+    first = broken(document(7) + document(8) + document(9)[:40])
+    with scripted_server(status("first"), first, status("first"), http(document(9)),
                          status("second"), http(document(1, "second"))) as (path, targets):
         lines = ctl("--socket", path, "watch", "--json", "--since=6", "--depth=0", "-n4").stdout
     assert [json.loads(line)["seq"] for line in lines.splitlines()] == [7, 8, 9, 1]
