@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* /v1/processes, which the backend does the work of. */
+#include "core/glob.h"
 #include "server/internal.h"
 #include "server/routes.h"
 
@@ -17,6 +18,26 @@ static int send_table(struct client *client, const struct process_table *table, 
 	return reply_text(client, &text, error);
 }
 
+/* Says what there is instead, as the other routes do, if the latest interval lacks it too. */
+static void explain_absence(const struct client *client, struct error *error)
+{
+	const struct query *query = client->request.query;
+	struct history *history = client->server->history;
+	uint64_t seq = history_latest(history);
+	CLEANUP(snapshot_unref) struct snapshot *snapshot = NULL;
+	auto_free struct selection *selection = NULL;
+	struct error unused;
+
+	if (is_glob(query->cgroups[0])) {
+		error_format(error, "no cgroup %s; processes are listed for one path, not a glob",
+			     query->cgroups[0]);
+		return;
+	}
+	snapshot = seq ? history_snapshot(history, seq, seq, NULL) : NULL;
+	if (snapshot && select_rows(query, snapshot, &selection, &unused) == 0)
+		selection_check_matched(selection, snapshot, error);
+}
+
 static void on_table(void *call, int r, struct process_table *result, const struct error *failure)
 {
 	CLEANUP(process_table_free) struct process_table *table = result;
@@ -25,11 +46,12 @@ static void on_table(void *call, int r, struct process_table *result, const stru
 
 	if (!client)
 		return;
-	if (r < 0) {
-		reply_error(client, r, failure);
-		return;
-	}
-	r = send_table(client, table, &error);
+	if (r < 0)
+		error = *failure;
+	if (r == -ENOENT)
+		explain_absence(client, &error);
+	if (r >= 0)
+		r = send_table(client, table, &error);
 	if (r < 0)
 		reply_error(client, r, &error);
 }

@@ -76,6 +76,16 @@ def test_a_name_is_neither_a_formula_nor_an_escape_sequence(daemon, scratch, tmp
     assert next(csv.DictReader(sheet.splitlines()))["comm"] == "'=1+1 %1B[2J) ("
 
 
+@pytest.mark.parametrize("flags", [[], ["--duration=10ms"]])
+def test_an_unknown_cgroup_is_refused_with_what_there_is(daemon, scratch, flags):
+    scratch.make("web/api")
+    daemon.settle()
+    for path, said in ("/web/apy", "; /web has api\n"), ("/web/*", "not a glob\n"):
+        done = daemon.ctl("ps", path, *flags, check=False)
+        assert done.returncode == 1 and f"no cgroup {path}" in done.stderr
+        assert done.stderr.endswith(said)
+
+
 def test_what_cannot_be_listed_or_counted_is_said(start_daemon, scratch):
     daemon = start_daemon(cgroup_root=scratch, engine="ring")
     for flags, status, named in [(["/typo"], 1, "/typo"), (["/", "--duration=61s"], 2, "duration"),
