@@ -102,7 +102,7 @@ static long get_info(const struct transfer *transfer, CURLINFO what)
 static int explain_no_connection(const struct transfer *transfer, struct cgperf_error *error)
 {
 	const struct cgperf_client *client = transfer->client;
-	int cause = (int)get_info(transfer, CURLINFO_OS_ERRNO) ?: ECONNREFUSED;
+	int reported = (int)get_info(transfer, CURLINFO_OS_ERRNO), cause = reported ?: ECONNREFUSED;
 	bool denied = cause == EACCES || cause == EPERM;
 	const char *cure = "is cgperfd running? Try `systemctl start cgperfd`";
 	char buffer[128];
@@ -111,6 +111,8 @@ static int explain_no_connection(const struct transfer *transfer, struct cgperf_
 		cure = "is cgperfd running there, with `listen` set?";
 	else if (denied)
 		cure = "run as root, or join the socket's group, normally cgperf";
+	else if (!reported) /* something listens, but libcurl found the socket hung up */
+		cure = "it is the plain_socket, or too many clients are waiting to connect";
 	return failure(error, denied ? -EACCES : -ECONNREFUSED, "cannot connect to %s: %s (%s)",
 		       client_address(client), strerror_r(cause, buffer, sizeof(buffer)), cure);
 }
@@ -168,11 +170,11 @@ static int explain_silence(const struct transfer *transfer, struct cgperf_error 
 {
 	char allowed[DURATION_TEXT_SIZE];
 
-	return failure(error, -ETIMEDOUT,
-		       "no answer from %s within %s (cgperfd is stopped, overloaded, or still in "
-		       "its first interval)",
-		       client_address(transfer->client),
-		       duration_format(transfer->allowed_ns, allowed));
+	return failure(
+		error, -ETIMEDOUT,
+		"no answer from %s within %s (cgperfd is stopped or overloaded, or the timeout "
+		"is too short for its interval to end)",
+		client_address(transfer->client), duration_format(transfer->allowed_ns, allowed));
 }
 
 /* What is left without a newline counts only if the reply was complete. */

@@ -105,6 +105,11 @@ int check_since(const struct history *history, const struct query *query, struct
 {
 	if (!query->has_since || query->since <= history_latest(history))
 		return 0;
+	if (history_latest(history) == 0)
+		return error_set(error, -ENOENT,
+				 "since=%" PRIu64 " has not happened: no interval has ended yet, "
+				 "and they count from 1 again after a restart",
+				 query->since);
 	return error_set(error, -ENOENT,
 			 "since=%" PRIu64 " has not happened: intervals %" PRIu64 " to %" PRIu64
 			 " are kept, and they count from 1 again after a restart",

@@ -158,6 +158,14 @@ def test_no_command_hangs_on_a_stopped_daemon(daemon, command):
     assert done.returncode == 1 and "no answer" in done.stderr
 
 
+def test_the_plain_socket_is_not_taken_for_an_absent_daemon(start_daemon, scratch, daemon):
+    plain = daemon.directory / "plain"
+    start_daemon(cgroup_root=scratch, plain_socket=plain).settle()
+    for _ in range(5):
+        said = ctl("--socket", plain, "status", check=False).stderr
+        assert "plain_socket" in said and "is cgperfd running" not in said
+
+
 def test_a_user_outside_the_group_is_told_to_join_it(daemon):
     # By descriptor, since that user may not be able to reach the build directory.
     with open(CGPERFCTL, "rb") as program:

@@ -197,6 +197,11 @@ START_TEST(the_past_is_found_or_said_to_be_gone)
 	assert_has(get(pasts[_i].target), pasts[_i].part);
 }
 
+START_TEST(a_since_from_before_a_restart_is_refused_before_the_first_interval)
+{
+	assert_has(get("/v1/snapshot?since=7"), "no interval has ended yet");
+}
+
 START_TEST(clients_that_ask_the_same_share_one_encoding)
 {
 	int fds[] = { ask("/v1/stream"), ask("/v1/stream?since=0"), ask("/v1/snapshot"),
@@ -432,6 +437,7 @@ void add_tests(TCase *tests)
 	tcase_add_checked_fixture(tests, set_up, tear_down);
 	tcase_add_test(tests, a_snapshot_waits_for_the_first_interval_even_if_half_closed);
 	tcase_add_loop_test(tests, the_past_is_found_or_said_to_be_gone, 0, ARRAY_SIZE(pasts));
+	tcase_add_test(tests, a_since_from_before_a_restart_is_refused_before_the_first_interval);
 	tcase_add_test(tests, clients_that_ask_the_same_share_one_encoding);
 	tcase_add_test(tests, nothing_is_encoded_or_held_while_nobody_reads);
 	tcase_add_test(tests, a_reader_that_falls_behind_is_told_what_it_missed);
