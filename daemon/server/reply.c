@@ -44,6 +44,7 @@ static unsigned status_of(int r)
 	switch (-r) {
 	case EINVAL:
 	case EFBIG:
+	case E2BIG:
 		return MHD_HTTP_BAD_REQUEST;
 	case EPERM:
 		return MHD_HTTP_FORBIDDEN;

@@ -32,10 +32,13 @@ static void start_preview(UNUSED void *userdata, preview_done done, void *reques
 	previews[preview_count++] = request;
 }
 
-static void refuse_processes(UNUSED void *userdata, UNUSED const char *path,
-			     UNUSED uint64_t duration_ns, processes_done done, void *request)
+static void refuse_processes(UNUSED void *userdata, UNUSED const char *path, uint64_t duration_ns,
+			     processes_done done, void *request)
 {
-	done(request, -EOPNOTSUPP, NULL, &(struct error){ "not on this engine" });
+	if (duration_ns > NS_PER_S)
+		done(request, -E2BIG, NULL, &(struct error){ "too many processes ran" });
+	else
+		done(request, -EOPNOTSUPP, NULL, &(struct error){ "not on this engine" });
 }
 
 static void listen_on(enum listener_kind kind)
@@ -189,6 +192,7 @@ static const struct {
 	{ "/v1/history?cgroup=/none", " 404 " },
 	{ "/v1/stream?since=16", " 404 " },
 	{ "/v1/processes?cgroup=/&duration=1s", " 501 " },
+	{ "/v1/processes?cgroup=/&duration=2s", " 400 " },
 };
 
 START_TEST(the_past_is_found_or_said_to_be_gone)
