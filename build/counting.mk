@@ -53,10 +53,12 @@ tests_libunit_a_SOURCES += tests/support/books.c tests/support/books.h
 unit_tests += \
 	tests/unit/test-common \
 	tests/unit/test-counters \
+	tests/unit/test-helper \
 	tests/unit/test-history \
 	tests/unit/test-ledger-model \
 	tests/unit/test-scaling \
 	tests/unit/test-tree
+tests_unit_test_helper_LDADD = $(machine_test_libs)
 
 fuzzers += tests/fuzz/fuzz-helper
 tests_fuzz_fuzz_helper_LDADD = $(fuzz_libs) $(daemon_libs)

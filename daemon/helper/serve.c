@@ -15,9 +15,44 @@ struct session {
 	const struct warrant *warrant;
 	struct event_specs *reloaded, *offered; /* NULL while there are none */
 	int socket_file, plain_file;
+	ino_t in_tree; /* the cgroup checked last, so that a descent takes one step at each level */
 };
 
-static int open_counter(const struct session *session, const struct helper_request *request,
+/* Any process can open a cgroup that is not in the tree being reported. That gives -EXDEV. */
+static int check_in_tree(struct session *session, int directory)
+{
+	const struct cgroup_root *root = session->warrant->root;
+	bool whole_hierarchy = root->global_path && !root->global_path[0];
+	auto_close int above = -1;
+	struct stat top, given, at;
+
+	if (fstat(root->fd, &top) < 0 || fstat(directory, &given) < 0)
+		return -errno;
+	for (at = given; at.st_dev == top.st_dev;) {
+		ino_t below = at.st_ino;
+		int parent;
+
+		if (whole_hierarchy || at.st_ino == top.st_ino || at.st_ino == session->in_tree) {
+			session->in_tree = given.st_ino;
+			return 0;
+		}
+		parent = openat(above < 0 ? directory : above, "..", O_PATH | O_CLOEXEC);
+		if (parent < 0)
+			return -errno;
+		close_at(&above);
+		above = parent;
+		if (fstat(above, &at) < 0 || at.st_ino == below)
+			break;
+	}
+	return -EXDEV;
+}
+
+static bool may_run(const struct config *config, const char *engine)
+{
+	return streq(config->engine, "auto") || streq(config->engine, engine);
+}
+
+static int open_counter(struct session *session, const struct helper_request *request,
 			const struct helper_fds *fds)
 {
 	const struct warrant *warrant = session->warrant;
@@ -29,6 +64,13 @@ static int open_counter(const struct session *session, const struct helper_reque
 	if (r < 0)
 		r = helper_request_counter(request, fds, session->reloaded ?: warrant->specs,
 					   warrant->cpus, &counter);
+	if (r < 0)
+		return r;
+	if ((counter.role >= COUNTER_RING_LEADER && !may_run(warrant->config, "ring")) ||
+	    (counter.cgroup_fd >= 0 && !may_run(warrant->config, "native")))
+		return -EINVAL;
+	if (counter.cgroup_fd >= 0)
+		r = check_in_tree(session, counter.cgroup_fd);
 	return r < 0 ? r : counter_open(&counter);
 }
 
@@ -37,22 +79,25 @@ static bool is_task_list(const char *name)
 	return streq(name, "cgroup.procs") || streq(name, "cgroup.threads") || streq(name, "tasks");
 }
 
-/* Only directories and lists of tasks, and only in the hierarchy being reported. */
-static int open_cgroup(const struct session *session, int directory, const char *name)
+/* Only directories and lists of tasks, and only in the tree being reported. */
+static int open_cgroup(struct session *session, int directory, const char *name)
 {
 	struct stat root, from, to;
 	auto_close int fd = -1;
+	int r = check_in_tree(session, directory);
 
+	if (r < 0)
+		return r;
 	if (fstat(session->warrant->root->fd, &root) < 0 || fstat(directory, &from) < 0)
 		return -errno;
-	if (from.st_dev != root.st_dev || (streq(name, "..") && from.st_ino == root.st_ino))
-		return -EACCES;
+	if (streq(name, "..") && from.st_ino == root.st_ino)
+		return -EXDEV;
 	fd = openat(directory, name,
 		    O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC |
 			    (is_task_list(name) ? 0 : O_DIRECTORY));
 	if (fd < 0 || fstat(fd, &to) < 0)
 		return -errno;
-	return to.st_dev == root.st_dev ? take_fd(&fd) : -EACCES;
+	return to.st_dev == root.st_dev ? take_fd(&fd) : -EXDEV;
 }
 
 static int open_socket(struct session *session, uint32_t kind, struct error *error)
