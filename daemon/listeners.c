@@ -16,36 +16,61 @@ static const char *address_of(const struct config *config, enum listener_kind ki
 
 static int kind_of(int fd, const struct config *config)
 {
-	bool any_path_will_do = streq(config_origin(config, "socket"), "default");
-
 	if (sd_is_socket_inet(fd, AF_UNSPEC, SOCK_STREAM, 1, 0) > 0)
 		return LISTENER_TCP;
 	if (config->plain_socket &&
 	    sd_is_socket_unix(fd, SOCK_STREAM, 1, config->plain_socket, 0) > 0)
 		return LISTENER_PLAIN;
-	if (sd_is_socket_unix(fd, SOCK_STREAM, 1, any_path_will_do ? NULL : config->socket, 0) > 0)
-		return LISTENER_UNIX;
-	return -EINVAL;
+	return sd_is_socket_unix(fd, SOCK_STREAM, 1, NULL, 0) > 0 ? LISTENER_UNIX : -EINVAL;
 }
 
+static void note_path(struct listeners *listeners, int fd)
+{
+	struct sockaddr_un address = { 0 };
+	socklen_t size = sizeof(address);
+
+	getsockname(fd, (struct sockaddr *)&address, &size);
+	if (!address.sun_path[0])
+		address.sun_path[0] = '@';
+	snprintf(listeners->path, sizeof(listeners->path), "%.*s", (int)sizeof(address.sun_path),
+		 address.sun_path);
+}
+
+static void warn_overruled(const struct config *config, const char *key, const char *directive)
+{
+	if (!streq(config_origin(config, key), "default"))
+		log_warning("%s: %s does not apply to the socket that systemd passed; "
+			    "set %s= in cgperfd.socket",
+			    config_origin(config, key), key, directive);
+}
+
+/* A socket from systemd wins over the settings: if it were not served, its clients would hang. */
 void listeners_inherit(struct listeners *listeners, const struct config *config)
 {
 	int end = SD_LISTEN_FDS_START + MAX(sd_listen_fds(false), 0);
 
 	*listeners = (struct listeners){ .fds = { -1, -1, -1 } };
+	snprintf(listeners->path, sizeof(listeners->path), "%s", config->socket);
 	for (int fd = SD_LISTEN_FDS_START; fd < end; fd++) {
 		int kind = kind_of(fd, config);
 
 		if (kind < 0 || listeners->inherited[kind] || fcntl(fd, F_SETFL, O_NONBLOCK) < 0) {
-			log_warning("ignoring a socket from systemd that matches no setting; "
-				    "cgperfd.socket should listen on %s",
-				    config->socket);
+			log_warning("ignoring a socket from systemd; cgperfd.socket may have one "
+				    "ListenStream= each for socket, plain_socket and listen");
 			close(fd);
 			continue;
 		}
 		listeners->fds[kind] = fd;
 		listeners->inherited[kind] = true;
+		if (kind == LISTENER_UNIX)
+			note_path(listeners, fd);
 	}
+	if (!streq(listeners->path, config->socket))
+		warn_overruled(config, "socket", "ListenStream");
+	if (listeners->inherited[LISTENER_UNIX] && config->socket_group)
+		warn_overruled(config, "socket_group", "SocketGroup");
+	if (listeners->inherited[LISTENER_TCP] && config->listen)
+		warn_overruled(config, "listen", "ListenStream");
 }
 
 void listeners_close_at(struct listeners *listeners)

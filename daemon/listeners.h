@@ -2,11 +2,14 @@
 /* The listening sockets: from systemd where it passes them, and otherwise from the helper. */
 #pragma once
 
+#include <sys/un.h>
+
 #include "helper/helper.h"
 
 struct listeners {
 	int fds[LISTENER_KINDS]; /* until the server takes them; -1 for none */
 	bool inherited[LISTENER_KINDS];
+	char path[sizeof(struct sockaddr_un)]; /* of the Unix socket that serves HTTP */
 	uint64_t next_check_ns;
 };
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* cgperfd: reads the config, leaves its privilege with a helper, and hands over to the manager. */
+#include <fcntl.h>
 #include <malloc.h>
 #include <signal.h>
 #include <sys/prctl.h>
@@ -18,6 +19,17 @@
 
 /* Blocks of a few megabytes come and go with each scrape. Fresh pages would cost more than it. */
 #define HEAP_KEEPS_BYTES (16 << 20)
+
+/* Otherwise the helper's socket could become stderr, and be sent the log. */
+static void fill_standard_descriptors(void)
+{
+	int fd;
+
+	do
+		fd = open("/dev/null", O_RDWR);
+	while (fd >= 0 && fd <= STDERR_FILENO);
+	close_at(&fd);
+}
 
 /* The main process takes these through its event loop. The helper ends when that process does. */
 static void block_signals(void)
@@ -76,6 +88,8 @@ static int run(int argc, char **argv, struct config **config, struct error *erro
 	if (r >= 0)
 		r = setup_cpus(*config, &cpus, error);
 	if (r >= 0)
+		r = setup_accounts(*config, error);
+	if (r >= 0)
 		r = open_root(*config, &root, error);
 	if (r < 0)
 		return r;
@@ -114,8 +128,10 @@ int main(int argc, char **argv)
 {
 	CLEANUP(config_free) struct config *config = NULL;
 	struct error error;
-	int r = config_load(argc, argv, &config, &error);
+	int r;
 
+	fill_standard_descriptors();
+	r = config_load(argc, argv, &config, &error);
 	if (r < 0)
 		return exit_status(r, &error);
 	mallopt(M_MMAP_THRESHOLD, HEAP_KEEPS_BYTES);

@@ -258,7 +258,7 @@ int manager_run(struct config *config, struct event_specs *specs, const struct c
 		return r;
 
 	log_info("counting with the %s engine (%s) in %s, and serving on %s", manager.engine->name,
-		 manager.engine_reason, root->path, config->socket);
+		 manager.engine_reason, root->path, listeners->path);
 	sd_notify(false, "READY=1");
 	malloc_trim(0); /* loading the hooks took a copy of the kernel's BTF */
 	r = sd_event_loop(manager.loop);

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "setup.h"
 
+#include <grp.h>
+#include <pwd.h>
+
 #include "engine/countable.h"
 #include "host/event-probe.h"
 #include "server/server.h"
@@ -47,4 +50,15 @@ int setup_cpus(const struct config *config, struct cpu_list *cpus, struct error 
 		cpu_list_intersect(cpus, &chosen);
 	}
 	return blame(config, "cpus", r, error);
+}
+
+int setup_accounts(const struct config *config, struct error *error)
+{
+	if (config->user && !getpwnam(config->user))
+		return error_set(error, -EINVAL, "%s: there is no user \"%s\"",
+				 config_origin(config, "user"), config->user);
+	if (config->socket_group && !getgrnam(config->socket_group))
+		return error_set(error, -EINVAL, "%s: there is no group \"%s\"",
+				 config_origin(config, "socket_group"), config->socket_group);
+	return 0;
 }

@@ -11,3 +11,6 @@ int setup_events(const struct config *config, bool skip_tracepoints, struct even
 
 /* The possible CPUs that the `cpus` setting allows. -EINVAL if none of them is online. */
 int setup_cpus(const struct config *config, struct cpu_list *cpus, struct error *error);
+
+/* -EINVAL if `user` or `socket_group` names nobody. */
+int setup_accounts(const struct config *config, struct error *error);

@@ -92,6 +92,8 @@ def test_what_check_config_prints_is_a_config_that_means_the_same(conf):
     ("plain_query = /v1/snapshot?dept=1", ["dept"]),
     ("cpus = 8191", ["8191"]),
     ("cgroup_root = /etc", ["/etc"]),
+    ("user = no-such-user", ['no user "no-such-user"']),
+    ("socket_group = no-such-group", ['no group "no-such-group"']),
     ("[metrics]\nm = 1 / page_fault", ["page_fault", "nearest is page_faults"]),
 ])
 def test_a_mistake_in_a_drop_in_exits_2_with_its_file_and_line(conf, text, words):

@@ -69,6 +69,28 @@ def test_the_socket_of_a_live_daemon_is_left_alone(daemon, refusal):
     assert daemon.status()["instance"] == instance
 
 
+def test_a_socket_from_systemd_is_served_whatever_the_setting_says(daemon, start_daemon):
+    passed = daemon.directory / "passed.sock"
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(str(passed))
+        listener.listen()
+        # Standard error is the one descriptor that a test can hand to the wrapper.
+        activate = 'LISTEN_PID=$$ LISTEN_FDS=1 exec "$@" 3<&2 2>&1'
+        activated = start_daemon(wrapper=["sh", "-c", activate, "sh"], stderr=listener.fileno(),
+                                 wait=False)
+    activated.wait_for_log("serving on")
+    assert f"serving on {passed}\n" in activated.log() and not activated.socket.exists()
+    assert "--socket: socket does not apply" in activated.log()
+    activated.socket = passed
+    activated.wait_until_healthy().stop()
+    assert passed.exists()
+
+
+def test_it_runs_with_its_standard_descriptors_closed(start_daemon):
+    daemon = start_daemon(wrapper=["sh", "-c", 'exec "$@" <&- >&- 2>&-', "sh"])
+    assert [os.readlink(f"/proc/{daemon.pid}/fd/{fd}") for fd in range(3)] == ["/dev/null"] * 3
+
+
 @pytest.mark.parametrize("kind", ["file", "link", "directory"])
 def test_what_is_no_socket_is_left_alone(daemon, refusal, kind):
     precious, path = daemon.directory / "precious", daemon.directory / kind
