@@ -118,6 +118,7 @@ def test_a_reload_adds_an_event_and_keeps_the_totals(life):
 def test_reloading_a_bad_file_fails_and_names_the_line(life):
     assert life.text("bad-reload").endswith("\n1")
     assert re.search(r"test\.conf:3: .*intervall", life.text("journal"))
+    assert "history_memory" not in life.text("journal"), "a good reload logs the whole config"
 
 
 def test_a_transient_service_has_its_known_count_under_its_label(life):
@@ -145,6 +146,14 @@ def test_the_drop_in_counts_with_perfmon_and_bpf_alone(life):
     assert helper["CapPrm"] == helper["CapBnd"] == PERFMON | BPF
     assert life["lesser"]["engine"] == "bpf"
     assert row_of(life["lesser"], "/system.slice/lesser.service")["delta"]["cpu_clock"] > 250e6
+
+
+def test_disabling_both_units_stops_it_for_good(life):
+    assert life.text("disabled").split()[:2] == ["inactive", "inactive"]
+
+
+def test_the_socket_keeps_the_group_that_a_drop_in_gives_it(life):
+    assert life.text("regrouped") == "660 outsider"
 
 
 def test_purge_leaves_nothing(life):

@@ -8,6 +8,7 @@ unset CGPERF_SOCKET
 export DEBIAN_FRONTEND=noninteractive
 config=/etc/cgperf/cgperf.conf.d/test.conf
 drop_ins=/etc/systemd/system/cgperfd.service.d
+socket_drop_ins=/etc/systemd/system/cgperfd.socket.d
 trap 'record journal journalctl --unit=cgperfd --output=cat' EXIT
 
 # usage: outcome COMMAND...
@@ -146,8 +147,19 @@ do_without_sys_admin() {
 	count_service lesser spin - 300
 }
 
+# As at boot, the socket comes first and finds no directory.
+give_the_socket_to_another_group() {
+	systemctl disable --quiet --now cgperfd.socket cgperfd.service
+	record disabled outcome systemctl is-active cgperfd.socket cgperfd.service
+	rm -r /run/cgperf
+	mkdir $socket_drop_ins
+	printf '[Socket]\nSocketGroup=outsider\n' >$socket_drop_ins/group.conf
+	systemctl enable --quiet --now cgperfd
+	record regrouped stat -c '%a %G' /run/cgperf/cgperf.sock
+}
+
 purge() {
-	rm -r $config $drop_ins
+	rm -r $config $drop_ins $socket_drop_ins
 	dpkg --install /job/libcgperf*.deb >/dev/null
 	dpkg --purge cgperf libcgperf0 libcgperf-dev >/dev/null
 	record left-running outcome pgrep cgperfd
@@ -162,4 +174,5 @@ count_service known calls - 12345
 hotplug
 fail_and_recover
 do_without_sys_admin
+give_the_socket_to_another_group
 purge
