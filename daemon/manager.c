@@ -67,6 +67,19 @@ void manager_apply_config(struct manager *manager)
 		   manager->engine->name);
 }
 
+static int identify(struct manager *manager)
+{
+	char host[HOST_NAME_MAX + 1] = "";
+	sd_id128_t instance;
+	int r = sd_id128_randomize(&instance);
+
+	gethostname(host, sizeof(host) - 1);
+	escape_name(host, manager->host);
+	if (r >= 0)
+		sd_id128_to_string(instance, manager->instance);
+	return r;
+}
+
 static void publish(struct manager *manager, struct report *report)
 {
 	if (report->interval->partial) {
@@ -75,6 +88,11 @@ static void publish(struct manager *manager, struct report *report)
 			previews_answer(manager->previews, report->interval);
 		report_free(report);
 		return;
+	}
+	if (manager->restarts != history_restarts(manager->history) && identify(manager) >= 0) {
+		manager->restarts = history_restarts(manager->history);
+		manager_apply_config(manager);
+		log_info("a total was nearly full, so all begin again under a new instance");
 	}
 	interval_unref(TAKE(report->interval));
 	report_free(manager->latest);
@@ -142,19 +160,6 @@ static int watch_the_world(struct manager *manager)
 		timer_set(manager->watchdog, 0);
 	return r < 0 ? r
 		     : sd_event_source_set_priority(manager->watchdog, SD_EVENT_PRIORITY_IMPORTANT);
-}
-
-static int identify(struct manager *manager)
-{
-	char host[HOST_NAME_MAX + 1] = "";
-	sd_id128_t instance;
-	int r = sd_id128_randomize(&instance);
-
-	gethostname(host, sizeof(host) - 1);
-	escape_name(host, manager->host);
-	if (r >= 0)
-		sd_id128_to_string(instance, manager->instance);
-	return r;
 }
 
 static int start_counting(struct manager *manager, struct event_specs *specs, struct error *error)

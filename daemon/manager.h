@@ -15,6 +15,7 @@ struct manager {
 	struct cpu_list cpus;
 	struct helper *helper;
 	char host[HOST_NAME_MAX * 3 + 1], instance[SD_ID128_STRING_MAX];
+	uint64_t restarts; /* of the totals, when `instance` was drawn */
 
 	struct counting *counting;
 	const struct engine_ops *engine;

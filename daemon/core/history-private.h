@@ -18,7 +18,7 @@ struct history {
 	struct record **records; /* interval N is at N % capacity */
 	size_t record_capacity, record_bytes;
 	uint64_t oldest, latest;
-	uint64_t equation_failures;
+	uint64_t equation_failures, restarts;
 
 	struct interval *latest_interval; /* for its split by CPU */
 	struct snapshot *latest_snapshot; /* once somebody has asked */
@@ -40,6 +40,7 @@ struct row_origin {
 struct snapshot_storage {
 	struct row_origin *origins; /* by row */
 	uint64_t *totals;
+	uint64_t restarts;	/* of the history's totals, before these */
 	struct amount *amounts; /* handed out to the rows that ran */
 	size_t amounts_used;
 

@@ -155,6 +155,24 @@ static void keep(struct history *history, struct record *record)
 	record->columns->records++;
 }
 
+/* The system's are the first to fill, on a large server within months. */
+static bool totals_are_nearly_full(const struct history *history)
+{
+	for (size_t i = 0; i < history->roster.event_count; i++)
+		if (history->roster.by_slot[SLOT_SYSTEM]->own[i] > COUNT_MAX - COUNT_MAX / 16)
+			return true;
+	return false;
+}
+
+/* The totals of old intervals are derived from today's, so those intervals must go too. */
+static void restart_totals(struct history *history)
+{
+	while (history->oldest < history->latest)
+		forget_oldest(history);
+	roster_clear_totals(&history->roster);
+	history->restarts++;
+}
+
 int history_append(struct history *history, struct interval *interval)
 {
 	struct record *record;
@@ -172,6 +190,8 @@ int history_append(struct history *history, struct interval *interval)
 		return -ENOMEM;
 
 	keep(history, record);
+	if (totals_are_nearly_full(history))
+		restart_totals(history);
 	history->equation_failures += !post(history, record);
 	roster_end_interval(&history->roster, interval, history->latest, record->clock_ns);
 	snapshot_unref(TAKE(history->latest_snapshot));
@@ -299,14 +319,9 @@ uint64_t history_equation_failures(const struct history *history)
 	return history->equation_failures;
 }
 
-/* The system's are the first to fill. */
-static size_t full_totals(const struct history *history)
+uint64_t history_restarts(const struct history *history)
 {
-	size_t full = 0;
-
-	for (size_t i = 0; i < history->roster.event_count; i++)
-		full += history->roster.by_slot[SLOT_SYSTEM]->own[i] == COUNT_MAX;
-	return full;
+	return history->restarts;
 }
 
 void history_figures(const struct history *history, struct figures *figures)
@@ -319,6 +334,6 @@ void history_figures(const struct history *history, struct figures *figures)
 		      "The sequence number of the oldest.");
 	figures_counter(figures, "history", "equation_failures", history->equation_failures,
 			"Intervals whose parts did not add up to the system's count.");
-	figures_gauge(figures, "history", "full_totals", full_totals(history),
-		      "Events whose total has stopped at the largest count, until a restart.");
+	figures_counter(figures, "history", "restarts", history->restarts,
+			"Times that all totals began again, because one was nearly full.");
 }

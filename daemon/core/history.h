@@ -65,4 +65,7 @@ struct snapshot *history_by_path(struct history *history, struct snapshot *snaps
 /* Intervals in which the raw counts of the parts did not add up to the system's. */
 uint64_t history_equation_failures(const struct history *history);
 
+/* How often all totals have begun again from 0, to keep one from reaching COUNT_MAX. */
+uint64_t history_restarts(const struct history *history);
+
 void history_figures(const struct history *history, struct figures *figures);

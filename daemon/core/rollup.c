@@ -184,7 +184,9 @@ static struct event_state judge_event(const struct build *build, size_t event)
 static bool leads_up_to(const struct snapshot *before, const struct snapshot *snapshot)
 {
 	return before && !before->partial && before->seq + 1 == snapshot->first_seq &&
-	       before->events == snapshot->events && before->storage->origins[0].serial;
+	       before->events == snapshot->events &&
+	       before->storage->restarts == snapshot->storage->restarts &&
+	       before->storage->origins[0].serial;
 }
 
 struct snapshot *rollup(struct history *history, uint64_t first, uint64_t last,
@@ -201,6 +203,7 @@ struct snapshot *rollup(struct history *history, uint64_t first, uint64_t last,
 	snapshot->seq = last;
 	snapshot->partial = partial != NULL;
 	snapshot->tells_idle = history->tells_idle;
+	snapshot->storage->restarts = history->restarts;
 
 	lay_out_rows(&build);
 	for (uint64_t seq = first; seq <= last; seq++)

@@ -252,6 +252,14 @@ int roster_set_events(struct roster *roster, const int *source, size_t count)
 	return 0;
 }
 
+void roster_clear_totals(struct roster *roster)
+{
+	int nowhere[EVENTS_MAX];
+
+	memset(nowhere, -1, sizeof(nowhere));
+	rearrange_all(roster, nowhere, roster->event_count);
+}
+
 static int in_row_order(const void *left, const void *right)
 {
 	const struct life *a = *(struct life *const *)left, *b = *(struct life *const *)right;

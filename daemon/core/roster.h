@@ -58,6 +58,7 @@ void roster_forget(struct roster *roster, uint64_t seq);
 
 /* Changes the events. `source[i]` is the old index of event i, or negative if it is new. */
 int roster_set_events(struct roster *roster, const int *source, size_t count);
+void roster_clear_totals(struct roster *roster);
 
 /* Those tracked at some time in these intervals, in the order of rows. Free the array. */
 struct life **roster_list(struct roster *roster, uint64_t first, uint64_t last, size_t *count);

@@ -108,25 +108,24 @@ START_TEST(a_cgroup_that_ran_only_while_the_event_was_off_is_not_zero)
 	ck_assert(snapshot_has_count(snapshot, snapshot->rows, 0, snapshot->rows->delta));
 }
 
-START_TEST(a_full_total_stands_still_and_is_told_of)
+START_TEST(all_totals_begin_again_before_one_is_full)
 {
 	CLEANUP(books_close) struct books books = books_open("fast,slow", 4);
-	const struct reading readings[] = { { UINT64_C(1) << 62, 1, 1 }, { 1, 1, 1 } };
+	const struct reading readings[] = { { COUNT_MAX / 20, 1, 1 }, { 1, 1, 1 } };
+	SNAPSHOT before = NULL;
 
-	for (unsigned tick = 1; tick <= 3; tick++) {
-		struct figures figures = { 0 };
-		uint64_t full = UINT64_MAX;
+	for (uint64_t seq = 1; seq <= 45; seq++) {
+		uint64_t summed = (seq - 1) % 19 + 1;
 
 		books_enter(&books, 0, ROOT_ID, 1, readings);
-		SNAPSHOT snapshot = books_tick(&books);
+		snapshot_unref(books_tick(&books));
+		SNAPSHOT snapshot = history_snapshot(books.history, seq, seq, before);
 
-		history_figures(books.history, &figures);
-		for (size_t i = 0; i < figures.count; i++)
-			if (streq(figures.items[i].name, "full_totals"))
-				full = figures.items[i].value;
-		ck_assert_uint_eq(full, tick > 1);
-		ck_assert_uint_eq(snapshot->system.delta[0].value, readings[0].count);
-		ck_assert_uint_eq(snapshot->system.total[0], full ? COUNT_MAX : readings[0].count);
+		ck_assert_uint_eq(history_restarts(books.history), (seq - 1) / 19);
+		ck_assert_uint_eq(history_oldest(books.history), seq + 1 - summed);
+		ck_assert_uint_eq(snapshot->system.total[0], summed * readings[0].count);
+		ck_assert_uint_eq(snapshot->rows[0].total[1], summed);
+		SWAP(before, snapshot);
 	}
 }
 
@@ -154,6 +153,6 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, idle_starved_and_unsupported_are_three_things);
 	tcase_add_loop_test(tests, a_cgroup_that_ran_only_while_the_event_was_off_is_not_zero, 0,
 			    2);
-	tcase_add_test(tests, a_full_total_stands_still_and_is_told_of);
+	tcase_add_test(tests, all_totals_begin_again_before_one_is_full);
 	tcase_add_test(tests, time_that_the_counters_missed_is_skew);
 }
