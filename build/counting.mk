@@ -90,7 +90,7 @@ daemon/engine/bpf/hooks.bpf.o: $(bpf_sources)
 	$(AM_V_at)$(MKDIR_P) $(@D)
 	$(AM_V_GEN)$(CLANG) -target bpf -std=gnu11 -O2 -g -Wall -Wextra -Wno-unused-parameter $(WERROR) \
 		-fdebug-prefix-map=$(abs_builddir)=. $(BPF_CFLAGS) -idirafter /usr/include/$(MULTIARCH) \
-		-c $(srcdir)/daemon/engine/bpf/hooks/hooks.bpf.c -o $@.full
+		-I$(srcdir)/daemon -c $(srcdir)/daemon/engine/bpf/hooks/hooks.bpf.c -o $@.full
 	$(AM_V_at)$(BPFTOOL) gen object $@ $@.full && rm $@.full
 
 daemon/engine/bpf/hooks.skel.h: daemon/engine/bpf/hooks.bpf.o

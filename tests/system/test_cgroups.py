@@ -9,9 +9,9 @@ import pytest
 
 from support.cgroups import Cgroup
 from support.equation import check_equation, row_of, rows_of
-from support.host import cgroup_mount, descriptors_of
+from support.host import cgroup_mount, descriptors_of, usable_cpus
 from support.waiting import wait_for
-from support.workloads import CALLS, workload, workload_inside
+from support.workloads import CALLS, CALLS_EVENT, workload, workload_inside
 
 ODD_NAMES = {
     rb"unit\x2dname.service": r"unit\x2dname.service",
@@ -145,6 +145,20 @@ def test_2000_cgroups_are_counted_under_a_limit_of_1024_descriptors(tree, count_
         assert counted.items() <= expected.items() and root["folded"] == 2000 - len(rows)
         assert daemon.status()["warnings"]
     check_equation(daemon.snapshot(since=0))
+
+
+@pytest.mark.parametrize("events", [20, 63])
+def test_accounts_that_overflow_a_cpus_bank_are_exact(tree, start_daemon, events):
+    faults = [f"page-faults/name=f{index}/" for index in range(events)]
+    daemon = start_daemon(engine="bpf", cgroup_root=tree, interval="500ms",
+                          events=",".join([*faults, CALLS_EVENT]))
+    count = daemon.status()["bpf"]["bank_bytes"] // (8 * (events + 5)) + 100
+    with daemon.stopped():
+        workload("populate", tree, count, 7, cpu=usable_cpus()[0])
+
+    rows = daemon.settle(events=CALLS)["cgroups"]
+    assert [row["total"][CALLS] for row in rows] == [7 * count] + [7] * count
+    assert daemon.status()["bpf"]["spilled"] >= 100
 
 
 def test_odd_names_stay_distinct_and_can_be_asked_for(tree, count_with):

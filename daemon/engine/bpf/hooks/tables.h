@@ -2,7 +2,7 @@
 /* The maps and settings of the BPF program. */
 #pragma once
 
-#include "../shared.h"
+#include "engine/bpf/shared.h"
 
 #include <bpf/bpf_helpers.h>
 
