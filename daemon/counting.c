@@ -12,6 +12,9 @@
  */
 #define LATE_NS (10 * NS_PER_MS)
 
+/* How often a census looks whether anybody still waits for it. */
+#define ABANDON_POLL_NS (100 * NS_PER_MS)
+
 struct ticks {
 	uint64_t count, late, skipped;
 	uint64_t max_lateness_ns, last_cost_ns, max_cost_ns, cost_ns;
@@ -163,9 +166,15 @@ static void end_census(struct errand *errand)
 	finish(errand, r);
 }
 
-static int on_census_due(UNUSED sd_event_source *source, UNUSED uint64_t time, void *userdata)
+static int on_census_due(sd_event_source *source, UNUSED uint64_t time, void *userdata)
 {
-	end_census(userdata);
+	struct errand *errand = userdata;
+	uint64_t now = now_ns(CLOCK_MONOTONIC), end_ns = errand->began_ns + errand->duration_ns;
+
+	if (now >= end_ns || *errand->abandoned)
+		end_census(errand);
+	else
+		timer_set(source, MIN(end_ns, now + ABANDON_POLL_NS));
 	return 0;
 }
 
@@ -183,7 +192,7 @@ static void begin_census(struct counting *counting, struct errand *errand)
 		return;
 	}
 	DL_APPEND(counting->censuses, errand);
-	timer_set(errand->timer, errand->began_ns + errand->duration_ns);
+	timer_set(errand->timer, 0);
 }
 
 /* They end early, and their duration says so. */

@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "base/mailbox.h"
 #include "engine/collector.h"
 
@@ -34,6 +36,7 @@ struct errand {
 	void (*done)(struct errand *errand);
 
 	const char *path;
+	const atomic_bool *abandoned; /* ends a census early */
 	uint64_t duration_ns, interval_ns;
 	struct event_specs *specs;
 

@@ -37,7 +37,8 @@ static void on_counted(struct errand *errand)
 }
 
 static int count(struct manager *manager, const char *path, uint64_t duration_ns,
-		 processes_done done, void *request, struct error *error)
+		 const atomic_bool *abandoned, processes_done done, void *request,
+		 struct error *error)
 {
 	struct process_request *asked;
 	struct stat namespace;
@@ -53,7 +54,8 @@ static int count(struct manager *manager, const char *path, uint64_t duration_ns
 		.errand = { .kind = ERRAND_CENSUS,
 			    .done = on_counted,
 			    .path = asked->path,
-			    .duration_ns = duration_ns },
+			    .duration_ns = duration_ns,
+			    .abandoned = abandoned },
 		.manager = manager,
 		.done = done,
 		.request = request,
@@ -63,13 +65,13 @@ static int count(struct manager *manager, const char *path, uint64_t duration_ns
 	return 0;
 }
 
-void request_processes(void *userdata, const char *path, uint64_t duration_ns, processes_done done,
-		       void *request)
+void request_processes(void *userdata, const char *path, uint64_t duration_ns,
+		       const atomic_bool *abandoned, processes_done done, void *request)
 {
 	struct manager *manager = userdata;
 	struct process_table *table = NULL;
 	struct error error = { "" };
-	int r = duration_ns ? count(manager, path, duration_ns, done, request, &error)
+	int r = duration_ns ? count(manager, path, duration_ns, abandoned, done, request, &error)
 			    : processes_list(manager->root, "/proc", path, &table, &error);
 
 	if (r < 0 || table)

@@ -15,5 +15,5 @@ void previews_answer(struct previews *previews, struct interval *partial);
 /* The members of a server_backend, with the manager as their userdata. */
 void request_status(void *manager, struct status *status);
 void request_preview(void *manager, preview_done done, void *request);
-void request_processes(void *manager, const char *path, uint64_t duration_ns, processes_done done,
-		       void *request);
+void request_processes(void *manager, const char *path, uint64_t duration_ns,
+		       const atomic_bool *abandoned, processes_done done, void *request);

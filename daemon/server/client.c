@@ -44,8 +44,10 @@ static void release_request(struct client *client)
 {
 	struct request *request = &client->request;
 
-	if (request->call)
+	if (request->call) {
 		request->call->client = NULL;
+		request->call->abandoned = true;
+	}
 	client->server->lasting_count -= request->lasting;
 	client_keep_snapshot(client, NULL);
 	body_unref(request->body);

@@ -48,6 +48,7 @@ struct call {
 	struct client *client; /* or NULL */
 	struct server *server;
 	bool lasting;
+	atomic_bool abandoned;
 };
 
 struct client {

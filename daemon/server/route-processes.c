@@ -70,7 +70,7 @@ int route_processes(struct client *client, struct error *error)
 	call = call_begin(client);
 	if (!call)
 		return error_no_memory(error);
-	backend->processes(backend->userdata, query->cgroups[0], query->duration_ns, on_table,
-			   call);
+	backend->processes(backend->userdata, query->cgroups[0], query->duration_ns,
+			   &call->abandoned, on_table, call);
 	return 0;
 }

@@ -133,7 +133,7 @@ struct call *call_begin(struct client *client)
 
 	if (!call)
 		return NULL;
-	*call = (struct call){ client, client->server, client->request.lasting };
+	*call = (struct call){ client, client->server, client->request.lasting, false };
 	client->server->call_count += !call->lasting;
 	client->request.call = call;
 	client_enter(client, CLIENT_CALLING);

@@ -2,6 +2,7 @@
 /* Answers clients, from the history. It runs in the serving thread, apart from the counting. */
 #pragma once
 
+#include <stdatomic.h>
 #include <systemd/sd-event.h>
 
 #include "common/error.h"
@@ -30,10 +31,11 @@ struct server_backend {
 
 	/*
 	 * `duration_ns` is 0 for a plain list. Errors: -ENOENT for an unknown cgroup, -EOPNOTSUPP
-	 * if the engine cannot count processes, -EBUSY if too many are being counted.
+	 * if the engine cannot count processes, -EBUSY if too many are being counted. Any
+	 * thread may read `*abandoned` until `done`; once it is set, nobody waits for the answer.
 	 */
 	void (*processes)(void *userdata, const char *path, uint64_t duration_ns,
-			  processes_done done, void *request);
+			  const atomic_bool *abandoned, processes_done done, void *request);
 };
 
 /* Borrowed until the next server_configure(). */

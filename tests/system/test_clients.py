@@ -175,3 +175,17 @@ def test_a_body_or_an_oversized_head_is_refused_unread(daemon, connect):
     assert "no body" in unix_http.parse_json(reply.partition(b"\r\n\r\n")[2])["error"]
     assert status_of(read_until(connect(daemon, head + b"X: " + b"a" * 40000))) == 431
     assert status_of(read_until(connect(daemon, get("/" + "a" * 40000)))) == 414
+
+
+def test_counts_by_process_end_when_their_clients_hang_up(start_daemon, tree, connect):
+    daemon = start_daemon(cgroup_root=tree, engine="bpf", interval="1h")
+
+    def status_of_a_short_count():
+        return daemon.request("/v1/processes", cgroup="/", duration="10ms").status
+
+    clients = [connect(daemon, get("/v1/processes?cgroup=/&duration=60s")) for _ in range(16)]
+    wait_for(lambda: server_figure(daemon, "streams") == 16, "the counts to begin")
+    assert status_of_a_short_count() == 503
+    for client in clients:
+        client.close()
+    wait_for(lambda: status_of_a_short_count() == 200, "the counts to end", timeout=30)

@@ -33,7 +33,8 @@ static void start_preview(UNUSED void *userdata, preview_done done, void *reques
 }
 
 static void refuse_processes(UNUSED void *userdata, UNUSED const char *path, uint64_t duration_ns,
-			     processes_done done, void *request)
+			     UNUSED const atomic_bool *abandoned, processes_done done,
+			     void *request)
 {
 	if (duration_ns > NS_PER_S)
 		done(request, -E2BIG, NULL, &(struct error){ "too many processes ran" });
