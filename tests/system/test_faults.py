@@ -21,6 +21,11 @@ from support.workloads import CALLS, Background, workload
 lasting = pytest.mark.parametrize("seconds", [0.5, pytest.param(20, marks=pytest.mark.soak)])
 
 
+def pause_us(seconds):
+    """For a witness whose switches fit in the ring engine's ring, if that is unread for so long."""
+    return int(4000 * seconds)
+
+
 def check_no_time_is_lost(daemon):
     merged = daemon.settle(since=0, depth=0)
     counted = merged["system"]["delta"]["cpu_clock"] / (merged["interval_ns"] * merged["cpus"])
@@ -30,7 +35,7 @@ def check_no_time_is_lost(daemon):
 @lasting
 def test_an_interval_in_which_it_was_stopped_tells_its_true_length(tree, count_tree, seconds):
     daemon = count_tree()
-    with audit(daemon, tree):
+    with audit(daemon, tree, pause_us(seconds)):
         with daemon.stopped():
             time.sleep(seconds)
 
@@ -52,7 +57,7 @@ def test_it_loses_nothing_while_starved_of_cpu(tree, count_tree, seconds):
         for thread in threads_of(daemon.pid):
             os.sched_setscheduler(thread, policy, os.sched_param(0))
 
-    with audit(daemon, tree), contextlib.ExitStack() as running:
+    with audit(daemon, tree, pause_us(seconds)), contextlib.ExitStack() as running:
         for _ in range(3):
             running.enter_context(Background("spin", hogs, 600_000, cpu=cpu))
         schedule(os.SCHED_IDLE)
