@@ -11,8 +11,6 @@
 
 #include <bpf/bpf_tracing.h>
 
-#define NO_PID (~0U)
-
 /* More would slow the verifier, and beside so many reads the calls cost little. */
 #define QUICK_SOURCES_MAX 16
 
@@ -75,6 +73,11 @@ static __always_inline bool catch_up(struct cpu_state *cpu, struct task_struct *
 	return true;
 }
 
+static __always_inline struct sighting *last_seen(struct cpu_state *cpu, __u32 pid)
+{
+	return &cpu->sightings[pid % SIGHTINGS];
+}
+
 SEC("tp_btf/sched_switch")
 int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_struct *next)
 {
@@ -94,8 +97,7 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 		close_slice(cpu_number, cut_between(prev, next));
 	else if (changes)
 		close_slice_quickly(cpu, cpu_number, cut_between(prev, next));
-	cpu->displaced_pid = cpu->pid;
-	cpu->displaced = cpu->owner;
+	*last_seen(cpu, cpu->pid) = (struct sighting){ cpu->pid, cpu->owner.cgroup };
 	cpu->pid = next->pid;
 	cpu->tgid = next->tgid;
 	cpu->owner = owner;
@@ -149,7 +151,6 @@ int flush(struct flush_request *request)
 	cpu->owner = owner_of(cpu, task, false);
 	cpu->pid = BPF_CORE_READ(task, pid);
 	cpu->tgid = BPF_CORE_READ(task, tgid);
-	cpu->displaced_pid = NO_PID;
 	return 0;
 }
 
@@ -177,6 +178,7 @@ int BPF_PROG(on_move, struct cgroup *target, const char *path, struct task_struc
 	__u32 cpu_number = bpf_get_smp_processor_id();
 	struct cpu_state *cpu = state_of(cpu_number);
 	struct news message = { .kind = NEWS_MOVE, .id = task->tgid };
+	const struct sighting *sighting;
 	struct owner owner;
 	bool missed;
 
@@ -185,8 +187,9 @@ int BPF_PROG(on_move, struct cgroup *target, const char *path, struct task_struc
 	owner = owner_of(cpu, current, false);
 	missed = cpu->plan.source_count > 0 && catch_up(cpu, current, false);
 	/* If it has just moved itself, only its last switch says where it was. */
-	if (missed && cpu->pid == cpu->displaced_pid)
-		cpu->owner = cpu->displaced;
+	sighting = last_seen(cpu, cpu->pid);
+	if (missed && task->tgid == BPF_CORE_READ(current, tgid) && sighting->pid == cpu->pid)
+		cpu->owner.cgroup = sighting->cgroup;
 	if (missed || (cpu->plan.source_count > 0 && !same_owner(&owner, &cpu->owner))) {
 		close_slice(cpu_number, 0);
 		cpu->owner = owner;
