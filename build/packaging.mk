@@ -17,7 +17,7 @@ systemd/cgperfd.service: systemd/cgperfd.service.in Makefile
 CLEANFILES += systemd/cgperfd.service
 
 dist_man_MANS += docs/man/cgperfd.8
-dist_doc_DATA += $(srcdir)/docs/*.md
+dist_doc_DATA += README.md $(srcdir)/docs/*.md docs/cost.svg
 
 EXTRA_DIST += tests/vm
 

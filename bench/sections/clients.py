@@ -32,7 +32,9 @@ def stream(options: Options) -> None:
         first = daemon.status()["seq"] + 1
         read_up_to(first)
         before = daemon.status()
-        read_up_to(first + INTERVALS)
+        # All keep up. An interval is encoded again for those who fall behind.
+        for seq in range(first + 1, first + 1 + INTERVALS):
+            read_up_to(seq)
         after = daemon.status()
 
     cpu_ms = (after["daemon"]["cpu_ns"] - before["daemon"]["cpu_ns"]) / INTERVALS / 1e6
