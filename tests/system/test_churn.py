@@ -20,6 +20,17 @@ def paths(snapshot):
     return [row["cgroup"] for row in snapshot["cgroups"]]
 
 
+def check_total(daemon, cgroup, calls):
+    """It is exact, unless the ring engine says that a ring overflowed. Then the rest is shown."""
+    snapshot, ring = daemon.settle(), daemon.status().get("ring")
+    named = row_of(snapshot, cgroup)["total"][CALLS]
+    print(f"{named} of {calls} calls", ring)
+    if ring and (ring["lost_names"] or ring["lost_samples"]):
+        assert named <= calls <= named + snapshot["unattributed"]["total"][CALLS]
+    else:
+        assert named == calls
+
+
 def churn(daemon, tree, lives):
     """Runs rounds of lives and storms, and returns the daemon's resident kB after each."""
     jobs = tree.make("jobs")
@@ -33,7 +44,7 @@ def churn(daemon, tree, lives):
             batch.remove()
             resident_kb.append(int(process_status(daemon.pid)["VmRSS"].split()[0]))
 
-        assert daemon.total(jobs) == lives * 3
+        check_total(daemon, jobs, lives * 3)
         wait_for(lambda: paths(daemon.snapshot()) == ["/", "/jobs", "/witness"], "rows to leave")
         wait_for(lambda: descriptors_of(daemon.pid) <= descriptors, "descriptors to be closed")
         figures = daemon.status()["cgroups"]
