@@ -1,61 +1,83 @@
-# One non-recursive build. Each file in build/ adds the sources, tests and documents of one area.
+# One non-recursive build. Each folder has a Makefile.inc, in which %D% stands for that folder.
 
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -include build-config.h -I$(srcdir)/lib -I$(srcdir)/daemon -Idaemon \
-	-DSYSCONFDIR='"$(sysconfdir)"' -DSBINDIR='"$(sbindir)"' \
+	-I$(srcdir)/client -DSYSCONFDIR='"$(sysconfdir)"' -DSBINDIR='"$(sbindir)"' \
 	$(SYSTEMD_CFLAGS) $(CGROUP_CFLAGS) $(JANSSON_CFLAGS) $(MHD_CFLAGS) $(CURL_CFLAGS) \
-	$(INIH_CFLAGS) $(CAP_CFLAGS) $(BPF_CFLAGS)
+	$(INIH_CFLAGS) $(CAP_CFLAGS) $(BPF_CFLAGS) $(NCURSES_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wstrict-prototypes \
 	-Wmissing-prototypes $(WERROR) $(SANITIZE)
 AM_LDFLAGS = -Wl,--as-needed
 
-bin_PROGRAMS =
-sbin_PROGRAMS =
 noinst_PROGRAMS =
 check_PROGRAMS = $(unit_tests) $(fuzzers)
+TESTS = $(unit_tests) $(fuzzers)
 lib_LTLIBRARIES =
 noinst_LTLIBRARIES = lib/libcommon.la
-noinst_LIBRARIES = daemon/libdaemon.a
-check_LIBRARIES = tests/libunit.a tests/libreplay.a
-dist_man_MANS =
-dist_doc_DATA =
+noinst_LIBRARIES = lib/libintervals.a daemon/libdaemon.a client/libclient.a
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = autogen.sh LICENSE
+EXTRA_DIST = autogen.sh LICENSE .clang-format .clang-tidy setup.cfg scripts examples/busiest.c
+EXTRA_DIST += debian/cgperf.install debian/cgperf.postrm debian/changelog debian/control debian/copyright \
+	debian/libcgperf-dev.install debian/libcgperf0.install debian/libcgperf0.symbols debian/not-installed \
+	debian/rules debian/source
 
-lib_libcommon_la_SOURCES = \
-	lib/common/duration.c lib/common/duration.h \
-	lib/common/error.c lib/common/error.h \
-	lib/common/escape.c lib/common/escape.h \
-	lib/common/suggest.c lib/common/suggest.h \
-	lib/common/util.h
+# From kept intervals to the answer to a query. Either program can link it.
+lib_libintervals_a_SOURCES =
+intervals_libs = lib/libintervals.a lib/libcommon.la $(JANSSON_LIBS) -lm
 
-# All of the daemon but main(), so that tests link what they need.
+# Each program but for its main(), so that tests link what they need.
 daemon_libdaemon_a_SOURCES =
-daemon_libs = daemon/libdaemon.a lib/libcommon.la $(SYSTEMD_LIBS) $(CGROUP_LIBS) $(JANSSON_LIBS) \
-	$(MHD_LIBS) $(INIH_LIBS) $(CAP_LIBS) $(PFM_LIBS) $(BPF_LIBS) -lm
+daemon_libs = daemon/libdaemon.a $(intervals_libs) $(SYSTEMD_LIBS) $(CGROUP_LIBS) $(MHD_LIBS) \
+	$(INIH_LIBS) $(CAP_LIBS) $(PFM_LIBS) $(BPF_LIBS)
+client_libclient_a_SOURCES =
+client_libs = client/libclient.a $(libcgperf_parts) $(SYSTEMD_LIBS) $(CGROUP_LIBS) $(NCURSES_LIBS) -lm
 
-# A test is built from the C file of its name, and gets its main() from libunit or libreplay.
-unit_tests =
-fuzzers =
-tests_libunit_a_SOURCES = tests/support/unit.c tests/support/unit.h
-tests_libreplay_a_SOURCES = tests/support/replay.c tests/support/fuzz.h
-unit_libs = tests/libunit.a $(CHECK_LIBS)
-if FUZZING
-fuzz_libs = $(FUZZER_LIBS)
-else
-fuzz_libs = tests/libreplay.a
-endif
-LDADD = $(unit_libs) $(daemon_libs)
-TESTS = $(unit_tests) $(fuzzers)
-EXTRA_DIST += tests/fuzz/corpus
+include lib/common/Makefile.inc
+include lib/model/Makefile.inc
+include lib/labels/Makefile.inc
+include lib/metrics/Makefile.inc
+include lib/history/Makefile.inc
+include lib/encode/Makefile.inc
+include lib/query/Makefile.inc
+include lib/cgperf/Makefile.inc
 
-include build/counting.mk
-include build/engines.mk
-include build/host.mk
-include build/config.mk
-include build/server.mk
-include build/client.mk
-include build/testing.mk
-include build/packaging.mk
+include daemon/Makefile.inc
+include daemon/base/Makefile.inc
+include daemon/host/Makefile.inc
+include daemon/events/Makefile.inc
+include daemon/counters/Makefile.inc
+include daemon/ledger/Makefile.inc
+include daemon/discovery/Makefile.inc
+include daemon/engine/Makefile.inc
+include daemon/engine/bpf/Makefile.inc
+include daemon/engine/bpf/hooks/Makefile.inc
+include daemon/engine/ring/Makefile.inc
+include daemon/engine/native/Makefile.inc
+include daemon/collect/Makefile.inc
+include daemon/config/Makefile.inc
+include daemon/helper/Makefile.inc
+include daemon/server/Makefile.inc
+include daemon/doctor/Makefile.inc
+
+include client/Makefile.inc
+include client/options/Makefile.inc
+include client/output/Makefile.inc
+include client/commands/Makefile.inc
+include client/run/Makefile.inc
+include client/top/Makefile.inc
+
+include conf/Makefile.inc
+include docs/Makefile.inc
+include systemd/Makefile.inc
+
+include bench/Makefile.inc
+include tests/Makefile.inc
+include tests/support/Makefile.inc
+include tests/unit/Makefile.inc
+include tests/fuzz/Makefile.inc
+
+# A directory is distributed with all that lies in it.
+dist-hook:
+	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +

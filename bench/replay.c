@@ -7,8 +7,8 @@
 #include <inttypes.h>
 #include <malloc.h>
 
-#include "core/history.h"
 #include "engine/bpf/bank.h"
+#include "history/history.h"
 
 /* As with the default events: four that may be multiplexed, and four that cannot. */
 #define EVENT_COUNT 8

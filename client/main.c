@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include <locale.h>
 
-#include "commands.h"
-#include "text.h"
-#include "usage.h"
+#include "commands/commands.h"
+#include "options/usage.h"
+#include "output/text.h"
 
 #define EXIT_USAGE 2
 

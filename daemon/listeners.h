@@ -5,6 +5,7 @@
 #include <sys/un.h>
 
 #include "helper/helper.h"
+#include "server/server.h"
 
 struct listeners {
 	int fds[LISTENER_KINDS]; /* until the server takes them; -1 for none */

@@ -7,13 +7,13 @@
 #include <sys/socket.h>
 
 #include "base/log.h"
+#include "config/resolve.h"
 #include "doctor/doctor.h"
 #include "doctor/list-events.h"
 #include "helper/serve.h"
 #include "listeners.h"
 #include "manager.h"
 #include "privilege.h"
-#include "setup.h"
 
 #define EXIT_USAGE 2
 
@@ -45,7 +45,7 @@ static void block_signals(void)
 }
 
 /* Like fork(), this returns twice: in the helper, with no `*helper`, when its work is over. */
-static int fork_helper(const struct warrant *warrant, struct listeners *listeners,
+static int fork_helper(const struct helper_grants *grants, struct listeners *listeners,
 		       struct helper **helper, struct error *error)
 {
 	int pair[2];
@@ -60,7 +60,7 @@ static int fork_helper(const struct warrant *warrant, struct listeners *listener
 	}
 	prctl(PR_SET_NAME, "cgperfd-helper");
 	listeners_close_at(listeners);
-	helper_serve(pair[0], warrant);
+	helper_serve(pair[0], grants);
 	close(pair[0]);
 	return 0;
 }
@@ -84,11 +84,11 @@ static int run(int argc, char **argv, struct config **config, struct error *erro
 	int r;
 
 	listeners_inherit(&listeners, *config);
-	r = setup_events(*config, false, &specs, error);
+	r = config_resolve_events(*config, false, &specs, error);
 	if (r >= 0)
-		r = setup_cpus(*config, &cpus, error);
+		r = config_resolve_cpus(*config, &cpus, error);
 	if (r >= 0)
-		r = setup_accounts(*config, error);
+		r = config_resolve_accounts(*config, error);
 	if (r >= 0)
 		r = open_root(*config, &root, error);
 	if (r < 0)
@@ -101,8 +101,8 @@ static int run(int argc, char **argv, struct config **config, struct error *erro
 
 	block_signals();
 	privilege_raise_limits();
-	r = fork_helper(&(struct warrant){ argc, argv, *config, specs, &cpus, root }, &listeners,
-			&helper, error);
+	r = fork_helper(&(struct helper_grants){ argc, argv, *config, specs, &cpus, root },
+			&listeners, &helper, error);
 	if (!helper)
 		return r;
 	cgroup_set_deputy(helper_open_cgroup, helper);

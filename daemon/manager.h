@@ -5,8 +5,9 @@
 #include <limits.h>
 #include <systemd/sd-id128.h>
 
-#include "counting.h"
+#include "collect/counting.h"
 #include "helper/helper.h"
+#include "server/server.h"
 
 struct manager {
 	sd_event *loop;

@@ -5,10 +5,10 @@
 #include <systemd/sd-daemon.h>
 
 #include "base/log.h"
-#include "setup.h"
+#include "config/resolve.h"
 
 struct reload {
-	struct errand errand;
+	struct command command;
 	struct manager *manager;
 	struct config *config;
 	bool again;
@@ -27,22 +27,22 @@ static void conclude(struct manager *manager, int r, const struct error *error)
 	sd_notify(false, "READY=1");
 }
 
-static void on_done(struct errand *errand)
+static void on_done(struct command *command)
 {
-	auto_free struct reload *reload = (struct reload *)errand;
+	auto_free struct reload *reload = (struct reload *)command;
 	struct manager *manager = reload->manager;
 
-	if (errand->result >= 0) {
+	if (command->result >= 0) {
 		if (reload->config->interval_ns != manager->config->interval_ns)
 			manager->heard_ns = now_ns(CLOCK_MONOTONIC);
 		SWAP(manager->config, reload->config);
-		SWAP(manager->events, errand->events);
+		SWAP(manager->events, command->events);
 		manager_apply_config(manager);
 	}
 	config_free(reload->config);
-	event_set_unref(errand->events);
-	event_specs_free(errand->specs);
-	conclude(manager, errand->result, &errand->error);
+	event_set_unref(command->events);
+	event_specs_free(command->specs);
+	conclude(manager, command->result, &command->error);
 	manager->reload = NULL;
 	if (reload->again)
 		reload_start(manager);
@@ -61,8 +61,8 @@ static int prepare(struct reload *reload, struct error *error)
 		return r;
 	if (config_keep_fixed(reload->config, reload->manager->config, warn_needs_restart) < 0)
 		return error_no_memory(error);
-	reload->errand.interval_ns = reload->config->interval_ns;
-	return setup_events(reload->config, true, &reload->errand.specs, error);
+	reload->command.interval_ns = reload->config->interval_ns;
+	return config_resolve_events(reload->config, true, &reload->command.specs, error);
 }
 
 void reload_start(struct manager *manager)
@@ -80,11 +80,11 @@ void reload_start(struct manager *manager)
 		conclude(manager, -ENOMEM, &(struct error){ "out of memory" });
 		return;
 	}
-	*reload = (struct reload){ .errand = { .kind = ERRAND_RECONFIGURE, .done = on_done },
+	*reload = (struct reload){ .command = { .kind = COMMAND_RECONFIGURE, .done = on_done },
 				   .manager = manager };
-	reload->errand.result = prepare(reload, &reload->errand.error);
-	if (reload->errand.result < 0)
-		on_done(&reload->errand);
+	reload->command.result = prepare(reload, &reload->command.error);
+	if (reload->command.result < 0)
+		on_done(&reload->command);
 	else
-		counting_send(manager->counting, &reload->errand);
+		counting_send(manager->counting, &reload->command);
 }

@@ -14,7 +14,7 @@ struct waiter {
 };
 
 struct previews {
-	struct errand errand;
+	struct command command;
 	struct manager *manager;
 	bool sent;
 	struct waiter *current, *later; /* those who asked after it was sent need another */
@@ -45,15 +45,15 @@ void previews_answer(struct previews *previews, struct interval *partial)
 }
 
 /* Its report came first, so any who still wait get none. */
-static void on_done(struct errand *errand)
+static void on_done(struct command *command)
 {
-	struct previews *previews = (struct previews *)errand;
+	struct previews *previews = (struct previews *)command;
 	uint64_t now = now_ns(CLOCK_MONOTONIC);
 
-	answer(&previews->current, NULL, errand->result ?: -ENOMEM,
-	       errand->result ? &errand->error : &no_memory);
+	answer(&previews->current, NULL, command->result ?: -ENOMEM,
+	       command->result ? &command->error : &no_memory);
 	previews->sent = false;
-	previews->pause_ends_ns = now + MAX(PAUSE_MIN_NS, PAUSE_FACTOR * errand->cost_ns);
+	previews->pause_ends_ns = now + MAX(PAUSE_MIN_NS, PAUSE_FACTOR * command->cost_ns);
 	if (previews->later)
 		timer_set(previews->timer, previews->pause_ends_ns);
 }
@@ -64,7 +64,7 @@ static int on_pause_over(UNUSED sd_event_source *source, UNUSED uint64_t time, v
 
 	previews->current = TAKE(previews->later);
 	previews->sent = true;
-	counting_send(previews->manager->counting, &previews->errand);
+	counting_send(previews->manager->counting, &previews->command);
 	return 0;
 }
 
@@ -89,8 +89,8 @@ struct previews *previews_new(struct manager *manager)
 
 	if (!previews || timer_new(manager->loop, &previews->timer, on_pause_over, previews) < 0)
 		return NULL;
-	previews->errand.kind = ERRAND_PEEK;
-	previews->errand.done = on_done;
+	previews->command.kind = COMMAND_PARTIAL;
+	previews->command.done = on_done;
 	previews->manager = manager;
 	return TAKE(previews);
 }

@@ -8,7 +8,7 @@
 #define INITIAL_PID_NAMESPACE 0xeffffffc
 
 struct process_request {
-	struct errand errand;
+	struct command command;
 	struct manager *manager;
 	processes_done done;
 	void *request;
@@ -24,16 +24,16 @@ static int add_the_living(const struct process_request *asked, struct process_ta
 
 	if (r < 0)
 		return r == -ENOENT ? 0 : r;
-	return census_merge(counted, listed) < 0 ? error_no_memory(error) : 0;
+	return process_count_merge(counted, listed) < 0 ? error_no_memory(error) : 0;
 }
 
-static void on_counted(struct errand *errand)
+static void on_counted(struct command *command)
 {
-	auto_free struct process_request *asked = (struct process_request *)errand;
-	CLEANUP(process_table_free) struct process_table *table = errand->table;
-	int r = errand->result ?: add_the_living(asked, table, &errand->error);
+	auto_free struct process_request *asked = (struct process_request *)command;
+	CLEANUP(process_table_free) struct process_table *table = command->table;
+	int r = command->result ?: add_the_living(asked, table, &command->error);
 
-	asked->done(asked->request, r, r < 0 ? NULL : TAKE(table), &errand->error);
+	asked->done(asked->request, r, r < 0 ? NULL : TAKE(table), &command->error);
 }
 
 static int count(struct manager *manager, const char *path, uint64_t duration_ns,
@@ -51,17 +51,17 @@ static int count(struct manager *manager, const char *path, uint64_t duration_ns
 	if (!asked)
 		return error_no_memory(error);
 	*asked = (struct process_request){
-		.errand = { .kind = ERRAND_CENSUS,
-			    .done = on_counted,
-			    .path = asked->path,
-			    .duration_ns = duration_ns,
-			    .abandoned = abandoned },
+		.command = { .kind = COMMAND_COUNT_PROCESSES,
+			     .done = on_counted,
+			     .path = asked->path,
+			     .duration_ns = duration_ns,
+			     .abandoned = abandoned },
 		.manager = manager,
 		.done = done,
 		.request = request,
 	};
 	memcpy(asked->path, path, strlen(path) + 1);
-	counting_send(manager->counting, &asked->errand);
+	counting_send(manager->counting, &asked->command);
 	return 0;
 }
 

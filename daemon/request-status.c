@@ -9,7 +9,7 @@
 
 DEFINE_CLEANUP(DIR *, closedir)
 
-static void add_resident_size(struct figures *figures)
+static void add_resident_size(struct stats *stats)
 {
 	char text[256];
 	const char *resident = text_file_read(text, sizeof(text), "/proc/self/statm") < 0
@@ -17,12 +17,12 @@ static void add_resident_size(struct figures *figures)
 				       : strchr(text, ' ');
 
 	if (resident)
-		figures_gauge(figures, "daemon", "rss_bytes",
-			      strtoull(resident, NULL, 10) * (uint64_t)getpagesize(),
-			      "Resident memory of the main process.");
+		stats_gauge(stats, "daemon", "rss_bytes",
+			    strtoull(resident, NULL, 10) * (uint64_t)getpagesize(),
+			    "Resident memory of the main process.");
 }
 
-static void add_descriptors(struct figures *figures)
+static void add_descriptors(struct stats *stats)
 {
 	CLEANUP(closedir) DIR *directory = opendir("/proc/self/fd");
 	uint64_t entries = 0;
@@ -31,28 +31,28 @@ static void add_descriptors(struct figures *figures)
 		entries++;
 	/* Less ".", ".." and the one that reads them. */
 	if (directory)
-		figures_gauge(figures, "daemon", "descriptors", entries - 3,
-			      "Open descriptors of the main process.");
+		stats_gauge(stats, "daemon", "descriptors", entries - 3,
+			    "Open descriptors of the main process.");
 }
 
-static void add_limits(const struct config *config, struct figures *figures)
+static void add_limits(const struct config *config, struct stats *stats)
 {
 	struct rlimit descriptors = { 0 };
 
 	getrlimit(RLIMIT_NOFILE, &descriptors);
-	figures_gauge(figures, "limits", "max_cgroups", config->max_cgroups,
-		      "The max_cgroups setting.");
-	figures_gauge(figures, "limits", "history_ns", config->history_ns, "The history setting.");
-	figures_gauge(figures, "limits", "history_bytes", config->history_bytes,
-		      "The history_memory setting.");
-	figures_gauge(figures, "limits", "descriptors", descriptors.rlim_cur,
-		      "The limit on open descriptors.");
+	stats_gauge(stats, "limits", "max_cgroups", config->max_cgroups,
+		    "The max_cgroups setting.");
+	stats_gauge(stats, "limits", "history_ns", config->history_ns, "The history setting.");
+	stats_gauge(stats, "limits", "history_bytes", config->history_bytes,
+		    "The history_memory setting.");
+	stats_gauge(stats, "limits", "descriptors", descriptors.rlim_cur,
+		    "The limit on open descriptors.");
 }
 
 void request_status(void *userdata, struct status *status)
 {
 	const struct manager *manager = userdata;
-	struct figures *figures = &status->figures;
+	struct stats *stats = &status->stats;
 
 	*status = manager->latest->status;
 	status->engine = manager->engine->name;
@@ -64,16 +64,15 @@ void request_status(void *userdata, struct status *status)
 		status_warn(status, "the parts of an interval did not add up to the whole; "
 				    "that is a bug in cgperf, worth reporting");
 
-	add_limits(manager->config, figures);
-	history_figures(manager->history, figures);
-	figures_counter(figures, "daemon", "cpu_ns", now_ns(CLOCK_PROCESS_CPUTIME_ID),
-			"CPU time of the main process, without what it adds to each switch.");
-	add_resident_size(figures);
-	add_descriptors(figures);
-	figures_counter(figures, "daemon", "log_dropped", log_dropped(),
-			"Log messages held back by the rate limit, or lost to a full pipe.");
-	figures_counter(figures, "daemon", "reloads", manager->reloads,
-			"Reloads that took effect.");
-	figures_counter(figures, "daemon", "failed_reloads", manager->failed_reloads,
-			"Reloads that left the running config in force.");
+	add_limits(manager->config, stats);
+	history_stats(manager->history, stats);
+	stats_counter(stats, "daemon", "cpu_ns", now_ns(CLOCK_PROCESS_CPUTIME_ID),
+		      "CPU time of the main process, without what it adds to each switch.");
+	add_resident_size(stats);
+	add_descriptors(stats);
+	stats_counter(stats, "daemon", "log_dropped", log_dropped(),
+		      "Log messages held back by the rate limit, or lost to a full pipe.");
+	stats_counter(stats, "daemon", "reloads", manager->reloads, "Reloads that took effect.");
+	stats_counter(stats, "daemon", "failed_reloads", manager->failed_reloads,
+		      "Reloads that left the running config in force.");
 }

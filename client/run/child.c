@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-#include "child.h"
+#include "run/child.h"
 
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "../text.h"
+#include "output/text.h"
 
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: MIT */
-#include "enclosure.h"
+#include "run/enclosure.h"
 
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <systemd/sd-daemon.h>
 
-#include "../text.h"
 #include "common/escape.h"
-#include "hierarchy.h"
-#include "scope.h"
-#include "version1.h"
+#include "output/text.h"
+#include "run/hierarchy.h"
+#include "run/scope.h"
+#include "run/version1.h"
 
 #define NAME_PREFIX "cgperf-run-"
 #define NAME_SIZE 64

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "hierarchy.h"
+#include "run/hierarchy.h"
 
 #include <errno.h>
 #include <fcntl.h>

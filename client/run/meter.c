@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-#include "meter.h"
+#include "run/meter.h"
 
 #include <inttypes.h>
 
-#include "../column.h"
-#include "../text.h"
+#include "output/column.h"
+#include "output/text.h"
 
 #define POLL_US 2000
 /* Merging costs the daemon a pass over each interval, and the report should come at once. */

@@ -2,7 +2,7 @@
 /* Reads the counts of one cgroup from the daemon, and makes sure that they are that cgroup's. */
 #pragma once
 
-#include "../handles.h"
+#include "options/handles.h"
 
 /* Start with the fields up to `id`. They are borrowed. */
 struct meter {

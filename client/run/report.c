@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-#include "report.h"
+#include "run/report.h"
 
 #include <inttypes.h>
 #include <jansson.h>
 
-#include "../csv.h"
-#include "../table.h"
-#include "../text.h"
+#include "output/csv.h"
+#include "output/table.h"
+#include "output/text.h"
 
 static int add_reading(json_t *total, json_t *estimated, const struct reading *reading)
 {

@@ -2,8 +2,8 @@
 /* What `run` says at the end. */
 #pragma once
 
-#include "../options.h"
-#include "meter.h"
+#include "options/options.h"
+#include "run/meter.h"
 
 struct report {
 	const struct meter *meter;

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* cgperfctl run: a command waits in a fresh cgroup until the daemon counts that, and then execs. */
-#include "../commands.h"
-#include "../text.h"
-#include "child.h"
-#include "enclosure.h"
-#include "hierarchy.h"
-#include "report.h"
+#include "commands/commands.h"
+#include "output/text.h"
+#include "run/child.h"
+#include "run/enclosure.h"
+#include "run/hierarchy.h"
+#include "run/report.h"
 
 struct run {
 	const struct options *options;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "scope.h"
+#include "run/scope.h"
 
 #include <systemd/sd-bus.h>
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "version1.h"
+#include "run/version1.h"
 
 #include <libcgroup.h>
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Decides which columns and rows top shows, and in what order. */
-#include "top.h"
+#include "top/top.h"
 
 static bool is_unsupported(const struct column *column)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "drill.h"
+#include "top/drill.h"
 
 #define PARAMETER "cgroup="
 #define REFRESH_NS NS_PER_S

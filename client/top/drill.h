@@ -2,8 +2,8 @@
 /* The processes of one cgroup, asked for again and again without holding up the screen. */
 #pragma once
 
-#include "../handles.h"
 #include "common/error.h"
+#include "options/handles.h"
 
 struct drill {
 	char *parameter;		    /* "cgroup=PATH"; NULL while top shows cgroups */

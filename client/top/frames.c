@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "frames.h"
+#include "top/frames.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 /* Moves a timeline's frames to another position, fetching those that it lacks. */
 #pragma once
 
-#include "timeline.h"
+#include "top/timeline.h"
 
 /* If the interval at `position` cannot be had, says why in `notice` and stays where it is. */
 int frames_move(struct timeline *timeline, uint64_t position);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "grid.h"
+#include "top/grid.h"
 
 #include <ctype.h>
 

@@ -2,8 +2,8 @@
 /* The columns of numbers at the right of a page: as many as fit, the sorted one among them. */
 #pragma once
 
-#include "screen.h"
-#include "top.h"
+#include "top/screen.h"
+#include "top/top.h"
 
 #define GRID_HEADING_Y 2 /* headings take this line and the next */
 #define GRID_BODY_Y 4

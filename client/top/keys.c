@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* What each key does, and the page that says so. */
-#include "screen.h"
-#include "top.h"
+#include "top/screen.h"
+#include "top/top.h"
 
 #define ESCAPE 27
 #define DELETE 127

@@ -2,10 +2,10 @@
 /* top's main page. */
 #include <math.h>
 
-#include "../short-name.h"
-#include "../text.h"
-#include "grid.h"
-#include "sparkline.h"
+#include "output/short-name.h"
+#include "output/text.h"
+#include "top/grid.h"
+#include "top/sparkline.h"
 
 #define NAME_WIDTH_MIN 24
 #define TREND_WIDTH_MIN 8

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The page that Enter opens. */
-#include "../process-list.h"
-#include "grid.h"
+#include "output/process-list.h"
+#include "top/grid.h"
 
 #define NUMBERS_FORMAT "%7s %7s %7s "
 #define NUMBERS_WIDTH 24

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "recording.h"
+#include "top/recording.h"
 
 #include <errno.h>
 

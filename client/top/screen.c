@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "screen.h"
+#include "top/screen.h"
 
 #include <poll.h>
 
-#include "../text.h"
+#include "output/text.h"
 
 #define ESCAPE_DELAY_MS 25
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "sparkline.h"
+#include "top/sparkline.h"
 
 #include <math.h>
 
-#include "../text.h"
+#include "output/text.h"
 
 #define LEVELS 8
 

@@ -2,7 +2,7 @@
 /* A row's recent values, one character each. */
 #pragma once
 
-#include "timeline.h"
+#include "top/timeline.h"
 
 #define SPARKLINE_SIZE (TIMELINE_FRAMES * sizeof("█"))
 

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-#include "timeline.h"
+#include "top/timeline.h"
 
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/stat.h>
 
-#include "../text.h"
-#include "frames.h"
+#include "output/text.h"
+#include "top/frames.h"
 
 /* A recording of long intervals plays faster than it was made. */
 #define FRAME_NS_MAX (2 * NS_PER_S)

@@ -5,9 +5,9 @@
  */
 #pragma once
 
-#include "../options.h"
 #include "common/error.h"
-#include "recording.h"
+#include "options/options.h"
+#include "top/recording.h"
 
 #define TIMELINE_FRAMES 16
 

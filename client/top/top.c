@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /* cgperfctl top: the loop, and the lines above and below a page. */
-#include "top.h"
+#include "top/top.h"
 
 #include <inttypes.h>
 #include <signal.h>
 
-#include "../commands.h"
-#include "../text.h"
-#include "screen.h"
+#include "commands/commands.h"
+#include "output/text.h"
+#include "top/screen.h"
 
 #define KEY_LATENCY_MS 40
 #define MESSAGE_NS (5 * NS_PER_S)

@@ -2,9 +2,9 @@
 /* The state of `cgperfctl top`, which keys change and pages draw. */
 #pragma once
 
-#include "../outline.h"
-#include "drill.h"
-#include "timeline.h"
+#include "output/outline.h"
+#include "top/drill.h"
+#include "top/timeline.h"
 
 #define SEARCH_SIZE 256
 #define SORT_KEY_SIZE 256

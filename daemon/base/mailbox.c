@@ -6,32 +6,32 @@
 #include <sys/eventfd.h>
 
 struct mailbox {
-	_Atomic(struct letter *) newest;
+	_Atomic(struct message *) newest;
 	int bell;
 	sd_event_source *source;
 };
 
-void mailbox_post(struct mailbox *mailbox, struct letter *letter, void (*open)(struct letter *))
+void mailbox_post(struct mailbox *mailbox, struct message *message, void (*open)(struct message *))
 {
-	letter->open = open;
-	letter->next = mailbox->newest;
-	while (!atomic_compare_exchange_weak(&mailbox->newest, &letter->next, letter))
+	message->open = open;
+	message->next = mailbox->newest;
+	while (!atomic_compare_exchange_weak(&mailbox->newest, &message->next, message))
 		;
 	eventfd_write(mailbox->bell, 1);
 }
 
 void mailbox_open_all(struct mailbox *mailbox)
 {
-	struct letter *letter = atomic_exchange(&mailbox->newest, NULL), *oldest = NULL, *next;
+	struct message *message = atomic_exchange(&mailbox->newest, NULL), *oldest = NULL, *next;
 
-	for (; letter; letter = next) {
-		next = letter->next;
-		letter->next = oldest;
-		oldest = letter;
+	for (; message; message = next) {
+		next = message->next;
+		message->next = oldest;
+		oldest = message;
 	}
-	for (letter = oldest; letter; letter = next) {
-		next = letter->next;
-		letter->open(letter);
+	for (message = oldest; message; message = next) {
+		next = message->next;
+		message->open(message);
 	}
 }
 

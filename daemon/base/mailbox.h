@@ -7,9 +7,9 @@
 #include "common/util.h"
 
 /* The first member of whatever is sent. */
-struct letter {
-	void (*open)(struct letter *letter);
-	struct letter *next;
+struct message {
+	void (*open)(struct message *message);
+	struct message *next;
 };
 
 struct mailbox;
@@ -20,8 +20,8 @@ int mailbox_new(sd_event *loop, int64_t priority, struct mailbox **mailbox);
 void mailbox_free(struct mailbox *mailbox);
 DEFINE_CLEANUP(struct mailbox *, mailbox_free)
 
-/* From any thread. Letters are opened in the order in which they were posted. */
-void mailbox_post(struct mailbox *mailbox, struct letter *letter, void (*open)(struct letter *));
+/* From any thread. Messages are opened in the order in which they were posted. */
+void mailbox_post(struct mailbox *mailbox, struct message *message, void (*open)(struct message *));
 
 /* Opens what is there. The loop does this by itself; it is for after the loop has ended. */
 void mailbox_open_all(struct mailbox *mailbox);

@@ -4,8 +4,8 @@
 
 #include "common/error.h"
 #include "config/settings.h"
-#include "core/labels.h"
-#include "core/metric.h"
+#include "labels/labels.h"
+#include "metrics/metric.h"
 
 #define CONFIG_PATH SYSCONFDIR "/cgperf/cgperf.conf"
 

@@ -10,10 +10,10 @@
 #include <sys/stat.h>
 #include <sys/un.h>
 
-#include "engine/countable.h"
+#include "counters/countable.h"
+#include "counters/probe.h"
+#include "events/tracepoint.h"
 #include "host/cgroup-root.h"
-#include "host/event-probe.h"
-#include "host/event-tracepoint.h"
 #include "host/text-file.h"
 
 #ifdef HAVE_BPF

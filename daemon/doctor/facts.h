@@ -3,7 +3,7 @@
 #pragma once
 
 #include "config/config.h"
-#include "core/event.h"
+#include "model/event.h"
 
 #define FACT_ABSENT LONG_MIN
 

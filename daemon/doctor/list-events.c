@@ -4,9 +4,9 @@
 #include <jansson.h>
 
 #include "base/log.h"
-#include "host/event-catalog.h"
-#include "host/event-probe.h"
-#include "host/event-tracepoint.h"
+#include "counters/probe.h"
+#include "events/catalog.h"
+#include "events/tracepoint.h"
 
 static const struct event_sources sources = { .sysfs = "/sys" };
 

@@ -4,17 +4,17 @@
 
 #include <systemd/sd-event.h>
 
-#include "core/census.h"
-#include "core/ledger.h"
+#include "counters/counter.h"
 #include "host/cgroup-root.h"
-#include "host/counter.h"
+#include "ledger/ledger.h"
+#include "ledger/process-count.h"
 
 /* All of it outlives the engine, and belongs to the counting thread. */
 struct engine_context {
 	sd_event *loop;
 	struct tree *tree;
 	struct ledger *ledger;
-	struct censuses *censuses;
+	struct process_counts *process_counts;
 	const struct cgroup_root *root;
 	struct opener opener;
 	struct cpu_list cpus; /* those that may ever be armed */
@@ -61,8 +61,8 @@ struct engine_ops {
 	/* Whether later charges name their process, from the next collect() on. May be NULL. */
 	void (*count_processes)(struct engine *engine, bool on);
 
-	/* Adds figures in a section named like the engine. Returns a literal warning, or NULL. */
-	const char *(*report)(struct engine *engine, struct figures *figures);
+	/* Adds stats in a section named like the engine. Returns a literal warning, or NULL. */
+	const char *(*report)(struct engine *engine, struct stats *stats);
 };
 
 extern const struct engine_ops bpf_engine, ring_engine, native_engine;

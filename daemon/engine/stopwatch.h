@@ -2,7 +2,7 @@
 /* A CPU's cpu-clock beside real time. It shows skew, and that a CPU has been offline. */
 #pragma once
 
-#include "host/counter.h"
+#include "counters/counter.h"
 
 struct lap {
 	uint64_t counted_ns; /* by cpu-clock */

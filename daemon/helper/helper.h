@@ -2,9 +2,9 @@
 /* The main process's side of the privileged helper. Any thread may ask it for something. */
 #pragma once
 
+#include "base/listener-kind.h"
 #include "config/config.h"
-#include "host/counter.h"
-#include "server/server.h"
+#include "counters/counter.h"
 
 struct helper;
 

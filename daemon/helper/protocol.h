@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "host/counter.h"
+#include "counters/counter.h"
 
 enum helper_op {
 	HELPER_OPEN_COUNTER,  /* with the group's descriptor and the cgroup's, each if flagged */

@@ -6,13 +6,13 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include "base/listener-kind.h"
+#include "config/resolve.h"
 #include "helper/protocol.h"
 #include "helper/sockets.h"
-#include "server/server.h"
-#include "setup.h"
 
 struct session {
-	const struct warrant *warrant;
+	const struct helper_grants *grants;
 	struct event_specs *reloaded, *offered; /* NULL while there are none */
 	int socket_file, plain_file;
 	ino_t in_tree; /* the cgroup checked last, so that a descent takes one step at each level */
@@ -21,7 +21,7 @@ struct session {
 /* Any process can open a cgroup that is not in the tree being reported. That gives -EXDEV. */
 static int check_in_tree(struct session *session, int directory)
 {
-	const struct cgroup_root *root = session->warrant->root;
+	const struct cgroup_root *root = session->grants->root;
 	bool whole_hierarchy = root->global_path && !root->global_path[0];
 	auto_close int above = -1;
 	struct stat top, given, at;
@@ -55,19 +55,19 @@ static bool may_run(const struct config *config, const char *engine)
 static int open_counter(struct session *session, const struct helper_request *request,
 			const struct helper_fds *fds)
 {
-	const struct warrant *warrant = session->warrant;
+	const struct helper_grants *grants = session->grants;
 	struct counter_request counter;
 	int r = -EINVAL;
 
 	if (session->offered)
-		r = helper_request_counter(request, fds, session->offered, warrant->cpus, &counter);
+		r = helper_request_counter(request, fds, session->offered, grants->cpus, &counter);
 	if (r < 0)
-		r = helper_request_counter(request, fds, session->reloaded ?: warrant->specs,
-					   warrant->cpus, &counter);
+		r = helper_request_counter(request, fds, session->reloaded ?: grants->specs,
+					   grants->cpus, &counter);
 	if (r < 0)
 		return r;
-	if ((counter.role >= COUNTER_RING_LEADER && !may_run(warrant->config, "ring")) ||
-	    (counter.cgroup_fd >= 0 && !may_run(warrant->config, "native")))
+	if ((counter.role >= COUNTER_RING_LEADER && !may_run(grants->config, "ring")) ||
+	    (counter.cgroup_fd >= 0 && !may_run(grants->config, "native")))
 		return -EINVAL;
 	if (counter.cgroup_fd >= 0)
 		r = check_in_tree(session, counter.cgroup_fd);
@@ -88,7 +88,7 @@ static int open_cgroup(struct session *session, int directory, const char *name)
 
 	if (r < 0)
 		return r;
-	if (fstat(session->warrant->root->fd, &root) < 0 || fstat(directory, &from) < 0)
+	if (fstat(session->grants->root->fd, &root) < 0 || fstat(directory, &from) < 0)
 		return -errno;
 	if (streq(name, "..") && from.st_ino == root.st_ino)
 		return -EXDEV;
@@ -102,7 +102,7 @@ static int open_cgroup(struct session *session, int directory, const char *name)
 
 static int open_socket(struct session *session, uint32_t kind, struct error *error)
 {
-	const struct config *config = session->warrant->config;
+	const struct config *config = session->grants->config;
 
 	if (kind == LISTENER_UNIX)
 		return socket_listen_unix(config->socket, config->socket_group,
@@ -120,11 +120,11 @@ static int read_config(struct session *session, struct error *error)
 	CLEANUP(config_free) struct config *config = NULL;
 	auto_close int file = memfd_create("config", MFD_CLOEXEC);
 	auto_free char *text = NULL;
-	int r = config_load(session->warrant->argc, session->warrant->argv, &config, error);
+	int r = config_load(session->grants->argc, session->grants->argv, &config, error);
 
 	event_specs_free(TAKE(session->offered));
 	if (r >= 0)
-		r = setup_events(config, false, &session->offered, error);
+		r = config_resolve_events(config, false, &session->offered, error);
 	if (r < 0)
 		return r;
 	text = config_serialize(config);
@@ -159,8 +159,8 @@ static int carry_out(struct session *session, const struct helper_request *reque
 		settle_config(session, request->argument == 1);
 		return -ENODATA;
 	default:
-		socket_remove_unix(session->warrant->config->socket, session->socket_file);
-		socket_remove_unix(session->warrant->config->plain_socket, session->plain_file);
+		socket_remove_unix(session->grants->config->socket, session->socket_file);
+		socket_remove_unix(session->grants->config->plain_socket, session->plain_file);
 		return -ENODATA;
 	}
 }
@@ -187,9 +187,9 @@ static int answer_one(struct session *session, int socket)
 	return r;
 }
 
-void helper_serve(int socket, const struct warrant *warrant)
+void helper_serve(int socket, const struct helper_grants *grants)
 {
-	struct session session = { .warrant = warrant, .socket_file = -1, .plain_file = -1 };
+	struct session session = { .grants = grants, .socket_file = -1, .plain_file = -1 };
 
 	while (answer_one(&session, socket) == 0)
 		;

@@ -3,11 +3,11 @@
 #pragma once
 
 #include "config/config.h"
+#include "events/spec.h"
 #include "host/cgroup-root.h"
-#include "host/event-spec.h"
 
 /* What the helper may open. It was all worked out before any privilege was given up. */
-struct warrant {
+struct helper_grants {
 	int argc;
 	char *const *argv; /* to read the config again */
 	const struct config *config;
@@ -17,4 +17,4 @@ struct warrant {
 };
 
 /* Returns when the main process has closed the socket. */
-void helper_serve(int socket, const struct warrant *warrant);
+void helper_serve(int socket, const struct helper_grants *grants);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/error.h"
-#include "core/tree.h"
+#include "ledger/tree.h"
 
 struct cgroup_root {
 	char *path;

@@ -2,7 +2,7 @@
 /* Picks a process's name, parent and thread count out of /proc/PID/status. */
 #pragma once
 
-#include "core/process.h"
+#include "model/process.h"
 
 /* Start with all zero. The file is fed in pieces, since its list of groups can be 700 KiB long. */
 struct status_parser {

@@ -2,8 +2,8 @@
 /* Lists the processes of a cgroup subtree. */
 #pragma once
 
-#include "core/process.h"
 #include "host/cgroup-root.h"
+#include "model/process.h"
 
 /* `path` is as printed. `proc` is normally "/proc". -ENOENT if there is no such cgroup. */
 int processes_list(const struct cgroup_root *root, const char *proc, const char *path,

@@ -2,7 +2,7 @@
 /* The bytes of replies, shared among the clients that ask the same, and counted. */
 #pragma once
 
-#include "core/hash.h"
+#include "common/hash.h"
 #include "encode/text.h"
 
 struct body_store {

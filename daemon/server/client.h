@@ -2,7 +2,7 @@
 /* One connection, whatever it speaks, and the request that it is being answered. */
 #pragma once
 
-#include "core/query.h"
+#include "query/query.h"
 #include "server/body.h"
 #include "server/server.h"
 

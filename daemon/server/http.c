@@ -76,7 +76,7 @@ static ssize_t read_reply(void *userdata, UNUSED uint64_t position, char *buffer
 		hasten_cleanup(client);
 		return MHD_CONTENT_READER_END_WITH_ERROR;
 	}
-	length = reply_peek(client, &data);
+	length = reply_pending(client, &data);
 	if (client->state != CLIENT_SENDING) {
 		suspend(client);
 		return 0;

@@ -64,7 +64,7 @@ int server_add_io(struct server *server, sd_event_source **source, int fd, uint3
 /* Makes a timer fire once, at that monotonic time unless it is due earlier. */
 void timer_set_by(sd_event_source *timer, uint64_t ns);
 
-/* The backend's status, with the server's own figures. */
+/* The backend's status, with the server's own stats. */
 void server_status(struct server *server, struct status *status);
 
 /* listener.c */

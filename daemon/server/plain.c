@@ -22,7 +22,7 @@ void plain_close(struct client *client)
 static bool send_some(struct client *client)
 {
 	const char *data;
-	size_t length = reply_peek(client, &data);
+	size_t length = reply_pending(client, &data);
 	ssize_t sent;
 
 	if (client->state != CLIENT_SENDING)
@@ -59,20 +59,4 @@ void plain_accept(struct server *server, int fd)
 	}
 	server->counts.requests++;
 	route_request(client, server->settings.plain_query ?: route_path(ROUTE_SNAPSHOT));
-}
-
-int server_check_plain_query(const char *plain_query, const struct event_set *events,
-			     struct error *error)
-{
-	CLEANUP(query_free) struct query *query = NULL;
-	struct event_choice choice;
-	int r = plain_query ? query_parse(plain_query, &query, error) : 0;
-
-	if (!query)
-		return r == 0 || r == -ENOMEM ? r : -EINVAL;
-	if (query->route == ROUTE_STREAM)
-		return error_set(
-			error, -EINVAL,
-			"the plain socket closes after one reply, and a stream never ends");
-	return select_events(query, events, &choice, error);
 }

@@ -90,7 +90,7 @@ void reply_error(struct client *client, int r, const struct error *error)
 		client_drop(client);
 }
 
-size_t reply_peek(struct client *client, const char **data)
+size_t reply_pending(struct client *client, const char **data)
 {
 	struct request *request = &client->request;
 	uint64_t latest = history_latest(client->server->history);

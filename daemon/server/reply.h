@@ -24,5 +24,5 @@ void reply_error(struct client *client, int r, const struct error *error);
  * For a client that is sending: the number of bytes at `*data`, or 0 if there are none. Then the
  * reply is complete if the client is still sending; otherwise it will be woken.
  */
-size_t reply_peek(struct client *client, const char **data);
+size_t reply_pending(struct client *client, const char **data);
 void reply_advance(struct client *client, size_t length);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* /v1/processes, which the backend does the work of. */
-#include "core/glob.h"
+#include "query/glob.h"
 #include "server/internal.h"
 #include "server/routes.h"
 

@@ -122,7 +122,7 @@ int route_preview(struct client *client, struct error *error)
 	return 0;
 }
 
-/* The counts are shared. The daemon's own figures are not: they move even if no interval ends. */
+/* The counts are shared. The daemon's own stats are not: they move even if no interval ends. */
 int route_metrics(struct client *client, struct error *error)
 {
 	struct server *server = client->server;

@@ -138,41 +138,41 @@ void server_publish(struct server *server)
 		client_enter(server->clients[CLIENT_WAITING], CLIENT_QUICK);
 }
 
-static void add_limits(const struct server *server, struct figures *figures)
+static void add_limits(const struct server *server, struct stats *stats)
 {
-	figures_gauge(figures, "limits", "clients", server->settings.max_clients,
-		      "The most connections at a time.");
-	figures_gauge(figures, "limits", "streams", server_lasting_max(server),
-		      "The most clients that may stream or wait at a time.");
-	figures_gauge(figures, "limits", "request_rate", NS_PER_S / server->request_cost_ns,
-		      "The most requests a second on each socket.");
-	figures_gauge(figures, "limits", "reply_memory_bytes", server->memory_max,
-		      "The memory for replies, past which stalled readers are dropped.");
+	stats_gauge(stats, "limits", "clients", server->settings.max_clients,
+		    "The most connections at a time.");
+	stats_gauge(stats, "limits", "streams", server_lasting_max(server),
+		    "The most clients that may stream or wait at a time.");
+	stats_gauge(stats, "limits", "request_rate", NS_PER_S / server->request_cost_ns,
+		    "The most requests a second on each socket.");
+	stats_gauge(stats, "limits", "reply_memory_bytes", server->memory_max,
+		    "The memory for replies, past which stalled readers are dropped.");
 }
 
 void server_status(struct server *server, struct status *status)
 {
-	struct figures *figures = &status->figures;
+	struct stats *stats = &status->stats;
 
 	*status = (struct status){ 0 };
 	server->backend.status(server->backend.userdata, status);
-	add_limits(server, figures);
-	figures_gauge(figures, "server", "clients", server->client_count, "Open connections.");
-	figures_gauge(figures, "server", "streams", server->lasting_count,
-		      "Clients that are streaming or waiting.");
-	figures_gauge(figures, "server", "memory_bytes", server_memory(server),
-		      "Memory held for replies.");
-	figures_counter(figures, "server", "connections", server->counts.connections,
-			"Connections accepted.");
-	figures_counter(figures, "server", "requests", server->counts.requests, "Requests read.");
-	figures_counter(figures, "server", "errors", server->counts.errors,
-			"Requests that got an error other than a refusal.");
-	figures_counter(figures, "server", "refused", server->counts.refused,
-			"Requests refused for the rate, or for the number of clients waiting.");
-	figures_counter(figures, "server", "evicted", server->counts.evicted,
-			"Idle or stalled clients dropped to make room for others.");
-	figures_counter(figures, "server", "timed_out", server->counts.timed_out,
-			"Clients dropped for sending or taking nothing.");
-	figures_counter(figures, "server", "encodings", server->counts.encodings,
-			"Snapshots encoded; clients that ask the same share one.");
+	add_limits(server, stats);
+	stats_gauge(stats, "server", "clients", server->client_count, "Open connections.");
+	stats_gauge(stats, "server", "streams", server->lasting_count,
+		    "Clients that are streaming or waiting.");
+	stats_gauge(stats, "server", "memory_bytes", server_memory(server),
+		    "Memory held for replies.");
+	stats_counter(stats, "server", "connections", server->counts.connections,
+		      "Connections accepted.");
+	stats_counter(stats, "server", "requests", server->counts.requests, "Requests read.");
+	stats_counter(stats, "server", "errors", server->counts.errors,
+		      "Requests that got an error other than a refusal.");
+	stats_counter(stats, "server", "refused", server->counts.refused,
+		      "Requests refused for the rate, or for the number of clients waiting.");
+	stats_counter(stats, "server", "evicted", server->counts.evicted,
+		      "Idle or stalled clients dropped to make room for others.");
+	stats_counter(stats, "server", "timed_out", server->counts.timed_out,
+		      "Clients dropped for sending or taking nothing.");
+	stats_counter(stats, "server", "encodings", server->counts.encodings,
+		      "Snapshots encoded; clients that ask the same share one.");
 }

@@ -5,10 +5,11 @@
 #include <stdatomic.h>
 #include <systemd/sd-event.h>
 
+#include "base/listener-kind.h"
 #include "common/error.h"
-#include "core/history.h"
-#include "core/metric.h"
-#include "core/process.h"
+#include "history/history.h"
+#include "metrics/metric.h"
+#include "model/process.h"
 
 /*
  * Each is called exactly once, perhaps before the request returns, and always before
@@ -23,7 +24,7 @@ typedef void (*processes_done)(void *request, int r, struct process_table *table
 struct server_backend {
 	void *userdata;
 
-	/* Fills a zeroed status. The server adds its own figures. */
+	/* Fills a zeroed status. The server adds its own stats. */
 	void (*status)(void *userdata, struct status *status);
 
 	/* The interval in progress, counted up to a moment after this call. */
@@ -47,13 +48,6 @@ struct server_settings {
 	unsigned max_clients; /* the descriptors that it may use for connections */
 };
 
-enum listener_kind {
-	LISTENER_UNIX,
-	LISTENER_TCP, /* no /v1/processes */
-	LISTENER_PLAIN,
-	LISTENER_KINDS,
-};
-
 struct server;
 
 int server_new(sd_event *loop, struct history *history, const struct server_backend *backend,
@@ -68,7 +62,3 @@ int server_listen(struct server *server, enum listener_kind kind, int fd);
 
 /* The history has a new interval. */
 void server_publish(struct server *server);
-
-/* Whether `plain_query` can be served with these events. Fails with -EINVAL. */
-int server_check_plain_query(const char *plain_query, const struct event_set *events,
-			     struct error *error);

@@ -7,12 +7,12 @@
 #include <locale.h>
 #include <sys/mman.h>
 
-#include "../../client/printer.h"
-#include "../../client/process-list.h"
-#include "../../client/short-name.h"
-#include "../../client/top/recording.h"
 #include "../support/fuzz.h"
 #include "common/escape.h"
+#include "output/printer.h"
+#include "output/process-list.h"
+#include "output/short-name.h"
+#include "top/recording.h"
 
 static void check_printable(const char *text)
 {

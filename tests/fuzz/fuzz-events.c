@@ -3,8 +3,8 @@
 
 #include "../support/fuzz.h"
 #include "../support/machines.h"
-#include "host/event-spec.h"
-#include "host/pmu.h"
+#include "events/pmu.h"
+#include "events/spec.h"
 
 static struct event_sources sources;
 static struct pmu_list *pmus;

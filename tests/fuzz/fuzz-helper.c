@@ -3,8 +3,8 @@
 #include <assert.h>
 
 #include "../support/fuzz.h"
+#include "counters/ring-attr.h"
 #include "helper/protocol.h"
-#include "host/ring-attr.h"
 
 static const struct event_specs *allowed_events(void)
 {

@@ -5,7 +5,7 @@
 
 #include "../support/fuzz.h"
 #include "common/escape.h"
-#include "core/labels.h"
+#include "labels/labels.h"
 
 /* jansson refuses what is not UTF-8, which makes it an independent judge. */
 static void check_printable(const char *text)

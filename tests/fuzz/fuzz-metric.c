@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "../support/fuzz.h"
-#include "core/metric.h"
+#include "metrics/metric.h"
 
 static struct event_set *read_events(char *lines)
 {

@@ -4,10 +4,10 @@
 #include <jansson.h>
 
 #include "../support/fuzz.h"
-#include "../unit/sample.h"
+#include "../support/sample.h"
 #include "common/escape.h"
-#include "core/glob.h"
 #include "encode/encode.h"
+#include "query/glob.h"
 
 #define DEPTH_MAX 8
 

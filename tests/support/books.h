@@ -2,8 +2,8 @@
 /* A tree, a ledger and a history wired as the daemon wires them, for tests to play engine to. */
 #pragma once
 
-#include "core/history.h"
-#include "core/ledger.h"
+#include "history/history.h"
+#include "ledger/ledger.h"
 
 #define ROOT_ID 1
 

@@ -2,7 +2,7 @@
 /* Parsed events as short text, so that a table can say what is expected. */
 #pragma once
 
-#include "host/event-spec.h"
+#include "events/spec.h"
 
 /*
  * Events are joined by " | ". Each is its key, "^N" if event N leads its group, its unit, "system",

@@ -17,7 +17,7 @@ def output_of(*command, **environment):
 
 
 def declared():
-    header = re.sub(r"/\*.*?\*/", "", (SOURCE / "lib/cgperf.h").read_text(), flags=re.S)
+    header = re.sub(r"/\*.*?\*/", "", (SOURCE / "lib/cgperf/cgperf.h").read_text(), flags=re.S)
     return set(re.findall(r"(cgperf_\w+)\(", header))
 
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../support/unit.h"
-#include "core/labels.h"
+#include "labels/labels.h"
 
 static inline int compare_labels(const void *a, const void *b)
 {

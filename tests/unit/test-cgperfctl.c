@@ -3,12 +3,12 @@
 #include <locale.h>
 #include <math.h>
 
-#include "../../client/csv.h"
-#include "../../client/short-name.h"
-#include "../../client/table.h"
-#include "../../client/text.h"
-#include "../../client/top/sparkline.h"
 #include "../support/unit.h"
+#include "output/csv.h"
+#include "output/short-name.h"
+#include "output/table.h"
+#include "output/text.h"
+#include "top/sparkline.h"
 
 static void use_utf8(void)
 {

@@ -4,9 +4,9 @@
 
 #include "../support/books.h"
 #include "../support/unit.h"
-#include "engine/countable.h"
-#include "engine/uncore.h"
-#include "host/event-probe.h"
+#include "collect/uncore.h"
+#include "counters/countable.h"
+#include "counters/probe.h"
 
 #define CPUS 512
 #define BIG_CORES 128

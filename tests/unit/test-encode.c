@@ -3,10 +3,10 @@
 #include <jansson.h>
 #include <math.h>
 
+#include "../support/sample.h"
 #include "../support/unit.h"
 #include "common/escape.h"
 #include "encode/encode.h"
-#include "sample.h"
 
 static const struct identity identity = { "web\xff", "abc", "bpf", NS_PER_S };
 static struct text text;

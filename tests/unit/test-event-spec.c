@@ -4,7 +4,7 @@
 #include "../support/event-text.h"
 #include "../support/machines.h"
 #include "../support/unit.h"
-#include "host/event-catalog.h"
+#include "events/catalog.h"
 
 struct example {
 	const char *list, *expected;

@@ -20,7 +20,8 @@ static void *serve(UNUSED void *argument)
 	const struct event_specs no_events = { 0 };
 	const struct cpu_list cpus = { { 1 } };
 
-	helper_serve(pair[0], &(struct warrant){ 0, NULL, &config, &no_events, &cpus, &root });
+	helper_serve(pair[0],
+		     &(struct helper_grants){ 0, NULL, &config, &no_events, &cpus, &root });
 	return NULL;
 }
 

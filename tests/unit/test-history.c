@@ -6,11 +6,11 @@
 
 static uint64_t history_bytes(const struct history *history)
 {
-	struct figures figures = { 0 };
+	struct stats stats = { 0 };
 
-	history_figures(history, &figures);
-	ck_assert_str_eq(figures.items[1].name, "bytes");
-	return figures.items[1].value;
+	history_stats(history, &stats);
+	ck_assert_str_eq(stats.items[1].name, "bytes");
+	return stats.items[1].value;
 }
 
 /* As a busy second gives them: most of a CPU's time, and thousands of the rest. */

@@ -149,7 +149,7 @@ static void check_split_by_cpu(struct snapshot *snapshot)
 
 static void check_preview(struct books *books, bool exhaustive)
 {
-	CLEANUP(interval_unref) struct interval *partial = ledger_peek(books->ledger);
+	CLEANUP(interval_unref) struct interval *partial = ledger_partial(books->ledger);
 	CLEANUP(snapshot_unref) struct snapshot *snapshot = NULL;
 
 	ck_assert_int_eq(history_append(books->history, partial), 0);

@@ -2,9 +2,9 @@
 /* How libcgperf reads replies and addresses. */
 #include <inttypes.h>
 
-#include "../../client/handles.h"
 #include "../support/unit.h"
-#include "client.h"
+#include "cgperf/client.h"
+#include "options/handles.h"
 
 #define EVENTS "'events': {'a': {'name': 'A', 'status': 'exact'}}"
 #define WITH_ROWS(rows) "{'schema': 1, 'seq': 7, " EVENTS ", 'cgroups': [" rows "]}"

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "../support/unit.h"
-#include "core/metric-formula.h"
-#include "core/metric.h"
+#include "metrics/formula.h"
+#include "metrics/metric.h"
 
 static struct metric_set *set;
 static struct error error;

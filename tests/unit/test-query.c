@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "../support/unit.h"
 #include "common/escape.h"
-#include "core/query.h"
+#include "query/query.h"
 
 static struct query *parse(const char *target)
 {

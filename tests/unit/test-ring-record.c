@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "../support/unit.h"
-#include "engine/ring/ring-record.h"
-#include "host/ring-attr.h"
+#include "counters/ring-attr.h"
+#include "engine/ring/record.h"
 
 #define RING_WORDS 32
 

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #include <fnmatch.h>
 
+#include "../support/sample.h"
 #include "../support/unit.h"
-#include "core/glob.h"
-#include "core/select.h"
-#include "sample.h"
+#include "query/glob.h"
+#include "query/select.h"
 
 static bool matches(const char *pattern, const char *path)
 {

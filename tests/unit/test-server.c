@@ -4,8 +4,9 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
+#include "../support/sample.h"
 #include "../support/unit.h"
-#include "sample.h"
+#include "config/resolve.h"
 #include "server/internal.h"
 
 #define MAX_CLIENTS 16
@@ -58,7 +59,7 @@ static void listen_on(enum listener_kind kind)
 static void set_up(void)
 {
 	struct server_backend backend = { NULL, fill_status, start_preview, refuse_processes };
-	struct server_settings settings = { "host",
+	struct server_settings serving = { "host",
 					    "abc",
 					    "bpf",
 					    3600 * NS_PER_S,
@@ -67,9 +68,9 @@ static void set_up(void)
 
 	preview_count = 0;
 	sample = sample_new(KEPT);
-	settings.metrics = sample->metrics;
+	serving.metrics = sample->metrics;
 	ck_assert_int_ge(sd_event_new(&loop), 0);
-	ck_assert_int_eq(server_new(loop, sample->history, &backend, &settings, &server, NULL), 0);
+	ck_assert_int_eq(server_new(loop, sample->history, &backend, &serving, &server, NULL), 0);
 	listen_on(LISTENER_UNIX);
 	listen_on(LISTENER_PLAIN);
 }
@@ -402,10 +403,10 @@ START_TEST(past_the_rate_only_health_and_status_are_answered)
 
 START_TEST(health_fails_when_intervals_stop)
 {
-	struct server_settings settings = server->settings;
+	struct server_settings serving = server->settings;
 
-	settings.interval_ns = 10 * NS_PER_MS;
-	server_configure(server, &settings);
+	serving.interval_ns = 10 * NS_PER_MS;
+	server_configure(server, &serving);
 	run_until(now_ns(CLOCK_MONOTONIC) > server->stale_ns);
 	assert_has(get("/healthz"), " 503 ");
 	tick(1);
@@ -430,10 +431,10 @@ START_TEST(a_plain_query_is_checked)
 {
 	struct error error;
 
-	ck_assert_int_eq(server_check_plain_query("/metrics?depth=1", sample->events, &error), 0);
-	ck_assert_int_eq(server_check_plain_query("/v1/stream", sample->events, &error), -EINVAL);
-	ck_assert_int_eq(server_check_plain_query("/none", sample->events, &error), -EINVAL);
-	ck_assert_int_eq(server_check_plain_query("/metrics?events=x", sample->events, &error),
+	ck_assert_int_eq(config_check_plain_query("/metrics?depth=1", sample->events, &error), 0);
+	ck_assert_int_eq(config_check_plain_query("/v1/stream", sample->events, &error), -EINVAL);
+	ck_assert_int_eq(config_check_plain_query("/none", sample->events, &error), -EINVAL);
+	ck_assert_int_eq(config_check_plain_query("/metrics?events=x", sample->events, &error),
 			 -EINVAL);
 }
 

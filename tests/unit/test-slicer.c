@@ -208,7 +208,7 @@ START_TEST(a_switch_in_the_middle_of_a_read_misleads_no_counter)
 }
 END_TEST
 
-START_TEST(with_no_witness_the_slice_is_unattributed)
+START_TEST(with_no_observer_the_slice_is_unattributed)
 {
 	run_for(100);
 	begin_cut();
@@ -342,7 +342,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_task_that_never_switches_is_charged_at_each_cut);
 	tcase_add_test(tests, the_first_switch_after_a_cut_names_its_owner_and_keeps_the_rest);
 	tcase_add_test(tests, a_switch_in_the_middle_of_a_read_misleads_no_counter);
-	tcase_add_test(tests, with_no_witness_the_slice_is_unattributed);
+	tcase_add_test(tests, with_no_observer_the_slice_is_unattributed);
 	tcase_add_loop_test(tests, a_multiplexed_slice_that_hides_switches_is_unattributed, 0, 2);
 	tcase_add_test(tests, a_moment_of_another_cgroup_does_not_spoil_a_long_multiplexed_slice);
 	tcase_add_test(tests, a_switch_that_is_neither_sampled_nor_lost_spoils_no_slice);

@@ -2,8 +2,8 @@
 /* Turns the accounts that the hooks filled into charges. It touches no kernel interface. */
 #pragma once
 
-#include "core/ledger.h"
 #include "engine/bpf/shared.h"
+#include "ledger/ledger.h"
 
 #define NO_WORD (-1)
 

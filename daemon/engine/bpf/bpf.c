@@ -180,7 +180,7 @@ static void count_processes(struct engine *engine, bool on)
 	bpf_engine_of(engine)->by_process_wanted = on;
 }
 
-static const char *report(struct engine *engine, struct figures *figures)
+static const char *report(struct engine *engine, struct stats *stats)
 {
 	struct bpf_engine *bpf = bpf_engine_of(engine);
 	const struct program *program = &bpf->program;
@@ -188,24 +188,23 @@ static const char *report(struct engine *engine, struct figures *figures)
 
 	for (unsigned cpu = 0; cpu < program->cpu_limit; cpu++)
 		unseen += __atomic_load_n(&program->cpus[cpu].unseen_switches, __ATOMIC_RELAXED);
-	figures_counter(
-		figures, "bpf", "unseen_switches", unseen,
-		"Times that a task was found running whose switch had not reached the hook.");
-	figures_gauge(figures, "bpf", "memory_bytes",
-		      program->fixed_bytes + bpf->most_spilled * program->spill_entry_bytes,
-		      "Kernel memory in BPF tables, at its highest.");
-	figures_gauge(figures, "bpf", "bank_bytes", program->bank_bytes,
-		      "The size of each of a CPU's two banks of accounts.");
-	figures_counter(figures, "bpf", "spilled", bpf->spilled,
-			"Accounts that did not fit in a bank, and went to the slower spill table.");
-	figures_counter(figures, "bpf", "lost_cgroup_news", program_lost_cgroup_news(program),
-			"Creations and removals that found the ring full; a scan follows.");
-	figures_counter(figures, "bpf", "lost_other_news", program_lost_other_news(program),
-			"Moves and process names that found the ring full.");
-	figures_counter(figures, "bpf", "move_flushes", bpf->move_flushes,
-			"Flushes of a CPU whose running task had been moved.");
-	figures_counter(figures, "bpf", "failed_flushes", bpf->failed_flushes,
-			"Flushes that failed, and were made again.");
+	stats_counter(stats, "bpf", "unseen_switches", unseen,
+		      "Times that a task was found running whose switch had not reached the hook.");
+	stats_gauge(stats, "bpf", "memory_bytes",
+		    program->fixed_bytes + bpf->most_spilled * program->spill_entry_bytes,
+		    "Kernel memory in BPF tables, at its highest.");
+	stats_gauge(stats, "bpf", "bank_bytes", program->bank_bytes,
+		    "The size of each of a CPU's two banks of accounts.");
+	stats_counter(stats, "bpf", "spilled", bpf->spilled,
+		      "Accounts that did not fit in a bank, and went to the slower spill table.");
+	stats_counter(stats, "bpf", "lost_cgroup_news", program_lost_cgroup_news(program),
+		      "Creations and removals that found the ring full; a scan follows.");
+	stats_counter(stats, "bpf", "lost_other_news", program_lost_other_news(program),
+		      "Moves and process names that found the ring full.");
+	stats_counter(stats, "bpf", "move_flushes", bpf->move_flushes,
+		      "Flushes of a CPU whose running task had been moved.");
+	stats_counter(stats, "bpf", "failed_flushes", bpf->failed_flushes,
+		      "Flushes that failed, and were made again.");
 	return NULL;
 }
 

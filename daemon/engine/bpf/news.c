@@ -25,7 +25,8 @@ static int take_message(void *userdata, void *data, size_t size)
 		mark_stale_cpus(reader, news->id);
 		break;
 	default:
-		censuses_name(reader->context->censuses, news->id, (pid_t)news->parent, name);
+		process_counts_name(reader->context->process_counts, news->id, (pid_t)news->parent,
+				    name);
 		break;
 	}
 	reader->bytes_read += size;

@@ -2,8 +2,8 @@
 /* Decides how the hooks get each event on one CPU, and where they put it. */
 #pragma once
 
+#include "counters/counter.h"
 #include "engine/bpf/bank.h"
-#include "host/counter.h"
 
 /* What the daemon remembers of a plan. */
 struct scheme {

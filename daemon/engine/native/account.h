@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "core/amount.h"
+#include "model/amount.h"
 
 /* Start from zeros. */
 struct account {

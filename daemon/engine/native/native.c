@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* The native engine: the kernel's own counters, one for each event, CPU and cgroup. */
+#include "discovery/watch.h"
 #include "engine/native/metered.h"
 #include "engine/stopwatch.h"
-#include "host/cgroup-watch.h"
 
 struct native_cpu {
 	struct stopwatch clock;
@@ -133,23 +133,23 @@ static void native_disarm(struct engine *engine, unsigned cpu)
 	close_at(&native->cpus[cpu].clock.fd);
 }
 
-static const char *native_report(struct engine *engine, struct figures *figures)
+static const char *native_report(struct engine *engine, struct stats *stats)
 {
 	const struct native *native = native_of(engine);
 	const struct metered *metered = &native->metered;
 	const char *warning;
 
-	figures_gauge(figures, "native", "cgroups", metered->count,
-		      "Cgroups that have counters of their own.");
-	figures_gauge(figures, "native", "cgroups_max", metered->most,
-		      "How many the limit on descriptors allows.");
-	figures_gauge(figures, "native", "descriptors_per_cgroup", metered->descriptors_each,
-		      "Descriptors that each of them takes.");
-	figures_gauge(figures, "native", "left_out", metered->left_out,
-		      "Cgroups that are counted with an ancestor for want of descriptors.");
-	figures_counter(figures, "native", "open_failures", metered->refusals,
-			"Times that a cgroup's counters could not be opened.");
-	warning = cgroup_watch_report(native->watch, "native", figures);
+	stats_gauge(stats, "native", "cgroups", metered->count,
+		    "Cgroups that have counters of their own.");
+	stats_gauge(stats, "native", "cgroups_max", metered->most,
+		    "How many the limit on descriptors allows.");
+	stats_gauge(stats, "native", "descriptors_per_cgroup", metered->descriptors_each,
+		    "Descriptors that each of them takes.");
+	stats_gauge(stats, "native", "left_out", metered->left_out,
+		    "Cgroups that are counted with an ancestor for want of descriptors.");
+	stats_counter(stats, "native", "open_failures", metered->refusals,
+		      "Times that a cgroup's counters could not be opened.");
+	warning = cgroup_watch_report(native->watch, "native", stats);
 	if (metered->left_out > 0)
 		return "there are not enough descriptors for every cgroup, so the deeper ones are "
 		       "counted with an ancestor; raise the hard limit on open files, or count "

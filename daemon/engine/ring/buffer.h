@@ -5,7 +5,7 @@
 #include <systemd/sd-event.h>
 
 #include "common/error.h"
-#include "engine/ring/ring-record.h"
+#include "engine/ring/record.h"
 
 /* Start from zeros. */
 struct buffer {

@@ -3,9 +3,9 @@
 
 #include <sys/ioctl.h>
 
+#include "counters/ring-attr.h"
 #include "engine/ring/groups.h"
 #include "engine/stopwatch.h"
-#include "host/ring-attr.h"
 
 /* Some hundreds of paths. With the default ring_size, all stays within perf_event_mlock_kb. */
 #define NAMES_RING_BYTES (64 << 10)

@@ -8,7 +8,7 @@
 
 #include <sys/ioctl.h>
 
-#include "host/ring-attr.h"
+#include "counters/ring-attr.h"
 
 static const char *cure_for(int failure, enum counter_role role)
 {

@@ -2,8 +2,8 @@
 /* Opens and reads the groups that a slicer follows. */
 #pragma once
 
+#include "counters/counter.h"
 #include "engine/ring/slicer.h"
-#include "host/counter.h"
 
 /* Opens one of the ring's own events, or explains why this kernel or this process cannot. */
 int open_own_event(const struct opener *opener, enum counter_role role, unsigned cpu,

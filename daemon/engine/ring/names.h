@@ -2,8 +2,8 @@
 /* Puts the cgroups that the kernel announces into the tree, even if they are gone by now. */
 #pragma once
 
-#include "engine/ring/ring-record.h"
-#include "host/cgroup-watch.h"
+#include "discovery/watch.h"
+#include "engine/ring/record.h"
 
 struct name {
 	uint64_t id;

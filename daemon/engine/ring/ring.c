@@ -113,34 +113,33 @@ static void ring_disarm(struct engine *engine, unsigned cpu)
 	ring_cpu_free(TAKE(ring_of(engine)->cpus[cpu]));
 }
 
-static const char *ring_report(struct engine *engine, struct figures *figures)
+static const char *ring_report(struct engine *engine, struct stats *stats)
 {
 	const struct ring *ring = ring_of(engine);
 	const struct sample_totals *totals = &ring->totals_at_cut;
 	const char *warning;
 
-	figures_counter(
-		figures, "ring", "switches", totals->switches,
-		"Cgroup switches, once for each group of counters that was there to see it.");
-	figures_counter(figures, "ring", "samples", totals->samples,
-			"Samples of those switches that were read.");
-	figures_counter(figures, "ring", "lost_samples", totals->lost,
-			"Samples that the kernel says it had no room for.");
-	figures_counter(figures, "ring", "unsampled", totals->unsampled,
-			"Switches that the kernel counted, but neither sampled nor reported lost.");
-	figures_counter(figures, "ring", "loss_records", totals->loss_records,
-			"Records in which the kernel reported lost samples.");
-	figures_counter(figures, "ring", "other_records", totals->other_records,
-			"Records of any other kind among the samples.");
-	figures_counter(figures, "ring", "probes", ring->common.probes,
-			"Timer samples, which show who runs on a CPU that does not switch.");
-	figures_counter(figures, "ring", "blind_cuts", ring->common.blind_cuts,
-			"Times that an interval ended on a CPU with no telling who ran there.");
-	figures_counter(figures, "ring", "names", ring->names.records,
-			"Records of new cgroups that were read.");
-	figures_counter(figures, "ring", "lost_names", ring->names.lost,
-			"Records of new cgroups that there was no room for.");
-	warning = cgroup_watch_report(ring->watch, "ring", figures);
+	stats_counter(stats, "ring", "switches", totals->switches,
+		      "Cgroup switches, once for each group of counters that was there to see it.");
+	stats_counter(stats, "ring", "samples", totals->samples,
+		      "Samples of those switches that were read.");
+	stats_counter(stats, "ring", "lost_samples", totals->lost,
+		      "Samples that the kernel says it had no room for.");
+	stats_counter(stats, "ring", "unsampled", totals->unsampled,
+		      "Switches that the kernel counted, but neither sampled nor reported lost.");
+	stats_counter(stats, "ring", "loss_records", totals->loss_records,
+		      "Records in which the kernel reported lost samples.");
+	stats_counter(stats, "ring", "other_records", totals->other_records,
+		      "Records of any other kind among the samples.");
+	stats_counter(stats, "ring", "probes", ring->common.probes,
+		      "Timer samples, which show who runs on a CPU that does not switch.");
+	stats_counter(stats, "ring", "blind_cuts", ring->common.blind_cuts,
+		      "Times that an interval ended on a CPU with no telling who ran there.");
+	stats_counter(stats, "ring", "names", ring->names.records,
+		      "Records of new cgroups that were read.");
+	stats_counter(stats, "ring", "lost_names", ring->names.lost,
+		      "Records of new cgroups that there was no room for.");
+	warning = cgroup_watch_report(ring->watch, "ring", stats);
 	if (now_ns(CLOCK_MONOTONIC) < ring->warn_until_ns)
 		return "a ring overflowed in the last minute, and what it lost is unattributed; "
 		       "raise ring_size, or give the daemon more CPU time";

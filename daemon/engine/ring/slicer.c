@@ -207,7 +207,7 @@ static void charge_to_cut(struct slicer *slicer, struct group *group, uint64_t o
 }
 
 /* The first switch after the cut names the owner also for groups that were not there to see it. */
-static void bear_witness(struct slicer *slicer, uint64_t owner)
+static void bear_observer(struct slicer *slicer, uint64_t owner)
 {
 	for (size_t i = 0; i < slicer->group_count; i++)
 		if (slicer->groups[i].open)
@@ -223,7 +223,7 @@ static void take_record(struct slicer *slicer, const struct ring_record *record)
 	if (record_as_switch(record, &sample, &owner)) {
 		take_sample(slicer, sample, owner, record->position);
 		if (slicer->cutting && record->position >= slicer->cut_position)
-			bear_witness(slicer, owner);
+			bear_observer(slicer, owner);
 		totals->samples += !slicer->keeping;
 	} else if (record_as_loss(record, &lost)) {
 		slicer->loss_position = MAX(slicer->loss_position, record->position + 1);
@@ -322,7 +322,7 @@ static void settle_group(struct slicer *slicer, struct group *group, struct read
 
 void slicer_end_cut(struct slicer *slicer, uint64_t owner, struct reading readings[EVENTS_MAX])
 {
-	bear_witness(slicer, owner);
+	bear_observer(slicer, owner);
 	memset(readings, 0, slicer->event_count * sizeof(struct reading));
 	for (size_t i = 0; i < slicer->group_count; i++)
 		settle_group(slicer, &slicer->groups[i], readings);

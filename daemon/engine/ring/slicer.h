@@ -8,8 +8,8 @@
  */
 #pragma once
 
-#include "core/ledger.h"
-#include "engine/ring/ring-record.h"
+#include "engine/ring/record.h"
+#include "ledger/ledger.h"
 
 /* Three values of one counter. */
 struct marks {

@@ -1,0 +1,8 @@
+# The benchmarks.
+
+if BPF
+noinst_PROGRAMS += %D%/replay
+bench_replay_LDADD = $(daemon_libs)
+endif
+
+EXTRA_DIST += %D%/run %D%/guest-instructions $(srcdir)/%D%/harness/*.py $(srcdir)/%D%/sections/*.py

@@ -1,0 +1,8 @@
+# The commands that ask once and print.
+
+client_libclient_a_SOURCES += \
+	%D%/commands.h \
+	%D%/delegate.c \
+	%D%/intervals.c \
+	%D%/ps.c \
+	%D%/status.c

@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: MIT */
+/* The commands that print intervals: snapshot, watch and history. */
+#include <inttypes.h>
+
+#include "commands/commands.h"
+#include "output/printer.h"
+#include "output/text.h"
+
+typedef int (*stream_opener)(struct cgperf_client *client, const char *const *query,
+			     struct cgperf_stream **stream, struct cgperf_error *error);
+
+static int print_snapshot(struct printer *printer, const struct cgperf_snapshot *snapshot)
+{
+	const char *path;
+
+	/* Once is enough to show up a typing error. The cgroup may also be yet to come. */
+	for (size_t i = 0; !printer->printed && (path = cgperf_snapshot_unmatched(snapshot, i));
+	     i++)
+		notice("there is no cgroup %s in interval %" PRIu64, path,
+		       cgperf_snapshot_seq(snapshot));
+	if (cgperf_snapshot_missed(snapshot))
+		notice("%" PRIu64 " intervals before %" PRIu64 " are no longer kept",
+		       cgperf_snapshot_missed(snapshot), cgperf_snapshot_first_seq(snapshot));
+	return printer_print(printer, snapshot);
+}
+
+static int print_other_format(struct cgperf_client *client, const struct options *options)
+{
+	auto_free char *json = NULL;
+	struct cgperf_error error;
+	int r = cgperf_get_json(client, "/v1/snapshot", options_query(options), &json, &error);
+
+	if (r < 0)
+		return complain(r, "%s", error.text);
+	print_json(stdout, json);
+	return 0;
+}
+
+int command_snapshot(const struct options *options)
+{
+	CLEANUP(cgperf_client_free) struct cgperf_client *client = NULL;
+	CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *snapshot = NULL;
+	auto_printer struct printer printer = { .options = options, .out = stdout };
+	struct cgperf_error error;
+	int r = options_client(options, &client);
+
+	if (r < 0)
+		return r;
+	if (options->value[FLAG_FORMAT])
+		return print_other_format(client, options);
+	r = cgperf_get_snapshot(client, options_query(options), &snapshot, &error);
+	if (r < 0)
+		return complain(r, "%s", error.text);
+	return print_snapshot(&printer, snapshot);
+}
+
+/* Bears with a lost daemon for the length of the timeout, which is ample for a restart. */
+static int next_snapshot(struct cgperf_stream *stream, const struct options *options,
+			 struct cgperf_snapshot **snapshot)
+{
+	uint64_t give_up_ns = 0;
+	struct cgperf_error error;
+	int r;
+
+	while ((r = cgperf_stream_next(stream, -1, snapshot, &error)) == -ENOTCONN) {
+		if (!give_up_ns) {
+			notice("%s; trying again", error.text);
+			give_up_ns = now_ns(CLOCK_MONOTONIC) + options->timeout_ms * NS_PER_MS;
+		} else if (now_ns(CLOCK_MONOTONIC) >= give_up_ns) {
+			break;
+		}
+	}
+	return r < 0 ? complain(r, "%s", error.text) : r;
+}
+
+static int print_stream(const struct options *options, stream_opener open_stream)
+{
+	CLEANUP(cgperf_client_free) struct cgperf_client *client = NULL;
+	CLEANUP(cgperf_stream_free) struct cgperf_stream *stream = NULL;
+	auto_printer struct printer printer = { .options = options, .out = stdout };
+	struct cgperf_error error;
+	int r = options_client(options, &client);
+
+	if (r < 0)
+		return r;
+	r = open_stream(client, options_query(options), &stream, &error);
+	if (r < 0)
+		return complain(r, "%s", error.text);
+	while (r == 0 && (!options->count || printer.printed < options->count)) {
+		CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *snapshot = NULL;
+
+		r = next_snapshot(stream, options, &snapshot);
+		if (r <= 0)
+			break;
+		r = print_snapshot(&printer, snapshot);
+	}
+	return r;
+}
+
+int command_watch(const struct options *options)
+{
+	return print_stream(options, cgperf_open_stream);
+}
+
+int command_history(const struct options *options)
+{
+	return print_stream(options, cgperf_open_history);
+}

@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: MIT */
+/* cgperfctl status. */
+#include "commands/commands.h"
+#include "output/table.h"
+#include "output/text.h"
+
+static bool ends_with(const char *text, const char *end)
+{
+	return strlen(text) >= strlen(end) && streq(text + strlen(text) - strlen(end), end);
+}
+
+/* Fields carry their units in their names, so even those of a newer daemon read well. */
+static void add_field(struct table *table, const struct cgperf_status *status, const char *field)
+{
+	char text[NUMBER_SIZE];
+	uint64_t number;
+	bool is_number = cgperf_status_number(status, field, &number) == 0;
+
+	table_cell(table, LEFT, "%s", field);
+	if (is_number && ends_with(field, "_ns"))
+		table_cell(table, LEFT, "%s", format_ns((double)number, text));
+	else if (is_number && ends_with(field, "bytes"))
+		table_cell(table, LEFT, "%s", format_bytes((double)number, text));
+	else
+		table_cell(table, LEFT, "%s", cgperf_status_text(status, field));
+	table_end_row(table);
+}
+
+static void add_event(struct table *table, const struct cgperf_event *event)
+{
+	static const char *const words[] = {
+		[CGPERF_EXACT] = "exact",
+		[CGPERF_SCALED] = "scaled",
+		[CGPERF_STARVED] = "starved",
+		[CGPERF_UNSUPPORTED] = "unsupported",
+		[CGPERF_UNKNOWN_STATUS] = "unknown",
+	};
+
+	table_cell(table, LEFT, "%s", cgperf_event_name(event));
+	table_cell(table, LEFT, "%s", cgperf_event_key(event));
+	table_cell(table, LEFT, "%s", words[cgperf_event_status(event)]);
+	if (cgperf_event_status(event) == CGPERF_SCALED)
+		table_cell(table, LEFT, "counted %.0f%% of the time",
+			   100 * cgperf_event_running(event));
+	else
+		table_cell(table, LEFT, "%s", cgperf_event_reason(event));
+	table_end_row(table);
+}
+
+static int print_status(const struct cgperf_status *status)
+{
+	static const char *const headings[] = { "EVENT", "KEY", "STATUS" };
+	auto_table struct table fields = { 0 }, events = { 0 };
+	const struct cgperf_event *event;
+	const char *text;
+
+	for (size_t i = 0; (text = cgperf_status_field(status, i)); i++)
+		add_field(&fields, status, text);
+	for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
+		table_cell(&events, LEFT, "%s", headings[i]);
+	table_end_row(&events);
+	for (size_t i = 0; (event = cgperf_status_event(status, i)); i++)
+		add_event(&events, event);
+
+	if (table_print(&fields, stdout) < 0)
+		return -ENOMEM;
+	putchar('\n');
+	if (table_print(&events, stdout) < 0)
+		return -ENOMEM;
+	for (size_t i = 0; (text = cgperf_status_warning(status, i)); i++)
+		print_line(stdout, "warning: %s", text);
+	return 0;
+}
+
+int command_status(const struct options *options)
+{
+	CLEANUP(cgperf_client_free) struct cgperf_client *client = NULL;
+	CLEANUP(cgperf_status_free) struct cgperf_status *status = NULL;
+	struct cgperf_error error;
+	int r = options_client(options, &client);
+
+	if (r < 0)
+		return r;
+	r = cgperf_get_status(client, &status, &error);
+	if (r < 0)
+		return complain(r, "%s", error.text);
+	if (!options->value[FLAG_JSON])
+		return print_status(status);
+	print_json(stdout, cgperf_status_json(status));
+	return 0;
+}

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: MIT */
+/* The command line. */
+#pragma once
+
+#include "options/handles.h"
+
+enum command {
+	COMMAND_SNAPSHOT,
+	COMMAND_WATCH,
+	COMMAND_HISTORY,
+	COMMAND_TOP,
+	COMMAND_PS,
+	COMMAND_RUN,
+	COMMAND_STATUS,
+	COMMAND_EVENTS,
+	COMMAND_DOCTOR,
+	COMMANDS,
+};
+
+enum flag {
+	FLAG_SOCKET,
+	FLAG_URL,
+	FLAG_TIMEOUT,
+	FLAG_JSON,
+	FLAG_CSV,
+	FLAG_CGROUP,
+	FLAG_DEPTH,
+	FLAG_EVENTS,
+	FLAG_ACTIVE,
+	FLAG_TOP,
+	FLAG_BY,
+	FLAG_RAW,
+	FLAG_PER_CPU,
+	FLAG_WINDOW,
+	FLAG_SINCE,
+	FLAG_AT,
+	FLAG_NOW,
+	FLAG_FORMAT,
+	FLAG_SELF,
+	FLAG_TOTAL,
+	FLAG_FLAT,
+	FLAG_COUNT,
+	FLAG_REPLAY,
+	FLAG_DURATION,
+	FLAG_OUTPUT,
+	FLAG_WAIT,
+	FLAG_CONFIG,
+	FLAG_HELP,
+	FLAG_VERSION,
+	FLAGS,
+};
+
+struct options {
+	enum command command;
+	const char *value[FLAGS]; /* NULL if not given, and "1" for a flag that takes nothing */
+	char **arguments;	  /* CMD, for run */
+	unsigned timeout_ms;
+	uint64_t count; /* 0 for no limit */
+
+	char **query; /* the flags that are the daemon's business, ending with NULL */
+	size_t query_length;
+};
+
+/*
+ * Complains of wrong usage and returns -EINVAL. With --help or --version nothing else is checked.
+ */
+int options_parse(struct options *options, int argc, char **argv);
+void options_clear(struct options *options);
+
+static inline const char *const *options_query(const struct options *options)
+{
+	return (const char *const *)options->query;
+}
+
+/* Complains if it fails. */
+int options_client(const struct options *options, struct cgperf_client **client);

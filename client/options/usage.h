@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/* The commands and flags. Parsing and --help both come from these two tables. */
+#pragma once
+
+#include "options/options.h"
+
+struct command_info {
+	const char *name, *arguments, *help;
+};
+
+struct flag_info {
+	const char *name;
+	char letter;
+	const char *argument;  /* NULL if it takes none */
+	const char *parameter; /* the daemon's name for it, if it is passed on */
+	unsigned commands;     /* a bit for each that takes it */
+	const char *help;
+};
+
+extern const struct command_info command_infos[COMMANDS];
+extern const struct flag_info flag_infos[FLAGS];
+
+/* For one command, or with COMMANDS for all. */
+void print_help(enum command command);

@@ -1,0 +1,14 @@
+# Tables, CSV and text for terminals.
+
+client_libclient_a_SOURCES += \
+	%D%/column.c %D%/column.h \
+	%D%/csv.c %D%/csv.h \
+	%D%/format.c %D%/format.h \
+	%D%/outline.c %D%/outline.h \
+	%D%/printer.c %D%/printer.h \
+	%D%/process-list.c %D%/process-list.h \
+	%D%/short-name.c %D%/short-name.h \
+	%D%/snapshot-csv.c \
+	%D%/snapshot-table.c \
+	%D%/table.c %D%/table.h \
+	%D%/text.c %D%/text.h

@@ -1,0 +1,211 @@
+/* SPDX-License-Identifier: MIT */
+#include "output/column.h"
+
+#include <errno.h>
+#include <math.h>
+
+void columns_clear(struct columns *columns)
+{
+	free(columns->items);
+	*columns = (struct columns){ 0 };
+}
+
+static int add(struct columns *columns, struct column column)
+{
+	if (!GROW(columns->items, columns->capacity, columns->count + 1))
+		return -ENOMEM;
+	columns->items[columns->count++] = column;
+	return 0;
+}
+
+bool event_is_estimated(const struct cgperf_event *event)
+{
+	enum cgperf_event_status status = cgperf_event_status(event);
+
+	return status != CGPERF_EXACT && status != CGPERF_UNSUPPORTED;
+}
+
+/* A reply does not say what a metric is made of, so any scaled event may be in it. */
+static bool metric_is_estimated(const struct cgperf_snapshot *snapshot, const char *name)
+{
+	const struct cgperf_event *event = cgperf_snapshot_find_event(snapshot, "cpu_clock");
+
+	if (event && streq(name, "cpus"))
+		return event_is_estimated(event);
+	for (size_t i = 0; (event = cgperf_snapshot_event(snapshot, i)); i++)
+		if (event_is_estimated(event) && cgperf_event_status(event) != CGPERF_STARVED)
+			return true;
+	return false;
+}
+
+int columns_add_metrics(struct columns *columns, const struct cgperf_snapshot *snapshot,
+			enum cgperf_count kind)
+{
+	const char *name;
+	int r = 0;
+
+	for (size_t i = 0; r == 0 && (name = cgperf_snapshot_metric(snapshot, i)); i++)
+		r = add(columns, (struct column){ name, "", NULL, kind,
+						  metric_is_estimated(snapshot, name) });
+	return r;
+}
+
+static int add_event(struct columns *columns, const struct cgperf_event *event,
+		     enum cgperf_count kind, bool raw)
+{
+	static const char *const suffixes[] = { ".raw", ".enabled_ns", ".running_ns" };
+	enum cgperf_count first_raw =
+		kind == CGPERF_SELF ? CGPERF_SELF_RAW_COUNT : CGPERF_RAW_COUNT;
+	const char *key = cgperf_event_key(event);
+	int r = add(columns, (struct column){ key, "", event, kind, event_is_estimated(event) });
+
+	for (unsigned i = 0; r == 0 && raw && i < ARRAY_SIZE(suffixes); i++)
+		r = add(columns, (struct column){ key, suffixes[i], event, first_raw + i, false });
+	return r;
+}
+
+int columns_add_events(struct columns *columns, const struct cgperf_snapshot *snapshot,
+		       enum cgperf_count kind, bool raw)
+{
+	const struct cgperf_event *event;
+	int r = 0;
+
+	for (size_t i = 0; r == 0 && (event = cgperf_snapshot_event(snapshot, i)); i++)
+		r = add_event(columns, event, kind, raw);
+	return r;
+}
+
+int columns_add_process_events(struct columns *columns, const struct cgperf_processes *processes)
+{
+	const struct cgperf_event *event;
+	int r = 0;
+
+	for (size_t i = 0; r == 0 && (event = cgperf_processes_event(processes, i)); i++)
+		r = add_event(columns, event, CGPERF_DELTA, false);
+	return r;
+}
+
+/* The daemon also takes "cpu-clock" for "cpu_clock". */
+static bool is_called(const struct column *column, const char *name)
+{
+	return streq(column->key, name) ||
+	       (column->event && *name && streq(cgperf_event_name(column->event), name));
+}
+
+const struct column *columns_find(const struct columns *columns, const char *key)
+{
+	for (size_t i = 0; i < columns->count; i++)
+		if (is_called(&columns->items[i], key))
+			return &columns->items[i];
+	return NULL;
+}
+
+const struct column *columns_default_sort(const struct columns *columns)
+{
+	const struct column *found = columns_find(columns, "cpu_clock");
+
+	for (size_t i = 0; !found && i < columns->count; i++) {
+		const struct cgperf_event *event = columns->items[i].event;
+
+		if (event && cgperf_event_status(event) != CGPERF_UNSUPPORTED)
+			found = &columns->items[i];
+	}
+	return found;
+}
+
+/* The system's rows have no descendants, so their own counts are their deltas. */
+static enum cgperf_count kind_for(const struct column *column, const struct cgperf_row *row)
+{
+	if (*cgperf_row_cgroup(row))
+		return column->kind;
+	if (column->kind >= CGPERF_SELF_RAW_COUNT)
+		return column->kind - CGPERF_SELF_RAW_COUNT + CGPERF_RAW_COUNT;
+	return column->kind == CGPERF_SELF ? CGPERF_DELTA : column->kind;
+}
+
+bool column_count(const struct column *column, const struct cgperf_row *row, uint64_t *count)
+{
+	return cgperf_row_count(row, kind_for(column, row), column->key, count) == 0;
+}
+
+static bool ran_alone(const struct cgperf_row *row)
+{
+	const char *key;
+
+	for (size_t i = 0; (key = cgperf_row_key(row, i)); i++) {
+		uint64_t self = 0, delta = 0;
+
+		cgperf_row_count(row, CGPERF_SELF, key, &self);
+		cgperf_row_count(row, CGPERF_DELTA, key, &delta);
+		if (self != delta)
+			return false;
+	}
+	return true;
+}
+
+double column_value(const struct column *column, const struct cgperf_row *row)
+{
+	uint64_t count;
+	double value;
+
+	if (column->event)
+		return column_count(column, row, &count) ? (double)count : NAN;
+	/* Metrics are of the subtree, so they are a cgroup's own only if nothing below it ran. */
+	if (kind_for(column, row) == CGPERF_SELF && !ran_alone(row))
+		return NAN;
+	return cgperf_row_metric(row, column->key, &value) == 0 ? value : NAN;
+}
+
+bool columns_any_counted(const struct columns *columns, const struct cgperf_row *row)
+{
+	for (size_t i = 0; i < columns->count; i++)
+		if (column_value(&columns->items[i], row) > 0)
+			return true;
+	return false;
+}
+
+const char *event_format(const struct cgperf_event *event, uint64_t count, char text[CELL_SIZE])
+{
+	double scale = cgperf_event_scale(event), value = (double)count * scale;
+	const char *unit = cgperf_event_unit(event);
+	char number[NUMBER_SIZE];
+
+	if (streq(unit, "ns"))
+		return format_ns(value, text);
+	snprintf(text, CELL_SIZE, "%s%s%s",
+		 scale == 1 ? format_count(value, number) : format_real(value, number),
+		 *unit ? " " : "", unit);
+	return text;
+}
+
+static bool is_time(enum cgperf_count kind)
+{
+	return kind >= CGPERF_RAW_COUNT && kind != CGPERF_RAW_COUNT &&
+	       kind != CGPERF_SELF_RAW_COUNT;
+}
+
+const char *column_format(const struct column *column, const struct cgperf_row *row,
+			  char text[CELL_SIZE])
+{
+	double value = column_value(column, row);
+	char number[CELL_SIZE];
+	uint64_t count = 0;
+
+	if (isnan(value))
+		return "-";
+	if (!column->event)
+		format_real(value, number);
+	else if (is_time(column->kind))
+		format_ns(value, number);
+	else if (column_count(column, row, &count))
+		event_format(column->event, count, number);
+	snprintf(text, CELL_SIZE, "%s%.*s", column->estimated ? "~" : "", CELL_SIZE - 2, number);
+	return text;
+}
+
+int compare_values(double a, double b, bool rising)
+{
+	if (isnan(a) || isnan(b))
+		return !!isnan(a) - !!isnan(b);
+	return rising ? (a > b) - (a < b) : (a < b) - (a > b);
+}

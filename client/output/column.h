@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: MIT */
+/* A column of numbers: one kind of count of an event, or a metric. Tables, CSV and top share it. */
+#pragma once
+
+#include "options/handles.h"
+#include "output/format.h"
+
+#define CELL_SIZE (2 * NUMBER_SIZE)
+
+/* It borrows from the reply that it was made for, but can read the rows of any other. */
+struct column {
+	const char *key;
+	const char *suffix;		  /* to the key, in a heading */
+	const struct cgperf_event *event; /* NULL for a metric */
+	enum cgperf_count kind;
+	bool estimated;
+};
+
+struct columns {
+	struct column *items;
+	size_t count, capacity;
+};
+
+void columns_clear(struct columns *columns);
+#define auto_columns __attribute__((cleanup(columns_clear)))
+
+/* Each appends. */
+int columns_add_metrics(struct columns *columns, const struct cgperf_snapshot *snapshot,
+			enum cgperf_count kind);
+int columns_add_events(struct columns *columns, const struct cgperf_snapshot *snapshot,
+		       enum cgperf_count kind, bool raw);
+int columns_add_process_events(struct columns *columns, const struct cgperf_processes *processes);
+
+/* The column with that key or event name, or NULL. */
+const struct column *columns_find(const struct columns *columns, const char *key);
+
+/* CPU time if there is such a column, else the first event that can be counted, or NULL. */
+const struct column *columns_default_sort(const struct columns *columns);
+
+bool event_is_estimated(const struct cgperf_event *event);
+
+/* Leaves out the event's scale. Both give no number for what was not measured: false, or NAN. */
+bool column_count(const struct column *column, const struct cgperf_row *row, uint64_t *count);
+double column_value(const struct column *column, const struct cgperf_row *row);
+bool columns_any_counted(const struct columns *columns, const struct cgperf_row *row);
+
+/* With its unit, after "~" if it is an estimate, or "-" if it was not measured. */
+const char *column_format(const struct column *column, const struct cgperf_row *row,
+			  char text[CELL_SIZE]);
+const char *event_format(const struct cgperf_event *event, uint64_t count, char text[CELL_SIZE]);
+
+/* For sorting: the larger first, or the smaller, and NAN last either way. */
+int compare_values(double a, double b, bool rising);

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+/* Comma-separated values that are safe to open in a spreadsheet, or to print on a terminal. */
+#pragma once
+
+#include "output/column.h"
+
+struct csv {
+	FILE *out;
+	bool in_row;
+	bool out_of_memory;
+};
+
+/* Text that could be taken for a formula gets an apostrophe in front. */
+void csv_text(struct csv *csv, const char *format, ...) PRINTF(2, 3);
+void csv_number(struct csv *csv, const char *format, ...) PRINTF(2, 3);
+
+/* Both end with the column "estimated". What was not measured is an empty field. */
+void csv_headings(struct csv *csv, const struct columns *columns);
+void csv_values(struct csv *csv, const struct columns *columns, const struct cgperf_row *row);
+
+void csv_end_row(struct csv *csv);

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+/* The rows of a snapshot in the order to show them, as a tree or a list. */
+#pragma once
+
+#include "output/column.h"
+
+struct entry {
+	const struct cgperf_row *row;
+	const struct entry *parent; /* its nearest ancestor in the snapshot */
+	const char *tail;	    /* its path from there */
+	size_t depth;		    /* 0 in a list */
+	bool last;		    /* no sibling is shown after it */
+
+	struct entry *first_child, *next_sibling;
+	double value;
+	bool shown;
+};
+
+struct outline_options {
+	bool flat;
+	const struct column *sort; /* NULL keeps the snapshot's order */
+	bool rising;
+	/* NULL keeps all. In a tree, the ancestors of a kept entry are shown too. */
+	bool (*keep)(const struct entry *entry, const void *userdata);
+	const void *userdata;
+};
+
+/* It borrows the snapshot. */
+struct outline {
+	struct entry **lines;
+	size_t count;
+	struct entry *entries;
+};
+
+int outline_build(struct outline *outline, const struct cgperf_snapshot *snapshot,
+		  const struct outline_options *options);
+void outline_clear(struct outline *outline);
+#define auto_outline __attribute__((cleanup(outline_clear)))
+
+#define BRANCH_LEVELS_MAX 32
+#define BRANCH_SIZE (BRANCH_LEVELS_MAX * sizeof("├─"))
+
+/* The lines to draw left of a name. Past `levels`, the outer ones give way to dots. */
+const char *entry_branch(const struct entry *entry, size_t levels, char text[BRANCH_SIZE]);

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: MIT */
+#include "output/printer.h"
+
+#include "output/text.h"
+
+void printer_clear(struct printer *printer)
+{
+	while (printer->heading_count > 0)
+		free(printer->headings[--printer->heading_count]);
+	free(TAKE(printer->headings));
+	printer->heading_capacity = 0;
+}
+
+/* --top ranks by own counts, so those are the ones to show. */
+static enum cgperf_count kind_to_show(const struct options *options)
+{
+	if (options->value[FLAG_TOTAL])
+		return CGPERF_TOTAL;
+	if (options->value[FLAG_SELF] ||
+	    (options->value[FLAG_TOP] && !options->value[FLAG_PER_CPU]))
+		return CGPERF_SELF;
+	return CGPERF_DELTA;
+}
+
+static int print_columns(struct printer *printer, const struct cgperf_snapshot *snapshot)
+{
+	const struct options *options = printer->options;
+	enum cgperf_count kind = kind_to_show(options);
+	auto_columns struct columns columns = { 0 };
+
+	/* Metrics are of the interval, and would be misread beside totals. */
+	if ((kind != CGPERF_TOTAL && columns_add_metrics(&columns, snapshot, kind) < 0) ||
+	    columns_add_events(&columns, snapshot, kind, options->value[FLAG_RAW]) < 0)
+		return complain_no_memory();
+	if (options->value[FLAG_CSV])
+		return print_snapshot_csv(printer, snapshot, &columns);
+	return print_snapshot_table(printer, snapshot, &columns);
+}
+
+int printer_print(struct printer *printer, const struct cgperf_snapshot *snapshot)
+{
+	int r = 0;
+
+	if (printer->options->value[FLAG_JSON])
+		print_json(printer->out, cgperf_snapshot_json(snapshot));
+	else
+		r = print_columns(printer, snapshot);
+	printer->printed++;
+	return r < 0 ? r : flush_output(printer->out);
+}

@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: MIT */
+#include "output/table.h"
+
+#include <ctype.h>
+
+#include "output/text.h"
+
+#define GAP 2
+#define ALIGNED_WIDTH_MAX 100
+
+struct cell {
+	char *text;
+	size_t column, width;
+	enum alignment alignment;
+};
+
+void table_clear(struct table *table)
+{
+	for (size_t i = 0; i < table->count; i++)
+		free(table->cells[i].text);
+	free(table->cells);
+	*table = (struct table){ 0 };
+}
+
+void table_cell(struct table *table, enum alignment alignment, const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	text = text_vformat(format, arguments);
+	va_end(arguments);
+	if (!text || !GROW(table->cells, table->capacity, table->count + 1)) {
+		table->out_of_memory = true;
+		free(text);
+		return;
+	}
+	table->cells[table->count++] =
+		(struct cell){ text, table->column++, text_width(text), alignment };
+	table->column_count = MAX(table->column_count, table->column);
+}
+
+void table_headings(struct table *table, const struct columns *columns)
+{
+	for (size_t i = 0; i < columns->count; i++) {
+		table_cell(table, RIGHT, "%s%s", columns->items[i].key, columns->items[i].suffix);
+		if (table->out_of_memory)
+			return;
+		for (char *c = table->cells[table->count - 1].text; *c; c++)
+			if (isascii(*c) && islower(*c))
+				*c += 'A' - 'a';
+	}
+}
+
+void table_values(struct table *table, const struct columns *columns, const struct cgperf_row *row)
+{
+	char text[CELL_SIZE];
+
+	for (size_t i = 0; i < columns->count; i++)
+		table_cell(table, RIGHT, "%s", column_format(&columns->items[i], row, text));
+}
+
+void table_end_row(struct table *table)
+{
+	table->column = 0;
+}
+
+/* Spaces are `owed` until there is text after them, so that no line ends in one. */
+static void print_cell(const struct cell *cell, size_t width, size_t *owed, FILE *out)
+{
+	size_t padding = width - MIN(width, cell->width);
+
+	if (cell->alignment == RIGHT)
+		*owed += padding;
+	if (*cell->text) {
+		fprintf(out, "%*s%s", (int)*owed, "", cell->text);
+		*owed = 0;
+	}
+	*owed += GAP + (cell->alignment == LEFT ? padding : 0);
+}
+
+int table_print(const struct table *table, FILE *out)
+{
+	auto_free size_t *widths = calloc(table->column_count + 1, sizeof(*widths));
+	size_t owed = 0;
+
+	if (!widths || table->out_of_memory)
+		return complain_no_memory();
+	for (size_t i = 0; i < table->count; i++) {
+		const struct cell *cell = &table->cells[i];
+
+		if (cell->width <= ALIGNED_WIDTH_MAX)
+			widths[cell->column] = MAX(widths[cell->column], cell->width);
+	}
+	for (size_t i = 0; i < table->count; i++) {
+		print_cell(&table->cells[i], widths[table->cells[i].column], &owed, out);
+		if (i + 1 == table->count || table->cells[i + 1].column == 0) {
+			putc('\n', out);
+			owed = 0;
+		}
+	}
+	return 0;
+}
+
+static void print_event_note(const struct cgperf_event *event, FILE *out)
+{
+	const char *name = cgperf_event_name(event);
+
+	switch (cgperf_event_status(event)) {
+	case CGPERF_EXACT:
+		break;
+	case CGPERF_SCALED:
+		print_line(out, "~ %s is estimated: it was counted %.0f%% of the time", name,
+			   100 * cgperf_event_running(event));
+		break;
+	case CGPERF_STARVED:
+		print_line(out, "- %s is starved: %s", name, cgperf_event_reason(event));
+		break;
+	case CGPERF_UNSUPPORTED:
+		print_line(out, "- %s is unsupported: %s", name, cgperf_event_reason(event));
+		break;
+	case CGPERF_UNKNOWN_STATUS:
+		print_line(out, "~ %s has a status that this cgperfctl does not know", name);
+		break;
+	}
+}
+
+void print_event_notes(const struct columns *columns, FILE *out)
+{
+	for (size_t i = 0; i < columns->count; i++)
+		if (columns->items[i].event && !*columns->items[i].suffix)
+			print_event_note(columns->items[i].event, out);
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/* Aligned columns of text. A lack of memory is remembered, and reported by table_print(). */
+#pragma once
+
+#include "output/column.h"
+
+enum alignment {
+	LEFT,
+	RIGHT,
+};
+
+struct table {
+	struct cell *cells;
+	size_t count, capacity;
+	size_t column, column_count;
+	bool out_of_memory;
+};
+
+void table_clear(struct table *table);
+#define auto_table __attribute__((cleanup(table_clear)))
+
+void table_cell(struct table *table, enum alignment alignment, const char *format, ...)
+	PRINTF(3, 4);
+void table_headings(struct table *table, const struct columns *columns);
+void table_values(struct table *table, const struct columns *columns, const struct cgperf_row *row);
+void table_end_row(struct table *table);
+
+/* Nothing is cut: a very wide cell pushes the rest of its own row to the right. */
+int table_print(const struct table *table, FILE *out);
+
+/* The lines under a table that explain its dashes and estimates. */
+void print_event_notes(const struct columns *columns, FILE *out);

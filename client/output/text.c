@@ -1,0 +1,141 @@
+/* SPDX-License-Identifier: MIT */
+#include "output/text.h"
+
+#include <langinfo.h>
+#include <wchar.h>
+
+#include "common/escape.h"
+
+bool locale_is_utf8(void)
+{
+	return streq(nl_langinfo(CODESET), "UTF-8");
+}
+
+static bool sets_direction(wchar_t c)
+{
+	return c == 0x61c || c == 0x200e || c == 0x200f || (c >= 0x202a && c <= 0x202e) ||
+	       (c >= 0x2066 && c <= 0x2069);
+}
+
+/* The length of the printable character at `text`, or 0 if there is none. */
+static size_t next_character(const char *text, size_t *width)
+{
+	mbstate_t state = { 0 };
+	size_t length;
+	wchar_t c;
+
+	*width = 1;
+	if ((unsigned char)*text < 0x80)
+		return *text >= ' ' && *text != 0x7f;
+	if (!locale_is_utf8())
+		return 0;
+	length = mbrtowc(&c, text, strnlen(text, MB_LEN_MAX), &state);
+	if (length > MB_LEN_MAX || wcwidth(c) < 0 || sets_direction(c))
+		return 0;
+	*width = (size_t)wcwidth(c);
+	return length;
+}
+
+char *text_vformat(const char *format, va_list arguments)
+{
+	auto_free char *raw = NULL;
+	int size = vasprintf(&raw, format, arguments);
+	char *safe = size < 0 ? NULL : malloc(ESCAPED_SIZE((size_t)size)), *end = safe;
+	size_t width;
+
+	if (!safe)
+		return NULL;
+	for (const char *text = raw; *text;) {
+		size_t length = next_character(text, &width);
+
+		if (length == 0)
+			end += snprintf(end, sizeof("%XX"), "%%%02X", (unsigned char)*text++);
+		while (length--)
+			*end++ = *text++;
+	}
+	*end = '\0';
+	return safe;
+}
+
+char *text_format(const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	text = text_vformat(format, arguments);
+	va_end(arguments);
+	return text;
+}
+
+size_t text_width(const char *text)
+{
+	size_t columns = 0, width;
+
+	while (*text) {
+		text += next_character(text, &width) ?: 1;
+		columns += width;
+	}
+	return columns;
+}
+
+size_t text_fit(const char *text, size_t columns)
+{
+	size_t fitting = 0, width;
+
+	while (text[fitting]) {
+		size_t length = next_character(text + fitting, &width) ?: 1;
+
+		if (width > columns)
+			break;
+		columns -= width;
+		fitting += length;
+	}
+	return fitting;
+}
+
+PRINTF(3, 0) static void print(FILE *out, const char *prefix, const char *format, va_list arguments)
+{
+	auto_free char *text = text_vformat(format, arguments);
+
+	fprintf(out, "%s%s\n", prefix, text ?: "out of memory");
+}
+
+void print_line(FILE *out, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	print(out, "", format, arguments);
+	va_end(arguments);
+}
+
+void notice(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	print(stderr, "cgperfctl: ", format, arguments);
+	va_end(arguments);
+}
+
+/* Valid JSON can hold DEL and C1 controls in its strings, and some C0 ones between its tokens. */
+void print_json(FILE *out, const char *json)
+{
+	for (const unsigned char *at = (const unsigned char *)json; *at; at++) {
+		if (*at == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0)
+			fprintf(out, "\\u%04x", *++at);
+		else if (*at == 0x7f)
+			fputs("\\u007f", out);
+		else if (*at >= ' ')
+			putc_unlocked(*at, out);
+	}
+	putc('\n', out);
+}
+
+int flush_output(FILE *out)
+{
+	if (fflush(out) != 0 || ferror(out))
+		return complain(-EIO, "cannot write the output: %m");
+	return 0;
+}

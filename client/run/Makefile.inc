@@ -1,0 +1,11 @@
+# cgperfctl run.
+
+client_libclient_a_SOURCES += \
+	%D%/child.c %D%/child.h \
+	%D%/enclosure.c %D%/enclosure.h \
+	%D%/hierarchy.c %D%/hierarchy.h \
+	%D%/meter.c %D%/meter.h \
+	%D%/report.c %D%/report.h \
+	%D%/run.c \
+	%D%/scope.c %D%/scope.h \
+	%D%/version1.c %D%/version1.h

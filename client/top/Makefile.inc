@@ -1,0 +1,15 @@
+# cgperfctl top.
+
+client_libclient_a_SOURCES += \
+	%D%/arrange.c \
+	%D%/drill.c %D%/drill.h \
+	%D%/frames.c %D%/frames.h \
+	%D%/grid.c %D%/grid.h \
+	%D%/keys.c \
+	%D%/page-cgroups.c \
+	%D%/page-processes.c \
+	%D%/recording.c %D%/recording.h \
+	%D%/screen.c %D%/screen.h \
+	%D%/sparkline.c %D%/sparkline.h \
+	%D%/timeline.c %D%/timeline.h \
+	%D%/top.c %D%/top.h

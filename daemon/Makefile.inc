@@ -1,0 +1,15 @@
+# cgperfd: start-up, and the wiring between its parts.
+
+sbin_PROGRAMS = cgperfd
+cgperfd_SOURCES = %D%/main.c
+cgperfd_LDADD = $(daemon_libs)
+
+daemon_libdaemon_a_SOURCES += \
+	%D%/listeners.c %D%/listeners.h \
+	%D%/manager.c %D%/manager.h \
+	%D%/privilege.c %D%/privilege.h \
+	%D%/reload.c %D%/reload.h \
+	%D%/request-preview.c \
+	%D%/request-processes.c \
+	%D%/request-status.c \
+	%D%/requests.h

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: MIT */
+#include "config/resolve.h"
+
+#include <grp.h>
+#include <pwd.h>
+
+#include "counters/countable.h"
+#include "counters/probe.h"
+#include "query/select.h"
+
+static int blame(const struct config *config, const char *key, int r, struct error *error)
+{
+	if (r == -EINVAL)
+		error_prepend(error, "%s: ", config_origin(config, key));
+	return r;
+}
+
+int config_check_plain_query(const char *plain_query, const struct event_set *events,
+			     struct error *error)
+{
+	CLEANUP(query_free) struct query *query = NULL;
+	struct event_choice choice;
+	int r = plain_query ? query_parse(plain_query, &query, error) : 0;
+
+	if (!query)
+		return r == 0 || r == -ENOMEM ? r : -EINVAL;
+	if (query->route == ROUTE_STREAM)
+		return error_set(
+			error, -EINVAL,
+			"the plain socket closes after one reply, and a stream never ends");
+	return select_events(query, events, &choice, error);
+}
+
+int config_resolve_events(const struct config *config, bool skip_tracepoints,
+			  struct event_specs **result, struct error *error)
+{
+	const struct event_sources sources = { "/sys", skip_tracepoints };
+	CLEANUP(event_specs_free) struct event_specs *specs = NULL;
+	CLEANUP(event_set_unref) struct event_set *events = NULL;
+	int r = event_specs_parse(config->events, &sources, &specs, error);
+
+	if (r < 0)
+		return blame(config, "events", r, error);
+	events = events_of(specs);
+	if (!events)
+		return error_no_memory(error);
+	r = metric_set_check(config->metrics, events, error);
+	if (r < 0)
+		return r;
+	r = config_check_plain_query(config->plain_query, events, error);
+	if (r < 0)
+		return blame(config, "plain_query", r, error);
+	*result = TAKE(specs);
+	return 0;
+}
+
+int config_resolve_cpus(const struct config *config, struct cpu_list *cpus, struct error *error)
+{
+	struct cpu_list chosen;
+	int r = probe_cpus(config->cpus, &chosen, error);
+
+	if (r >= 0)
+		r = cpu_list_read("/sys/devices/system/cpu/possible", cpus, error);
+	if (r >= 0 && config->cpus) {
+		r = cpu_list_parse(config->cpus, &chosen, error);
+		cpu_list_intersect(cpus, &chosen);
+	}
+	return blame(config, "cpus", r, error);
+}
+
+int config_resolve_accounts(const struct config *config, struct error *error)
+{
+	if (config->user && !getpwnam(config->user))
+		return error_set(error, -EINVAL, "%s: there is no user \"%s\"",
+				 config_origin(config, "user"), config->user);
+	if (config->socket_group && !getgrnam(config->socket_group))
+		return error_set(error, -EINVAL, "%s: there is no group \"%s\"",
+				 config_origin(config, "socket_group"), config->socket_group);
+	return 0;
+}

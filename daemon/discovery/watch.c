@@ -1,0 +1,388 @@
+/* SPDX-License-Identifier: MIT */
+#include "discovery/watch.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/inotify.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+
+#define WATCHED (IN_CREATE | IN_DELETE | IN_MOVED_FROM | IN_MOVED_TO | IN_ONLYDIR)
+
+/* Walks take no more than one part in this many of the time. */
+#define WALK_RARITY 20
+
+/* While some directories have no watch, the tree is walked this often. */
+#define BLIND_WALK_NS NS_PER_S
+
+struct subscription {
+	uint64_t id;
+	int wd;
+	UT_hash_handle by_id, by_wd;
+};
+
+struct cgroup_watch {
+	const struct cgroup_root *root;
+	struct tree *tree;
+	struct cgroup_informant informant;
+	int fd; /* a negative errno if the user has no inotify instance left */
+	sd_event_source *source;
+	struct subscription *by_id, *by_wd;
+
+	uint64_t *expected;
+	size_t expected_count, expected_capacity;
+
+	bool stale;    /* news was lost */
+	int blindness; /* the negative errno with which a directory was left unwatched, or 0 */
+	uint64_t walk_end_ns, walk_cost_ns;
+	uint64_t overflows;
+};
+
+static struct subscription *find_subscription(const struct cgroup_watch *watch, uint64_t id)
+{
+	struct subscription *subscription;
+
+	HASH_FIND(by_id, watch->by_id, &id, sizeof(id), subscription);
+	return subscription;
+}
+
+static int remember(struct cgroup_watch *watch, uint64_t id, int wd)
+{
+	auto_free struct subscription *subscription = calloc(1, sizeof(*subscription));
+
+	if (!subscription)
+		return -ENOMEM;
+	subscription->id = id;
+	subscription->wd = wd;
+	HASH_ADD(by_id, watch->by_id, id, sizeof(id), subscription);
+	if (!subscription->by_id.tbl)
+		return -ENOMEM;
+	HASH_ADD(by_wd, watch->by_wd, wd, sizeof(wd), subscription);
+	if (!subscription->by_wd.tbl) {
+		HASH_DELETE(by_id, watch->by_id, subscription);
+		return -ENOMEM;
+	}
+	subscription = NULL;
+	return 0;
+}
+
+/* Through the descriptor, because the path may be too long, or another cgroup's by now. */
+static int subscribe(struct cgroup_watch *watch, int directory, uint64_t id)
+{
+	char path[sizeof("/proc/self/fd/2147483647")];
+	int wd, r;
+
+	if (watch->fd < 0)
+		return watch->fd;
+	if (find_subscription(watch, id))
+		return 0;
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", directory);
+	wd = inotify_add_watch(watch->fd, path, WATCHED);
+	if (wd < 0)
+		return -errno;
+	r = remember(watch, id, wd);
+	if (r < 0)
+		inotify_rm_watch(watch->fd, wd);
+	return r;
+}
+
+void cgroup_watch_forget(struct cgroup_watch *watch, uint64_t id)
+{
+	struct subscription *subscription = find_subscription(watch, id);
+
+	if (!subscription)
+		return;
+	inotify_rm_watch(watch->fd, subscription->wd);
+	HASH_DELETE(by_id, watch->by_id, subscription);
+	HASH_DELETE(by_wd, watch->by_wd, subscription);
+	free(subscription);
+}
+
+/*
+ * A cgroup_visitor. It subscribes before the walk lists the children, so that none slips through.
+ */
+static int note_cgroup(void *userdata, int fd, uint64_t id, uint64_t parent_id, const char *name,
+		       UNUSED unsigned depth)
+{
+	struct cgroup_watch *watch = userdata;
+	int r = tree_add(watch->tree, id, parent_id, name);
+	struct node *node = tree_find(watch->tree, id);
+
+	if (r < 0 || node->removed) {
+		/*
+		 * If it was taken for removed in error, it can come back once it has left the
+		 * tree.
+		 */
+		watch->stale = true;
+		return 0;
+	}
+	r = fd < 0 ? fd : subscribe(watch, fd, id);
+	if (r < 0 && fd != -ENOENT)
+		watch->blindness = r;
+	if (fd >= 0)
+		return 0;
+
+	/* What is below it cannot be seen, which does not show that it is gone. */
+	tree_for_each(below, node)
+		if (below != node)
+			tree_add(watch->tree, below->id, below->parent->id, below->name);
+	return 0;
+}
+
+static int walk_all(struct cgroup_watch *watch)
+{
+	uint64_t start_ns = now_ns(CLOCK_THREAD_CPUTIME_ID);
+	int r;
+
+	watch->stale = false;
+	watch->blindness = subscribe(watch, watch->root->fd, watch->root->id);
+	tree_scan_begin(watch->tree);
+	r = cgroup_walk(watch->root->fd, note_cgroup, watch);
+	tree_scan_end(watch->tree, r == 0);
+	watch->stale |= r < 0;
+	watch->walk_cost_ns = now_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
+	watch->walk_end_ns = now_ns(CLOCK_MONOTONIC);
+	return r;
+}
+
+static bool walk_is_due(const struct cgroup_watch *watch)
+{
+	uint64_t rested_ns = now_ns(CLOCK_MONOTONIC) - watch->walk_end_ns;
+
+	return rested_ns >= watch->walk_cost_ns * WALK_RARITY &&
+	       (watch->stale || (watch->blindness && rested_ns >= BLIND_WALK_NS));
+}
+
+static int open_child(int directory, const char *name, uint64_t *id)
+{
+	auto_close int fd = cgroup_openat(directory, name, O_DIRECTORY);
+	struct stat status;
+
+	if (fd < 0)
+		return fd;
+	if (fstat(fd, &status) < 0)
+		return -errno;
+	*id = status.st_ino;
+	return take_fd(&fd);
+}
+
+/*
+ * The kernel announces a cgroup before its directory can be found. Listing the parent waits for a
+ * mkdir that is under way there.
+ */
+static int open_child_after_mkdir(int directory, const char *name, uint64_t *id)
+{
+	struct dirent64 entry;
+
+	getdents64(directory, &entry, sizeof(entry));
+	return open_child(directory, name, id);
+}
+
+static int note_rename(void *userdata, UNUSED int fd, uint64_t id, uint64_t parent_id,
+		       const char *name, UNUSED unsigned depth)
+{
+	struct tree *tree = userdata;
+
+	if (tree_find(tree, id))
+		tree_add(tree, id, parent_id, name);
+	return 0;
+}
+
+void cgroup_watch_find_renames(struct cgroup_watch *watch, const struct node *parent)
+{
+	auto_close int directory = cgroup_open_node(watch->root, parent);
+
+	if (directory < 0 || cgroup_walk(directory, note_rename, watch->tree) < 0)
+		watch->stale = true;
+}
+
+static void adopt(struct cgroup_watch *watch, int fd, uint64_t id, const struct node *parent,
+		  const char *name)
+{
+	bool known = find_subscription(watch, id);
+
+	note_cgroup(watch, fd, id, parent->id, name, 0);
+	if (!known && cgroup_walk(fd, note_cgroup, watch) < 0)
+		watch->stale = true;
+}
+
+/* Makes the tree agree with the file system on one name. `deleted` if an event said so. */
+static void reconcile(struct cgroup_watch *watch, const struct node *parent, const char *name,
+		      bool deleted)
+{
+	const struct node *node = tree_child(watch->tree, parent, name);
+	auto_close int directory = cgroup_open_node(watch->root, parent);
+	bool renames = watch->root->version == 1;
+	uint64_t id = 0;
+	auto_close int fd = directory < 0 ? directory : open_child(directory, name, &id);
+
+	if (fd == -ENOENT && directory >= 0 && node)
+		fd = open_child_after_mkdir(directory, name, &id);
+	/* The one that had the name must not be taken for removed if it only has another now. */
+	if (fd >= 0 && renames && node && node->id != id)
+		cgroup_watch_find_renames(watch, parent);
+	if (fd >= 0)
+		adopt(watch, fd, id, parent, name);
+	else if (fd != -ENOENT || (renames && (directory < 0 || (node && !deleted))))
+		watch->stale = true;
+	else if (node)
+		tree_remove(watch->tree, node->id);
+}
+
+static void handle(struct cgroup_watch *watch, const struct inotify_event *event)
+{
+	const struct subscription *subscription;
+	const struct node *parent;
+
+	if (event->mask & IN_Q_OVERFLOW) {
+		watch->overflows++;
+		watch->stale = true;
+	}
+	HASH_FIND(by_wd, watch->by_wd, &event->wd, sizeof(event->wd), subscription);
+	parent = subscription ? tree_find(watch->tree, subscription->id) : NULL;
+	if (parent && !parent->removed && (event->mask & IN_ISDIR) && event->len > 0)
+		reconcile(watch, parent, event->name, event->mask & IN_DELETE);
+}
+
+static void inform(const struct cgroup_watch *watch)
+{
+	if (watch->informant.inform)
+		watch->informant.inform(watch->informant.userdata);
+}
+
+/* Returns the number of bytes that it has dealt with. */
+static size_t read_batch(struct cgroup_watch *watch)
+{
+	_Alignas(struct inotify_event) char buffer[2 * PATH_MAX];
+	ssize_t size = read(watch->fd, buffer, sizeof(buffer));
+
+	inform(watch);
+	for (ssize_t at = 0; at < size;) {
+		const struct inotify_event *event = (const struct inotify_event *)(buffer + at);
+
+		handle(watch, event);
+		at += (ssize_t)(sizeof(*event) + event->len);
+	}
+	return (size_t)MAX(size, 0);
+}
+
+/* One batch at a time, so that a storm of cgroups leaves the loop's other work its turn. */
+static int on_events(UNUSED sd_event_source *source, UNUSED int fd, UNUSED uint32_t events,
+		     void *userdata)
+{
+	read_batch(userdata);
+	return 0;
+}
+
+static void read_queued(struct cgroup_watch *watch)
+{
+	size_t done = 0, size = 1;
+	int queued = 0;
+
+	inform(watch);
+	if (watch->fd < 0 || ioctl(watch->fd, FIONREAD, &queued) < 0)
+		return;
+	for (; size > 0 && done < (size_t)queued; done += size)
+		size = read_batch(watch);
+}
+
+void cgroup_watch_expect(struct cgroup_watch *watch, uint64_t id)
+{
+	if (GROW(watch->expected, watch->expected_capacity, watch->expected_count + 1))
+		watch->expected[watch->expected_count++] = id;
+	else
+		watch->stale = true;
+}
+
+/* No event tells of one that came and went before its parent had a watch. */
+static void confirm_expected(struct cgroup_watch *watch)
+{
+	for (size_t i = 0; i < watch->expected_count; i++) {
+		const struct node *node = tree_find(watch->tree, watch->expected[i]);
+		auto_free char *name = NULL;
+
+		if (!node || node->removed || find_subscription(watch, node->id))
+			continue;
+		/* A copy, since finding that it was renamed frees the node's own. */
+		name = strdup(node->name);
+		if (name)
+			reconcile(watch, node->parent, name, false);
+		else
+			watch->stale = true;
+	}
+	watch->expected_count = 0;
+}
+
+int cgroup_watch_sync(struct cgroup_watch *watch)
+{
+	read_queued(watch);
+	confirm_expected(watch);
+	return walk_is_due(watch) ? walk_all(watch) : 0;
+}
+
+const char *cgroup_watch_report(const struct cgroup_watch *watch, const char *section,
+				struct stats *stats)
+{
+	stats_gauge(stats, section, "watches", HASH_CNT(by_id, watch->by_id),
+		    "Cgroup directories that inotify watches.");
+	stats_counter(stats, section, "watch_overflows", watch->overflows,
+		      "Times that inotify's queue overflowed, and the tree was walked instead.");
+
+	if (watch->fd < 0)
+		return "no inotify instance was to be had, so cgroups are found late; raise "
+		       "fs.inotify.max_user_instances and restart";
+	if (watch->blindness == -ENOSPC)
+		return "inotify watches have run out, so some cgroups are found late; raise "
+		       "fs.inotify.max_user_watches";
+	if (watch->blindness == -EACCES)
+		return "some cgroup directories cannot be watched, so cgroups in them are found "
+		       "late; let the daemon's user read them";
+	if (watch->blindness)
+		return "some cgroup directories cannot be watched, so cgroups in them are found "
+		       "late; check the daemon's memory, its descriptors and that /proc is mounted";
+	return NULL;
+}
+
+int cgroup_watch_new(sd_event *loop, const struct cgroup_root *root, struct tree *tree,
+		     struct cgroup_informant informant, struct cgroup_watch **result,
+		     struct error *error)
+{
+	CLEANUP(cgroup_watch_free) struct cgroup_watch *watch = malloc(sizeof(*watch));
+	int fd, r = 0;
+
+	if (!watch)
+		return error_no_memory(error);
+	fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+	*watch = (struct cgroup_watch){
+		.root = root,
+		.tree = tree,
+		.informant = informant,
+		.fd = fd < 0 ? -errno : fd,
+		.stale = true,
+	};
+	if (fd >= 0)
+		r = sd_event_add_io(loop, &watch->source, fd, EPOLLIN, on_events, watch);
+	if (r < 0)
+		return error_set(error, r, "cannot wait for new cgroups: %s", strerror(-r));
+	*result = TAKE(watch);
+	return 0;
+}
+
+void cgroup_watch_free(struct cgroup_watch *watch)
+{
+	struct subscription *subscription, *next;
+
+	if (!watch)
+		return;
+	sd_event_source_disable_unref(watch->source);
+	close_at(&watch->fd);
+	HASH_CLEAR(by_wd, watch->by_wd);
+	subscription = watch->by_id;
+	HASH_CLEAR(by_id, watch->by_id);
+	for (; subscription; subscription = next) {
+		next = subscription->by_id.next;
+		free(subscription);
+	}
+	free(watch->expected);
+	free(watch);
+}

@@ -1,0 +1,13 @@
+# The daemon's side of the bpf engine.
+
+daemon_libdaemon_a_SOURCES += %D%/bank.c %D%/bank.h %D%/shared.h
+
+if BPF
+daemon_libdaemon_a_SOURCES += \
+	%D%/bpf.c \
+	%D%/news.c %D%/news.h \
+	%D%/plan.c %D%/plan.h \
+	%D%/program.c %D%/program.h \
+	%D%/station.c %D%/station.h
+BUILT_SOURCES += %D%/hooks.skel.h
+endif

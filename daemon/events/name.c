@@ -1,0 +1,176 @@
+/* SPDX-License-Identifier: MIT */
+#include "events/name.h"
+
+#include "events/generic.h"
+#include "events/suggest.h"
+#include "events/sysfs.h"
+#include "events/tracepoint.h"
+#include "events/vendor.h"
+
+#define MODIFIERS "ukhGHD"
+
+/* BASE[/TERMS/][:MODIFIERS], cut apart. */
+struct spelling {
+	char base[EVENT_NAME_SIZE];
+	bool has_terms;
+	struct terms terms;
+	const char *modifiers;
+};
+
+int event_modifiers_check(const char *letters, struct error *error)
+{
+	if (letters[0] && !letters[strspn(letters, MODIFIERS)])
+		return 0;
+	return error_set(error, -EINVAL, "\":%s\" is not made of the modifiers u, k, h, G, H and D",
+			 letters);
+}
+
+static int split_terms(struct spelling *spelling, char *opening, struct error *error)
+{
+	char *closing = strrchr(opening, '/');
+	int r;
+
+	if (closing == opening)
+		return error_set(error, -EINVAL, "its closing \"/\" is missing");
+	*opening = *closing = '\0';
+	spelling->has_terms = true;
+	spelling->modifiers = closing + 1 + (closing[1] == ':');
+	r = closing[1] ? event_modifiers_check(spelling->modifiers, error) : 0;
+	return r < 0 ? r : terms_parse(opening + 1, &spelling->terms, error);
+}
+
+/* What follows the last colon may as well be a tracepoint's name, or a vendor's unit mask. */
+static int split_modifiers(struct spelling *spelling, char *colon, struct error *error)
+{
+	struct perf_event_attr attr;
+	int r = event_modifiers_check(colon + 1, error);
+
+	*colon = '\0';
+	if (r == 0)
+		spelling->modifiers = colon + 1;
+	else if (generic_event_encode(spelling->base, &attr) || is_tracepoint_name(spelling->base))
+		return r;
+	else
+		*colon = ':';
+	return 0;
+}
+
+static int split(const char *name, struct spelling *spelling, struct error *error)
+{
+	char *mark;
+
+	*spelling = (struct spelling){ .modifiers = "" };
+	snprintf(spelling->base, sizeof(spelling->base), "%s", name);
+	mark = strchr(spelling->base, '/');
+	if (mark)
+		return split_terms(spelling, mark, error);
+	mark = strrchr(spelling->base, ':');
+	return mark ? split_modifiers(spelling, mark, error) : 0;
+}
+
+static int resolve_plain(struct event_draft *draft, const char *name)
+{
+	struct perf_event_attr attr = { 0 };
+
+	if (generic_event_encode(name, &attr))
+		return attr.type == PERF_TYPE_SOFTWARE ? event_draft_add(draft, NULL, &attr)
+						       : event_draft_add_cores(draft, &attr);
+	if (is_tracepoint_name(name))
+		return tracepoint_resolve(draft, name);
+	return sysfs_event_resolve_name(draft, name) ?: vendor_event_resolve(draft, name);
+}
+
+static int resolve(struct event_draft *draft, const struct spelling *spelling)
+{
+	const char *base = spelling->base;
+	int r;
+
+	if (!spelling->has_terms)
+		return resolve_plain(draft, base) ?: event_refuse_name(draft, base);
+	r = sysfs_event_resolve(draft, base, &spelling->terms);
+	if (r != EVENT_UNKNOWN)
+		return r;
+	r = resolve_plain(draft, base);
+	if (r == EVENT_UNKNOWN)
+		return is_tracepoint_name(base) ? event_refuse_name(draft, base)
+						: event_refuse_pmu(draft, base);
+	if (r > 0 && spelling->terms.count > 0)
+		return error_set(draft->error, -EINVAL,
+				 "%s is no PMU, and takes no term but name=", base);
+	return r;
+}
+
+/* To name one privilege level excludes the others, and so for guest and host. */
+static void apply_modifiers(struct perf_event_attr *attr, const char *letters, bool leads)
+{
+	if (strpbrk(letters, "ukh")) {
+		attr->exclude_user = !strchr(letters, 'u');
+		attr->exclude_kernel = !strchr(letters, 'k');
+		attr->exclude_hv = !strchr(letters, 'h');
+	}
+	if (strpbrk(letters, "GH")) {
+		attr->exclude_guest = !strchr(letters, 'G');
+		attr->exclude_host = !strchr(letters, 'H');
+	}
+	attr->pinned = leads && strchr(letters, 'D');
+}
+
+/* {cycles,instructions}:u are cycles:u and instructions:u. Pinning changes no count, or name. */
+static int add_to_name(char name[EVENT_NAME_SIZE], const struct spelling *spelling,
+		       const char *letters, struct error *error)
+{
+	bool needs_colon = !spelling->has_terms && !spelling->modifiers[0];
+
+	for (; *letters; letters++) {
+		size_t length = strlen(name), room = EVENT_NAME_SIZE - length;
+
+		if (*letters == 'D' || strchr(spelling->modifiers, *letters))
+			continue;
+		if (room < sizeof(":u"))
+			return error_set(error, -EINVAL,
+					 "with its group's modifiers it is longer than %d bytes",
+					 EVENT_NAME_SIZE - 1);
+		snprintf(name + length, room, "%s%c", needs_colon ? ":" : "", *letters);
+		needs_colon = false;
+	}
+	return 0;
+}
+
+static void classify(struct event_spec *spec)
+{
+	const struct perf_event_attr *attr = &spec->parts[0].attr;
+
+	spec->software = attr->type == PERF_TYPE_SOFTWARE || attr->type == PERF_TYPE_TRACEPOINT;
+	if (attr->type == PERF_TYPE_SOFTWARE &&
+	    (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK))
+		snprintf(spec->event.unit, sizeof(spec->event.unit), "ns");
+}
+
+int event_name_resolve(struct event_draft *draft, const char *group_modifiers, bool leads)
+{
+	struct event_spec *spec = draft->spec;
+	char modifiers[2 * EVENT_NAME_SIZE];
+	struct spelling spelling;
+	int r = split(spec->event.name, &spelling, draft->error);
+
+	spec->event.scale = 1;
+	if (r >= 0)
+		r = resolve(draft, &spelling);
+	if (r >= 0)
+		r = add_to_name(spec->event.name, &spelling, group_modifiers, draft->error);
+	if (r < 0)
+		return r;
+	if (!leads && strchr(spelling.modifiers, 'D'))
+		return error_set(draft->error, -EINVAL,
+				 "a group is pinned as a whole; put :D after its \"}\"");
+
+	snprintf(modifiers, sizeof(modifiers), "%s%s", spelling.modifiers, group_modifiers);
+	for (size_t i = 0; i < spec->part_count; i++)
+		apply_modifiers(&spec->parts[i].attr, modifiers, leads);
+	if (spec->part_count > 0)
+		classify(spec);
+	event_key_from_name(spelling.terms.label ?: spec->event.name, spec->event.key);
+	if (!spec->event.key[0])
+		return error_set(draft->error, -EINVAL, "its name needs a letter or a digit");
+	return 0;
+}

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: MIT */
+/* Events as `perf stat -e` spells them, turned into what perf_event_open() takes. */
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "host/cpu-list.h"
+#include "model/event.h"
+
+/* Where the machine describes itself. Tests give folders. */
+struct event_sources {
+	const char *sysfs; /* normally "/sys"; tracefs is looked for below it */
+	/* For a process that opens nothing and may not read tracefs: any tracepoint gets id 0. */
+	bool skip_tracepoints;
+};
+
+/* An event on one PMU. Hybrid CPUs have a part for each kind of core, uncore one for each box. */
+struct event_part {
+	/* What to count, and for whom; nothing on reading or sampling. */
+	struct perf_event_attr attr;
+	struct cpu_list cpus; /* where to open it; every bit is set if that is anywhere */
+};
+
+struct event_spec {
+	/* Its `unsupported` is set if the name alone shows it; there are no parts then. */
+	struct event event;
+	char *group;	       /* the text of its {group}, or NULL. Members follow each other */
+	size_t leader;	       /* the index of its group's first member, or its own */
+	bool software;	       /* the kernel counts it without a PMU, so it is never multiplexed */
+	unsigned dropped_bits; /* the low ones of a system_only count; its scale allows for that */
+	struct event_part *parts; /* unless it is system_only, no two have a CPU in common */
+	size_t part_count;
+};
+
+struct event_specs {
+	size_t count;
+	struct event_spec specs[EVENTS_MAX];
+};
+
+/*
+ * Events are split by commas or spaces. -EINVAL means that the text is wrong. Any other error is
+ * the machine's, such as an unmounted tracefs, and its message says what to do.
+ */
+int event_specs_parse(const char *text, const struct event_sources *sources,
+		      struct event_specs **specs, struct error *error);
+
+/* The same with the PMUs read already, for one who parses many lists. */
+struct pmu_list;
+int event_specs_parse_on(const char *text, const struct event_sources *sources,
+			 const struct pmu_list *pmus, struct event_specs **specs,
+			 struct error *error);
+
+void event_specs_free(struct event_specs *specs);
+DEFINE_CLEANUP(struct event_specs *, event_specs_free)
+
+/* Why perf_event_open() failed with this negative errno, for an operator, with the cure. */
+void event_explain_failure(const struct event_spec *spec, const struct event_sources *sources,
+			   int failure, char reason[EVENT_REASON_SIZE]);

@@ -1,0 +1,9 @@
+# CPUs, cgroup mounts and processes, as the kernel shows them.
+
+daemon_libdaemon_a_SOURCES += \
+	%D%/cgroup-root.c %D%/cgroup-root.h \
+	%D%/cgroup-walk.c \
+	%D%/cpu-list.c %D%/cpu-list.h \
+	%D%/process-status.c %D%/process-status.h \
+	%D%/processes.c %D%/processes.h \
+	%D%/text-file.c %D%/text-file.h

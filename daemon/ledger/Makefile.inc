@@ -1,0 +1,8 @@
+# The cgroups that exist, and what each is charged in the interval in progress.
+
+daemon_libdaemon_a_SOURCES += \
+	%D%/ledger.c %D%/ledger.h \
+	%D%/process-count.c %D%/process-count.h \
+	%D%/tracking.c \
+	%D%/tree.c %D%/tree.h \
+	%D%/tree-private.h

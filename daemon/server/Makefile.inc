@@ -1,0 +1,18 @@
+# Connections and routes.
+
+daemon_libdaemon_a_SOURCES += \
+	%D%/body.c %D%/body.h \
+	%D%/bounds.h \
+	%D%/client.c %D%/client.h \
+	%D%/http.c \
+	%D%/internal.h \
+	%D%/listener.c \
+	%D%/plain.c \
+	%D%/queue.c \
+	%D%/render.c \
+	%D%/reply.c %D%/reply.h \
+	%D%/route-intervals.c \
+	%D%/route-processes.c \
+	%D%/route-snapshot.c \
+	%D%/routes.c %D%/routes.h \
+	%D%/server.c %D%/server.h

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What all replies share: their text, their events, and the memory of their typed form. That form
+ * is a fraction of the size of jansson's tree, which is dropped once it has been read.
+ */
+#pragma once
+
+#include <jansson.h>
+
+#include "cgperf/failure.h"
+
+/* Both are four times what the daemon allows. They bound the memory that one row can claim. */
+#define DOCUMENT_EVENTS_MAX 256
+#define DOCUMENT_METRICS_MAX 256
+
+struct cgperf_event {
+	const char *key, *name, *unit, *reason;
+	enum cgperf_event_status status;
+	double scale, running;
+	bool system_only;
+};
+
+struct strings {
+	const char **items;
+	size_t count;
+};
+
+struct document {
+	const char *json;
+	struct cgperf_event *events;
+	size_t event_count;
+	const char *metrics[DOCUMENT_METRICS_MAX];
+	size_t metric_count;
+
+	struct block *blocks;
+	bool out_of_memory; /* sticks, so that a reader checks once, at its end */
+};
+
+/* Fills in the object that starts with `document`. */
+typedef int (*document_reader)(struct document *document, json_t *root, struct cgperf_error *error);
+
+/* Makes an object of `size` bytes that starts with a document, and has `reader` complete it. */
+int document_parse(const char *json, size_t length, size_t size, document_reader reader,
+		   struct document **document, struct cgperf_error *error);
+void document_free(struct document *document);
+DEFINE_CLEANUP(struct document *, document_free)
+
+/* Zeroed memory that lives as long as the document, or NULL. */
+void *document_alloc(struct document *document, size_t count, size_t size);
+/* Never NULL: NULL, and a lack of memory, give "". */
+const char *document_copy(struct document *document, const char *text);
+const char *document_string(struct document *document, json_t *object, const char *key);
+/* Those items of `array` that are strings. */
+struct strings document_strings(struct document *document, json_t *array);
+const char *strings_at(const struct strings *strings, size_t index);
+
+const struct cgperf_event *document_event(const struct document *document, size_t index);
+const struct cgperf_event *document_find_event(const struct document *document, const char *key);
+
+/* jansson, with integers up to 2^64 - 1. Read them with value_to_u64(). */
+int object_load(const char *json, size_t length, json_t **root, struct cgperf_error *error);
+bool text_to_u64(const char *text, uint64_t *number);
+bool value_to_u64(json_t *value, uint64_t *number);
+/* 0 if it is missing. */
+uint64_t object_u64(json_t *object, const char *key);
+
+int events_read(struct document *document, json_t *events, struct cgperf_error *error);

@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: MIT */
+/* The `events` of a reply. */
+#include "cgperf/document.h"
+
+static enum cgperf_event_status status_from(const char *word)
+{
+	static const char *const words[] = {
+		[CGPERF_EXACT] = "exact",
+		[CGPERF_SCALED] = "scaled",
+		[CGPERF_STARVED] = "starved",
+		[CGPERF_UNSUPPORTED] = "unsupported",
+	};
+
+	for (size_t i = 0; word && i < ARRAY_SIZE(words); i++)
+		if (streq(word, words[i]))
+			return (enum cgperf_event_status)i;
+	return CGPERF_UNKNOWN_STATUS;
+}
+
+static double number_or(json_t *object, const char *key, double fallback)
+{
+	json_t *value = json_object_get(object, key);
+
+	return json_is_number(value) ? json_number_value(value) : fallback;
+}
+
+static struct cgperf_event event_from(struct document *document, const char *key, json_t *object)
+{
+	const char *scope = json_string_value(json_object_get(object, "scope"));
+	enum cgperf_event_status status =
+		status_from(json_string_value(json_object_get(object, "status")));
+
+	return (struct cgperf_event){
+		.key = document_copy(document, key),
+		.name = document_string(document, object, "name"),
+		.unit = document_string(document, object, "unit"),
+		.reason = document_string(document, object, "reason"),
+		.status = status,
+		.scale = number_or(object, "scale", 1),
+		.running = number_or(object, "running", status == CGPERF_EXACT),
+		.system_only = scope && streq(scope, "system"),
+	};
+}
+
+int events_read(struct document *document, json_t *events, struct cgperf_error *error)
+{
+	size_t count = json_object_size(events);
+	const char *key;
+	json_t *object;
+
+	if (count > DOCUMENT_EVENTS_MAX)
+		return failure(error, -EBADMSG, "more than %d events", DOCUMENT_EVENTS_MAX);
+	document->events = document_alloc(document, count, sizeof(*document->events));
+	if (!document->events)
+		return -ENOMEM;
+	json_object_foreach(events, key, object)
+		document->events[document->event_count++] = event_from(document, key, object);
+	return 0;
+}
+
+const struct cgperf_event *document_event(const struct document *document, size_t index)
+{
+	return index < document->event_count ? &document->events[index] : NULL;
+}
+
+const struct cgperf_event *document_find_event(const struct document *document, const char *key)
+{
+	for (size_t i = 0; i < document->event_count; i++)
+		if (streq(document->events[i].key, key))
+			return &document->events[i];
+	return NULL;
+}
+
+const char *cgperf_event_key(const struct cgperf_event *event)
+{
+	return event->key;
+}
+
+const char *cgperf_event_name(const struct cgperf_event *event)
+{
+	return event->name;
+}
+
+const char *cgperf_event_unit(const struct cgperf_event *event)
+{
+	return event->unit;
+}
+
+const char *cgperf_event_reason(const struct cgperf_event *event)
+{
+	return event->reason;
+}
+
+double cgperf_event_scale(const struct cgperf_event *event)
+{
+	return event->scale;
+}
+
+double cgperf_event_running(const struct cgperf_event *event)
+{
+	return event->running;
+}
+
+enum cgperf_event_status cgperf_event_status(const struct cgperf_event *event)
+{
+	return event->status;
+}
+
+bool cgperf_event_system_only(const struct cgperf_event *event)
+{
+	return event->system_only;
+}

@@ -1,0 +1,244 @@
+/* SPDX-License-Identifier: MIT */
+#include "cgperf/row.h"
+
+struct count {
+	uint64_t value;
+	bool measured;
+};
+
+struct metric {
+	const char *name;
+	double value;
+};
+
+struct label {
+	const char *name, *value;
+};
+
+/* Where each kind is: at row[section][KEY], or at row[section][KEY][field]. */
+static const struct {
+	const char *section, *field;
+} places[COUNT_KINDS] = {
+	[CGPERF_DELTA] = { "delta", NULL },
+	[CGPERF_SELF] = { "self", NULL },
+	[CGPERF_TOTAL] = { "total", NULL },
+	[CGPERF_RAW_COUNT] = { "raw", "count" },
+	[CGPERF_RAW_ENABLED_NS] = { "raw", "enabled_ns" },
+	[CGPERF_RAW_RUNNING_NS] = { "raw", "running_ns" },
+	[CGPERF_SELF_RAW_COUNT] = { "self_raw", "count" },
+	[CGPERF_SELF_RAW_ENABLED_NS] = { "self_raw", "enabled_ns" },
+	[CGPERF_SELF_RAW_RUNNING_NS] = { "self_raw", "running_ns" },
+};
+
+static struct count *read_counts(struct document *document, json_t *section, const char *field)
+{
+	struct count *counts;
+
+	if (json_object_size(section) == 0)
+		return NULL;
+	counts = document_alloc(document, document->event_count, sizeof(*counts));
+	for (size_t i = 0; counts && i < document->event_count; i++) {
+		json_t *value = json_object_get(section, document->events[i].key);
+
+		if (field)
+			value = json_object_get(value, field);
+		counts[i].measured = value_to_u64(value, &counts[i].value);
+	}
+	return counts;
+}
+
+static const char *find_metric(const struct document *document, const char *name)
+{
+	for (size_t i = 0; i < document->metric_count; i++)
+		if (streq(document->metrics[i], name))
+			return document->metrics[i];
+	return NULL;
+}
+
+/* Returns the document's own copy of the name, or NULL if it has no room for another. */
+static const char *learn_metric(struct document *document, const char *name)
+{
+	const char *known = find_metric(document, name);
+
+	if (known || document->metric_count == DOCUMENT_METRICS_MAX)
+		return known;
+	return document->metrics[document->metric_count++] = document_copy(document, name);
+}
+
+static int too_many_metrics(struct cgperf_error *error)
+{
+	return failure(error, -EBADMSG, "more than %d metrics", DOCUMENT_METRICS_MAX);
+}
+
+int metric_names_read(struct document *document, json_t *names, struct cgperf_error *error)
+{
+	json_t *name;
+	size_t i;
+
+	json_array_foreach(names, i, name)
+		if (json_is_string(name) && !learn_metric(document, json_string_value(name)))
+			return too_many_metrics(error);
+	return 0;
+}
+
+static int read_metrics(struct cgperf_row *row, struct document *document, json_t *metrics,
+			struct cgperf_error *error)
+{
+	const char *name;
+	json_t *value;
+
+	row->metrics = document_alloc(document, json_object_size(metrics), sizeof(*row->metrics));
+	if (!row->metrics)
+		return -ENOMEM;
+	json_object_foreach(metrics, name, value) {
+		const char *known;
+
+		if (!json_is_number(value))
+			continue;
+		known = learn_metric(document, name);
+		if (!known)
+			return too_many_metrics(error);
+		row->metrics[row->metric_count++] =
+			(struct metric){ known, json_number_value(value) };
+	}
+	return 0;
+}
+
+/* Operators define labels of their own, so any text that is not a known field is one. */
+static bool is_label(const char *name, json_t *value)
+{
+	return json_is_string(value) && !streq(name, "cgroup") && !streq(name, "id") &&
+	       !streq(name, "state") && !streq(name, "comm");
+}
+
+static void read_labels(struct cgperf_row *row, struct document *document, json_t *object)
+{
+	size_t count = 0;
+	const char *name;
+	json_t *value;
+
+	json_object_foreach(object, name, value)
+		count += is_label(name, value);
+	row->labels = document_alloc(document, count, sizeof(*row->labels));
+	json_object_foreach(object, name, value)
+		if (row->labels && is_label(name, value))
+			row->labels[row->label_count++] = (struct label){
+				document_copy(document, name),
+				document_copy(document, json_string_value(value)),
+			};
+}
+
+static void read_per_cpu(struct cgperf_row *row, struct document *document, json_t *per_cpu)
+{
+	const char *name;
+	json_t *counts;
+	uint64_t cpu;
+
+	row->per_cpu = document_alloc(document, json_object_size(per_cpu), sizeof(*row->per_cpu));
+	json_object_foreach(per_cpu, name, counts)
+		if (row->per_cpu && text_to_u64(name, &cpu) && cpu <= UINT_MAX)
+			row->per_cpu[row->cpu_count++] = (struct cgperf_row){
+				.document = document,
+				.cgroup = row->cgroup,
+				.id = row->id,
+				.removed = row->removed,
+				.cpu = (unsigned)cpu,
+				.counts[CGPERF_DELTA] = read_counts(document, counts, NULL),
+			};
+}
+
+int row_read(struct cgperf_row *row, struct document *document, json_t *object,
+	     struct cgperf_error *error)
+{
+	const char *state = json_string_value(json_object_get(object, "state"));
+
+	row->document = document;
+	row->cgroup = document_string(document, object, "cgroup");
+	row->id = object_u64(object, "id");
+	row->folded = object_u64(object, "folded");
+	row->removed = state && streq(state, "removed");
+	for (size_t kind = 0; kind < COUNT_KINDS; kind++)
+		row->counts[kind] =
+			read_counts(document, json_object_get(object, places[kind].section),
+				    places[kind].field);
+	read_labels(row, document, object);
+	read_per_cpu(row, document, json_object_get(object, "per_cpu"));
+	return read_metrics(row, document, json_object_get(object, "metrics"), error);
+}
+
+int cgperf_row_count(const struct cgperf_row *row, enum cgperf_count kind, const char *key,
+		     uint64_t *count)
+{
+	const struct cgperf_event *event = document_find_event(row->document, key);
+	const struct count *found;
+
+	if (!event)
+		return -ENOENT;
+	if ((unsigned)kind >= COUNT_KINDS || !row->counts[kind])
+		return -ENODATA;
+	found = &row->counts[kind][event - row->document->events];
+	if (!found->measured)
+		return -ENODATA;
+	*count = found->value;
+	return 0;
+}
+
+int cgperf_row_metric(const struct cgperf_row *row, const char *name, double *value)
+{
+	for (size_t i = 0; i < row->metric_count; i++) {
+		if (streq(row->metrics[i].name, name)) {
+			*value = row->metrics[i].value;
+			return 0;
+		}
+	}
+	return find_metric(row->document, name) ? -ENODATA : -ENOENT;
+}
+
+const char *cgperf_row_key(const struct cgperf_row *row, size_t index)
+{
+	const struct cgperf_event *event = document_event(row->document, index);
+
+	return event ? event->key : NULL;
+}
+
+const char *cgperf_row_label(const struct cgperf_row *row, const char *name)
+{
+	for (size_t i = 0; i < row->label_count; i++)
+		if (streq(row->labels[i].name, name))
+			return row->labels[i].value;
+	return NULL;
+}
+
+const char *cgperf_row_label_name(const struct cgperf_row *row, size_t index)
+{
+	return index < row->label_count ? row->labels[index].name : NULL;
+}
+
+const struct cgperf_row *cgperf_row_per_cpu(const struct cgperf_row *row, size_t index,
+					    unsigned *cpu)
+{
+	if (index >= row->cpu_count)
+		return NULL;
+	*cpu = row->per_cpu[index].cpu;
+	return &row->per_cpu[index];
+}
+
+const char *cgperf_row_cgroup(const struct cgperf_row *row)
+{
+	return row->cgroup;
+}
+
+uint64_t cgperf_row_id(const struct cgperf_row *row)
+{
+	return row->id;
+}
+
+bool cgperf_row_removed(const struct cgperf_row *row)
+{
+	return row->removed;
+}
+
+uint64_t cgperf_row_folded(const struct cgperf_row *row)
+{
+	return row->folded;
+}

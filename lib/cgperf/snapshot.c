@@ -1,0 +1,232 @@
+/* SPDX-License-Identifier: MIT */
+/* A reply of /v1/snapshot, or a line of /v1/history or /v1/stream. */
+#include "cgperf/row.h"
+
+#define SCHEMA 1
+
+struct cgperf_snapshot {
+	struct document document;
+	const char *host, *instance, *engine;
+	uint64_t seq, first_seq, missed, interval_ns, gap_ns;
+	double time, skew;
+	unsigned cpus;
+	bool partial;
+	struct strings unmatched;
+	struct cgperf_row system, idle, unattributed, *rows;
+	size_t row_count;
+};
+
+static int check_shape(json_t *root, struct cgperf_error *error)
+{
+	uint64_t schema = object_u64(root, "schema"), seq;
+	const char *refusal = json_string_value(json_object_get(root, "error"));
+
+	if (refusal && !schema) /* how a stream ends that fails after its status was sent */
+		return failure(error, -EIO, "%s", refusal);
+	if (schema > SCHEMA)
+		return failure(error, -EPROTONOSUPPORT,
+			       "a snapshot has schema %ju, and this libcgperf reads %d: upgrade it",
+			       (uintmax_t)schema, SCHEMA);
+	if (schema != SCHEMA || !value_to_u64(json_object_get(root, "seq"), &seq) ||
+	    !json_is_object(json_object_get(root, "events")) ||
+	    !json_is_array(json_object_get(root, "cgroups")))
+		return failure(
+			error, -EBADMSG,
+			"not a snapshot: it needs schema, seq, events and a list of cgroups");
+	return 0;
+}
+
+static void read_heading(struct cgperf_snapshot *snapshot, json_t *root)
+{
+	snapshot->host = document_string(&snapshot->document, root, "host");
+	snapshot->instance = document_string(&snapshot->document, root, "instance");
+	snapshot->engine = document_string(&snapshot->document, root, "engine");
+	snapshot->seq = object_u64(root, "seq");
+	snapshot->first_seq = object_u64(root, "first_seq") ?: snapshot->seq;
+	snapshot->missed = object_u64(root, "missed");
+	snapshot->interval_ns = object_u64(root, "interval_ns");
+	snapshot->gap_ns = object_u64(root, "gap_ns");
+	snapshot->time = json_number_value(json_object_get(root, "time"));
+	snapshot->skew = json_number_value(json_object_get(root, "skew"));
+	snapshot->cpus = (unsigned)object_u64(root, "cpus");
+	snapshot->unmatched =
+		document_strings(&snapshot->document, json_object_get(root, "unmatched"));
+	snapshot->partial = json_is_true(json_object_get(root, "partial"));
+}
+
+static int read_cgroups(struct cgperf_snapshot *snapshot, json_t *rows, struct cgperf_error *error)
+{
+	json_t *object;
+	size_t i;
+
+	snapshot->row_count = json_array_size(rows);
+	snapshot->rows =
+		document_alloc(&snapshot->document, snapshot->row_count, sizeof(*snapshot->rows));
+	if (!snapshot->rows)
+		return -ENOMEM;
+	json_array_foreach(rows, i, object) {
+		int r = row_read(&snapshot->rows[i], &snapshot->document, object, error);
+
+		if (r < 0)
+			return r;
+		if (snapshot->rows[i].cgroup[0] != '/')
+			return failure(error, -EBADMSG, "not a snapshot: row %zu has no path", i);
+	}
+	return 0;
+}
+
+static int read_snapshot(struct document *document, json_t *root, struct cgperf_error *error)
+{
+	struct cgperf_snapshot *snapshot = (struct cgperf_snapshot *)document;
+	struct cgperf_row *sums[] = { &snapshot->system, &snapshot->idle, &snapshot->unattributed };
+	static const char *const names[] = { "system", "idle", "unattributed" };
+	int r = check_shape(root, error);
+
+	if (r >= 0)
+		r = metric_names_read(document, json_object_get(root, "metric_names"), error);
+	for (size_t i = 0; r >= 0 && i < ARRAY_SIZE(sums); i++)
+		r = row_read(sums[i], document, json_object_get(root, names[i]), error);
+	if (r < 0)
+		return r;
+	read_heading(snapshot, root);
+	return read_cgroups(snapshot, json_object_get(root, "cgroups"), error);
+}
+
+int cgperf_snapshot_parse(const char *json, size_t length, struct cgperf_snapshot **snapshot,
+			  struct cgperf_error *error)
+{
+	struct document *document;
+	int r = document_parse(json, length, sizeof(**snapshot), read_snapshot, &document, error);
+
+	if (r >= 0)
+		*snapshot = (struct cgperf_snapshot *)document;
+	return r;
+}
+
+void cgperf_snapshot_free(struct cgperf_snapshot *snapshot)
+{
+	document_free((struct document *)snapshot);
+}
+
+const struct cgperf_event *cgperf_snapshot_event(const struct cgperf_snapshot *snapshot,
+						 size_t index)
+{
+	return document_event(&snapshot->document, index);
+}
+
+const struct cgperf_event *cgperf_snapshot_find_event(const struct cgperf_snapshot *snapshot,
+						      const char *key)
+{
+	return document_find_event(&snapshot->document, key);
+}
+
+const char *cgperf_snapshot_unmatched(const struct cgperf_snapshot *snapshot, size_t index)
+{
+	return strings_at(&snapshot->unmatched, index);
+}
+
+const char *cgperf_snapshot_metric(const struct cgperf_snapshot *snapshot, size_t index)
+{
+	return index < snapshot->document.metric_count ? snapshot->document.metrics[index] : NULL;
+}
+
+const struct cgperf_row *cgperf_snapshot_row(const struct cgperf_snapshot *snapshot, size_t index)
+{
+	return index < snapshot->row_count ? &snapshot->rows[index] : NULL;
+}
+
+const struct cgperf_row *cgperf_snapshot_find_row(const struct cgperf_snapshot *snapshot,
+						  const char *cgroup)
+{
+	const struct cgperf_row *found = NULL;
+
+	for (size_t i = 0; i < snapshot->row_count && (!found || found->removed); i++)
+		if (streq(snapshot->rows[i].cgroup, cgroup))
+			found = &snapshot->rows[i];
+	return found;
+}
+
+const char *cgperf_snapshot_json(const struct cgperf_snapshot *snapshot)
+{
+	return snapshot->document.json;
+}
+
+const char *cgperf_snapshot_host(const struct cgperf_snapshot *snapshot)
+{
+	return snapshot->host;
+}
+
+const char *cgperf_snapshot_instance(const struct cgperf_snapshot *snapshot)
+{
+	return snapshot->instance;
+}
+
+const char *cgperf_snapshot_engine(const struct cgperf_snapshot *snapshot)
+{
+	return snapshot->engine;
+}
+
+uint64_t cgperf_snapshot_seq(const struct cgperf_snapshot *snapshot)
+{
+	return snapshot->seq;
+}
+
+uint64_t cgperf_snapshot_first_seq(const struct cgperf_snapshot *snapshot)
+{
+	return snapshot->first_seq;
+}
+
+uint64_t cgperf_snapshot_missed(const struct cgperf_snapshot *snapshot)
+{
+	return snapshot->missed;
+}
+
+uint64_t cgperf_snapshot_interval_ns(const struct cgperf_snapshot *snapshot)
+{
+	return snapshot->interval_ns;
+}
+
+uint64_t cgperf_snapshot_gap_ns(const struct cgperf_snapshot *snapshot)
+{
+	return snapshot->gap_ns;
+}
+
+bool cgperf_snapshot_partial(const struct cgperf_snapshot *snapshot)
+{
+	return snapshot->partial;
+}
+
+double cgperf_snapshot_time(const struct cgperf_snapshot *snapshot)
+{
+	return snapshot->time;
+}
+
+double cgperf_snapshot_skew(const struct cgperf_snapshot *snapshot)
+{
+	return snapshot->skew;
+}
+
+unsigned cgperf_snapshot_cpus(const struct cgperf_snapshot *snapshot)
+{
+	return snapshot->cpus;
+}
+
+const struct cgperf_row *cgperf_snapshot_system(const struct cgperf_snapshot *snapshot)
+{
+	return &snapshot->system;
+}
+
+const struct cgperf_row *cgperf_snapshot_idle(const struct cgperf_snapshot *snapshot)
+{
+	return &snapshot->idle;
+}
+
+const struct cgperf_row *cgperf_snapshot_unattributed(const struct cgperf_snapshot *snapshot)
+{
+	return &snapshot->unattributed;
+}
+
+size_t cgperf_snapshot_row_count(const struct cgperf_snapshot *snapshot)
+{
+	return snapshot->row_count;
+}

@@ -1,0 +1,244 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * /v1/history and /v1/stream. A live stream asks for the status each time before it connects. That
+ * tells whether its sequence number still means anything, and how long a silence is too long.
+ */
+#include <inttypes.h>
+
+#include "cgperf/transfer.h"
+
+#define RETRY_NS (100 * NS_PER_MS)
+
+struct cgperf_stream {
+	const struct cgperf_client *client;
+	struct transfer *transfer;
+	bool live;
+	char **query;
+	size_t query_length;
+	char *instance; /* NULL until the daemon has answered once */
+	bool resumable; /* `seq` is known, and takes the place of the caller's "since" */
+	uint64_t seq;
+	bool advanced; /* `transfer` has given a snapshot */
+
+	/* The rest is for live streams. */
+	bool probing;	   /* `transfer` is for the status */
+	uint64_t retry_ns; /* no connection is tried before this */
+};
+
+DEFINE_CLEANUP(struct cgperf_stream *, cgperf_stream_free)
+DEFINE_CLEANUP(struct cgperf_snapshot *, cgperf_snapshot_free)
+DEFINE_CLEANUP(struct cgperf_status *, cgperf_status_free)
+
+void cgperf_stream_free(struct cgperf_stream *stream)
+{
+	if (!stream)
+		return;
+	transfer_free(stream->transfer);
+	for (size_t i = 0; i < stream->query_length; i++)
+		free(stream->query[i]);
+	free(stream->query);
+	free(stream->instance);
+	free(stream);
+}
+
+static bool copy_query(struct cgperf_stream *stream, const char *const *query)
+{
+	size_t length = 0;
+
+	while (query && query[length])
+		length++;
+	stream->query = calloc(length + 1, sizeof(*stream->query));
+	if (!stream->query)
+		return false;
+	stream->query_length = length;
+	for (size_t i = 0; i < length; i++) {
+		stream->query[i] = strdup(query[i]);
+		if (!stream->query[i])
+			return false;
+	}
+	return true;
+}
+
+int cgperf_open_stream(struct cgperf_client *client, const char *const *query,
+		       struct cgperf_stream **stream, struct cgperf_error *error)
+{
+	CLEANUP(cgperf_stream_free) struct cgperf_stream *made = calloc(1, sizeof(*made));
+
+	if (!made || !copy_query(made, query))
+		return failure_no_memory(error);
+	made->client = client;
+	made->live = true;
+	*stream = TAKE(made);
+	return 0;
+}
+
+static int subscribe(struct cgperf_stream *stream, uint64_t interval_ns, struct cgperf_error *error)
+{
+	auto_free const char **query = calloc(stream->query_length + 2, sizeof(*query));
+	char since[sizeof("since=18446744073709551615")];
+	size_t length = 0;
+
+	if (!query)
+		return failure_no_memory(error);
+	for (size_t i = 0; i < stream->query_length; i++)
+		if (!stream->resumable || !skip_prefix(stream->query[i], "since="))
+			query[length++] = stream->query[i];
+	snprintf(since, sizeof(since), "since=%" PRIu64, stream->seq);
+	if (stream->resumable)
+		query[length] = since;
+	transfer_free(TAKE(stream->transfer));
+	stream->probing = stream->advanced = false;
+	return transfer_start(stream->client, stream->live ? "/v1/stream" : "/v1/history", query,
+			      interval_ns, &stream->transfer, error);
+}
+
+int cgperf_open_history(struct cgperf_client *client, const char *const *query,
+			struct cgperf_stream **stream, struct cgperf_error *error)
+{
+	CLEANUP(cgperf_stream_free) struct cgperf_stream *made = calloc(1, sizeof(*made));
+	int r;
+
+	if (!made || !copy_query(made, query))
+		return failure_no_memory(error);
+	made->client = client;
+	r = subscribe(made, 0, error);
+	if (r < 0)
+		return r;
+	*stream = TAKE(made);
+	return 0;
+}
+
+/* Sequence numbers start again with each instance of the daemon. */
+static int meet_instance(struct cgperf_stream *stream, const char *instance,
+			 struct cgperf_error *error)
+{
+	char *copy;
+
+	if (stream->instance && streq(stream->instance, instance))
+		return 0;
+	copy = strdup(instance);
+	if (!copy)
+		return failure_no_memory(error);
+	stream->resumable = stream->instance != NULL;
+	stream->seq = 0;
+	free(stream->instance);
+	stream->instance = copy;
+	return 0;
+}
+
+static int finish_probe(struct cgperf_stream *stream, uint64_t until_ns, struct cgperf_error *error)
+{
+	CLEANUP(cgperf_status_free) struct cgperf_status *status = NULL;
+	uint64_t interval_ns = 0;
+	struct line line;
+	int r = transfer_document(stream->transfer, until_ns, &line, error);
+
+	if (r < 0)
+		return r;
+	r = cgperf_status_parse(line.text, line.length, &status, error);
+	if (r < 0)
+		return r;
+	r = meet_instance(stream, cgperf_status_text(status, "instance"), error);
+	if (r < 0)
+		return r;
+	cgperf_status_number(status, "interval_ns", &interval_ns);
+	return subscribe(stream, interval_ns, error);
+}
+
+static int start_probe(struct cgperf_stream *stream, uint64_t until_ns, struct cgperf_error *error)
+{
+	uint64_t wake_ns = MIN(until_ns, stream->retry_ns);
+	struct timespec wake = { (time_t)(wake_ns / NS_PER_S), (long)(wake_ns % NS_PER_S) };
+
+	while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &wake, NULL) == EINTR)
+		continue;
+	if (until_ns < stream->retry_ns)
+		return failure(error, -EAGAIN, "not connected yet");
+	stream->probing = true;
+	return transfer_start(stream->client, "/v1/status", NULL, 0, &stream->transfer, error);
+}
+
+static int next_live_line(struct cgperf_stream *stream, uint64_t until_ns, struct line *line,
+			  struct cgperf_error *error)
+{
+	int r = stream->transfer ? 0 : start_probe(stream, until_ns, error);
+
+	if (r >= 0 && stream->probing)
+		r = finish_probe(stream, until_ns, error);
+	if (r < 0)
+		return r;
+	r = transfer_next(stream->transfer, until_ns, line, error);
+	if (r == 0)
+		return failure(error, -ECONNRESET, "%s ended the stream",
+			       client_address(stream->client));
+	return r;
+}
+
+static bool may_pass(int r)
+{
+	return r == -ECONNREFUSED || r == -ECONNRESET || r == -ETIMEDOUT || r == -EBUSY ||
+	       r == -EIO || r == -EACCES;
+}
+
+static int next_live(struct cgperf_stream *stream, uint64_t until_ns, struct line *line,
+		     struct cgperf_error *error)
+{
+	int r;
+
+	/* A silence may only mean that a reload made the interval longer: the status will tell. */
+	do {
+		r = next_live_line(stream, until_ns, line, error);
+		if (r > 0 || r == -EAGAIN)
+			return r;
+		transfer_free(TAKE(stream->transfer));
+		stream->retry_ns = now_ns(CLOCK_MONOTONIC) + RETRY_NS;
+	} while (r == -ETIMEDOUT && !stream->probing);
+	return stream->instance && may_pass(r) ? -ENOTCONN : r;
+}
+
+/* The daemon drops a reader that pauses for long, as one behind a pager does. */
+static int next_kept(struct cgperf_stream *stream, uint64_t until_ns, struct line *line,
+		     struct cgperf_error *error)
+{
+	int r;
+
+	if (stream->transfer) {
+		r = transfer_next(stream->transfer, until_ns, line, error);
+		if (r != -ECONNRESET || !stream->advanced)
+			return r;
+	}
+	r = subscribe(stream, 0, error);
+	return r < 0 ? r : transfer_next(stream->transfer, until_ns, line, error);
+}
+
+/* A history is that of one daemon. */
+static int keep_to_instance(struct cgperf_stream *stream, const char *instance,
+			    struct cgperf_error *error)
+{
+	if (stream->instance && !streq(stream->instance, instance))
+		return failure(error, -ECONNRESET,
+			       "cgperfd restarted, and the rest of its history is gone");
+	return meet_instance(stream, instance, error);
+}
+
+int cgperf_stream_next(struct cgperf_stream *stream, int wait_ms, struct cgperf_snapshot **snapshot,
+		       struct cgperf_error *error)
+{
+	CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *next = NULL;
+	uint64_t until_ns = deadline_after(wait_ms);
+	struct line line;
+	int r = stream->live ? next_live(stream, until_ns, &line, error)
+			     : next_kept(stream, until_ns, &line, error);
+
+	if (r <= 0)
+		return r;
+	r = cgperf_snapshot_parse(line.text, line.length, &next, error);
+	if (r >= 0 && !stream->live)
+		r = keep_to_instance(stream, cgperf_snapshot_instance(next), error);
+	if (r < 0)
+		return r;
+	stream->seq = cgperf_snapshot_seq(next);
+	stream->resumable = stream->advanced = true;
+	*snapshot = TAKE(next);
+	return 1;
+}

@@ -1,0 +1,275 @@
+/* SPDX-License-Identifier: MIT */
+#include "cgperf/transfer.h"
+
+#include "cgperf/document.h"
+#include "common/duration.h"
+
+#define HTTP_OK 200
+#define RECEIVE_SIZE (256L * 1024)
+
+struct transfer {
+	const struct cgperf_client *client;
+	CURLM *multi;
+	CURL *easy;
+	char curl_error[CURL_ERROR_SIZE];
+	bool done;
+	CURLcode result;
+	int receive_error;
+
+	uint64_t allowed_ns;
+	uint64_t
+		overdue_ns; /* 0 until the caller asks for the next line: its delays are not ours */
+
+	/* Lines before `start` were handed out, and there is no newline from there to `scanned`. */
+	char *bytes;
+	size_t start, scanned, length, capacity;
+};
+
+static size_t receive(char *data, UNUSED size_t one, size_t size, void *userdata)
+{
+	struct transfer *transfer = userdata;
+
+	if (!GROW(transfer->bytes, transfer->capacity, transfer->length + size + 1)) {
+		transfer->receive_error = -ENOMEM;
+		return 0;
+	}
+	memcpy(transfer->bytes + transfer->length, data, size);
+	transfer->length += size;
+	return size;
+}
+
+static bool configure(struct transfer *transfer, const char *url)
+{
+	const struct cgperf_client *client = transfer->client;
+	CURL *easy = transfer->easy;
+
+	return !curl_easy_setopt(easy, CURLOPT_URL, url) &&
+	       !curl_easy_setopt(easy, CURLOPT_UNIX_SOCKET_PATH, client->socket_path) &&
+	       !curl_easy_setopt(easy, CURLOPT_PROXY, client->local ? "" : NULL) &&
+	       !curl_easy_setopt(easy, CURLOPT_USERNAME, client->user) &&
+	       !curl_easy_setopt(easy, CURLOPT_PASSWORD, client->password) &&
+	       !curl_easy_setopt(easy, CURLOPT_USERAGENT, "libcgperf/" PACKAGE_VERSION) &&
+	       !curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L) &&
+	       !curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, RECEIVE_SIZE) &&
+	       !curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->curl_error) &&
+	       !curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, receive) &&
+	       !curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer) &&
+	       !curl_multi_add_handle(transfer->multi, easy);
+}
+
+int transfer_start(const struct cgperf_client *client, const char *route, const char *const *query,
+		   uint64_t patience_ns, struct transfer **transfer, struct cgperf_error *error)
+{
+	CLEANUP(transfer_free) struct transfer *made = NULL;
+	auto_free char *url = NULL;
+	int r = client_url(client, route, query, &url, error);
+
+	if (r < 0)
+		return r;
+	made = calloc(1, sizeof(*made));
+	if (!made)
+		return failure_no_memory(error);
+	made->client = client;
+	made->allowed_ns = client->timeout_ns + MIN(patience_ns, NEVER / 4);
+	made->multi = curl_multi_init();
+	made->easy = curl_easy_init();
+	if (!made->multi || !made->easy || !configure(made, url))
+		return failure_no_memory(error);
+	*transfer = TAKE(made);
+	return 0;
+}
+
+void transfer_free(struct transfer *transfer)
+{
+	if (!transfer)
+		return;
+	if (transfer->multi && transfer->easy)
+		curl_multi_remove_handle(transfer->multi, transfer->easy);
+	curl_easy_cleanup(transfer->easy);
+	curl_multi_cleanup(transfer->multi);
+	free(transfer->bytes);
+	free(transfer);
+}
+
+static long get_info(const struct transfer *transfer, CURLINFO what)
+{
+	long value = 0;
+
+	curl_easy_getinfo(transfer->easy, what, &value);
+	return value;
+}
+
+static int explain_no_connection(const struct transfer *transfer, struct cgperf_error *error)
+{
+	const struct cgperf_client *client = transfer->client;
+	int reported = (int)get_info(transfer, CURLINFO_OS_ERRNO), cause = reported ?: ECONNREFUSED;
+	bool denied = cause == EACCES || cause == EPERM;
+	const char *cure = "is cgperfd running? Try `systemctl start cgperfd`";
+	char buffer[128];
+
+	if (!client->socket_path)
+		cure = "is cgperfd running there, with `listen` set?";
+	else if (denied)
+		cure = "run as root, or join the socket's group, normally cgperf";
+	else if (!reported) /* something listens, but libcurl found the socket hung up */
+		cure = "it is the plain_socket, or too many clients are waiting to connect";
+	return failure(error, denied ? -EACCES : -ECONNREFUSED, "cannot connect to %s: %s (%s)",
+		       client_address(client), strerror_r(cause, buffer, sizeof(buffer)), cure);
+}
+
+static int explain_break(const struct transfer *transfer, struct cgperf_error *error)
+{
+	if (transfer->receive_error)
+		return failure_no_memory(error);
+	if (transfer->result == CURLE_COULDNT_CONNECT)
+		return explain_no_connection(transfer, error);
+	if (transfer->result == CURLE_UNSUPPORTED_PROTOCOL)
+		return failure(error, -EPROTO, "%s does not speak HTTP (is it the plain_socket?)",
+			       client_address(transfer->client));
+	return failure(error, -ECONNRESET, "the connection to %s failed: %s",
+		       client_address(transfer->client),
+		       *transfer->curl_error ? transfer->curl_error
+					     : curl_easy_strerror(transfer->result));
+}
+
+static int errno_from_http(long status)
+{
+	switch (status) {
+	case 400:
+	case 414:
+		return -EINVAL;
+	case 401:
+	case 403:
+		return -EPERM;
+	case 404:
+		return -ENOENT;
+	case 429:
+	case 503:
+		return -EBUSY;
+	case 501:
+		return -EOPNOTSUPP;
+	default:
+		return -EIO;
+	}
+}
+
+static int explain_refusal(const struct transfer *transfer, long status, struct cgperf_error *error)
+{
+	json_auto_t *root = NULL;
+	const char *why;
+
+	object_load(transfer->bytes, transfer->length, &root, NULL);
+	why = json_string_value(json_object_get(root, "error"));
+	if (why)
+		return failure(error, errno_from_http(status), "%s", why);
+	return failure(error, errno_from_http(status), "%s answered with HTTP status %ld",
+		       client_address(transfer->client), status);
+}
+
+static int explain_silence(const struct transfer *transfer, struct cgperf_error *error)
+{
+	char allowed[DURATION_TEXT_SIZE];
+
+	return failure(
+		error, -ETIMEDOUT,
+		"no answer from %s within %s (cgperfd is stopped or overloaded, or the timeout "
+		"is too short for its interval to end)",
+		client_address(transfer->client), duration_format(transfer->allowed_ns, allowed));
+}
+
+/* What is left without a newline counts only if the reply was complete. */
+static bool take_line(struct transfer *transfer, struct line *line)
+{
+	const char *newline;
+	size_t end;
+
+	if (transfer->start == transfer->length)
+		return false;
+	newline = memchr(transfer->bytes + transfer->scanned, '\n',
+			 transfer->length - transfer->scanned);
+	end = newline ? (size_t)(newline - transfer->bytes) : transfer->length;
+	transfer->scanned = newline ? end + 1 : end;
+	if (!newline && (!transfer->done || transfer->result != CURLE_OK))
+		return false;
+	*line = (struct line){ transfer->bytes + transfer->start, end - transfer->start };
+	transfer->start = transfer->scanned;
+	return true;
+}
+
+/* Returns -EAGAIN if it takes more input to tell. */
+static int examine(struct transfer *transfer, struct line *line, struct cgperf_error *error)
+{
+	long status = get_info(transfer, CURLINFO_RESPONSE_CODE);
+
+	while (status == HTTP_OK && take_line(transfer, line))
+		if (line->length > 0)
+			return 1;
+	if (transfer->length - transfer->start > CGPERF_DOCUMENT_MAX)
+		return failure(error, -EMSGSIZE, "a reply from %s is over the limit of %d MiB",
+			       client_address(transfer->client), CGPERF_DOCUMENT_MAX >> 20);
+	if (!transfer->done)
+		return -EAGAIN;
+	if (transfer->result != CURLE_OK)
+		return explain_break(transfer, error);
+	return status == HTTP_OK ? 0 : explain_refusal(transfer, status, error);
+}
+
+static void drop_old_lines(struct transfer *transfer)
+{
+	if (transfer->start == 0)
+		return;
+	transfer->length -= transfer->start;
+	transfer->scanned -= transfer->start;
+	memmove(transfer->bytes, transfer->bytes + transfer->start, transfer->length);
+	transfer->start = 0;
+}
+
+static void read_more(struct transfer *transfer, uint64_t until_ns)
+{
+	uint64_t now = now_ns(CLOCK_MONOTONIC);
+	uint64_t wait_ms = until_ns > now ? howmany(until_ns - now, NS_PER_MS) : 0;
+	const CURLMsg *message;
+	int count;
+
+	drop_old_lines(transfer);
+	if (curl_multi_poll(transfer->multi, NULL, 0, (int)MIN(wait_ms, INT_MAX), NULL) ||
+	    curl_multi_perform(transfer->multi, &count)) {
+		transfer->done = true;
+		transfer->result = CURLE_RECV_ERROR;
+	}
+	message = curl_multi_info_read(transfer->multi, &count);
+	if (message && message->msg == CURLMSG_DONE) {
+		transfer->done = true;
+		transfer->result = message->data.result;
+	}
+}
+
+int transfer_next(struct transfer *transfer, uint64_t until_ns, struct line *line,
+		  struct cgperf_error *error)
+{
+	int r = examine(transfer, line, error);
+
+	if (!transfer->overdue_ns)
+		transfer->overdue_ns = now_ns(CLOCK_MONOTONIC) + transfer->allowed_ns;
+	while (r == -EAGAIN) {
+		read_more(transfer, MIN(until_ns, transfer->overdue_ns));
+		r = examine(transfer, line, error);
+		if (r == -EAGAIN && now_ns(CLOCK_MONOTONIC) >= transfer->overdue_ns)
+			return explain_silence(transfer, error);
+		if (r == -EAGAIN && now_ns(CLOCK_MONOTONIC) >= until_ns)
+			return failure(error, -EAGAIN, "no answer yet");
+	}
+	transfer->overdue_ns = 0;
+	return r;
+}
+
+int transfer_document(struct transfer *transfer, uint64_t until_ns, struct line *line,
+		      struct cgperf_error *error)
+{
+	int r = transfer_next(transfer, until_ns, line, error);
+
+	if (r == 0)
+		return failure(error, -EBADMSG, "the reply from %s is empty",
+			       client_address(transfer->client));
+	return MIN(r, 0);
+}

@@ -1,0 +1,9 @@
+# The few helpers that every part uses.
+
+lib_libcommon_la_SOURCES = \
+	%D%/duration.c %D%/duration.h \
+	%D%/error.c %D%/error.h \
+	%D%/escape.c %D%/escape.h \
+	%D%/hash.h \
+	%D%/suggest.c %D%/suggest.h \
+	%D%/util.h

@@ -1,0 +1,13 @@
+# JSON and Prometheus text.
+
+lib_libintervals_a_SOURCES += \
+	%D%/counts.c %D%/counts.h \
+	%D%/document.c %D%/document.h \
+	%D%/encode.h \
+	%D%/keyed.c \
+	%D%/processes.c \
+	%D%/prometheus.c \
+	%D%/sha256.c %D%/sha256.h \
+	%D%/snapshot.c \
+	%D%/status.c \
+	%D%/text.c %D%/text.h

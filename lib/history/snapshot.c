@@ -1,0 +1,196 @@
+/* SPDX-License-Identifier: MIT */
+#include <errno.h>
+
+#include "history/history-private.h"
+
+static const struct amount nothing[EVENTS_MAX];
+
+struct row *snapshot_owner(struct snapshot *snapshot, size_t owner)
+{
+	switch (owner) {
+	case SLOT_SYSTEM:
+		return &snapshot->system;
+	case SLOT_IDLE:
+		return &snapshot->idle;
+	case SLOT_UNATTRIBUTED:
+		return &snapshot->unattributed;
+	default:
+		return &snapshot->rows[owner - SLOT_ROOT];
+	}
+}
+
+struct snapshot *snapshot_new(struct event_set *events, size_t rows)
+{
+	size_t owners = SLOT_ROOT + rows, counts = owners * MAX(events->count, 1);
+	CLEANUP(snapshot_unref)
+	struct snapshot *snapshot = calloc(1, sizeof(*snapshot) + sizeof(struct snapshot_storage));
+	struct snapshot_storage *storage;
+
+	if (!snapshot)
+		return NULL;
+	snapshot->references = 1;
+	snapshot->events = event_set_ref(events);
+	snapshot->storage = storage = (struct snapshot_storage *)(snapshot + 1);
+	snapshot->rows = calloc(owners, sizeof(struct row));
+	storage->origins = calloc(owners, sizeof(struct row_origin));
+	storage->totals = calloc(counts, sizeof(uint64_t));
+	storage->amounts = reallocarray(NULL, 2 * counts, sizeof(struct amount));
+	if (!snapshot->rows || !storage->origins || !storage->totals || !storage->amounts)
+		return NULL;
+
+	snapshot->row_count = rows;
+	snapshot->bytes = sizeof(*snapshot) + counts * sizeof(uint64_t) +
+			  owners * (sizeof(struct row) + sizeof(struct row_origin));
+	for (size_t i = 0; i < owners; i++) {
+		struct row *row = snapshot_owner(snapshot, i);
+
+		row->self = row->delta = nothing;
+		row->total = storage->totals + i * events->count;
+	}
+	return TAKE(snapshot);
+}
+
+struct snapshot *snapshot_ref(struct snapshot *snapshot)
+{
+	snapshot->references++;
+	return snapshot;
+}
+
+void snapshot_unref(struct snapshot *snapshot)
+{
+	if (!snapshot || --snapshot->references > 0)
+		return;
+	for (size_t i = 0; i < snapshot->row_count; i++)
+		place_unref(snapshot->rows[i].place);
+	interval_unref(snapshot->storage->interval);
+	free(snapshot->storage->share_start);
+	free(snapshot->storage->share_order);
+	free(snapshot->storage->amounts);
+	free(snapshot->storage->totals);
+	free(snapshot->storage->origins);
+	free(snapshot->rows);
+	event_set_unref(snapshot->events);
+	free(snapshot);
+}
+
+/* Adds to `sum`, or to a copy of it if it is shared. */
+static const struct amount *add_amounts(struct snapshot *snapshot, const struct amount *sum,
+					bool shared, const struct amount *amounts)
+{
+	struct snapshot_storage *storage = snapshot->storage;
+	size_t events = snapshot->events->count;
+	struct amount *own = (struct amount *)sum;
+
+	if (shared) {
+		own = memcpy(storage->amounts + storage->amounts_used, sum, events * sizeof(*own));
+		storage->amounts_used += events;
+		snapshot->bytes += events * sizeof(*own);
+	}
+	for (size_t i = 0; i < events; i++)
+		amount_add(&own[i], &amounts[i]);
+	return own;
+}
+
+void snapshot_add_self(struct snapshot *snapshot, struct row *row, const struct amount *amounts)
+{
+	row->self = row->delta = add_amounts(snapshot, row->self, row->self == nothing, amounts);
+}
+
+void snapshot_add_delta(struct snapshot *snapshot, struct row *row, const struct amount *amounts)
+{
+	if (amounts != nothing)
+		row->delta = add_amounts(snapshot, row->delta, row->delta == row->self, amounts);
+}
+
+void snapshot_add_row(struct snapshot *snapshot, struct row *row, const struct row *other)
+{
+	if (other->delta == nothing)
+		return;
+	row->self = add_amounts(snapshot, row->self, row->self == nothing, other->self);
+	row->delta = add_amounts(snapshot, row->delta, row->delta == nothing, other->delta);
+}
+
+struct event_state event_state_from(const struct event *event, const struct amount *system)
+{
+	if (event->unsupported[0])
+		return (struct event_state){ .status = EVENT_UNSUPPORTED,
+					     .reason = event->unsupported };
+	if (system->running_ns == 0)
+		return (struct event_state){
+			.status = EVENT_STARVED,
+			.reason = "never scheduled: no counter was free, or it could not be read",
+		};
+	return (struct event_state){
+		.status = system->running_ns < system->enabled_ns ? EVENT_SCALED : EVENT_EXACT,
+		.running = (double)system->running_ns / (double)system->enabled_ns,
+	};
+}
+
+/* Sorts the interval's shares by owner, so that those of a subtree stand together. */
+static int order_shares(struct snapshot *snapshot)
+{
+	struct snapshot_storage *storage = snapshot->storage;
+	const struct interval *interval = storage->interval;
+	size_t owners = SLOT_ROOT + snapshot->row_count, slots = SLOT_ROOT;
+	auto_free uint32_t *owner_of = NULL, *start = calloc(owners + 2, sizeof(uint32_t));
+	auto_free uint32_t *order = calloc(interval->share_count + 1, sizeof(uint32_t));
+
+	for (size_t i = 0; i < snapshot->row_count; i++)
+		slots = MAX(slots, storage->origins[i].slot + 1);
+	owner_of = calloc(slots, sizeof(uint32_t));
+	if (!owner_of || !start || !order)
+		return -ENOMEM;
+	for (uint32_t i = 0; i < owners; i++)
+		owner_of[i < SLOT_ROOT ? i : storage->origins[i - SLOT_ROOT].slot] = i;
+
+	for (size_t i = 0; i < interval->share_count; i++)
+		start[owner_of[interval_share(interval, i)->slot] + 2]++;
+	for (size_t i = 2; i < owners + 2; i++)
+		start[i] += start[i - 1];
+	for (uint32_t i = 0; i < interval->share_count; i++)
+		order[start[owner_of[interval_share(interval, i)->slot] + 1]++] = i;
+	storage->share_start = TAKE(start);
+	storage->share_order = TAKE(order);
+	return 0;
+}
+
+/* The owners from `*first` and below `*end` are the row and its descendants. */
+static void find_subtree(struct snapshot *snapshot, const struct row *row, size_t *first,
+			 size_t *end)
+{
+	*first = row->place ? SLOT_ROOT + (size_t)(row - snapshot->rows) : 0;
+	while (snapshot_owner(snapshot, *first) != row)
+		(*first)++;
+	*end = *first + 1;
+	while (row->place && *end < SLOT_ROOT + snapshot->row_count &&
+	       snapshot_owner(snapshot, *end)->place->depth > row->place->depth)
+		(*end)++;
+}
+
+int snapshot_per_cpu(struct snapshot *snapshot, const struct row *row, bool *ran,
+		     struct amount *amounts)
+{
+	struct snapshot_storage *storage = snapshot->storage;
+	size_t events = snapshot->events->count, first, end;
+
+	if (!storage->share_order && order_shares(snapshot) < 0)
+		return -ENOMEM;
+	find_subtree(snapshot, row, &first, &end);
+	memset(ran, 0, snapshot->cpu_limit * sizeof(*ran));
+	for (size_t i = storage->share_start[first]; i < storage->share_start[end]; i++) {
+		const struct share *share =
+			interval_share(storage->interval, storage->share_order[i]);
+		struct amount *sums = amounts + share->cpu * events;
+
+		if (!ran[share->cpu])
+			memset(sums, 0, events * sizeof(*sums));
+		ran[share->cpu] = true;
+		for (size_t event = 0; event < events; event++) {
+			struct estimate estimate = { 0 };
+
+			estimate_add(&estimate, &share->readings[event]);
+			amount_add(&sums[event], &estimate.amount);
+		}
+	}
+	return 0;
+}

@@ -1,0 +1,9 @@
+# Counts, columns, intervals and cgroup paths.
+
+lib_libintervals_a_SOURCES += \
+	%D%/amount.c %D%/amount.h \
+	%D%/cgroup-path.c %D%/cgroup-path.h \
+	%D%/event.c %D%/event.h \
+	%D%/interval.c %D%/interval.h \
+	%D%/process.c %D%/process.h \
+	%D%/status.c %D%/status.h

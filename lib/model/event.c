@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT */
+#include "model/event.h"
+
+#include <ctype.h>
+#include <errno.h>
+
+struct event_set *event_set_new(size_t count)
+{
+	struct event_set *set = calloc(1, sizeof(*set) + count * sizeof(set->events[0]));
+
+	if (!set)
+		return NULL;
+	set->references = 1;
+	set->count = count;
+	return set;
+}
+
+struct event_set *event_set_ref(struct event_set *set)
+{
+	set->references++;
+	return set;
+}
+
+void event_set_unref(struct event_set *set)
+{
+	if (set && --set->references == 0)
+		free(set);
+}
+
+int event_set_find(const struct event_set *set, const char *key)
+{
+	for (size_t i = 0; i < set->count; i++)
+		if (streq(set->events[i].key, key))
+			return (int)i;
+	return -ENOENT;
+}
+
+void event_key_from_name(const char *name, char key[EVENT_NAME_SIZE])
+{
+	size_t length = 0;
+
+	for (; *name && length < EVENT_NAME_SIZE - 1; name++) {
+		if (isalnum((unsigned char)*name))
+			key[length++] = (char)tolower((unsigned char)*name);
+		else if (length > 0 && key[length - 1] != '_')
+			key[length++] = '_';
+	}
+	if (length > 0 && key[length - 1] == '_')
+		length--;
+	key[length] = '\0';
+}

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: MIT */
+/* What the counting thread hands to the serving thread at each tick. */
+#pragma once
+
+#include "model/amount.h"
+#include "model/event.h"
+
+/* Whom a share belongs to. Each tracked cgroup has a slot, which is reused after its removal. */
+enum {
+	SLOT_SYSTEM,
+	SLOT_IDLE,
+	SLOT_UNATTRIBUTED,
+	SLOT_ROOT,
+};
+
+/* What one owner counted on one CPU. */
+struct share {
+	uint32_t slot, cpu;
+	uint64_t time_ns;
+	struct reading readings[]; /* one for each event */
+};
+
+enum change_kind {
+	CHANGE_ADDED,
+	CHANGE_RENAMED,
+	CHANGE_FOLDED,	/* its number of untracked descendants is now `folded` */
+	CHANGE_REMOVED, /* this interval is its last; children come before their parents */
+	CHANGE_DROPPED, /* the same, but it lives on, untracked */
+};
+
+struct change {
+	enum change_kind kind;
+	uint32_t slot, parent_slot, folded;
+	uint64_t id;
+	char *name; /* the last part of the path, as the kernel has it */
+};
+
+void changes_free(struct change *changes, size_t count);
+
+struct interval {
+	atomic_uint references;
+	bool partial;	  /* still in progress: its shares will be handed over again */
+	uint64_t time_ns; /* its end, since the epoch */
+	uint64_t length_ns;
+	unsigned cpus, cpu_limit; /* how many count now; one above the highest that has a share */
+	uint64_t elapsed_ns, counted_ns; /* summed over CPUs; they differ by the skew */
+	uint64_t gap_ns;
+	struct event_set *events;
+
+	struct change *changes; /* of the tree, since the last hand-over, in order */
+	size_t change_count;
+	size_t changes_applied; /* how far the history has got */
+
+	char *shares; /* at most one for each slot and CPU */
+	size_t share_count;
+};
+
+static inline size_t share_size(const struct event_set *events)
+{
+	return sizeof(struct share) + events->count * sizeof(struct reading);
+}
+
+static inline struct share *interval_share(const struct interval *interval, size_t index)
+{
+	return (struct share *)(interval->shares + index * share_size(interval->events));
+}
+
+struct interval *interval_ref(struct interval *interval);
+void interval_unref(struct interval *interval);
+DEFINE_CLEANUP(struct interval *, interval_unref)
+
+/* The fraction of the time that the counters missed; 0 if that is within noise. */
+double skew_fraction(uint64_t elapsed_ns, uint64_t counted_ns);

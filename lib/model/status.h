@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: MIT */
+/* What the daemon says about itself, in /v1/status and /metrics. */
+#pragma once
+
+#include "model/event.h"
+
+enum statistic_kind {
+	STATISTIC_GAUGE,
+	STATISTIC_COUNTER,
+};
+
+/* In JSON it is `section.name`. A name ending in `_ns` becomes seconds for Prometheus. */
+struct statistic {
+	const char *section, *name, *help; /* string literals */
+	enum statistic_kind kind;
+	uint64_t value;
+};
+
+#define STATS_MAX 96
+
+struct stats {
+	size_t count;
+	struct statistic items[STATS_MAX];
+};
+
+void stats_add(struct stats *stats, struct statistic statistic);
+
+#define stats_gauge(stats, section, name, value, help) \
+	stats_add((stats),                             \
+		  (struct statistic){ (section), (name), (help), STATISTIC_GAUGE, (value) })
+#define stats_counter(stats, section, name, value, help) \
+	stats_add((stats),                               \
+		  (struct statistic){ (section), (name), (help), STATISTIC_COUNTER, (value) })
+
+#define WARNINGS_MAX 8
+
+/* The pointers are borrowed, and hold until the event loop runs again. */
+struct status {
+	const char *engine;
+	const char *engine_reason; /* why this one, and why not each before it */
+	const char *cgroup_root;
+	unsigned cgroup_version;
+	const struct event_set *events;
+	const char *warnings[WARNINGS_MAX]; /* what an operator should know now */
+	size_t warning_count;
+	struct stats stats;
+};
+
+/* NULL is no warning. */
+void status_warn(struct status *status, const char *warning);

@@ -1,0 +1,289 @@
+/* SPDX-License-Identifier: MIT */
+#include "query/query.h"
+
+#include "common/suggest.h"
+#include "model/amount.h"
+#include "query/value.h"
+
+static const char *const route_paths[ROUTE_COUNT] = {
+	[ROUTE_SNAPSHOT] = "/v1/snapshot", [ROUTE_HISTORY] = "/v1/history",
+	[ROUTE_STREAM] = "/v1/stream",	   [ROUTE_PROCESSES] = "/v1/processes",
+	[ROUTE_STATUS] = "/v1/status",	   [ROUTE_HEALTH] = "/healthz",
+	[ROUTE_METRICS] = "/metrics",
+};
+
+const char *route_path(enum route route)
+{
+	return route_paths[route];
+}
+
+static int set_cgroup(struct query *query, char *value, struct error *error)
+{
+	int r;
+
+	if (query->cgroup_count == QUERY_CGROUPS_MAX)
+		return error_set(error, -EINVAL, "more than %d cgroup filters; use a glob",
+				 QUERY_CGROUPS_MAX);
+	r = value_cgroup(value, &query->cgroups[query->cgroup_count], error);
+	query->cgroup_count += r == 0;
+	return r;
+}
+
+static int set_events(struct query *query, char *value, struct error *error)
+{
+	for (char *name; (name = strsep(&value, ",")); query->event_count++) {
+		int r;
+
+		if (query->event_count == EVENTS_MAX)
+			return error_set(error, -EINVAL, "more than %d events", EVENTS_MAX);
+		r = value_event(name, &query->events[query->event_count], error);
+		if (r < 0)
+			return r;
+	}
+	return 0;
+}
+
+static int set_depth(struct query *query, char *value, struct error *error)
+{
+	return value_number(value, 0, UINT32_MAX, &query->depth, error);
+}
+
+static int set_top(struct query *query, char *value, struct error *error)
+{
+	return value_number(value, 1, UINT32_MAX, &query->top, error);
+}
+
+static int set_by(struct query *query, char *value, struct error *error)
+{
+	return value_event(value, &query->by, error);
+}
+
+static int set_active(struct query *query, char *value, struct error *error)
+{
+	return value_flag(value, &query->active, error);
+}
+
+static int set_raw(struct query *query, char *value, struct error *error)
+{
+	return value_flag(value, &query->raw, error);
+}
+
+static int set_per_cpu(struct query *query, char *value, struct error *error)
+{
+	return value_flag(value, &query->per_cpu, error);
+}
+
+static int set_format(struct query *query, char *value, struct error *error)
+{
+	if (streq(value, "keyed"))
+		query->format = FORMAT_KEYED;
+	else if (!streq(value, "json"))
+		return error_set(error, -EINVAL, "expected json or keyed");
+	return 0;
+}
+
+static int set_since(struct query *query, char *value, struct error *error)
+{
+	query->has_since = true;
+	return value_number(value, 0, COUNT_MAX, &query->since, error);
+}
+
+static int set_window(struct query *query, char *value, struct error *error)
+{
+	return value_duration(value, &query->window_ns, error);
+}
+
+static int set_at(struct query *query, char *value, struct error *error)
+{
+	query->has_at = true;
+	return value_time(value, &query->at_ns, &query->at_is_relative, error);
+}
+
+static int set_now(struct query *query, char *value, struct error *error)
+{
+	return value_flag(value, &query->now, error);
+}
+
+static int set_duration(struct query *query, char *value, struct error *error)
+{
+	int r = value_duration(value, &query->duration_ns, error);
+
+	if (r == 0 && query->duration_ns > QUERY_DURATION_MAX_NS)
+		return error_set(error, -EINVAL, "the limit is %us",
+				 (unsigned)(QUERY_DURATION_MAX_NS / NS_PER_S));
+	return r;
+}
+
+#define ON(route) (1U << (route))
+#define ON_JSON (ON(ROUTE_SNAPSHOT) | ON(ROUTE_HISTORY) | ON(ROUTE_STREAM))
+#define ON_ROWS (ON_JSON | ON(ROUTE_METRICS))
+
+static const struct parameter {
+	const char *name;
+	int (*set)(struct query *query, char *value, struct error *error);
+	unsigned routes;
+	bool shapes, repeats;
+} parameters[] = {
+	{ "cgroup", set_cgroup, ON_ROWS | ON(ROUTE_PROCESSES), .shapes = true, .repeats = true },
+	{ "events", set_events, ON_ROWS | ON(ROUTE_PROCESSES), .shapes = true, .repeats = true },
+	{ "depth", set_depth, ON_ROWS, .shapes = true },
+	{ "active", set_active, ON_ROWS, .shapes = true },
+	{ "top", set_top, ON_ROWS, .shapes = true },
+	{ "by", set_by, ON_ROWS, .shapes = true },
+	{ "raw", set_raw, ON_JSON, .shapes = true },
+	{ "per_cpu", set_per_cpu, ON(ROUTE_SNAPSHOT) | ON(ROUTE_STREAM), .shapes = true },
+	{ "format", set_format, ON(ROUTE_SNAPSHOT), .shapes = true },
+	{ "since", set_since, ON_JSON, .shapes = false },
+	{ "window", set_window, ON(ROUTE_SNAPSHOT), .shapes = false },
+	{ "at", set_at, ON(ROUTE_SNAPSHOT), .shapes = false },
+	{ "now", set_now, ON(ROUTE_SNAPSHOT), .shapes = false },
+	{ "duration", set_duration, ON(ROUTE_PROCESSES), .shapes = false },
+};
+
+static int unknown_parameter(enum route route, const char *name, struct error *error)
+{
+	struct suggestion suggestion = { .typed = name };
+	struct error taken = { "" };
+
+	for (size_t i = ARRAY_SIZE(parameters); i-- > 0;) {
+		if (!(parameters[i].routes & ON(route)))
+			continue;
+		error_prepend(&taken, "%s%s", parameters[i].name, taken.text[0] ? ", " : "");
+		suggestion_offer(&suggestion, parameters[i].name);
+	}
+	error_format(error, "%s takes %s", route_path(route), taken.text[0] ? taken.text : "none");
+	if (suggestion.nearest[0] && suggestion.distance <= 2)
+		error_prepend(error, "did you mean %s? ", suggestion.nearest);
+	error_prepend(error, "unknown parameter \"%.200s\": ", name);
+	return -EINVAL;
+}
+
+static const struct parameter *find_parameter(enum route route, const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(parameters); i++)
+		if (parameters[i].routes & ON(route) && streq(parameters[i].name, name))
+			return &parameters[i];
+	return NULL;
+}
+
+/* `pair` is NAME=VALUE, as it was sent. `seen` has a bit for each parameter. */
+static int parse_pair(struct query *query, const char *pair, unsigned *seen, struct error *error)
+{
+	auto_free char *name = strdup(pair);
+	const struct parameter *parameter;
+	char *value = name;
+	int r;
+
+	if (!name)
+		return error_no_memory(error);
+	strsep(&value, "=");
+	parameter = find_parameter(query->route, name);
+	if (!parameter)
+		return unknown_parameter(query->route, name, error);
+	if (!value)
+		return error_set(error, -EINVAL, "%s needs a value", name);
+	if (*seen & 1U << (parameter - parameters) && !parameter->repeats)
+		return error_set(error, -EINVAL, "%s is given twice", name);
+	*seen |= 1U << (parameter - parameters);
+
+	if (parameter->shapes)
+		memcpy(stpcpy(strchr(query->shape, '\0'), pair), "&", sizeof("&"));
+	r = value_decode(value, error);
+	if (r == 0)
+		r = parameter->set(query, value, error);
+	if (r == -EINVAL)
+		error_prepend(error, "%.200s%s: ", pair, strlen(pair) > 200 ? "..." : "");
+	return r;
+}
+
+static const char *find_conflict(const struct query *query)
+{
+	bool past = query->has_since || query->has_at || query->window_ns;
+
+	if (query->by && !query->top)
+		return "by needs top, the number of rows";
+	if (query->has_since && query->window_ns)
+		return "since and window both say where to start; give one of them";
+	if (query->now && past)
+		return "now cannot go with since, window or at";
+	if (query->per_cpu && past && query->route == ROUTE_SNAPSHOT)
+		return "per_cpu is kept for the latest interval only, not for since, window or at";
+	if (query->format == FORMAT_KEYED && (query->raw || query->per_cpu))
+		return "format=keyed has totals only, so it cannot go with raw or per_cpu";
+	if (query->route == ROUTE_PROCESSES && query->cgroup_count != 1)
+		return "cgroup must be given once, as in /v1/processes?cgroup=/system.slice";
+	if (query->route == ROUTE_PROCESSES && query->event_count && !query->duration_ns)
+		return "events needs duration, the time to count for";
+	return NULL;
+}
+
+static int parse_route(struct query *query, const char *path, struct error *error)
+{
+	struct error routes = { "" };
+
+	for (enum route route = ROUTE_COUNT; route-- > 0;) {
+		if (streq(path, route_paths[route])) {
+			query->route = route;
+			query->format = route == ROUTE_METRICS ? FORMAT_PROMETHEUS : FORMAT_JSON;
+			return 0;
+		}
+	}
+	for (enum route route = ROUTE_COUNT; route-- > 0;)
+		error_prepend(&routes, "%s%s", route_paths[route], routes.text[0] ? ", " : "");
+	return error_set(error, -ENOENT, "no route %.200s; there are %s", path, routes.text);
+}
+
+static int parse_target(struct query *query, char *target, struct error *error)
+{
+	int r = parse_route(query, strsep(&target, "?"), error);
+	const char *conflict;
+	unsigned seen = 0;
+
+	while (r == 0 && target) {
+		const char *pair = strsep(&target, "&");
+
+		if (*pair)
+			r = parse_pair(query, pair, &seen, error);
+	}
+	conflict = r == 0 ? find_conflict(query) : NULL;
+	return conflict ? error_set(error, -EINVAL, "%s", conflict) : r;
+}
+
+int query_parse(const char *target, struct query **query, struct error *error)
+{
+	CLEANUP(query_free) struct query *parsed = NULL;
+	auto_free char *copy = NULL;
+	size_t length = strlen(target);
+	int r;
+
+	if (length > QUERY_TARGET_MAX)
+		return error_set(error, -ENAMETOOLONG,
+				 "the path and parameters are %zu bytes long; the limit is %d",
+				 length, QUERY_TARGET_MAX);
+	copy = strdup(target);
+	parsed = calloc(1, sizeof(*parsed));
+	if (!copy || !parsed)
+		return error_no_memory(error);
+	parsed->depth = UINT32_MAX;
+	parsed->shape = calloc(1, length + 1);
+	if (!parsed->shape)
+		return error_no_memory(error);
+
+	r = parse_target(parsed, copy, error);
+	if (r == 0)
+		*query = TAKE(parsed);
+	return r;
+}
+
+void query_free(struct query *query)
+{
+	if (!query)
+		return;
+	for (size_t i = 0; i < query->cgroup_count; i++)
+		free(query->cgroups[i]);
+	for (size_t i = 0; i < query->event_count; i++)
+		free(query->events[i]);
+	free(query->by);
+	free(query->shape);
+	free(query);
+}

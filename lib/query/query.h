@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: MIT */
+/* What a client asks for: the route and the parameters of a request target. */
+#pragma once
+
+#include "common/error.h"
+#include "model/event.h"
+
+#define QUERY_TARGET_MAX 16384 /* bytes */
+#define QUERY_CGROUPS_MAX 128
+#define QUERY_DURATION_MAX_NS (60 * NS_PER_S)
+
+enum route {
+	ROUTE_SNAPSHOT,
+	ROUTE_HISTORY,
+	ROUTE_STREAM,
+	ROUTE_PROCESSES,
+	ROUTE_STATUS,
+	ROUTE_HEALTH,
+	ROUTE_METRICS,
+	ROUTE_COUNT,
+};
+
+enum format {
+	FORMAT_JSON,
+	FORMAT_KEYED,
+	FORMAT_PROMETHEUS,
+};
+
+struct query {
+	enum route route;
+	enum format format;
+
+	/* Which rows, and what of them. */
+	char *cgroups[QUERY_CGROUPS_MAX]; /* as printed, with no `/` at the end but the root's */
+	size_t cgroup_count;
+	char *events[EVENTS_MAX]; /* keys; none means all */
+	size_t event_count;
+	uint64_t depth; /* UINT32_MAX if not limited */
+	uint64_t top;	/* 0 if not ranked */
+	char *by;	/* a key, or NULL for the default */
+	bool active, raw, per_cpu;
+
+	/* Equal for two queries that give the same bytes for the same snapshot. */
+	char *shape;
+
+	/* Which intervals. */
+	bool now, has_since, has_at, at_is_relative;
+	uint64_t since;
+	uint64_t at_ns; /* since the epoch, or before the present if relative */
+	uint64_t window_ns;
+
+	uint64_t duration_ns; /* for processes */
+};
+
+/* Fails with -ENOENT for an unknown route, -ENAMETOOLONG for a long target, or -EINVAL. */
+int query_parse(const char *target, struct query **query, struct error *error);
+void query_free(struct query *query);
+DEFINE_CLEANUP(struct query *, query_free)
+
+const char *route_path(enum route route);

@@ -1,0 +1,3 @@
+# The tests that pytest runs.
+
+EXTRA_DIST += %D%/system %D%/vm

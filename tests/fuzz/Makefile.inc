@@ -1,0 +1,33 @@
+# The fuzzers. Unless built with libFuzzer, each replays its corpus.
+
+fuzzers = \
+	%D%/fuzz-client \
+	%D%/fuzz-config \
+	%D%/fuzz-cpu-list \
+	%D%/fuzz-events \
+	%D%/fuzz-helper \
+	%D%/fuzz-labels \
+	%D%/fuzz-metric \
+	%D%/fuzz-process-status \
+	%D%/fuzz-query \
+	%D%/fuzz-ring
+
+if FUZZING
+fuzz_main = $(FUZZER_LIBS)
+else
+fuzz_main = tests/libreplay.a
+endif
+fuzz_libs = $(fuzz_main) tests/libsample.a tests/libmachines.a $(daemon_libs)
+
+tests_fuzz_fuzz_client_LDADD = $(fuzz_main) $(client_libs)
+tests_fuzz_fuzz_config_LDADD = $(fuzz_libs)
+tests_fuzz_fuzz_cpu_list_LDADD = $(fuzz_libs)
+tests_fuzz_fuzz_events_LDADD = $(fuzz_libs)
+tests_fuzz_fuzz_helper_LDADD = $(fuzz_libs)
+tests_fuzz_fuzz_labels_LDADD = $(fuzz_libs)
+tests_fuzz_fuzz_metric_LDADD = $(fuzz_libs)
+tests_fuzz_fuzz_process_status_LDADD = $(fuzz_libs)
+tests_fuzz_fuzz_query_LDADD = $(fuzz_libs)
+tests_fuzz_fuzz_ring_LDADD = $(fuzz_libs)
+
+EXTRA_DIST += %D%/corpus

@@ -1,0 +1,36 @@
+# The unit tests. Each is built from the C file of its name.
+
+unit_tests = \
+	%D%/test-account \
+	%D%/test-cgperfctl \
+	%D%/test-common \
+	%D%/test-config-file \
+	%D%/test-config \
+	%D%/test-counters \
+	%D%/test-cpu-list \
+	%D%/test-doctor \
+	%D%/test-encode \
+	%D%/test-event-spec \
+	%D%/test-event-vendor \
+	%D%/test-helper \
+	%D%/test-history \
+	%D%/test-labels-builtin \
+	%D%/test-labels \
+	%D%/test-ledger-model \
+	%D%/test-libcgperf \
+	%D%/test-metric \
+	%D%/test-processes \
+	%D%/test-query \
+	%D%/test-ring-record \
+	%D%/test-scaling \
+	%D%/test-select \
+	%D%/test-server \
+	%D%/test-slicer \
+	%D%/test-tree
+
+unit_libs = tests/libunit.a $(CHECK_LIBS)
+LDADD = $(unit_libs) tests/libsample.a tests/libmachines.a $(daemon_libs)
+tests_unit_test_libcgperf_LDADD = $(unit_libs) $(libcgperf_parts)
+tests_unit_test_cgperfctl_LDADD = $(unit_libs) $(client_libs)
+
+EXTRA_DIST += %D%/labels-text.h
