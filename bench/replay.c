@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <malloc.h>
 
+#include "common/number.h"
 #include "engine/bpf/bank.h"
 #include "history/history.h"
 
@@ -41,10 +42,9 @@ static void *need(void *pointer)
 
 static unsigned positive(const char *text)
 {
-	char *end;
-	long value = strtol(text, &end, 10);
+	uint64_t value;
 
-	if (*end || value < 1 || value > 1000000)
+	if (number_parse_range(text, 1, 1000000, &value, NULL) < 0)
 		errx(2, "not a number from 1 to 1000000: %s", text);
 	return (unsigned)value;
 }

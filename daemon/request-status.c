@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include "base/log.h"
+#include "common/number.h"
 #include "host/text-file.h"
 #include "requests.h"
 
@@ -18,7 +19,7 @@ static void add_resident_size(struct stats *stats)
 
 	if (resident)
 		stats_gauge(stats, "daemon", "rss_bytes",
-			    strtoull(resident, NULL, 10) * (uint64_t)getpagesize(),
+			    (uint64_t)number_leading(resident) * (uint64_t)getpagesize(),
 			    "Resident memory of the main process.");
 }
 

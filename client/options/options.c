@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "options/options.h"
 
-#include <ctype.h>
-
 #include "common/duration.h"
+#include "common/number.h"
 #include "common/suggest.h"
 #include "options/usage.h"
 #include "output/text.h"
@@ -174,17 +173,12 @@ static int read_numbers(struct options *options)
 {
 	const char *timeout = options->value[FLAG_TIMEOUT], *count = options->value[FLAG_COUNT];
 	uint64_t ns = CGPERF_DEFAULT_TIMEOUT_MS * NS_PER_MS;
-	char *end;
 
 	if (timeout && (duration_parse(timeout, &ns) < 0 || ns < NS_PER_MS || ns > TIMEOUT_MAX_NS))
 		return complain(-EINVAL, "--timeout is a time from 1ms to 24h, not \"%s\"",
 				timeout);
 	options->timeout_ms = (unsigned)(ns / NS_PER_MS);
-	if (!count)
-		return 0;
-	errno = 0;
-	options->count = strtoull(count, &end, 10);
-	if (!isdigit((unsigned char)*count) || *end || errno || options->count == 0)
+	if (count && number_parse_range(count, 1, UINT64_MAX, &options->count, NULL) < 0)
 		return complain(-EINVAL, "--count is a whole number from 1, not \"%s\"", count);
 	return 0;
 }

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <sys/statfs.h>
 
+#include "common/number.h"
+
 DEFINE_CLEANUP(FTS *, fts_close)
 
 char *path_join(const char *directory, const char *name)
@@ -63,7 +65,7 @@ static pid_t next_member(FILE *members)
 {
 	char line[32];
 
-	return members && fgets(line, sizeof(line), members) ? (pid_t)strtol(line, NULL, 10) : -1;
+	return members && fgets(line, sizeof(line), members) ? number_leading(line) : -1;
 }
 
 static bool has_member(const char *directory, pid_t pid)

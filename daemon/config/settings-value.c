@@ -4,19 +4,14 @@
 #include <inttypes.h>
 
 #include "common/duration.h"
+#include "common/number.h"
 #include "config/settings.h"
-
-#define DIGITS "0123456789"
 
 static const char size_units[] = "KMGT";
 
 static int parse_count(const char *text, uint64_t *count)
 {
-	if (!*text || text[strspn(text, DIGITS)])
-		return -EINVAL;
-	errno = 0;
-	*count = strtoull(text, NULL, 10);
-	return -errno;
+	return number_parse(text, 10, count);
 }
 
 /* "32M", "32 MiB", "1.5gb" or "4096". Every unit is a power of 1024, as in systemd. */
@@ -26,7 +21,7 @@ static int parse_size(const char *text, uint64_t *bytes)
 	char *end;
 	double size = strtod(text, &end);
 
-	if (end == text || end != text + strspn(text, DIGITS "."))
+	if (end == text || end != text + strspn(text, "0123456789."))
 		return -EINVAL;
 	unit = end + strspn(end, " \t");
 	letter = *unit ? strchr(size_units, toupper((unsigned char)*unit)) : NULL;

@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <sys/un.h>
 
+#include "common/number.h"
 #include "config/config.h"
 #include "host/cpu-list.h"
 
@@ -66,15 +67,13 @@ static bool valid_host(const char *host, size_t length)
 static int check_address(char *text, struct error *error)
 {
 	const char *colon = strrchr(text, ':');
-	unsigned long port;
-	char *end;
+	uint64_t port;
 
 	if (!colon || !valid_host(text, (size_t)(colon - text)))
 		return error_set(error, -EINVAL,
 				 "\"%s\" is not HOST:PORT, such as 127.0.0.1:9464 or [::1]:9464",
 				 text);
-	port = strtoul(colon + 1, &end, 10);
-	if (!isdigit((unsigned char)colon[1]) || *end || port < 1 || port > UINT16_MAX)
+	if (number_parse_range(colon + 1, 1, UINT16_MAX, &port, NULL) < 0)
 		return error_set(error, -EINVAL, "the port in \"%s\" is not from 1 to 65535", text);
 	return 0;
 }

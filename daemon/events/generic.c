@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "events/generic.h"
 
+#include "common/number.h"
+
 #define HARDWARE(id) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id
 #define SOFTWARE(id) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id
 
@@ -100,12 +102,12 @@ static bool encode_cache(const char *name, struct perf_event_attr *attr)
 static bool encode_raw(const char *name, struct perf_event_attr *attr)
 {
 	const char *digits = skip_prefix(name, "r0x") ?: skip_prefix(name, "r");
-	size_t length = digits ? strspn(digits, "0123456789abcdefABCDEF") : 0;
+	uint64_t config;
 
-	if (length == 0 || length > 16 || digits[length])
+	if (number_parse(digits, 16, &config) < 0)
 		return false;
 	attr->type = PERF_TYPE_RAW;
-	attr->config = strtoull(digits, NULL, 16);
+	attr->config = config;
 	return true;
 }
 

@@ -3,6 +3,8 @@
 
 #include <ctype.h>
 
+#include "common/number.h"
+
 static char *trim(char *text)
 {
 	char *end;
@@ -77,14 +79,12 @@ const struct term *terms_find(const struct terms *terms, const char *name)
 	return NULL;
 }
 
-/* A leading 0 does not mean octal, as it does not to perf. */
-static bool parse_value(const char *text, uint64_t *value)
+int term_scan_value(const char **text, uint64_t *value)
 {
-	char *end;
+	bool hex = strncasecmp(*text, "0x", 2) == 0;
 
-	errno = 0;
-	*value = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
-	return isdigit((unsigned char)text[0]) && !*end && errno == 0;
+	*text += hex ? 2 : 0;
+	return number_scan(text, hex ? 16 : 10, value);
 }
 
 static int read_format(const struct pmu *pmu, const char *name, char format[PMU_TEXT_SIZE])
@@ -100,10 +100,11 @@ int term_apply(const struct term *term, const struct pmu *pmu, struct perf_event
 	       struct error *error)
 {
 	char format[PMU_TEXT_SIZE];
+	const char *rest = term->value;
 	uint64_t value = 1;
 	int r = read_format(pmu, term->name, format);
 
-	if (r == 0 && term->value && !parse_value(term->value, &value))
+	if (r == 0 && rest && (term_scan_value(&rest, &value) < 0 || *rest))
 		return error_set(error, -EINVAL, "%s=%s is not a number of up to 64 bits",
 				 term->name, term->value);
 	if (r == 0)

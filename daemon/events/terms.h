@@ -30,3 +30,6 @@ const struct term *terms_find(const struct terms *terms, const char *name);
  */
 int term_apply(const struct term *term, const struct pmu *pmu, struct perf_event_attr *attr,
 	       struct error *error);
+
+/* As number_scan(), in hex after 0x. A leading 0 does not mean octal, as it does not to perf. */
+int term_scan_value(const char **text, uint64_t *value);

@@ -5,6 +5,8 @@
 #include <perfmon/pfmlib_perf_event.h>
 #include <pthread.h>
 
+#include "events/terms.h"
+
 #define ARM_COMMON_EVENTS 0x40
 
 static void initialize(void)
@@ -145,8 +147,9 @@ static int match_code(void *userdata, const char *name, UNUSED const char *detai
 	const char *code = pmu_read(search->pmu, "events", name, text) < 0
 				   ? NULL
 				   : skip_prefix(text, "event=");
+	uint64_t value;
 
-	return code && strtoull(code, NULL, 0) == search->code ? -EEXIST : 0;
+	return code && term_scan_value(&code, &value) == 0 && value == search->code ? -EEXIST : 0;
 }
 
 /*

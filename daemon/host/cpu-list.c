@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "host/cpu-list.h"
 
-#include <ctype.h>
+#include "common/number.h"
 
 #define SEPARATORS ", \t\n"
 
@@ -44,26 +44,19 @@ void cpu_list_fill(struct cpu_list *list)
 	memset(list->bits, 0xff, sizeof(list->bits));
 }
 
-/* Returns what follows the number, or NULL if there is none. */
-static const char *parse_cpu(const char *text, unsigned long *cpu)
-{
-	char *end;
-
-	if (!isdigit((unsigned char)*text))
-		return NULL;
-	*cpu = strtoul(text, &end, 10);
-	return end;
-}
-
 static int add_range(struct cpu_list *list, const char *text, int length, struct error *error)
 {
-	unsigned long first = 0, last;
-	const char *end = parse_cpu(text, &first);
+	uint64_t first = UINT64_MAX, last = UINT64_MAX; /* as a number too large leaves them */
+	const char *end = text;
+	int r = number_scan(&end, 10, &first);
 
-	last = first;
-	if (end && *end == '-')
-		end = parse_cpu(end + 1, &last);
-	if (end != text + length)
+	if (r != -EINVAL && *end == '-') {
+		end++;
+		r = number_scan(&end, 10, &last);
+	} else {
+		last = first;
+	}
+	if (r == -EINVAL || end != text + length)
 		return error_set(error, -EINVAL,
 				 "\"%.*s\" is neither a CPU number nor a range such as 0-3", length,
 				 text);

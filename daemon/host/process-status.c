@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <fcntl.h>
 
+#include "common/number.h"
+
 /* The kernel escapes a newline and a backslash, and leaves every other byte as it is. */
 static void copy_name(char name[PROCESS_NAME_SIZE], const char *escaped)
 {
@@ -18,13 +20,6 @@ static void copy_name(char name[PROCESS_NAME_SIZE], const char *escaped)
 	name[length] = '\0';
 }
 
-static int parse_number(const char *text)
-{
-	long number = strtol(text, NULL, 10);
-
-	return number < 0 || number > INT_MAX ? 0 : (int)number;
-}
-
 static void take_line(struct status_parser *parser)
 {
 	const char *line = parser->line, *value;
@@ -34,11 +29,11 @@ static void take_line(struct status_parser *parser)
 	} else if (skip_prefix(line, "State:\tZ")) {
 		parser->zombie = true;
 	} else if ((value = skip_prefix(line, "Tgid:"))) {
-		parser->process.pid = parse_number(value);
+		parser->process.pid = number_leading(value);
 	} else if ((value = skip_prefix(line, "PPid:"))) {
-		parser->process.ppid = parse_number(value);
+		parser->process.ppid = number_leading(value);
 	} else if ((value = skip_prefix(line, "Threads:"))) {
-		parser->process.threads = (unsigned)parse_number(value);
+		parser->process.threads = (unsigned)number_leading(value);
 		parser->done = true;
 	}
 }

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 
 #include "common/escape.h"
+#include "common/number.h"
 #include "host/process-status.h"
 
 struct listing {
@@ -81,7 +82,7 @@ static int add_members(struct listing *listing, int cgroup_fd, int *failure)
 	take_fd(&fd);
 	while (fgets(line, sizeof(line), file)) {
 		/* A process outside our pid namespace is listed as 0. */
-		pid_t pid = (pid_t)strtol(line, NULL, 10);
+		pid_t pid = number_leading(line);
 		int r = pid > 0 ? add_process(listing, pid) : 0;
 
 		if (r < 0)

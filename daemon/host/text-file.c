@@ -5,6 +5,8 @@
 #include <fcntl.h>
 #include <stdarg.h>
 
+#include "common/number.h"
+
 PRINTF(2, 0) static int open_formatted(int flags, const char *format, va_list arguments)
 {
 	char path[PATH_MAX];
@@ -49,9 +51,9 @@ int text_file_read(char *text, size_t size, const char *format, ...)
 
 int text_file_read_number(long *number, const char *format, ...)
 {
-	char text[32] = "", *end;
+	char text[32] = "";
 	va_list arguments;
-	long parsed;
+	uint64_t magnitude;
 	int r;
 
 	va_start(arguments, format);
@@ -59,10 +61,9 @@ int text_file_read_number(long *number, const char *format, ...)
 	va_end(arguments);
 	if (r < 0)
 		return r;
-	parsed = strtol(text, &end, 10);
-	if (end == text || *end)
+	if (number_parse_range(text + (*text == '-'), 0, LONG_MAX, &magnitude, NULL) < 0)
 		return -EBADMSG;
-	*number = parsed;
+	*number = *text == '-' ? -(long)magnitude : (long)magnitude;
 	return 0;
 }
 

@@ -5,5 +5,6 @@ lib_libcommon_la_SOURCES = \
 	%D%/error.c %D%/error.h \
 	%D%/escape.c %D%/escape.h \
 	%D%/hash.h \
+	%D%/number.c %D%/number.h \
 	%D%/suggest.c %D%/suggest.h \
 	%D%/util.h

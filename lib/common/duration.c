@@ -2,11 +2,10 @@
 #include "common/duration.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <strings.h>
 
-#include "common/util.h"
+#include "common/number.h"
 
 static const struct unit {
 	uint64_t ns;
@@ -30,25 +29,25 @@ static uint64_t unit_ns(const char *word, size_t length)
 	return 0;
 }
 
-/* Reads a decimal number as digits / divisor. */
+/* Reads "1", "1.5", "1." or ".5" as digits / divisor. */
 static int parse_decimal(const char **text, uint64_t *digits, uint64_t *divisor)
 {
-	bool fraction = false, any = false;
+	uint64_t whole = 0, fraction = 0;
+	int before = number_scan(text, 10, &whole), after = -EINVAL;
 
-	*digits = 0;
 	*divisor = 1;
-	for (; isdigit((unsigned char)**text) || (**text == '.' && !fraction); (*text)++) {
-		if (**text == '.') {
-			fraction = true;
-			continue;
-		}
-		any = true;
-		if (__builtin_mul_overflow(*digits, 10, digits) ||
-		    __builtin_add_overflow(*digits, **text - '0', digits) ||
-		    __builtin_mul_overflow(*divisor, fraction ? 10 : 1, divisor))
-			return -ERANGE;
+	if (**text == '.') {
+		const char *first = ++*text;
+
+		after = number_scan(text, 10, &fraction);
+		for (; first < *text; first++)
+			if (__builtin_mul_overflow(*divisor, 10, divisor))
+				return -ERANGE;
 	}
-	return any ? 0 : -EINVAL;
+	if (before == -ERANGE || __builtin_mul_overflow(whole, *divisor, digits) ||
+	    __builtin_add_overflow(*digits, fraction, digits))
+		return -ERANGE;
+	return before < 0 ? after : 0;
 }
 
 static int parse_term(const char **text, bool first, unsigned __int128 *ns)

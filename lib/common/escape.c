@@ -1,10 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "common/escape.h"
 
-#include <ctype.h>
-#include <errno.h>
-
-#include "common/util.h"
+#include "common/number.h"
 
 /* The length of the printable UTF-8 character at `text`, or 0 if there is none. */
 static size_t printable_length(const unsigned char *text)
@@ -58,16 +55,13 @@ int unescape_name(char *name)
 {
 	char *end = name;
 
-	for (; *name; name++, end++) {
-		*end = *name;
-		if (*name != '%')
-			continue;
-		if (!isxdigit((unsigned char)name[1]) || !isxdigit((unsigned char)name[2]))
+	while (*name) {
+		int byte = *name == '%' ? number_hex_byte(name + 1) : (unsigned char)*name;
+
+		if (byte <= 0)
 			return -EINVAL;
-		*end = (char)strtoul((char[]){ name[1], name[2], '\0' }, NULL, 16);
-		if (!*end)
-			return -EINVAL;
-		name += 2;
+		name += *name == '%' ? 3 : 1;
+		*end++ = (char)byte;
 	}
 	*end = '\0';
 	return 0;

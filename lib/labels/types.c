@@ -2,6 +2,7 @@
 /* The types of captures. Each looks at a bounded number of bytes, which keeps matching linear. */
 #include <ctype.h>
 
+#include "common/number.h"
 #include "labels/pattern.h"
 
 #define NUMBER_DIGITS_MAX 20
@@ -88,13 +89,10 @@ static void convert_escaped(char *value)
 	char *end = value;
 
 	for (; *value; value++, end++) {
-		unsigned long byte = 0;
+		int byte = skip_prefix(value, "\\x") ? number_hex_byte(value + 2) : 0;
 
-		if (skip_prefix(value, "\\x") && isxdigit((unsigned char)value[2]) &&
-		    isxdigit((unsigned char)value[3]))
-			byte = strtoul((char[]){ value[2], value[3], '\0' }, NULL, 16);
-		*end = (char)(byte ?: (unsigned char)*value);
-		if (byte)
+		*end = (char)(byte > 0 ? byte : *value);
+		if (byte > 0)
 			value += 3;
 	}
 	*end = '\0';

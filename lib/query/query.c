@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "query/query.h"
 
+#include "common/number.h"
 #include "common/suggest.h"
 #include "model/amount.h"
 #include "query/value.h"
@@ -45,12 +46,12 @@ static int set_events(struct query *query, char *value, struct error *error)
 
 static int set_depth(struct query *query, char *value, struct error *error)
 {
-	return value_number(value, 0, UINT32_MAX, &query->depth, error);
+	return number_parse_range(value, 0, UINT32_MAX, &query->depth, error);
 }
 
 static int set_top(struct query *query, char *value, struct error *error)
 {
-	return value_number(value, 1, UINT32_MAX, &query->top, error);
+	return number_parse_range(value, 1, UINT32_MAX, &query->top, error);
 }
 
 static int set_by(struct query *query, char *value, struct error *error)
@@ -85,7 +86,7 @@ static int set_format(struct query *query, char *value, struct error *error)
 static int set_since(struct query *query, char *value, struct error *error)
 {
 	query->has_since = true;
-	return value_number(value, 0, COUNT_MAX, &query->since, error);
+	return number_parse_range(value, 0, COUNT_MAX, &query->since, error);
 }
 
 static int set_window(struct query *query, char *value, struct error *error)

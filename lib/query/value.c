@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "query/value.h"
 
-#include <inttypes.h>
-
 #include "common/duration.h"
 #include "common/escape.h"
 #include "model/event.h"
@@ -22,19 +20,6 @@ int value_decode(char *text, struct error *error)
 	if (unescape_name(text) < 0)
 		return error_set(error, -EINVAL,
 				 "%% needs two hex digits other than 00; write %%25 for %% itself");
-	return 0;
-}
-
-int value_number(const char *text, uint64_t least, uint64_t most, uint64_t *number,
-		 struct error *error)
-{
-	uint64_t value = strtoull(text, NULL, 10); /* overflow gives more than any `most` */
-
-	if (!consists_of(text, "0123456789") || value < least || value > most)
-		return error_set(error, -EINVAL,
-				 "expected a whole number from %" PRIu64 " to %" PRIu64, least,
-				 most);
-	*number = value;
 	return 0;
 }
 

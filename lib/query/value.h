@@ -7,8 +7,6 @@
 /* Undoes URL encoding in place. */
 int value_decode(char *text, struct error *error);
 
-int value_number(const char *text, uint64_t least, uint64_t most, uint64_t *number,
-		 struct error *error);
 int value_flag(const char *text, bool *flag, struct error *error);
 
 /* More than 0. */

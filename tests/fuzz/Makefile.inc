@@ -8,6 +8,7 @@ fuzzers = \
 	%D%/fuzz-helper \
 	%D%/fuzz-labels \
 	%D%/fuzz-metric \
+	%D%/fuzz-number \
 	%D%/fuzz-process-status \
 	%D%/fuzz-query \
 	%D%/fuzz-ring
@@ -26,6 +27,7 @@ tests_fuzz_fuzz_events_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_helper_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_labels_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_metric_LDADD = $(fuzz_libs)
+tests_fuzz_fuzz_number_LDADD = $(fuzz_main) lib/libcommon.la
 tests_fuzz_fuzz_process_status_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_query_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_ring_LDADD = $(fuzz_libs)

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/utsname.h>
 
+#include "common/number.h"
 #include "engine/bpf/hooks.skel.h"
 
 /* Banks are paid for whether used or not, so they are small where CPUs are many. */
@@ -34,13 +35,12 @@ static int print_if_asked(enum libbpf_print_level level, const char *format, va_
 static bool can_allocate_in_hooks(void)
 {
 	struct utsname system;
-	unsigned long major;
-	char *rest;
+	const char *rest = system.release;
+	uint64_t major;
 
-	if (uname(&system) < 0)
+	if (uname(&system) < 0 || number_scan(&rest, 10, &major) < 0)
 		return false;
-	major = strtoul(system.release, &rest, 10);
-	return major > 6 || (major == 6 && *rest && strtoul(rest + 1, NULL, 10) >= 1);
+	return major > 6 || (major == 6 && *rest && number_leading(rest + 1) >= 1);
 }
 
 /* libbpf 1.1 has such a probe, but does not know the words that newer verifiers refuse with. */
