@@ -63,20 +63,10 @@ static void write_metrics(const struct writer *writer, const struct row *row)
 	text_close(writer->text, "},");
 }
 
-/* Those that can have a value, as found with counts that no formula would cancel by chance. */
 static void write_metric_names(const struct writer *writer)
 {
-	const struct snapshot *snapshot = writer->view->snapshot;
-	double counts[EVENTS_MAX];
-
-	for (size_t i = 0; i < snapshot->events->count; i++)
-		counts[i] = snapshot->states[i].status == EVENT_UNSUPPORTED
-				    ? NAN
-				    : 1e6 / (M_PI + (double)i);
 	text_string(writer->text, "\"metric_names\":[");
 	for (size_t i = 0; i < metric_plan_count(writer->plan); i++) {
-		if (!isfinite(metric_plan_compute(writer->plan, i, counts, NS_PER_S)))
-			continue;
 		text_quoted(writer->text, metric_plan_name(writer->plan, i));
 		text_string(writer->text, ",");
 	}

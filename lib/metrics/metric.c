@@ -162,6 +162,19 @@ int metric_set_check(const struct metric_set *set, const struct event_set *event
 	return 0;
 }
 
+static bool is_computable(const struct metric *metric, const struct event_set *events,
+			  uint8_t *found)
+{
+	if (!metric->origin)
+		return metric_find_aliases(&metric->formula, events, found);
+	if (find_keys(&metric->formula, events, found))
+		return false;
+	for (size_t k = 0; k < metric->formula.key_count; k++)
+		if (events->events[found[k]].unsupported[0])
+			return false;
+	return true;
+}
+
 struct metric_plan *metric_plan_new(const struct metric_set *set, const struct event_set *events)
 {
 	struct metric_plan *plan;
@@ -177,8 +190,7 @@ struct metric_plan *metric_plan_new(const struct metric_set *set, const struct e
 	for (size_t i = 0; i < set->count; i++) {
 		const struct metric *metric = set->metrics[i];
 
-		if (metric->origin ? !find_keys(&metric->formula, events, found)
-				   : metric_find_aliases(&metric->formula, events, found))
+		if (is_computable(metric, events, found))
 			plan->metrics[plan->count++] = (struct planned_metric){ metric, found };
 		found += metric->formula.key_count;
 	}

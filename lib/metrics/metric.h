@@ -32,7 +32,7 @@ int metric_set_define(struct metric_set *set, const char *name, const char *form
 int metric_set_check(const struct metric_set *set, const struct event_set *events,
 		     struct error *error);
 
-/* The metrics that these events allow, ready to compute. It borrows `set`. */
+/* The metrics whose events are all present and supported, ready to compute. It borrows `set`. */
 struct metric_plan;
 
 struct metric_plan *metric_plan_new(const struct metric_set *set, const struct event_set *events);
