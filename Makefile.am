@@ -5,7 +5,7 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -include build-config.h -I$(srcdir)/lib -I$(srcdir)/daemon -Idaemon \
 	-I$(srcdir)/client -DSYSCONFDIR='"$(sysconfdir)"' -DSBINDIR='"$(sbindir)"' \
 	$(SYSTEMD_CFLAGS) $(CGROUP_CFLAGS) $(JANSSON_CFLAGS) $(MHD_CFLAGS) $(CURL_CFLAGS) \
-	$(INIH_CFLAGS) $(CAP_CFLAGS) $(BPF_CFLAGS) $(NCURSES_CFLAGS)
+	$(MD_CFLAGS) $(CAP_CFLAGS) $(BPF_CFLAGS) $(NCURSES_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wstrict-prototypes \
 	-Wmissing-prototypes $(WERROR) $(SANITIZE)
 AM_LDFLAGS = -Wl,--as-needed
@@ -25,12 +25,12 @@ EXTRA_DIST += debian/cgperf.install debian/cgperf.postrm debian/changelog debian
 
 # From kept intervals to the answer to a query. Either program can link it.
 lib_libintervals_a_SOURCES =
-intervals_libs = lib/libintervals.a lib/libcommon.la $(JANSSON_LIBS) -lm
+intervals_libs = lib/libintervals.a lib/libcommon.la $(JANSSON_LIBS) $(MD_LIBS) -lm
 
 # Each program but for its main(), so that tests link what they need.
 daemon_libdaemon_a_SOURCES =
 daemon_libs = daemon/libdaemon.a $(intervals_libs) $(SYSTEMD_LIBS) $(CGROUP_LIBS) $(MHD_LIBS) \
-	$(INIH_LIBS) $(CAP_LIBS) $(PFM_LIBS) $(BPF_LIBS)
+	$(CAP_LIBS) $(PFM_LIBS) $(BPF_LIBS)
 client_libclient_a_SOURCES =
 client_libs = client/libclient.a $(libcgperf_parts) $(SYSTEMD_LIBS) $(CGROUP_LIBS) $(NCURSES_LIBS) -lm
 

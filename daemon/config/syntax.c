@@ -1,29 +1,16 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * Reads the sections and keys of one file with inih.
- *
- * inih sees each line only up to its `=`. How long a value may be, and what cuts it short, is
- * chosen when inih is built and differs between distributions, so values go around it.
- */
-#include <ini.h>
-
+/* Reads the sections and keys of one file. */
 #include "common/suggest.h"
 #include "config/entry.h"
 #include "config/lines.h"
-
-#define HEADER_SIZE 50 /* inih's room for the name of a section */
 
 struct reader {
 	struct config *config;
 	const char *path;
 	struct config_lines lines;
-	const char *value; /* of the line that inih has */
-	bool in_header;	   /* inih has a section's line */
-	bool pending;	   /* inih has a line with a key, and has not called back */
 	enum section section;
 	unsigned setting_lines[SETTINGS_COUNT]; /* where this file set each */
 	size_t first_definition;		/* of this file */
-	int result;
 	struct error *error;
 };
 
@@ -42,75 +29,25 @@ static char *trim(char *text)
 	return text + strspn(text, BLANKS);
 }
 
-static int refuse_line(const struct reader *reader)
+static int enter_section(struct reader *reader, char *line)
 {
-	const char *line = reader->lines.line;
-
-	if (line[0] == '[')
-		return error_set(reader->error, -EINVAL,
-				 "expected [SECTION] alone on its line, not \"%s\"", line);
-	return error_set(reader->error, -EINVAL,
-			 "expected KEY = VALUE, not \"%.200s\" (a value goes on after a line that "
-			 "ends in \\)",
-			 line);
-}
-
-/* Copies what inih may see of the line into `head`. Returns 1, or -EINVAL. */
-static int split_line(struct reader *reader, char *head, size_t size)
-{
-	char *line = trim(reader->lines.line);
-	bool section = line[0] == '[';
-	size_t length = strcspn(line, section ? "]" : "=:");
-
-	/* inih would cut a long name, and ignore what follows the bracket. */
-	if (!line[length] || length + 3 > (section ? HEADER_SIZE : size) ||
-	    (section && line[length + 1]))
-		return refuse_line(reader);
-	snprintf(head, size, "%.*s\n", (int)length + 1, line);
-	reader->value = trim(line + length + 1);
-	reader->pending = !section;
-	reader->in_header = section;
-	return 1;
-}
-
-static char *give_line(char *head, int size, void *data)
-{
-	struct reader *reader = data;
-	int r;
-
-	if (reader->result < 0)
-		return NULL;
-	/*
-	 * inih tells of a section only along with a key, so a header is followed by an empty one.
-	 */
-	if (reader->in_header) {
-		reader->in_header = false;
-		snprintf(head, (size_t)size, "=\n");
-		return head;
-	}
-	r = reader->pending ? refuse_line(reader)
-			    : config_lines_next(&reader->lines, reader->error);
-	if (r > 0)
-		r = split_line(reader, head, (size_t)size);
-	if (r < 0)
-		reader->result = at_line(reader, r);
-	return r > 0 ? head : NULL;
-}
-
-static int enter_section(struct reader *reader, const char *written)
-{
+	char *bracket = strchr(line, ']');
 	struct suggestion suggestion = { 0 };
-	char copy[HEADER_SIZE];
 
-	snprintf(copy, sizeof(copy), "%s", written);
-	suggestion.typed = trim(copy);
+	if (!bracket || bracket[1]) {
+		error_format(reader->error, "expected [SECTION] alone on its line, not \"%.200s\"",
+			     line);
+		return at_line(reader, -EINVAL);
+	}
+	*bracket = '\0';
+	suggestion.typed = trim(line + 1);
 	for (reader->section = 0; reader->section < SECTION_COUNT; reader->section++) {
 		if (strcasecmp(suggestion.typed, section_names[reader->section]) == 0)
 			return 0;
 		suggestion_offer(&suggestion, section_names[reader->section]);
 	}
-	error_format(reader->error, "unknown section [%s] (the nearest is [%s])", suggestion.typed,
-		     suggestion.nearest);
+	error_format(reader->error, "unknown section [%.200s] (the nearest is [%s])",
+		     suggestion.typed, suggestion.nearest);
 	return at_line(reader, -EINVAL);
 }
 
@@ -162,48 +99,52 @@ static int check_entry(struct reader *reader, const struct config_entry *entry)
 	return 0;
 }
 
-static int apply_line(struct reader *reader, const char *name)
+static int apply_line(struct reader *reader, char *line)
 {
-	size_t length = strlen(name);
-	bool append = length > 0 && name[length - 1] == '+';
-	auto_free char *key = strndup(name, length - append);
-	char origin[PATH_MAX + 16];
-	struct config_entry entry = { reader->section, key, reader->value, origin, append };
+	char origin[PATH_MAX + 16], *separator = strpbrk(line, "=:"), *key, *plus;
+	struct config_entry entry = { .section = reader->section, .origin = origin };
 
-	if (!key)
-		return error_no_memory(reader->error);
+	if (!separator || strchr("#;", line[0])) {
+		error_format(reader->error,
+			     "expected KEY = VALUE, not \"%.200s\" (a value goes on after a line "
+			     "that ends in \\)",
+			     line);
+		return at_line(reader, -EINVAL);
+	}
+	*separator = '\0';
+	key = trim(line);
+	plus = strrchr(key, '+');
+	entry.append = plus && !plus[1];
+	if (entry.append)
+		*plus = '\0';
 	config_normalize_key(key);
 	entry.key = trim(key);
+	entry.value = trim(separator + 1);
 	snprintf(origin, sizeof(origin), "%s:%u", reader->path, reader->lines.number);
 	if (check_entry(reader, &entry) < 0)
 		return at_line(reader, -EINVAL);
 	return config_apply(reader->config, &entry, reader->error);
 }
 
-static int take_key(void *data, const char *section, const char *name, const char *value UNUSED)
-{
-	struct reader *reader = data;
-
-	reader->result =
-		reader->pending ? apply_line(reader, name) : enter_section(reader, section);
-	reader->pending = false;
-	return reader->result == 0;
-}
-
 int config_read_text(struct config *config, const char *path, const char *text, size_t size,
 		     struct error *error)
 {
-	auto_free char *line = malloc(size + 1);
+	auto_free char *buffer = malloc(size + 1);
 	struct reader reader = { .config = config,
 				 .path = path,
-				 .lines = { .at = text, .end = text + size, .line = line },
+				 .lines = { .at = text, .end = text + size, .line = buffer },
 				 .first_definition = config->definition_count,
 				 .error = error };
-	int r = line ? ini_parse_stream(give_line, &reader, take_key, &reader) : -ENOMEM;
+	int r;
 
-	if (r < 0)
+	if (!buffer)
 		return error_no_memory(error);
-	if (r > 0 && reader.result == 0)
-		return at_line(&reader, refuse_line(&reader));
-	return reader.result;
+	while ((r = config_lines_next(&reader.lines, error)) > 0) {
+		char *line = trim(buffer);
+
+		r = line[0] == '[' ? enter_section(&reader, line) : apply_line(&reader, line);
+		if (r < 0)
+			return r;
+	}
+	return r < 0 ? at_line(&reader, r) : 0;
 }

@@ -7,7 +7,6 @@ lib_libintervals_a_SOURCES += \
 	%D%/keyed.c \
 	%D%/processes.c \
 	%D%/prometheus.c \
-	%D%/sha256.c %D%/sha256.h \
 	%D%/snapshot.c \
 	%D%/status.c \
 	%D%/text.c %D%/text.h

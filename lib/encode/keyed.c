@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* Totals in objects with short, plain keys, for agents such as collectd. */
 #include <ctype.h>
+#include <sha2.h>
 
 #include "encode/counts.h"
-#include "encode/sha256.h"
 
 #define DIGEST_DIGITS 32
 #define HINT_MAX (KEYED_NAME_MAX - 1 - DIGEST_DIGITS)
@@ -32,7 +32,7 @@ static bool copy_plainly(const char *path, size_t limit, char *name)
 void keyed_name(const char *path, char name[KEYED_NAME_MAX + 1])
 {
 	size_t length = strlen(path);
-	uint32_t digest[SHA256_WORDS];
+	char digest[SHA256_DIGEST_STRING_LENGTH];
 
 	if (streq(path, "/")) {
 		memcpy(name, "root", sizeof("root"));
@@ -41,9 +41,8 @@ void keyed_name(const char *path, char name[KEYED_NAME_MAX + 1])
 	if (copy_plainly(path + 1, KEYED_NAME_MAX, name) && !streq(name, "root"))
 		return;
 	copy_plainly((length - 1 <= HINT_MAX ? path : strrchr(path, '/')) + 1, HINT_MAX, name);
-	sha256(path, length, digest);
-	snprintf(strchr(name, '\0'), 1 + DIGEST_DIGITS + 1, "~%08x%08x%08x%08x", digest[0],
-		 digest[1], digest[2], digest[3]);
+	SHA256Data((const uint8_t *)path, length, digest);
+	snprintf(strchr(name, '\0'), 1 + DIGEST_DIGITS + 1, "~%.*s", DIGEST_DIGITS, digest);
 }
 
 void encode_keyed(struct text *text, const struct view *view)

@@ -26,7 +26,7 @@ SECTOR, FIRST_SECTOR, SECTORS = 512, 2048, 2**21
 
 DISK_PACKAGES = """
     adduser busybox curl dbus jq libcap2-bin procps systemd systemd-sysv udev
-    libbpf1 libcgroup2 libcurl3-gnutls libcurl4 libinih1 libjansson4 libmicrohttpd12
+    libbpf1 libcgroup2 libcurl3-gnutls libcurl4 libjansson4 libmd0 libmicrohttpd12
     libncursesw6 libpfm4
 """.split()
 
@@ -42,7 +42,7 @@ MASKED_UNITS = """
 
 SYSROOT_PACKAGES = """
     busybox-static curl jq libbpf-dev libc6-dev libcap-dev libcgroup-dev libcurl4-openssl-dev
-    libinih-dev libjansson-dev libmicrohttpd-dev libncurses-dev libpfm4-dev libsystemd-dev
+    libjansson-dev libmd-dev libmicrohttpd-dev libncurses-dev libpfm4-dev libsystemd-dev
     uthash-dev
 """.split()
 
