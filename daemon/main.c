@@ -105,7 +105,7 @@ static int run(int argc, char **argv, struct config **config, struct error *erro
 			&listeners, &helper, error);
 	if (!helper)
 		return r;
-	cgroup_set_deputy(helper_open_cgroup, helper);
+	root->fallback = (struct cgroup_opener){ helper_open_cgroup, helper };
 	r = privilege_drop_most((*config)->user, error);
 	if (r >= 0)
 		r = listeners_open(&listeners, *config, helper, error);

@@ -3,35 +3,23 @@
 
 #include <malloc.h>
 #include <signal.h>
-#include <sys/resource.h>
 #include <systemd/sd-daemon.h>
 
 #include "base/log.h"
 #include "base/timer.h"
 #include "common/duration.h"
 #include "common/escape.h"
+#include "counters/budget.h"
 #include "listeners.h"
 #include "privilege.h"
 #include "reload.h"
 #include "requests.h"
 
-#define CLIENTS_MAX 4096
-#define CLIENTS_MIN 8
-#define DESCRIPTORS_OWN 64 /* for the loops, the BPF objects and walks of the tree */
-
-/* What the counters may need, with room for a reload, comes first. */
 static unsigned max_clients(const struct manager *manager)
 {
-	uint64_t counters =
-		UINT64_C(2) * cpu_list_count(&manager->cpus) * (manager->events->count + 4);
-	struct rlimit limit = { 0 };
-	uint64_t spare;
-
-	getrlimit(RLIMIT_NOFILE, &limit);
-	spare = count_since(limit.rlim_cur, counters + DESCRIPTORS_OWN);
-	if (manager->engine == &native_engine)
-		spare = count_since(limit.rlim_cur / 4, DESCRIPTORS_OWN);
-	return (unsigned)MAX(CLIENTS_MIN, MIN(spare, CLIENTS_MAX));
+	return descriptor_budget(descriptor_limit(), cpu_list_count(&manager->cpus),
+				 manager->events->count, manager->engine == &native_engine)
+		.clients;
 }
 
 static struct server_settings server_settings(const struct manager *manager)
@@ -169,6 +157,7 @@ static int start_counting(struct manager *manager, struct event_specs *specs, st
 		.engine = manager->config->engine,
 		.root = manager->root,
 		.opener = { helper_open_counter, manager->helper },
+		.cgroup_opener = { helper_open_cgroup, manager->helper },
 		.cpus = manager->cpus,
 		.max_cgroups = manager->config->max_cgroups,
 		.ring_bytes = manager->config->ring_bytes,

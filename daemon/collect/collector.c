@@ -12,9 +12,6 @@
 /* Where there is no udev, this is how a CPU that comes online is noticed between ticks. */
 #define CPU_POLL_NS (250 * NS_PER_MS)
 
-/* Scans that keep being asked for take at most a twentieth of the time. */
-#define SCAN_BACKOFF 20
-
 #define SKEW_WARNING_NS (60 * NS_PER_S)
 
 static const struct engine_ops *const engines[] = {
@@ -27,6 +24,7 @@ static const struct engine_ops *const engines[] = {
 
 struct collector {
 	struct engine_context context;
+	struct cgroup_root root; /* a copy, with this thread's fallback */
 	struct engine *engine;
 	char reason[2 * sizeof(struct error)];
 	struct process_counts process_counts;
@@ -38,7 +36,7 @@ struct collector {
 	sd_device_monitor *hotplug;
 	sd_event_source *cpu_poll;
 
-	uint64_t opened_ns, collected_ns, next_scan_ns; /* CLOCK_MONOTONIC */
+	uint64_t opened_ns, collected_ns; /* CLOCK_MONOTONIC */
 	uint64_t gap_told_ns, skew_ns, skew_warning_ends_ns;
 };
 
@@ -48,25 +46,11 @@ static void update_cpus(struct collector *collector)
 		timer_set(collector->cpu_poll, now_ns(CLOCK_MONOTONIC) + CPU_POLL_NS);
 }
 
-static void scan_if_due(struct collector *collector)
-{
-	uint64_t start_ns = now_ns(CLOCK_MONOTONIC);
-	int r;
-
-	if (!tree_wants_scan(collector->context.tree) || start_ns < collector->next_scan_ns)
-		return;
-	r = cgroup_scan(collector->context.root, collector->context.tree);
-	if (r < 0)
-		log_warning("cannot scan %s: %s", collector->context.root->path, strerror(-r));
-	collector->next_scan_ns = start_ns + SCAN_BACKOFF * (now_ns(CLOCK_MONOTONIC) - start_ns);
-}
-
 static void collect(struct collector *collector)
 {
 	struct engine *engine = collector->engine;
 	struct cpu_list dead = { 0 };
 
-	scan_if_due(collector);
 	engine->cut_ns = now_ns(CLOCK_MONOTONIC);
 	engine->ops->collect(engine, &dead);
 	uncore_collect(&collector->uncore, collector->context.ledger,
@@ -339,10 +323,12 @@ int collector_new(sd_event *loop, const struct collector_settings *settings,
 		return error_no_memory(error);
 	}
 	collector->specs = specs;
+	collector->root = *settings->root;
+	collector->root.fallback = settings->cgroup_opener;
 	collector->context = (struct engine_context){
 		.loop = loop,
 		.process_counts = &collector->process_counts,
-		.root = settings->root,
+		.root = &collector->root,
 		.opener = settings->opener,
 		.cpus = settings->cpus,
 		.max_cgroups = settings->max_cgroups,

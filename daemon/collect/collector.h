@@ -8,6 +8,7 @@ struct collector_settings {
 	const char *engine; /* a name, or "auto" */
 	const struct cgroup_root *root;
 	struct opener opener;
+	struct cgroup_opener cgroup_opener; /* in place of the root's fallback */
 	struct cpu_list cpus;
 	size_t max_cgroups, ring_bytes;
 };

@@ -5,15 +5,11 @@
 #include <fcntl.h>
 #include <sys/inotify.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 
 #define WATCHED (IN_CREATE | IN_DELETE | IN_MOVED_FROM | IN_MOVED_TO | IN_ONLYDIR)
 
-/* Walks take no more than one part in this many of the time. */
-#define WALK_RARITY 20
-
 /* While some directories have no watch, the tree is walked this often. */
-#define BLIND_WALK_NS NS_PER_S
+#define POLL_NS NS_PER_S
 
 struct subscription {
 	uint64_t id;
@@ -24,6 +20,7 @@ struct subscription {
 struct cgroup_watch {
 	const struct cgroup_root *root;
 	struct tree *tree;
+	struct cgroup_scanner scanner;
 	struct cgroup_informant informant;
 	int fd; /* a negative errno if the user has no inotify instance left */
 	sd_event_source *source;
@@ -32,9 +29,7 @@ struct cgroup_watch {
 	uint64_t *expected;
 	size_t expected_count, expected_capacity;
 
-	bool stale;    /* news was lost */
-	int blindness; /* the negative errno with which a directory was left unwatched, or 0 */
-	uint64_t walk_end_ns, walk_cost_ns;
+	int unwatched; /* the negative errno with which a directory was left so, or 0 */
 	uint64_t overflows;
 };
 
@@ -98,84 +93,31 @@ void cgroup_watch_forget(struct cgroup_watch *watch, uint64_t id)
 	free(subscription);
 }
 
-/*
- * A cgroup_visitor. It subscribes before the walk lists the children, so that none slips through.
- */
-static int note_cgroup(void *userdata, int fd, uint64_t id, uint64_t parent_id, const char *name,
-		       UNUSED unsigned depth)
+/* For the scanner, which lists the children only afterwards, so that none slips through. */
+static void on_found(void *userdata, int fd, const struct node *node)
 {
 	struct cgroup_watch *watch = userdata;
-	int r = tree_add(watch->tree, id, parent_id, name);
-	struct node *node = tree_find(watch->tree, id);
+	int r = fd < 0 ? fd : subscribe(watch, fd, node->id);
 
-	if (r < 0 || node->removed) {
-		/*
-		 * If it was taken for removed in error, it can come back once it has left the
-		 * tree.
-		 */
-		watch->stale = true;
-		return 0;
-	}
-	r = fd < 0 ? fd : subscribe(watch, fd, id);
-	if (r < 0 && fd != -ENOENT)
-		watch->blindness = r;
-	if (fd >= 0)
-		return 0;
-
-	/* What is below it cannot be seen, which does not show that it is gone. */
-	tree_for_each(below, node)
-		if (below != node)
-			tree_add(watch->tree, below->id, below->parent->id, below->name);
-	return 0;
-}
-
-static int walk_all(struct cgroup_watch *watch)
-{
-	uint64_t start_ns = now_ns(CLOCK_THREAD_CPUTIME_ID);
-	int r;
-
-	watch->stale = false;
-	watch->blindness = subscribe(watch, watch->root->fd, watch->root->id);
-	tree_scan_begin(watch->tree);
-	r = cgroup_walk(watch->root->fd, note_cgroup, watch);
-	tree_scan_end(watch->tree, r == 0);
-	watch->stale |= r < 0;
-	watch->walk_cost_ns = now_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
-	watch->walk_end_ns = now_ns(CLOCK_MONOTONIC);
-	return r;
-}
-
-static bool walk_is_due(const struct cgroup_watch *watch)
-{
-	uint64_t rested_ns = now_ns(CLOCK_MONOTONIC) - watch->walk_end_ns;
-
-	return rested_ns >= watch->walk_cost_ns * WALK_RARITY &&
-	       (watch->stale || (watch->blindness && rested_ns >= BLIND_WALK_NS));
-}
-
-static int open_child(int directory, const char *name, uint64_t *id)
-{
-	auto_close int fd = cgroup_openat(directory, name, O_DIRECTORY);
-	struct stat status;
-
-	if (fd < 0)
-		return fd;
-	if (fstat(fd, &status) < 0)
-		return -errno;
-	*id = status.st_ino;
-	return take_fd(&fd);
+	/* A whole scan begins with the root, and comes to each unwatched directory again. */
+	if (!node->parent || (r < 0 && fd != -ENOENT))
+		watch->unwatched = r;
 }
 
 /*
  * The kernel announces a cgroup before its directory can be found. Listing the parent waits for a
  * mkdir that is under way there.
  */
-static int open_child_after_mkdir(int directory, const char *name, uint64_t *id)
+static int open_child(const struct cgroup_watch *watch, int directory, const char *name,
+		      bool announced)
 {
+	int fd = cgroup_openat(watch->root, directory, name, O_DIRECTORY);
 	struct dirent64 entry;
 
+	if (fd != -ENOENT || !announced)
+		return fd;
 	getdents64(directory, &entry, sizeof(entry));
-	return open_child(directory, name, id);
+	return cgroup_openat(watch->root, directory, name, O_DIRECTORY);
 }
 
 static int note_rename(void *userdata, UNUSED int fd, uint64_t id, uint64_t parent_id,
@@ -192,8 +134,8 @@ void cgroup_watch_find_renames(struct cgroup_watch *watch, const struct node *pa
 {
 	auto_close int directory = cgroup_open_node(watch->root, parent);
 
-	if (directory < 0 || cgroup_walk(directory, note_rename, watch->tree) < 0)
-		watch->stale = true;
+	if (directory < 0 || cgroup_walk(watch->root, directory, note_rename, watch->tree) < 0)
+		tree_request_scan(watch->tree);
 }
 
 static void adopt(struct cgroup_watch *watch, int fd, uint64_t id, const struct node *parent,
@@ -201,9 +143,9 @@ static void adopt(struct cgroup_watch *watch, int fd, uint64_t id, const struct 
 {
 	bool known = find_subscription(watch, id);
 
-	note_cgroup(watch, fd, id, parent->id, name, 0);
-	if (!known && cgroup_walk(fd, note_cgroup, watch) < 0)
-		watch->stale = true;
+	cgroup_scan_visit(&watch->scanner, fd, id, parent->id, name, 0);
+	if (!known && cgroup_walk(watch->root, fd, cgroup_scan_visit, &watch->scanner) < 0)
+		tree_request_scan(watch->tree);
 }
 
 /* Makes the tree agree with the file system on one name. `deleted` if an event said so. */
@@ -213,18 +155,16 @@ static void reconcile(struct cgroup_watch *watch, const struct node *parent, con
 	const struct node *node = tree_child(watch->tree, parent, name);
 	auto_close int directory = cgroup_open_node(watch->root, parent);
 	bool renames = watch->root->version == 1;
-	uint64_t id = 0;
-	auto_close int fd = directory < 0 ? directory : open_child(directory, name, &id);
+	auto_close int fd = directory < 0 ? directory : open_child(watch, directory, name, node);
+	uint64_t id = cgroup_id_of(fd);
 
-	if (fd == -ENOENT && directory >= 0 && node)
-		fd = open_child_after_mkdir(directory, name, &id);
 	/* The one that had the name must not be taken for removed if it only has another now. */
 	if (fd >= 0 && renames && node && node->id != id)
 		cgroup_watch_find_renames(watch, parent);
 	if (fd >= 0)
 		adopt(watch, fd, id, parent, name);
 	else if (fd != -ENOENT || (renames && (directory < 0 || (node && !deleted))))
-		watch->stale = true;
+		tree_request_scan(watch->tree);
 	else if (node)
 		tree_remove(watch->tree, node->id);
 }
@@ -236,7 +176,7 @@ static void handle(struct cgroup_watch *watch, const struct inotify_event *event
 
 	if (event->mask & IN_Q_OVERFLOW) {
 		watch->overflows++;
-		watch->stale = true;
+		tree_request_scan(watch->tree);
 	}
 	HASH_FIND(by_wd, watch->by_wd, &event->wd, sizeof(event->wd), subscription);
 	parent = subscription ? tree_find(watch->tree, subscription->id) : NULL;
@@ -291,7 +231,7 @@ void cgroup_watch_expect(struct cgroup_watch *watch, uint64_t id)
 	if (GROW(watch->expected, watch->expected_capacity, watch->expected_count + 1))
 		watch->expected[watch->expected_count++] = id;
 	else
-		watch->stale = true;
+		tree_request_scan(watch->tree);
 }
 
 /* No event tells of one that came and went before its parent had a watch. */
@@ -308,16 +248,18 @@ static void confirm_expected(struct cgroup_watch *watch)
 		if (name)
 			reconcile(watch, node->parent, name, false);
 		else
-			watch->stale = true;
+			tree_request_scan(watch->tree);
 	}
 	watch->expected_count = 0;
 }
 
-int cgroup_watch_sync(struct cgroup_watch *watch)
+int cgroup_watch_sync(struct cgroup_watch *watch, struct error *error)
 {
 	read_queued(watch);
 	confirm_expected(watch);
-	return walk_is_due(watch) ? walk_all(watch) : 0;
+	if (watch->unwatched && now_ns(CLOCK_MONOTONIC) - watch->scanner.ended_ns >= POLL_NS)
+		tree_request_scan(watch->tree);
+	return cgroup_scan_if_due(&watch->scanner, error);
 }
 
 const char *cgroup_watch_report(const struct cgroup_watch *watch, const char *section,
@@ -331,13 +273,13 @@ const char *cgroup_watch_report(const struct cgroup_watch *watch, const char *se
 	if (watch->fd < 0)
 		return "no inotify instance was to be had, so cgroups are found late; raise "
 		       "fs.inotify.max_user_instances and restart";
-	if (watch->blindness == -ENOSPC)
+	if (watch->unwatched == -ENOSPC)
 		return "inotify watches have run out, so some cgroups are found late; raise "
 		       "fs.inotify.max_user_watches";
-	if (watch->blindness == -EACCES)
+	if (watch->unwatched == -EACCES)
 		return "some cgroup directories cannot be watched, so cgroups in them are found "
 		       "late; let the daemon's user read them";
-	if (watch->blindness)
+	if (watch->unwatched)
 		return "some cgroup directories cannot be watched, so cgroups in them are found "
 		       "late; check the daemon's memory, its descriptors and that /proc is mounted";
 	return NULL;
@@ -358,7 +300,7 @@ int cgroup_watch_new(sd_event *loop, const struct cgroup_root *root, struct tree
 		.tree = tree,
 		.informant = informant,
 		.fd = fd < 0 ? -errno : fd,
-		.stale = true,
+		.scanner = { .root = root, .tree = tree, .found = on_found, .userdata = watch },
 	};
 	if (fd >= 0)
 		r = sd_event_add_io(loop, &watch->source, fd, EPOLLIN, on_events, watch);

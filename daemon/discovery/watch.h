@@ -7,7 +7,7 @@
 
 #include <systemd/sd-event.h>
 
-#include "host/cgroup-root.h"
+#include "discovery/scan.h"
 
 /*
  * For a caller that hears of new cgroups in another way too. It is called after events have been
@@ -28,10 +28,10 @@ void cgroup_watch_free(struct cgroup_watch *watch);
 DEFINE_CLEANUP(struct cgroup_watch *, cgroup_watch_free)
 
 /*
- * Acts on the events that have come so far, as the loop does when they come, and walks the whole
- * tree if they cannot be relied on. Only a walk can fail.
+ * Acts on the events that have come so far, as the loop does when they come, and then calls
+ * cgroup_scan_if_due(), whose result it returns.
  */
-int cgroup_watch_sync(struct cgroup_watch *watch);
+int cgroup_watch_sync(struct cgroup_watch *watch, struct error *error);
 
 /*
  * The caller has added this cgroup to the tree. The next sync finds out whether it is still there.

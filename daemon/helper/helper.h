@@ -18,7 +18,7 @@ DEFINE_CLEANUP(struct helper *, helper_free)
 /* Hangs up when the helper has died, or has failed to answer in time. Not for reading. */
 int helper_socket(const struct helper *helper);
 
-/* These return a descriptor or a negative errno. The first two fit an opener and a deputy. */
+/* These return a descriptor or a negative errno. The first two fit the two openers. */
 int helper_open_counter(void *helper, const struct counter_request *request);
 int helper_open_cgroup(void *helper, int directory, const char *name);
 int helper_open_socket(struct helper *helper, enum listener_kind kind, struct error *error);

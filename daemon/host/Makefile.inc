@@ -2,7 +2,7 @@
 
 daemon_libdaemon_a_SOURCES += \
 	%D%/cgroup-root.c %D%/cgroup-root.h \
-	%D%/cgroup-walk.c \
+	%D%/cgroup-walk.c %D%/cgroup-walk.h \
 	%D%/cpu-list.c %D%/cpu-list.h \
 	%D%/process-status.c %D%/process-status.h \
 	%D%/processes.c %D%/processes.h \

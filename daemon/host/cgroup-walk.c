@@ -1,68 +1,39 @@
 /* SPDX-License-Identifier: MIT */
-/* Reaches cgroups one name at a time, since a path can be longer than PATH_MAX. */
+#include "host/cgroup-walk.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <stddef.h>
 #include <sys/stat.h>
 
-#include "host/cgroup-root.h"
-
-static struct {
-	int (*open)(void *userdata, int directory, const char *name);
-	void *userdata;
-} deputy;
-
-void cgroup_set_deputy(int (*open)(void *userdata, int directory, const char *name), void *userdata)
-{
-	deputy.open = open;
-	deputy.userdata = userdata;
-}
-
-int cgroup_openat(int directory, const char *name, int flags)
+int cgroup_openat(const struct cgroup_root *root, int directory, const char *name, int flags)
 {
 	int fd = openat(directory, name, flags | O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
 
-	if (fd >= 0)
-		return fd;
-	return errno == EACCES && deputy.open ? deputy.open(deputy.userdata, directory, name)
-					      : -errno;
+	if (fd < 0 && errno == EACCES && root->fallback.open)
+		return root->fallback.open(root->fallback.userdata, directory, name);
+	return fd < 0 ? -errno : fd;
 }
 
-static int open_directory(int parent, const char *name)
+void cgroup_descend(const struct cgroup_root *root, int *fd, const char *name)
 {
-	return cgroup_openat(parent, name, O_DIRECTORY);
-}
-
-/* Replaces `*fd`, with a negative errno if need be. */
-static void descend(int *fd, const char *name)
-{
-	int next = open_directory(*fd, name);
+	int next = cgroup_openat(root, *fd, name, O_DIRECTORY);
 
 	close(*fd);
 	*fd = next;
 }
 
-int cgroup_open_node(const struct cgroup_root *root, const struct node *node)
+uint64_t cgroup_id_of(int fd)
 {
-	auto_free const char **names = calloc(node->depth + 1, sizeof(char *));
-	auto_close int fd = open_directory(root->fd, ".");
 	struct stat status;
 
-	if (!names)
-		return -ENOMEM;
-	for (const struct node *above = node; above; above = above->parent)
-		names[above->depth] = above->name;
-	for (unsigned depth = 1; fd >= 0 && depth <= node->depth; depth++)
-		descend(&fd, names[depth]);
-	if (fd >= 0 && (fstat(fd, &status) < 0 || status.st_ino != node->id))
-		return -ENOENT;
-	return take_fd(&fd);
+	return fd >= 0 && fstat(fd, &status) == 0 ? status.st_ino : 0;
 }
 
 int cgroup_open_path(const struct cgroup_root *root, const char *path)
 {
 	auto_free char *copy = strdup(path);
-	auto_close int fd = open_directory(root->fd, ".");
+	auto_close int fd = cgroup_openat(root, root->fd, ".", O_DIRECTORY);
 	char *rest = copy;
 	const char *name;
 
@@ -72,7 +43,7 @@ int cgroup_open_path(const struct cgroup_root *root, const char *path)
 		if (streq(name, ".") || streq(name, ".."))
 			return -ENOENT;
 		if (name[0])
-			descend(&fd, name);
+			cgroup_descend(root, &fd, name);
 	}
 	return fd == -ENOTDIR ? -ENOENT : take_fd(&fd);
 }
@@ -85,6 +56,7 @@ struct pending {
 };
 
 struct walk {
+	const struct cgroup_root *root;
 	struct pending *stack;
 	size_t count, capacity;
 	int fd; /* the parent of the top of the stack, or below it */
@@ -130,18 +102,13 @@ static int push_children(struct walk *walk, int fd, uint64_t id, unsigned depth)
 static int open_pending(struct walk *walk, const struct pending *next)
 {
 	auto_close int fd = -1;
-	struct stat status;
 
 	for (; walk->fd >= 0 && walk->depth >= next->depth; walk->depth--)
-		descend(&walk->fd, "..");
+		cgroup_descend(walk->root, &walk->fd, "..");
 	if (walk->fd < 0)
 		return walk->fd;
-	fd = open_directory(walk->fd, next->name);
-	if (fd < 0)
-		return fd;
-	if (fstat(fd, &status) < 0)
-		return -errno;
-	return status.st_ino == next->id ? take_fd(&fd) : -ENOENT;
+	fd = cgroup_openat(walk->root, walk->fd, next->name, O_DIRECTORY);
+	return fd < 0 || cgroup_id_of(fd) == next->id ? take_fd(&fd) : -ENOENT;
 }
 
 static bool is_leaf(int fd)
@@ -173,50 +140,16 @@ static int step(struct walk *walk, cgroup_visitor visit, void *userdata)
 	return r;
 }
 
-int cgroup_walk(int fd, cgroup_visitor visit, void *userdata)
+int cgroup_walk(const struct cgroup_root *root, int fd, cgroup_visitor visit, void *userdata)
 {
-	CLEANUP(walk_release) struct walk walk = { .fd = open_directory(fd, ".") };
-	struct stat status;
+	CLEANUP(walk_release) struct walk walk = { .root = root };
 	int r;
 
+	walk.fd = cgroup_openat(root, fd, ".", O_DIRECTORY);
 	if (walk.fd < 0)
 		return walk.fd;
-	if (fstat(walk.fd, &status) < 0)
-		return -errno;
-	r = push_children(&walk, walk.fd, status.st_ino, 0);
+	r = push_children(&walk, walk.fd, cgroup_id_of(walk.fd), 0);
 	while (r == 0 && walk.count > 0)
 		r = step(&walk, visit, userdata);
-	return r;
-}
-
-static int note_cgroup(void *userdata, int fd, uint64_t id, uint64_t parent_id, const char *name,
-		       UNUSED unsigned depth)
-{
-	struct tree *tree = userdata;
-	struct node *node;
-
-	/* On -ENOENT it may only have been renamed, so it is noted all the same. */
-	if (tree_add(tree, id, parent_id, name) < 0 || fd >= 0)
-		return 0;
-	if (fd != -EACCES && fd != -ENOENT)
-		return fd;
-
-	/* What is below it cannot be seen, which does not show that it is gone. */
-	node = tree_find(tree, id);
-	tree_for_each(below, node)
-		if (below != node)
-			tree_add(tree, below->id, below->parent->id, below->name);
-	return 0;
-}
-
-int cgroup_scan(const struct cgroup_root *root, struct tree *tree)
-{
-	int r;
-
-	tree_scan_begin(tree);
-	r = cgroup_walk(root->fd, note_cgroup, tree);
-	tree_scan_end(tree, r == 0);
-	if (r < 0)
-		tree_request_scan(tree);
 	return r;
 }

@@ -5,6 +5,7 @@
 
 #include "common/escape.h"
 #include "common/number.h"
+#include "host/cgroup-walk.h"
 #include "host/process-status.h"
 
 struct listing {
@@ -71,7 +72,7 @@ static int add_process(struct listing *listing, pid_t pid)
 static int add_members(struct listing *listing, int cgroup_fd, int *failure)
 {
 	const char *name = listing->by_thread ? "cgroup.threads" : "cgroup.procs";
-	auto_close int fd = cgroup_openat(cgroup_fd, name, 0);
+	auto_close int fd = cgroup_openat(listing->root, cgroup_fd, name, 0);
 	auto_fclose FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
 	char line[32];
 
@@ -185,7 +186,7 @@ static int list_subtree(struct listing *listing, const char *path)
 		return r;
 	/* This stands unless a visit fails, and says more. */
 	error_format(listing->error, "cannot walk the cgroups below %s", path);
-	r = cgroup_walk(fd, visit, listing);
+	r = cgroup_walk(listing->root, fd, visit, listing);
 	return is_gone(r) ? 0 : r;
 }
 

@@ -83,7 +83,7 @@ void tree_drop(struct tree *tree, struct node *node);
 void tree_scan_begin(struct tree *tree);
 void tree_scan_end(struct tree *tree, bool complete);
 
-/* News of some cgroups was lost. The collector scans when the tree wants it. */
+/* Some cgroups may have come or gone unnoticed. Beginning a scan clears this. */
 void tree_request_scan(struct tree *tree);
 bool tree_wants_scan(const struct tree *tree);
 

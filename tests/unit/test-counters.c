@@ -5,6 +5,7 @@
 #include "../support/books.h"
 #include "../support/unit.h"
 #include "collect/uncore.h"
+#include "counters/budget.h"
 #include "counters/countable.h"
 #include "counters/probe.h"
 
@@ -239,6 +240,25 @@ START_TEST(a_probe_fails_as_the_daemon_does_if_one_kind_of_core_lacks_the_event)
 	ck_assert_int_lt(probe_event(&spec, &cpus), 0);
 }
 
+START_TEST(counters_and_clients_together_stay_within_the_descriptor_limit)
+{
+	ck_assert_uint_eq(descriptor_budget(1024, 4, 8, false).clients, 864);
+	ck_assert_uint_eq(descriptor_budget(1024, 512, 8, false).clients, 8);
+	ck_assert_uint_eq(descriptor_budget(UINT64_MAX, 512, 64, false).clients, 4096);
+	ck_assert_uint_eq(descriptor_budget(1024, 4, 8, true).counters, 704);
+	ck_assert_uint_eq(descriptor_budget(1 << 20, 4, 8, true).counters, (1 << 20) - 4160);
+	ck_assert_uint_eq(descriptor_budget(16, 4, 8, true).counters, 0);
+
+	for (uint64_t limit = 256; limit < 40000; limit += 61) {
+		for (int per_cgroup = 0; per_cgroup < 2; per_cgroup++) {
+			struct descriptor_budget budget =
+				descriptor_budget(limit, 4, 8, per_cgroup);
+
+			ck_assert_uint_le(budget.counters + budget.clients + 64, limit);
+		}
+	}
+}
+
 void add_tests(TCase *tests)
 {
 	tcase_add_checked_fixture(tests, setup, NULL);
@@ -248,6 +268,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, uncore_events_are_opened_once_for_each_box_and_belong_to_the_system);
 	tcase_add_test(tests, a_year_of_energy_fits_in_a_total_and_no_fraction_is_lost);
 	tcase_add_test(tests, an_event_that_cannot_be_counted_leaves_the_rest_of_its_group);
+	tcase_add_test(tests, counters_and_clients_together_stay_within_the_descriptor_limit);
 	tcase_add_loop_test(
 		tests, a_probe_fails_as_the_daemon_does_if_one_kind_of_core_lacks_the_event, 0, 2);
 }

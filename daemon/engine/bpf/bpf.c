@@ -3,6 +3,7 @@
 #include <bpf/bpf.h>
 
 #include "base/log.h"
+#include "discovery/scan.h"
 #include "engine/bpf/news.h"
 #include "engine/bpf/station.h"
 
@@ -14,6 +15,7 @@ struct bpf_engine {
 	struct program program;
 	struct news_reader news;
 	sd_event_source *news_source;
+	struct cgroup_scanner scanner;
 	struct station **stations; /* by CPU; NULL where it is not armed */
 
 	unsigned bank; /* the one that the hooks fill; during a collection, the one that they turn
@@ -136,11 +138,8 @@ static void collect(struct engine *engine, struct cpu_list *dead)
 
 	if (!bpf->collecting) {
 		read_news(bpf);
-		/* Now, so that the cgroups whose news was lost have their names when they are
-		 * charged. */
-		if (bpf->news.missed_cgroups)
-			cgroup_scan(bpf->context->root, bpf->context->tree);
-		bpf->news.missed_cgroups = false;
+		/* Now, so that cgroups that went unannounced have names when they are charged. */
+		cgroup_scan_if_due(&bpf->scanner, NULL);
 		tree_cut(bpf->context->tree);
 		engine->cut_ns = now_ns(CLOCK_MONOTONIC);
 		bpf->bank ^= 1;
@@ -241,13 +240,14 @@ static int start(const struct engine_context *context, struct engine **result, s
 	if (r >= 0)
 		r = sd_event_add_io(context->loop, &bpf->news_source, bpf->program.news_fd, EPOLLIN,
 				    on_news, bpf);
-	if (r >= 0)
-		r = cgroup_scan(context->root, context->tree);
 	if (r < 0)
 		return error_set(error, r, "cannot follow the cgroups in %s: %s",
 				 context->root->path, strerror(-r));
-	*result = TAKE(engine);
-	return 0;
+	bpf->scanner = (struct cgroup_scanner){ .root = context->root, .tree = context->tree };
+	r = cgroup_scan_if_due(&bpf->scanner, error);
+	if (r == 0)
+		*result = TAKE(engine);
+	return r;
 }
 
 const struct engine_ops bpf_engine = {

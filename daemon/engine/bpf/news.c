@@ -39,7 +39,8 @@ void news_read(struct news_reader *reader)
 
 	reader->bytes_read = 0;
 	ring_buffer__consume(reader->ring);
-	reader->missed_cgroups |= lost != reader->lost_seen;
+	if (lost != reader->lost_seen)
+		tree_request_scan(reader->context->tree);
 	reader->lost_seen = lost;
 }
 

@@ -10,10 +10,7 @@ struct news_reader {
 	struct ring_buffer *ring;
 	uint64_t lost_seen;
 	size_t bytes_read;
-
-	/* The caller clears these. */
-	struct cpu_list stale; /* CPUs running a task that has moved */
-	bool missed_cgroups;
+	struct cpu_list stale; /* CPUs running a task that has moved; the caller clears them */
 };
 
 int news_reader_init(struct news_reader *reader, const struct engine_context *context,

@@ -1,15 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "engine/native/metered.h"
 
-#include <sys/resource.h>
-
 #include "base/log.h"
-
-/* Of the descriptors, a quarter and at most this many are left for clients. */
-#define CLIENT_DESCRIPTORS_MAX 4096
-
-/* For the loops, the sockets, walks and the counters that belong to no cgroup. */
-#define OTHER_DESCRIPTORS 64
+#include "counters/budget.h"
+#include "discovery/scan.h"
 
 struct meter *metered_find(const struct node *node, unsigned cpu)
 {
@@ -180,8 +174,8 @@ void metered_make_room(struct metered *metered)
 static void plan(struct metered *metered, unsigned armed, const struct event_specs *specs)
 {
 	struct cpu_list cpus = metered->context->cpus, online;
-	struct rlimit limit = { 0 };
-	size_t each = 0, taken;
+	uint64_t budget = descriptor_budget(descriptor_limit(), 0, 0, true).counters;
+	size_t each = 0;
 
 	if (cpu_list_read("/sys/devices/system/cpu/online", &online, NULL) == 0)
 		cpu_list_intersect(&cpus, &online);
@@ -190,11 +184,9 @@ static void plan(struct metered *metered, unsigned armed, const struct event_spe
 		for (size_t i = 0; i < specs->count; i++)
 			each += counter_part(&specs->specs[i], cpu) >= 0;
 
-	getrlimit(RLIMIT_NOFILE, &limit);
-	taken = MIN(limit.rlim_cur / 4, CLIENT_DESCRIPTORS_MAX) + OTHER_DESCRIPTORS + each +
-		cpu_list_count(&cpus);
 	metered->descriptors_each = each;
-	metered->most = count_since(limit.rlim_cur, taken) / MAX(each, 1);
+	/* The system has counters too, and a clock on each CPU. */
+	metered->most = count_since(budget, each + cpu_list_count(&cpus)) / MAX(each, 1);
 }
 
 int metered_arm(struct metered *metered, unsigned cpu, const struct event_specs *specs,

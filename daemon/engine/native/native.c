@@ -77,7 +77,7 @@ static void native_collect(struct engine *engine, struct cpu_list *dead)
 {
 	struct native *native = native_of(engine);
 
-	cgroup_watch_sync(native->watch);
+	cgroup_watch_sync(native->watch, NULL);
 	tree_cut(native->context->tree);
 	engine->cut_ns = now_ns(CLOCK_MONOTONIC);
 	/* The system's counters first, so that the interval ends at one time on all CPUs. */
@@ -114,14 +114,8 @@ static int native_arm(struct engine *engine, unsigned cpu, const struct event_sp
 	stopwatch_resume(&native->cpus[cpu].clock);
 	if (r == 0)
 		r = metered_arm(&native->metered, cpu, specs, error);
-	if (r < 0)
-		return r;
-
-	/* The first walk is here: only the events say how many cgroups there is room for. */
-	r = cgroup_watch_sync(native->watch);
-	if (r < 0)
-		return error_set(error, r, "cannot list %s: %s", context->root->path, strerror(-r));
-	return 0;
+	/* The first scan is here: only the events say how many cgroups there is room for. */
+	return r < 0 ? r : cgroup_watch_sync(native->watch, error);
 }
 
 static void native_disarm(struct engine *engine, unsigned cpu)

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "engine/ring/names.h"
 
-#include <sys/stat.h>
-
 /* The kernel cuts a path off at this length, and says "//enomem" if it has no room for it. */
 #define ANNOUNCED_PATH_MAX (PATH_MAX - sizeof(uint64_t) - 1)
 
@@ -47,9 +45,8 @@ static void learn_root(struct names *names, const struct name *name)
 {
 	for (const char *tail = name->path; tail; tail = strchr(tail + 1, '/')) {
 		auto_close int fd = cgroup_open_path(names->root, tail);
-		struct stat status;
 
-		if (fd >= 0 && fstat(fd, &status) == 0 && status.st_ino == name->id) {
+		if (cgroup_id_of(fd) == name->id) {
 			free(names->learnt_root);
 			names->learnt_root = strndup(name->path, (size_t)(tail - name->path));
 			return;

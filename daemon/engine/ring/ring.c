@@ -46,7 +46,7 @@ static int on_filling(UNUSED sd_event_source *source, UNUSED int fd, UNUSED uint
 	struct ring *ring = userdata;
 
 	each_cpu(ring, ring_cpu_mark);
-	cgroup_watch_sync(ring->watch);
+	cgroup_watch_sync(ring->watch, NULL);
 	each_cpu(ring, ring_cpu_take_samples);
 	return 0;
 }
@@ -84,7 +84,7 @@ static void ring_collect(struct engine *engine, struct cpu_list *dead)
 	struct ring *ring = ring_of(engine);
 
 	each_cpu(ring, ring_cpu_mark);
-	cgroup_watch_sync(ring->watch);
+	cgroup_watch_sync(ring->watch, NULL);
 	each_cpu(ring, ring_cpu_take_samples);
 	tree_cut(ring->common.context->tree);
 	engine->cut_ns = now_ns(CLOCK_MONOTONIC);
@@ -177,10 +177,7 @@ static int follow_cgroups(struct ring *ring, struct error *error)
 				      .tree = context->tree,
 				      .watch = ring->watch };
 	tree_observe(context->tree, &(struct tree_observer){ .forget = forget, .userdata = ring });
-	r = cgroup_watch_sync(ring->watch);
-	if (r < 0)
-		return error_set(error, r, "cannot list %s: %s", context->root->path, strerror(-r));
-	return 0;
+	return cgroup_watch_sync(ring->watch, error);
 }
 
 static int ring_start(const struct engine_context *context, struct engine **engine,
