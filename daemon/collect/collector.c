@@ -115,17 +115,20 @@ static void log_unsupported(const struct event_set *events)
 }
 
 /* Tries the events, and opens those that need no engine. */
-static int prepare_events(const struct engine_context *context, struct event_specs *specs,
+static int prepare_events(const struct collector *collector, struct event_specs *specs,
 			  struct trials *trials, struct uncore *uncore, struct event_set **events,
 			  struct error *error)
 {
+	const struct engine_context *context = &collector->context;
+	const struct event_specs *running = collector->engine ? collector->specs : NULL;
 	struct cpu_list online;
 	int r = cpus_online(&context->cpus, &online, error);
 
 	if (r >= 0)
-		r = find_countable(specs, &online, &context->opener, trials, error);
+		r = find_countable(specs, running, &online, &context->opener, trials, error);
 	if (r >= 0)
-		r = uncore_open(uncore, specs, &online, &context->opener, error);
+		r = uncore_open(uncore, &collector->uncore, specs, &online, &context->opener,
+				error);
 	if (r < 0)
 		return r;
 	*events = events_of(specs);
@@ -139,7 +142,7 @@ int collector_set_events(struct collector *collector, struct event_specs *taken,
 	CLEANUP(event_set_unref) struct event_set *events = NULL;
 	CLEANUP(uncore_close) struct uncore uncore = { 0 };
 	CLEANUP(trials_close) struct trials trials = { 0 };
-	int r = prepare_events(&collector->context, specs, &trials, &uncore, &events, error);
+	int r = prepare_events(collector, specs, &trials, &uncore, &events, error);
 
 	if (r < 0 || same_events(specs, collector->specs))
 		return r;
@@ -334,8 +337,8 @@ int collector_new(sd_event *loop, const struct collector_settings *settings,
 		.max_cgroups = settings->max_cgroups,
 		.ring_bytes = settings->ring_bytes,
 	};
-	r = prepare_events(&collector->context, specs, &trials, &collector->uncore,
-			   &collector->events, error);
+	r = prepare_events(collector, specs, &trials, &collector->uncore, &collector->events,
+			   error);
 	if (r < 0)
 		return r;
 	log_unsupported(collector->events);

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* When their CPU goes offline the kernel moves these counters to another, so they need no
- * reopening. */
+/* The kernel moves these counters off a CPU that goes offline, so they need no reopening. */
 #include "collect/uncore.h"
 
 #include "base/log.h"
@@ -13,7 +12,20 @@ struct uncore_counter {
 	struct reading last;
 };
 
-static int open_one(struct uncore *uncore, struct uncore_counter counter,
+static struct uncore_counter *find_same(const struct uncore *uncore,
+					const struct uncore_counter *wanted)
+{
+	for (size_t i = 0; i < uncore->count; i++) {
+		struct uncore_counter *counter = &uncore->counters[i];
+
+		if (counter->cpu == wanted->cpu && counter->part == wanted->part &&
+		    streq(counter->spec->event.name, wanted->spec->event.name))
+			return counter;
+	}
+	return NULL;
+}
+
+static int open_one(struct uncore *uncore, const struct uncore *old, struct uncore_counter counter,
 		    const struct opener *opener, struct error *error)
 {
 	struct counter_request request = {
@@ -24,11 +36,12 @@ static int open_one(struct uncore *uncore, struct uncore_counter counter,
 		.group_fd = -1,
 		.cgroup_fd = -1,
 	};
+	bool stays = find_same(old, &counter);
 
 	if (!GROW(uncore->counters, uncore->capacity, uncore->count + 1))
 		return error_no_memory(error);
-	counter.fd = opener->open(opener->userdata, &request);
-	if (counter.fd < 0)
+	counter.fd = stays ? -1 : opener->open(opener->userdata, &request);
+	if (!stays && counter.fd < 0)
 		return error_set(error, -EIO, "cannot open %s on CPU %u: %s",
 				 counter.spec->event.name, counter.cpu, strerror(-counter.fd));
 	uncore->counters[uncore->count++] = counter;
@@ -49,8 +62,8 @@ static void warn_if_partial(const struct event_spec *spec, const struct cpu_list
 	}
 }
 
-int uncore_open(struct uncore *uncore, const struct event_specs *specs, const struct cpu_list *cpus,
-		const struct opener *opener, struct error *error)
+int uncore_open(struct uncore *uncore, const struct uncore *old, const struct event_specs *specs,
+		const struct cpu_list *cpus, const struct opener *opener, struct error *error)
 {
 	int r = 0;
 
@@ -63,7 +76,7 @@ int uncore_open(struct uncore *uncore, const struct event_specs *specs, const st
 		for (size_t part = 0; part < spec->part_count; part++)
 			cpu_list_for_each(cpu, &spec->parts[part].cpus)
 				if (r == 0 && cpu_list_has(cpus, cpu))
-					r = open_one(uncore,
+					r = open_one(uncore, old,
 						     (struct uncore_counter){ .spec = spec,
 									      .event = event,
 									      .part = part,
@@ -77,14 +90,9 @@ void uncore_inherit(struct uncore *uncore, struct uncore *old)
 {
 	for (size_t i = 0; i < uncore->count; i++) {
 		struct uncore_counter *counter = &uncore->counters[i];
+		struct uncore_counter *earlier = find_same(old, counter);
 
-		for (size_t j = 0; j < old->count; j++) {
-			struct uncore_counter *earlier = &old->counters[j];
-
-			if (earlier->cpu != counter->cpu || earlier->part != counter->part ||
-			    !streq(earlier->spec->event.name, counter->spec->event.name))
-				continue;
-			close(counter->fd);
+		if (earlier) {
 			counter->fd = take_fd(&earlier->fd);
 			counter->last = earlier->last;
 		}

@@ -11,11 +11,11 @@ struct uncore {
 	size_t count, capacity;
 };
 
-/* Opens each part of each such event on those of its CPUs that are in `cpus`. */
-int uncore_open(struct uncore *uncore, const struct event_specs *specs, const struct cpu_list *cpus,
-		const struct opener *opener, struct error *error);
+/* Opens each part of each such event on its CPUs among `cpus`, but for what `old` has open. */
+int uncore_open(struct uncore *uncore, const struct uncore *old, const struct event_specs *specs,
+		const struct cpu_list *cpus, const struct opener *opener, struct error *error);
 
-/* Swaps in the counters of `old` for events that stay, so that those lose no counts. */
+/* Takes those over, so that events that stay lose no counts. */
 void uncore_inherit(struct uncore *uncore, struct uncore *old);
 
 /* `elapsed_ns` is the time since the last call, for a counter that cannot be read. */

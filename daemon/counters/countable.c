@@ -21,7 +21,7 @@ static int try_clock(unsigned cpu, const struct opener *opener, struct trials *t
 {
 	struct event_part part = { .attr = { .type = PERF_TYPE_SOFTWARE } };
 	struct event_spec clock = { .software = true, .parts = &part, .part_count = 1 };
-	int fd = counter_open_clock(opener, cpu, -1);
+	int fd = counter_open_clock(opener, cpu, NULL);
 
 	if (fd >= 0) {
 		trials->fds[trials->count++] = fd;
@@ -32,14 +32,14 @@ static int try_clock(unsigned cpu, const struct opener *opener, struct trials *t
 			 cpu, clock.event.unsupported);
 }
 
-/* Opens the members of a group that count on this CPU, together, as an engine will. */
+/* Opens the members of a group that count on this CPU, together, but never starts them. */
 static int try_group(struct event_specs *specs, size_t leader, unsigned cpu,
 		     const struct opener *opener, struct trials *trials, bool *tried)
 {
 	CLEANUP(trials_close) struct trials group = { 0 };
 	bool keep = true;
 
-	for (size_t i = leader; i < specs->count && specs->specs[i].leader == leader; i++) {
+	group_for_each(i, specs, leader) {
 		struct event_spec *spec = &specs->specs[i];
 		struct counter_request request = {
 			.role = COUNTER_EVENT,
@@ -47,6 +47,7 @@ static int try_group(struct event_specs *specs, size_t leader, unsigned cpu,
 			.cpu = cpu,
 			.group_fd = group.count ? group.fds[0] : -1,
 			.cgroup_fd = -1,
+			.argument = group.count ? 0 : COUNTER_DISABLED,
 		};
 		int fd;
 
@@ -70,18 +71,55 @@ static int try_group(struct event_specs *specs, size_t leader, unsigned cpu,
 	return 0;
 }
 
+/* Hotplug changes the CPUs that a PMU lists. */
+static bool same_cpus(const struct event_spec *a, const struct event_spec *b)
+{
+	for (size_t i = 0; a->part_count == b->part_count && i < a->part_count; i++)
+		if (memcmp(&a->parts[i].cpus, &b->parts[i].cpus, sizeof(struct cpu_list)) != 0)
+			return false;
+	return a->part_count == b->part_count;
+}
+
+/* A group that is being counted needs no trial, and its members stay as they were found. */
+static bool keep_verdicts(struct event_specs *specs, size_t leader,
+			  const struct event_specs *running, bool *tried)
+{
+	const struct event_spec *old[EVENTS_MAX];
+	bool counted = false;
+
+	group_for_each(i, specs, leader) {
+		int index = counter_successor(&specs->specs[i], running);
+
+		if (index < 0 || !same_cpus(&specs->specs[i], &running->specs[index]))
+			return false;
+		old[i] = &running->specs[index];
+		counted |= !old[i]->event.unsupported[0];
+	}
+	if (!counted)
+		return false;
+	group_for_each(i, specs, leader) {
+		specs->specs[i].event = old[i]->event;
+		tried[i] = true;
+	}
+	return true;
+}
+
 /* Tries each part on the first CPU that has it, unless its group was tried there just now. */
-static int try_events(struct event_specs *specs, const struct cpu_list *cpus,
-		      const struct opener *opener, struct trials *trials, bool *tried)
+static int try_events(struct event_specs *specs, const struct event_specs *running,
+		      const struct cpu_list *cpus, const struct opener *opener,
+		      struct trials *trials, bool *tried)
 {
 	struct cpu_list done = { 0 };
+	bool kept = false;
 
 	for (size_t i = 0; i < specs->count; i++) {
 		const struct event_spec *spec = &specs->specs[i];
 
-		if (spec->leader == i)
+		if (spec->leader == i) {
 			done = (struct cpu_list){ 0 };
-		for (size_t part = 0; part < spec->part_count; part++) {
+			kept = running && keep_verdicts(specs, i, running, tried);
+		}
+		for (size_t part = 0; !kept && part < spec->part_count; part++) {
 			struct cpu_list usable = spec->parts[part].cpus;
 			unsigned cpu;
 			int r;
@@ -99,15 +137,16 @@ static int try_events(struct event_specs *specs, const struct cpu_list *cpus,
 	return 0;
 }
 
-int find_countable(struct event_specs *specs, const struct cpu_list *cpus,
-		   const struct opener *opener, struct trials *trials, struct error *error)
+int find_countable(struct event_specs *specs, const struct event_specs *running,
+		   const struct cpu_list *cpus, const struct opener *opener, struct trials *trials,
+		   struct error *error)
 {
 	bool tried[EVENTS_MAX] = { 0 }, any = false;
-	int r = try_clock(cpu_list_next(cpus, 0), opener, trials, error);
+	int r = running ? 0 : try_clock(cpu_list_next(cpus, 0), opener, trials, error);
 
 	if (r < 0)
 		return r;
-	r = try_events(specs, cpus, opener, trials, tried);
+	r = try_events(specs, running, cpus, opener, trials, tried);
 	if (r < 0)
 		return error_set(error, r, "cannot open the counters: %s", strerror(-r));
 	for (size_t i = 0; i < specs->count; i++) {
@@ -134,15 +173,6 @@ struct event_set *events_of(const struct event_specs *specs)
 	for (size_t i = 0; events && i < specs->count; i++)
 		events->events[i] = specs->specs[i].event;
 	return events;
-}
-
-/* Hotplug changes the CPUs that a PMU lists. */
-static bool same_cpus(const struct event_spec *a, const struct event_spec *b)
-{
-	for (size_t i = 0; a->part_count == b->part_count && i < a->part_count; i++)
-		if (memcmp(&a->parts[i].cpus, &b->parts[i].cpus, sizeof(struct cpu_list)) != 0)
-			return false;
-	return a->part_count == b->part_count;
 }
 
 bool same_events(const struct event_specs *a, const struct event_specs *b)

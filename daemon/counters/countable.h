@@ -15,9 +15,13 @@ struct trials {
 
 void trials_close_at(struct trials *trials);
 
-/* Marks the others `unsupported`. Fails, saying what to do, if none is left. */
-int find_countable(struct event_specs *specs, const struct cpu_list *cpus,
-		   const struct opener *opener, struct trials *trials, struct error *error);
+/*
+ * Marks the others `unsupported`. Fails, saying what to do, if none is left. Opening a counter can
+ * cost a running one a count, so what `running` counts is not tried again; it may be NULL.
+ */
+int find_countable(struct event_specs *specs, const struct event_specs *running,
+		   const struct cpu_list *cpus, const struct opener *opener, struct trials *trials,
+		   struct error *error);
 
 /* NULL if out of memory. */
 struct event_set *events_of(const struct event_specs *specs);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "counters/counter.h"
 
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 
 #include "counters/ring-attr.h"
@@ -12,6 +13,9 @@ static int build_attr(const struct counter_request *request, struct perf_event_a
 		*attr = request->spec->parts[request->part].attr;
 		/* Only a group's leader can be pinned. */
 		attr->pinned &= request->group_fd < 0;
+		attr->disabled = request->argument == COUNTER_DISABLED;
+		/* No exec enables a CPU's event, but Arm then checks that the whole group fits. */
+		attr->enable_on_exec = attr->disabled;
 		break;
 	case COUNTER_CLOCK:
 		*attr = (struct perf_event_attr){
@@ -41,16 +45,20 @@ int counter_open(const struct counter_request *request)
 	return fd < 0 ? -errno : (int)fd;
 }
 
-int counter_open_clock(const struct opener *opener, unsigned cpu, int cgroup_fd)
+int counter_open_clock(const struct opener *opener, unsigned cpu, struct error *error)
 {
 	struct counter_request request = {
 		.role = COUNTER_CLOCK,
 		.cpu = cpu,
 		.group_fd = -1,
-		.cgroup_fd = cgroup_fd,
+		.cgroup_fd = -1,
 	};
+	int fd = opener->open(opener->userdata, &request);
 
-	return opener->open(opener->userdata, &request);
+	if (fd < 0)
+		return error_set(error, fd, "cannot open cpu-clock on CPU %u: %s", cpu,
+				 strerror(-fd));
+	return fd;
 }
 
 int counter_read(int fd, struct reading *reading)
@@ -76,6 +84,14 @@ int counter_part(const struct event_spec *spec, unsigned cpu)
 	return -ENOENT;
 }
 
+bool counter_may_be_multiplexed(const struct event_specs *specs, size_t event)
+{
+	group_for_each(i, specs, specs->specs[event].leader)
+		if (!specs->specs[i].software)
+			return true;
+	return false;
+}
+
 int counter_successor(const struct event_spec *spec, const struct event_specs *specs)
 {
 	for (size_t i = 0; i < specs->count; i++)
@@ -85,37 +101,54 @@ int counter_successor(const struct event_spec *spec, const struct event_specs *s
 	return -ENOENT;
 }
 
-/* The first member of the event's group that is open, if that is not the event itself. */
-static int leader_fd(const struct counter_set *set, size_t event)
+/* Takes over a group's counters from the old set, if that has them all. */
+static bool keep_group(struct counter_set *set, size_t leader, unsigned cpu,
+		       const struct counter_set *old, int *kept_from)
 {
-	for (size_t i = set->specs->specs[event].leader; i < event; i++)
-		if (set->fds[i] >= 0)
-			return set->fds[i];
-	return -1;
+	int from[EVENTS_MAX];
+
+	group_for_each(i, set->specs, leader) {
+		from[i] = -1;
+		if (counter_part(&set->specs->specs[i], cpu) < 0)
+			continue;
+		from[i] = old->specs ? counter_successor(&set->specs->specs[i], old->specs) : -1;
+		if (from[i] < 0 || old->fds[from[i]] < 0)
+			return false;
+	}
+	group_for_each(i, set->specs, leader) {
+		kept_from[i] = from[i];
+		set->fds[i] = from[i] < 0 ? -1 : old->fds[from[i]];
+	}
+	return true;
 }
 
-static int open_missing(struct counter_set *set, unsigned cpu, int cgroup_fd,
-			const struct opener *opener, struct error *error)
+/*
+ * A member that joins a running group never starts if its PMU is not the leader's, and each clock
+ * is a PMU of its own. So a group is enabled only once it is whole, and never added to.
+ */
+static int open_group(struct counter_set *set, size_t leader, struct counter_request request,
+		      const struct opener *opener, struct error *error)
 {
-	for (size_t i = 0; i < set->specs->count; i++) {
-		const struct event_spec *spec = &set->specs->specs[i];
-		int part = counter_part(spec, cpu), fd;
+	bool braced = set->specs->specs[leader].group;
 
-		if (part < 0 || set->fds[i] >= 0)
+	group_for_each(i, set->specs, leader) {
+		int part = counter_part(&set->specs->specs[i], request.cpu), fd;
+
+		if (part < 0)
 			continue;
-		fd = opener->open(opener->userdata, &(struct counter_request){
-							    .role = COUNTER_EVENT,
-							    .spec = spec,
-							    .part = (size_t)part,
-							    .cpu = cpu,
-							    .group_fd = leader_fd(set, i),
-							    .cgroup_fd = cgroup_fd,
-						    });
+		request.spec = &set->specs->specs[i];
+		request.part = (size_t)part;
+		request.argument = braced && request.group_fd < 0 ? COUNTER_DISABLED : 0;
+		fd = opener->open(opener->userdata, &request);
 		if (fd < 0)
 			return error_set(error, fd, "cannot open %s on CPU %u: %s",
-					 spec->event.name, cpu, strerror(-fd));
+					 request.spec->event.name, request.cpu, strerror(-fd));
 		set->fds[i] = fd;
+		if (request.group_fd < 0)
+			request.group_fd = fd;
 	}
+	if (braced && ioctl(request.group_fd, PERF_EVENT_IOC_ENABLE, 0) < 0)
+		return error_set(error, -errno, "cannot enable a group on CPU %u: %m", request.cpu);
 	return 0;
 }
 
@@ -123,20 +156,17 @@ int counter_set_update(struct counter_set *set, const struct event_specs *specs,
 		       int cgroup_fd, const struct opener *opener, int kept_from[EVENTS_MAX],
 		       struct error *error)
 {
+	const struct counter_request request = {
+		.role = COUNTER_EVENT, .cpu = cpu, .group_fd = -1, .cgroup_fd = cgroup_fd
+	};
 	struct counter_set next = { .specs = specs };
-	int r;
+	int r = 0;
 
 	for (size_t i = 0; i < EVENTS_MAX; i++)
 		next.fds[i] = kept_from[i] = -1;
-	for (size_t old = 0; set->specs && old < set->specs->count; old++) {
-		int i = counter_successor(&set->specs->specs[old], specs);
-
-		if (i >= 0 && set->fds[old] >= 0 && counter_part(&specs->specs[i], cpu) >= 0) {
-			next.fds[i] = set->fds[old];
-			kept_from[i] = (int)old;
-		}
-	}
-	r = open_missing(&next, cpu, cgroup_fd, opener, error);
+	for (size_t i = 0; r == 0 && i < specs->count; i++)
+		if (specs->specs[i].leader == i && !keep_group(&next, i, cpu, set, kept_from))
+			r = open_group(&next, i, request, opener, error);
 
 	/* Whichever set is closed must first let go of what the two have in common. */
 	for (size_t i = 0; i < specs->count; i++)

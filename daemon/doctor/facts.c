@@ -152,7 +152,7 @@ static void try_together(struct event_specs *specs, const struct cpu_list *cpus)
 {
 	CLEANUP(trials_close) struct trials trials = { 0 };
 
-	find_countable(specs, cpus, &(struct opener){ open_here, NULL }, &trials, NULL);
+	find_countable(specs, NULL, cpus, &(struct opener){ open_here, NULL }, &trials, NULL);
 }
 
 static void try_events(const char *text, const struct cpu_list *cpus, struct doctor_facts *facts)

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Preloaded into cgperfd, this makes allocations and counter reads fail on demand, and notes the
- * CPUs that the daemon reaches for. shim.py steers it through the file that CGPERF_SHIM names.
+ * counters that the daemon opens and the CPUs that it reaches for. shim.py steers it through the
+ * file that CGPERF_SHIM names.
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -27,6 +28,7 @@ struct fault {
 
 static struct {
 	struct fault allocation, counter_read;
+	atomic_uint_least64_t counters_opened;
 	uint8_t reached[CPUS_MAX];
 } * control;
 
@@ -123,7 +125,7 @@ static bool bpf_call_fails(int command, const union bpf_attr *attr)
 
 long syscall(long number, ...)
 {
-	long a[6];
+	long a[6], result;
 	va_list list;
 
 	va_start(list, number);
@@ -135,5 +137,8 @@ long syscall(long number, ...)
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): so a system call takes its pointers */
 	if (number == SYS_bpf && bpf_call_fails((int)a[0], (void *)a[1]))
 		return -1;
-	return NEXT(syscall)(number, a[0], a[1], a[2], a[3], a[4], a[5]);
+	result = NEXT(syscall)(number, a[0], a[1], a[2], a[3], a[4], a[5]);
+	if (control && number == SYS_perf_event_open && result >= 0)
+		control->counters_opened++;
+	return result;
 }

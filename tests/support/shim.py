@@ -28,7 +28,7 @@ class Fault(ctypes.Structure):
 
 class Control(ctypes.Structure):
     _fields_ = [("allocation", Fault), ("counter_read", Fault),
-                ("reached", ctypes.c_uint8 * CPUS_MAX)]
+                ("counters_opened", ctypes.c_uint64), ("reached", ctypes.c_uint8 * CPUS_MAX)]
 
 
 class Shim:
@@ -41,6 +41,9 @@ class Shim:
         self.counter_read: Fault = self._control.counter_read
         self.env = {"CGPERF_SHIM": str(path), "LD_PRELOAD": str(BUILD / "tests/.libs/shim.so"),
                     **sanitizer_options("verify_asan_link_order=0")}
+
+    def counters_opened(self) -> int:
+        return int(self._control.counters_opened)
 
     def cpus_reached(self) -> set[int]:
         return {cpu for cpu, reached in enumerate(self._control.reached) if reached}

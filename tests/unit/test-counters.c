@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Which counters are opened where, on kinds of machine that no test host is. */
 #include <fcntl.h>
+#include <sys/ioctl.h>
 
 #include "../support/books.h"
 #include "../support/unit.h"
@@ -25,7 +26,17 @@ static struct {
 	struct counter_request requests[64];
 	int fds[64];
 	int failure;
+	int enabled_fd;
+	size_t enabled_after; /* so many were open by then */
 } kernel;
+
+int ioctl(int fd, unsigned long request, ...)
+{
+	ck_assert_uint_eq(request, PERF_EVENT_IOC_ENABLE);
+	kernel.enabled_fd = fd;
+	kernel.enabled_after = kernel.count;
+	return 0;
+}
 
 static int open_fake(UNUSED void *userdata, const struct counter_request *request)
 {
@@ -147,6 +158,44 @@ START_TEST(a_reload_takes_in_a_cpu_that_its_pmu_did_not_list)
 	counter_set_close(&set);
 }
 
+START_TEST(a_group_that_gains_a_member_is_opened_anew_and_enabled_when_whole)
+{
+	static struct event_specs before, after;
+	struct counter_set set = { 0 };
+	char group[] = "{a,b}";
+	int kept_from[EVENTS_MAX];
+
+	add_spec(&before, "a", group, on_cores);
+	add_spec(&before, "b", group, on_cores);
+	after = before;
+	before.specs[_i].event.unsupported[0] = '?';
+	ck_assert_int_eq(counter_set_update(&set, &before, 0, -1, &opener, kept_from, NULL), 0);
+	ck_assert_int_eq(counter_set_update(&set, &after, 0, -1, &opener, kept_from, NULL), 0);
+	ck_assert(kept_from[0] == -1 && kept_from[1] == -1);
+	ck_assert(kernel.requests[1].argument == COUNTER_DISABLED && !kernel.requests[2].argument);
+	ck_assert_int_eq(kernel.requests[2].group_fd, set.fds[0]);
+	ck_assert(kernel.enabled_fd == set.fds[0] && kernel.enabled_after == 3);
+	counter_set_close(&set);
+}
+
+START_TEST(a_reload_tries_only_what_is_not_being_counted)
+{
+	static struct event_specs before, after;
+	CLEANUP(trials_close) struct trials trials = { 0 };
+	struct cpu_list cpus = cpus_in("0");
+	char group[] = "{missing,cycles}";
+
+	add_spec(&before, "missing", group, on_nothing);
+	add_spec(&before, "cycles", group, on_cores);
+	add_spec(&before, "was-busy", NULL, on_cores);
+	after = before;
+	before.specs[0].event.unsupported[0] = before.specs[2].event.unsupported[0] = '?';
+	ck_assert_int_eq(find_countable(&after, &before, &cpus, &opener, &trials, NULL), 0);
+	ck_assert(kernel.count == 1 && kernel.requests[0].spec == &after.specs[2]);
+	ck_assert_str_eq(after.specs[0].event.unsupported, "?");
+	ck_assert_str_eq(after.specs[2].event.unsupported, "");
+}
+
 START_TEST(uncore_events_are_opened_once_for_each_box_and_belong_to_the_system)
 {
 	static struct event_specs specs;
@@ -157,7 +206,7 @@ START_TEST(uncore_events_are_opened_once_for_each_box_and_belong_to_the_system)
 
 	add_spec(&specs, "reads", NULL, on_memory);
 	books.events->events[0].system_only = true;
-	ck_assert_int_eq(uncore_open(&uncore, &specs, &cpus, &opener, NULL), 0);
+	ck_assert_int_eq(uncore_open(&uncore, &uncore, &specs, &cpus, &opener, NULL), 0);
 	ck_assert_uint_eq(kernel.count, 4);
 	uncore_collect(&uncore, books.ledger, 1);
 	snapshot = books_tick(&books);
@@ -166,7 +215,8 @@ START_TEST(uncore_events_are_opened_once_for_each_box_and_belong_to_the_system)
 	ck_assert_uint_eq(history_equation_failures(books.history), 0);
 
 	/* The inherited pipes are empty, as a counter is that cannot be read. */
-	ck_assert_int_eq(uncore_open(&reloaded, &specs, &cpus, &opener, NULL), 0);
+	ck_assert_int_eq(uncore_open(&reloaded, &uncore, &specs, &cpus, &opener, NULL), 0);
+	ck_assert_uint_eq(kernel.count, 4);
 	uncore_inherit(&reloaded, &uncore);
 	uncore_collect(&reloaded, books.ledger, 1);
 	unread = books_tick(&books);
@@ -195,7 +245,7 @@ START_TEST(a_year_of_energy_fits_in_a_total_and_no_fraction_is_lost)
 	};
 	books.events->events[0].system_only = true;
 	ck_assert_int_eq(pipe(ends), 0);
-	ck_assert_int_eq(uncore_open(&uncore, &specs, &on_package.cpus,
+	ck_assert_int_eq(uncore_open(&uncore, &uncore, &specs, &on_package.cpus,
 				     &(struct opener){ open_pipe, ends }, NULL),
 			 0);
 	for (uint64_t i = 0; i < ARRAY_SIZE(counts); i++) {
@@ -220,7 +270,7 @@ START_TEST(an_event_that_cannot_be_counted_leaves_the_rest_of_its_group)
 	add_spec(&specs, "missing", group, on_nothing);
 	add_spec(&specs, "cycles", group, on_cores);
 	add_spec(&specs, "reads", NULL, on_memory);
-	ck_assert_int_eq(find_countable(&specs, &cpus, &opener, &trials, NULL), 0);
+	ck_assert_int_eq(find_countable(&specs, NULL, &cpus, &opener, &trials, NULL), 0);
 	ck_assert_str_ne(specs.specs[0].event.unsupported, "");
 	ck_assert_str_eq(specs.specs[1].event.unsupported, "");
 	ck_assert_ptr_nonnull(strstr(specs.specs[2].event.unsupported, "cpus setting"));
@@ -265,6 +315,9 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, each_kind_of_core_gets_its_own_pmu_under_one_key);
 	tcase_add_test(tests, a_reload_keeps_the_counters_that_stay_even_if_it_fails);
 	tcase_add_test(tests, a_reload_takes_in_a_cpu_that_its_pmu_did_not_list);
+	tcase_add_loop_test(
+		tests, a_group_that_gains_a_member_is_opened_anew_and_enabled_when_whole, 0, 2);
+	tcase_add_test(tests, a_reload_tries_only_what_is_not_being_counted);
 	tcase_add_test(tests, uncore_events_are_opened_once_for_each_box_and_belong_to_the_system);
 	tcase_add_test(tests, a_year_of_energy_fits_in_a_total_and_no_fraction_is_lost);
 	tcase_add_test(tests, an_event_that_cannot_be_counted_leaves_the_rest_of_its_group);

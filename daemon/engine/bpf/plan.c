@@ -1,15 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "engine/bpf/plan.h"
 
-static bool may_be_multiplexed(const struct event_specs *specs, size_t event)
-{
-	for (size_t i = 0; i < specs->count; i++)
-		if (specs->specs[i].leader == specs->specs[event].leader &&
-		    !specs->specs[i].software)
-			return true;
-	return false;
-}
-
 /* Whether it is that software event, with no modifier that would make it count less. */
 static bool is_plain(const struct event_spec *spec, uint64_t config)
 {
@@ -28,7 +19,7 @@ static enum source_kind kind_of(const struct event_specs *specs, size_t event, b
 {
 	const struct event_spec *spec = &specs->specs[event];
 
-	if (may_be_multiplexed(specs, event))
+	if (counter_may_be_multiplexed(specs, event))
 		return SOURCE_TIMED;
 	if (reads_runqueue && plan_takes_from_runqueue(spec))
 		return SOURCE_RUNQUEUE;

@@ -125,15 +125,6 @@ static int start(struct station *station, struct flush_request request)
 	return r;
 }
 
-static int open_clock(struct station *station, const struct opener *opener, struct error *error)
-{
-	station->clock_fd = counter_open_clock(opener, station->cpu, -1);
-	if (station->clock_fd < 0)
-		return error_set(error, station->clock_fd, "cannot open cpu-clock on CPU %u: %s",
-				 station->cpu, strerror(-station->clock_fd));
-	return 0;
-}
-
 struct thrift {
 	const struct station *station;
 	const struct opener *opener;
@@ -164,10 +155,12 @@ int station_arm(struct station *station, const struct event_specs *specs,
 	if (station->replanned)
 		return error_set(error, -EBUSY, "CPU %u has not taken up its last events",
 				 station->cpu);
-	r = counting ? 0 : open_clock(station, opener, error);
-	if (r == 0)
-		r = counter_set_update(&station->counters, specs, station->cpu, -1, &thrifty,
-				       kept_from, error);
+	if (!counting)
+		station->clock_fd = counter_open_clock(opener, station->cpu, error);
+	if (station->clock_fd < 0)
+		return station->clock_fd;
+	r = counter_set_update(&station->counters, specs, station->cpu, -1, &thrifty, kept_from,
+			       error);
 	if (r < 0)
 		return r;
 

@@ -59,7 +59,7 @@ static bool fetch_event(struct meter *meter, size_t event)
 		return true;
 	}
 	/* Older kernels let a cgroup's two times drift apart even where nothing is multiplexed. */
-	if (spec->software && !spec->group)
+	if (!counter_may_be_multiplexed(meter->set.specs, event))
 		fetched->running_ns = fetched->enabled_ns;
 	return r == 0;
 }

@@ -91,27 +91,20 @@ static void native_collect(struct engine *engine, struct cpu_list *dead)
 	metered_make_room(&native->metered);
 }
 
-static int open_clock(struct native *native, unsigned cpu, struct error *error)
-{
-	int fd = counter_open_clock(&native->context->opener, cpu, -1);
-
-	if (fd < 0)
-		return error_set(error, fd, "cannot open cpu-clock on CPU %u: %s", cpu,
-				 strerror(-fd));
-	native->cpus[cpu].clock = (struct stopwatch){ .fd = fd };
-	return 0;
-}
-
 static int native_arm(struct engine *engine, unsigned cpu, const struct event_specs *specs,
 		      struct error *error)
 {
 	struct native *native = native_of(engine);
 	const struct engine_context *context = native->context;
+	struct stopwatch *clock = &native->cpus[cpu].clock;
 	int r = meter_update(&native->metered.system[cpu], specs, cpu, -1, &context->opener, error);
 
-	if (r == 0 && native->cpus[cpu].clock.fd < 0)
-		r = open_clock(native, cpu, error);
-	stopwatch_resume(&native->cpus[cpu].clock);
+	if (r == 0 && clock->fd < 0) {
+		*clock = (struct stopwatch){ .fd = counter_open_clock(&context->opener, cpu,
+								      error) };
+		r = MIN(clock->fd, 0);
+	}
+	stopwatch_resume(clock);
 	if (r == 0)
 		r = metered_arm(&native->metered, cpu, specs, error);
 	/* The first scan is here: only the events say how many cgroups there is room for. */

@@ -118,7 +118,7 @@ static struct group *home_of(struct slicer *slicer, const struct event_specs *sp
 	size_t leader = specs->specs[event].leader;
 	bool software = true;
 
-	for (size_t i = leader; i < specs->count && specs->specs[i].leader == leader; i++) {
+	group_for_each(i, specs, leader) {
 		struct group *group = group_of(slicer, i);
 
 		if (group)
@@ -175,6 +175,7 @@ static int reschedule(const struct opener *opener, unsigned cpu, struct error *e
 int groups_update(struct slicer *slicer, const struct event_specs *old,
 		  const struct event_specs *specs, const struct opener *opener, struct error *error)
 {
+	bool added = false;
 	int r = 0;
 
 	for (size_t i = 0; old && i < slicer->group_count; i++)
@@ -182,12 +183,15 @@ int groups_update(struct slicer *slicer, const struct event_specs *old,
 	close_empty_groups(slicer);
 	slicer->event_count = specs->count;
 
-	for (size_t i = 0; r == 0 && i < specs->count; i++)
-		if (counter_part(&specs->specs[i], slicer->cpu) >= 0 && !group_of(slicer, i))
-			r = add_member(slicer, specs, i, opener, error);
+	for (size_t i = 0; r == 0 && i < specs->count; i++) {
+		if (counter_part(&specs->specs[i], slicer->cpu) < 0 || group_of(slicer, i))
+			continue;
+		r = add_member(slicer, specs, i, opener, error);
+		added = true;
+	}
 	for (size_t i = 0; r == 0 && i < slicer->group_count; i++)
 		r = control(slicer->groups[i].fd, PERF_EVENT_IOC_ENABLE, 0, error);
-	return r == 0 && old ? reschedule(opener, slicer->cpu, error) : r;
+	return r == 0 && old && added ? reschedule(opener, slicer->cpu, error) : r;
 }
 
 /* A CPU that goes offline breaks up its groups, but each counter keeps its last value. */

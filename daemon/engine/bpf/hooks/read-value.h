@@ -50,8 +50,10 @@ static __always_inline bool read_value(void *table, __u32 index, __u32 clock_ind
 	since_change = perf_clock(table, clock_index);
 	event = event_at(table, index);
 	since_change += BPF_CORE_READ(event, ctx, timeoffset) - BPF_CORE_READ(event, tstamp);
-	/* A group is scheduled as one, and is off if its leader is. */
+	/* A member is off if its leader is. Otherwise it has a state of its own. */
 	state = BPF_CORE_READ(event, group_leader, state);
+	if (state >= PERF_EVENT_STATE_INACTIVE)
+		state = BPF_CORE_READ(event, state);
 
 	value->counter = count;
 	value->enabled = BPF_CORE_READ(event, total_time_enabled);
