@@ -19,7 +19,7 @@ UTF8 = {**os.environ, "LC_ALL": "C.UTF-8"}
 CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 # Made by version 0.1.0. Every later release must open it, so it never changes.
-RECORDING = SOURCE / "tests" / "system" / "recording-0.1.jsonl"
+RECORDING = SOURCE / "tests/releases/0.1.0/watch.jsonl"
 
 
 def document(seq=1, instance="first", cgroups=(), **fields):
