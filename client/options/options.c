@@ -17,7 +17,7 @@ void options_clear(struct options *options)
 	*options = (struct options){ 0 };
 }
 
-static int add_parameter(struct options *options, enum flag flag, const char *value)
+static int add_parameter(struct options *options, enum flag_id flag, const char *value)
 {
 	char *parameter;
 
@@ -27,62 +27,22 @@ static int add_parameter(struct options *options, enum flag flag, const char *va
 	return 0;
 }
 
-static int set_flag(struct options *options, enum flag flag, const char *value)
+static struct flag flag_at(size_t index)
 {
-	if (options->value[flag] && flag_infos[flag].argument && flag != FLAG_CGROUP)
-		return complain(-EINVAL, "--%s is given twice", flag_infos[flag].name);
-	options->value[flag] = value;
-	return flag == FLAG_CGROUP ? add_parameter(options, flag, value) : 0;
+	return flag_infos[index].flag;
 }
 
-/* The API's spelling, with underscores, is as good as the flag's. */
-static bool names_flag(const char *word, size_t length, const char *name)
+static int set_flag(struct options *options, enum flag_id id, const char *value)
 {
-	for (size_t i = 0; i < length; i++)
-		if ((word[i] == '_' ? '-' : word[i]) != name[i])
-			return false;
-	return name[length] == '\0';
-}
+	const struct flag *flag = &flag_infos[id].flag;
+	struct error error;
 
-/* Sets `attached` to a value in the same word, as in --depth=1 or -n1. */
-static int find_flag(const char *word, const char **attached)
-{
-	bool is_long = word[1] == '-';
-	size_t length = is_long ? strcspn(word, "=") : 2;
-	auto_free char *typed = strndup(word + 1 + is_long, strcspn(word + 1 + is_long, "="));
-	struct suggestion suggestion = { .typed = typed ?: word };
-
-	*attached = word[length] ? word + length + is_long : NULL;
-	for (int flag = 0; flag < FLAGS; flag++) {
-		const struct flag_info *info = &flag_infos[flag];
-
-		if (is_long ? names_flag(word + 2, length - 2, info->name)
-			    : word[1] == info->letter)
-			return flag;
-		suggestion_offer(&suggestion, info->name);
-	}
-	if (suggestion.distance > strlen(suggestion.typed) / 2)
-		return complain(-EINVAL, "unknown flag %s; see cgperfctl --help", word);
-	return complain(-EINVAL, "unknown flag %s; did you mean --%s?", word, suggestion.nearest);
-}
-
-/* Leaves `words` at the last one that it used. */
-static int take_flag(struct options *options, char ***words)
-{
-	const char *value;
-	int flag = find_flag(**words, &value);
-	const struct flag_info *info;
-
-	if (flag < 0)
-		return flag;
-	info = &flag_infos[flag];
-	if (!info->argument && value)
-		return complain(-EINVAL, "--%s takes no value", info->name);
-	if (info->argument && !value && (*words)[1])
-		value = *++*words;
-	if (info->argument && (!value || !*value))
-		return complain(-EINVAL, "--%s needs a value: %s", info->name, info->argument);
-	return set_flag(options, flag, value ?: "1");
+	if (flag->argument && !*value)
+		return complain(flag_refuse_missing(flag, &error), "%s", error.text);
+	if (flag->argument && options->value[id] && id != FLAG_CGROUP)
+		return complain(-EINVAL, "%s is given twice", flag->name);
+	options->value[id] = flag->argument ? value : "1";
+	return id == FLAG_CGROUP ? add_parameter(options, id, value) : 0;
 }
 
 static int take_command(struct options *options, const char *word)
@@ -90,7 +50,7 @@ static int take_command(struct options *options, const char *word)
 	struct suggestion suggestion = { .typed = word };
 
 	if (streq(word, "help"))
-		return set_flag(options, FLAG_HELP, "1");
+		return set_flag(options, FLAG_HELP, "");
 	for (int command = 0; command < COMMANDS; command++) {
 		if (streq(word, command_infos[command].name)) {
 			options->command = command;
@@ -113,28 +73,30 @@ static int take_operand(struct options *options, const char *word)
 			word[0] == '/' ? "; name a cgroup with --cgroup" : "");
 }
 
-/* getopt would take abbreviations, which a later flag can break, and cannot stop at run's CMD. */
-static int take_words(struct options *options, char **words)
+/* The first operand of run starts its CMD, whose flags are not ours. */
+static int take_words(struct options *options, int argc, char **argv)
 {
-	bool flags_ended = false;
+	struct flag_parser parser = { flag_at, FLAGS, argv + 1, argv + argc, false };
+	struct flag_use use;
+	struct error error;
 	int r = 0;
 
-	for (; r >= 0 && *words && !options->arguments; words++) {
-		if (!flags_ended && streq(*words, "--"))
-			flags_ended = true;
-		else if (!flags_ended && (*words)[0] == '-' && (*words)[1])
-			r = take_flag(options, &words);
+	while (!options->arguments && (r = flag_next(&parser, &use, &error)) > 0) {
+		if (use.index != FLAG_OPERAND)
+			r = set_flag(options, use.index, use.value);
 		else if (options->command == COMMAND_RUN)
-			options->arguments = words;
+			options->arguments = argv + (parser.next - argv) - 1;
 		else
-			r = take_operand(options, *words);
+			r = take_operand(options, use.value);
+		if (r < 0)
+			return r;
 	}
-	return r;
+	return r < 0 ? complain(r, "%s", error.text) : 0;
 }
 
 static int check_flags(const struct options *options)
 {
-	static const enum flag clashes[][2] = {
+	static const enum flag_id clashes[][2] = {
 		{ FLAG_SOCKET, FLAG_URL },    { FLAG_JSON, FLAG_CSV },
 		{ FLAG_FORMAT, FLAG_CSV },    { FLAG_SELF, FLAG_TOTAL },
 		{ FLAG_PER_CPU, FLAG_SELF },  { FLAG_PER_CPU, FLAG_TOTAL },
@@ -144,14 +106,14 @@ static int check_flags(const struct options *options)
 
 	for (size_t flag = 0; flag < FLAGS; flag++)
 		if (options->value[flag] && !(flag_infos[flag].commands & 1U << options->command))
-			return complain(-EINVAL, "%s does not take --%s",
+			return complain(-EINVAL, "%s does not take %s",
 					command_infos[options->command].name,
-					flag_infos[flag].name);
+					flag_infos[flag].flag.name);
 	for (size_t i = 0; i < ARRAY_SIZE(clashes); i++)
 		if (options->value[clashes[i][0]] && options->value[clashes[i][1]])
-			return complain(-EINVAL, "--%s and --%s do not go together",
-					flag_infos[clashes[i][0]].name,
-					flag_infos[clashes[i][1]].name);
+			return complain(-EINVAL, "%s and %s do not go together",
+					flag_infos[clashes[i][0]].flag.name,
+					flag_infos[clashes[i][1]].flag.name);
 	return 0;
 }
 
@@ -184,7 +146,7 @@ static int read_numbers(struct options *options)
 }
 
 /* top and ps sort for themselves, and top has a key to undo --active. */
-static bool is_passed_on(const struct options *options, enum flag flag)
+static bool is_passed_on(const struct options *options, enum flag_id flag)
 {
 	if (flag == FLAG_BY && (options->command == COMMAND_PS || options->command == COMMAND_TOP))
 		return options->value[FLAG_TOP];
@@ -201,7 +163,7 @@ int options_parse(struct options *options, int argc, char **argv)
 	options->query = calloc((size_t)argc + 1, sizeof(*options->query));
 	if (!options->query)
 		return complain_no_memory();
-	r = take_words(options, argv + (argc > 0));
+	r = take_words(options, argc, argv);
 	if (r < 0 || options->value[FLAG_HELP] || options->value[FLAG_VERSION])
 		return r;
 	r = check_command(options);

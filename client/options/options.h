@@ -17,7 +17,7 @@ enum command {
 	COMMANDS,
 };
 
-enum flag {
+enum flag_id {
 	FLAG_SOCKET,
 	FLAG_URL,
 	FLAG_TIMEOUT,

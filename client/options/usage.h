@@ -2,6 +2,7 @@
 /* The commands and flags. Parsing and --help both come from these two tables. */
 #pragma once
 
+#include "common/flags.h"
 #include "options/options.h"
 
 struct command_info {
@@ -9,12 +10,9 @@ struct command_info {
 };
 
 struct flag_info {
-	const char *name;
-	char letter;
-	const char *argument;  /* NULL if it takes none */
+	struct flag flag;
 	const char *parameter; /* the daemon's name for it, if it is passed on */
 	unsigned commands;     /* a bit for each that takes it */
-	const char *help;
 };
 
 extern const struct command_info command_infos[COMMANDS];

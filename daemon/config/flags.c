@@ -1,58 +1,45 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * The command line. It is not read with getopt, which keeps state between calls and takes
- * abbreviations that a flag added later would break.
- */
-#include "common/suggest.h"
+/* cgperfd's flags: one for each setting, and those that say what to do. */
+#include "common/flags.h"
+
 #include "config/entry.h"
 
-#define FLAG_SIZE 32
+#define HELP_COLUMN 32
 
-struct flag {
-	char name[FLAG_SIZE];
-	const char *argument; /* NULL if it takes none */
-	const char *help;
-	enum {
-		FLAG_SETTING,
-		FLAG_METRIC,
-		FLAG_LABEL,
-		FLAG_CONFIG,
-		FLAG_JSON,
-		FLAG_ACTION,
-	} kind;
-	enum action action;
+/* A setting's flag has the index of the setting. */
+enum {
+	FLAG_METRIC = SETTINGS_COUNT,
+	FLAG_LABEL,
+	FLAG_CONFIG,
+	FLAG_JSON,
 };
 
 /* clang-format off */
-static const struct flag other_flags[] = {
-	{ "--metric", "NAME=FORMULA", "define a metric; may repeat", .kind = FLAG_METRIC },
-	{ "--label", "NAME=RULE", "define a label rule; may repeat", .kind = FLAG_LABEL },
-	{ "--config", "FILE", "read FILE, then FILE.d/*.conf", .kind = FLAG_CONFIG },
-	{ "--check-config", NULL, "check the config, print it and exit",
-	  FLAG_ACTION, ACTION_CHECK_CONFIG },
-	{ "--list-events", NULL, "list what this machine can count",
-	  FLAG_ACTION, ACTION_LIST_EVENTS },
-	{ "--doctor", NULL, "say what this host allows", FLAG_ACTION, ACTION_DOCTOR },
-	{ "--json", NULL, "JSON from --list-events or --doctor", .kind = FLAG_JSON },
-	{ "--help", NULL, "print this help (-h)", FLAG_ACTION, ACTION_HELP },
-	{ "--version", NULL, "print the version (-V)", FLAG_ACTION, ACTION_VERSION },
+static const struct {
+	struct flag flag;
+	enum action action;
+} other_flags[] = {
+	{ .flag = { "--metric", 0, "NAME=FORMULA", "define a metric; may repeat" } },
+	{ .flag = { "--label", 0, "NAME=RULE", "define a label rule; may repeat" } },
+	{ .flag = { "--config", 0, "FILE", "read FILE, then FILE.d/*.conf" } },
+	{ .flag = { "--json", 0, NULL, "JSON from --list-events or --doctor" } },
+	{ { "--check-config", 0, NULL, "check the config, print it and exit" },
+	  ACTION_CHECK_CONFIG },
+	{ { "--list-events", 0, NULL, "list what this machine can count" }, ACTION_LIST_EVENTS },
+	{ { "--doctor", 0, NULL, "say what this host allows" }, ACTION_DOCTOR },
+	{ { "--help", 'h', NULL, "print this help" }, ACTION_HELP },
+	{ { "--version", 'V', NULL, "print the version" }, ACTION_VERSION },
 };
 /* clang-format on */
 
 #define FLAGS_COUNT (SETTINGS_COUNT + ARRAY_SIZE(other_flags))
 
-/* A flag as it was given. */
-struct argument {
-	size_t flag; /* for flag_at(); a setting's flag has the index of the setting */
-	const char *value;
-};
-
 static struct flag flag_at(size_t index)
 {
-	struct flag flag = { .kind = FLAG_SETTING };
+	struct flag flag = { 0 };
 
 	if (index >= SETTINGS_COUNT)
-		return other_flags[index - SETTINGS_COUNT];
+		return other_flags[index - SETTINGS_COUNT].flag;
 	snprintf(flag.name, sizeof(flag.name), "--%s", settings[index].key);
 	for (char *c = flag.name; (c = strchr(c, '_'));)
 		*c = '-';
@@ -61,89 +48,57 @@ static struct flag flag_at(size_t index)
 	return flag;
 }
 
-static int find_flag(const char *word, size_t *index, struct error *error)
+static int next_flag(struct flag_parser *parser, struct flag_use *use, struct error *error)
 {
-	const char *full = streq(word, "-h") ? "--help" : streq(word, "-V") ? "--version" : word;
-	auto_free char *name = strndup(full, strcspn(full, "="));
-	struct suggestion suggestion = { .typed = name };
-
-	if (!name)
-		return error_no_memory(error);
-	if (word[0] != '-')
-		return error_set(error, -EINVAL, "unexpected argument \"%s\"; see --help", word);
-	for (size_t i = 0; i < FLAGS_COUNT; i++) {
-		struct flag flag = flag_at(i);
-
-		if (streq(flag.name, name)) {
-			*index = i;
-			return 0;
-		}
-		/* An abbreviation is nearer to its flag than the count of edits says. */
-		if (skip_prefix(flag.name, name) && strlen(name) > strlen("--"))
-			suggestion = (struct suggestion){ .typed = flag.name };
-		suggestion_offer(&suggestion, flag.name);
-		suggestion.typed = name;
-	}
-	return error_set(error, -EINVAL, "unknown flag %.100s (the nearest is %s); see --help",
-			 name, suggestion.nearest);
-}
-
-/* Reads the flag at argv[*next] with its value, and moves past them. */
-static int next_argument(int argc, char *const *argv, int *next, struct argument *argument,
-			 struct error *error)
-{
-	const char *word = argv[(*next)++], *equals = strchr(word, '=');
-	int r = find_flag(word, &argument->flag, error);
+	int r = flag_next(parser, use, error);
 	struct flag flag;
 
-	if (r < 0)
+	if (r <= 0)
 		return r;
-	flag = flag_at(argument->flag);
-	argument->value = equals ? equals + 1 : "";
-	if (equals && !flag.argument)
-		return error_set(error, -EINVAL, "%s takes no value", flag.name);
-	if (equals || !flag.argument)
-		return 0;
-	if (*next == argc || skip_prefix(argv[*next], "--"))
-		return error_set(error, -EINVAL, "%s needs a value: %s", flag.name, flag.argument);
-	argument->value = argv[(*next)++];
-	return 0;
+	if (use->index == FLAG_OPERAND)
+		return error_set(error, -EINVAL, "unexpected argument \"%s\"; see --help",
+				 use->value);
+	/* After "--socket --doctor", the daemon must not start with a socket of that name. */
+	flag = flag_at(use->index);
+	if (use->value == parser->next[-1] && skip_prefix(use->value, "--"))
+		return flag_refuse_missing(&flag, error);
+	return 1;
 }
 
-static int set_action(struct config *config, const struct flag *flag, struct error *error)
+static int set_action(struct config *config, size_t index, struct error *error)
 {
-	if (config->action == ACTION_HELP || config->action == flag->action)
+	enum action action = other_flags[index - SETTINGS_COUNT].action;
+
+	if (config->action == ACTION_HELP || config->action == action)
 		return 0;
-	if (config->action != ACTION_RUN && flag->action != ACTION_HELP)
-		return error_set(error, -EINVAL, "%s cannot go with another action", flag->name);
-	config->action = flag->action;
+	if (config->action != ACTION_RUN && action != ACTION_HELP)
+		return error_set(error, -EINVAL, "%s cannot go with another action",
+				 other_flags[index - SETTINGS_COUNT].flag.name);
+	config->action = action;
 	return 0;
 }
 
 /* The first pass takes the flags that say what to do and which file to read. */
-static int apply_early(struct config *config, const struct argument *argument, const char **path,
+static int apply_early(struct config *config, const struct flag_use *use, const char **path,
 		       struct error *error)
 {
-	struct flag flag = flag_at(argument->flag);
-
-	if (flag.kind == FLAG_ACTION)
-		return set_action(config, &flag, error);
-	if (flag.kind == FLAG_JSON)
+	if (use->index > FLAG_JSON)
+		return set_action(config, use->index, error);
+	if (use->index == FLAG_JSON)
 		config->json = true;
-	if (flag.kind != FLAG_CONFIG)
+	if (use->index != FLAG_CONFIG)
 		return 0;
-	if (*path || !*argument->value)
+	if (*path || !*use->value)
 		return error_set(error, -EINVAL, "--config takes one file; others go in FILE.d");
-	*path = argument->value;
+	*path = use->value;
 	return 0;
 }
 
-static int apply_definition(struct config *config, const struct flag *flag, const char *text,
-			    struct error *error)
+static int apply_definition(struct config *config, enum section section, const struct flag *flag,
+			    const char *text, struct error *error)
 {
 	auto_free char *key = strndup(text, strcspn(text, " ="));
-	struct config_entry entry = { flag->kind == FLAG_METRIC ? SECTION_METRICS : SECTION_LABELS,
-				      key, .origin = flag->name };
+	struct config_entry entry = { section, key, .origin = flag->name };
 
 	if (!key)
 		return error_no_memory(error);
@@ -157,18 +112,19 @@ static int apply_definition(struct config *config, const struct flag *flag, cons
 }
 
 /* The second pass comes after the files, so that flags win. */
-static int apply_late(struct config *config, const struct argument *argument, struct error *error)
+static int apply_late(struct config *config, const struct flag_use *use, struct error *error)
 {
-	struct flag flag = flag_at(argument->flag);
-	struct config_entry entry = { .value = argument->value, .origin = flag.name };
+	struct flag flag = flag_at(use->index);
+	struct config_entry entry = { .value = use->value, .origin = flag.name };
 
-	if (flag.kind == FLAG_METRIC || flag.kind == FLAG_LABEL)
-		return apply_definition(config, &flag, argument->value, error);
-	if (flag.kind != FLAG_SETTING)
+	if (use->index == FLAG_METRIC)
+		return apply_definition(config, SECTION_METRICS, &flag, use->value, error);
+	if (use->index == FLAG_LABEL)
+		return apply_definition(config, SECTION_LABELS, &flag, use->value, error);
+	if (use->index >= SETTINGS_COUNT)
 		return 0;
-	entry.key = settings[argument->flag].key;
-	entry.append =
-		settings[argument->flag].list && streq(config_origin(config, entry.key), flag.name);
+	entry.key = settings[use->index].key;
+	entry.append = settings[use->index].list && streq(config->origins[use->index], flag.name);
 	return config_apply(config, &entry, error);
 }
 
@@ -191,20 +147,20 @@ static bool needs_files(enum action action)
 int config_load(int argc, char *const *argv, struct config **config, struct error *error)
 {
 	CLEANUP(config_free) struct config *loaded = config_new();
-	struct argument argument = { 0 };
+	struct flag_parser early = { flag_at, FLAGS_COUNT, argv + 1, argv + argc, false };
+	struct flag_parser late = early;
+	struct flag_use use;
 	const char *path = NULL;
 	int r = 0;
 
 	if (!loaded)
 		return error_no_memory(error);
-	for (int next = 1; r == 0 && next < argc;)
-		r = next_argument(argc, argv, &next, &argument, error)
-			    ?: apply_early(loaded, &argument, &path, error);
+	while (r == 0 && (r = next_flag(&early, &use, error)) > 0)
+		r = apply_early(loaded, &use, &path, error);
 	if (r == 0 && needs_files(loaded->action))
 		r = config_read_files(loaded, path, error);
-	for (int next = 1; r == 0 && next < argc;)
-		r = next_argument(argc, argv, &next, &argument, error)
-			    ?: apply_late(loaded, &argument, error);
+	while (r == 0 && (r = next_flag(&late, &use, error)) > 0)
+		r = apply_late(loaded, &use, error);
 	if (r == 0)
 		r = check_together(loaded, error);
 	if (r == 0)
@@ -216,7 +172,7 @@ static void print_default(FILE *out, const struct setting *setting)
 {
 	char min[SETTING_NUMBER_SIZE], max[SETTING_NUMBER_SIZE];
 
-	fprintf(out, "      default: %s", setting->initial);
+	fprintf(out, "          default: %s", setting->initial);
 	if (setting->kind != SETTING_TEXT)
 		fprintf(out, " (%s to %s)", setting_format(setting, setting->min, min),
 			setting_format(setting, setting->max, max));
@@ -232,11 +188,10 @@ void config_print_help(FILE *out)
 	for (size_t i = 0; i < FLAGS_COUNT; i++) {
 		struct flag flag = flag_at(i);
 
-		if (flag.kind == FLAG_CONFIG)
+		if (i == FLAG_CONFIG)
 			fputs("\nOther flags:\n", out);
-		fprintf(out, "  %s %-*s %s\n", flag.name, 25 - (int)strlen(flag.name),
-			flag.argument ?: "", flag.help);
-		if (flag.kind == FLAG_SETTING)
+		flag_print_help(out, &flag, HELP_COLUMN);
+		if (i < SETTINGS_COUNT)
 			print_default(out, &settings[i]);
 	}
 	fputs("\nExit status: 0 success, 1 failure, 2 wrong usage or config.\n"

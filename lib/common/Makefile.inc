@@ -4,6 +4,7 @@ lib_libcommon_la_SOURCES = \
 	%D%/duration.c %D%/duration.h \
 	%D%/error.c %D%/error.h \
 	%D%/escape.c %D%/escape.h \
+	%D%/flags.c %D%/flags.h \
 	%D%/hash.h \
 	%D%/number.c %D%/number.h \
 	%D%/suggest.c %D%/suggest.h \

@@ -56,6 +56,8 @@ static const struct {
 	{ "--interval=60 min", "\ninterval = 1h\n" },
 	{ "--interval|2s|--interval|3s", "\ninterval = 3s\n" },
 	{ "--events|a|--events=cpu/b=1/", "\nevents = a,cpu/b=1/\n" },
+	{ "--cgroup_root|/x", "\ncgroup_root = /x\n" },
+	{ "--socket=--x", "\nsocket = --x\n" },
 	{ "--engine|BPF", "\nengine = bpf\n" },
 	{ "--history-memory|1.5 GiB", "\nhistory_memory = 1536M\n" },
 	{ "--history-memory|64mb", "\nhistory_memory = 64M\n" },
@@ -89,7 +91,7 @@ static const struct {
 } refused[] = {
 	{ "--intreval=1s", "unknown flag --intreval (the nearest is --interval)" },
 	{ "--int|1s", "unknown flag --int (the nearest is --interval)" },
-	{ "--cgroup_root|/x", "unknown flag --cgroup_root (the nearest is --cgroup-root)" },
+	{ "--|--doctor", "unexpected argument \"--doctor\"" },
 	{ "-x", "unknown flag -x" },
 	{ "start", "unexpected argument \"start\"" },
 	{ "--interval", "--interval needs a value" },
