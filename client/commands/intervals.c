@@ -7,7 +7,7 @@
 #include "output/text.h"
 
 typedef int (*stream_opener)(struct cgperf_client *client, const char *const *query,
-			     struct cgperf_stream **stream, struct cgperf_error *error);
+			     struct cgperf_stream **stream, struct error *error);
 
 static int print_snapshot(struct printer *printer, const struct cgperf_snapshot *snapshot)
 {
@@ -27,7 +27,7 @@ static int print_snapshot(struct printer *printer, const struct cgperf_snapshot 
 static int print_other_format(struct cgperf_client *client, const struct options *options)
 {
 	auto_free char *json = NULL;
-	struct cgperf_error error;
+	struct error error;
 	int r = cgperf_get_json(client, "/v1/snapshot", options_query(options), &json, &error);
 
 	if (r < 0)
@@ -41,7 +41,7 @@ int command_snapshot(const struct options *options)
 	CLEANUP(cgperf_client_free) struct cgperf_client *client = NULL;
 	CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *snapshot = NULL;
 	auto_printer struct printer printer = { .options = options, .out = stdout };
-	struct cgperf_error error;
+	struct error error;
 	int r = options_client(options, &client);
 
 	if (r < 0)
@@ -59,7 +59,7 @@ static int next_snapshot(struct cgperf_stream *stream, const struct options *opt
 			 struct cgperf_snapshot **snapshot)
 {
 	uint64_t give_up_ns = 0;
-	struct cgperf_error error;
+	struct error error;
 	int r;
 
 	while ((r = cgperf_stream_next(stream, -1, snapshot, &error)) == -ENOTCONN) {
@@ -78,7 +78,7 @@ static int print_stream(const struct options *options, stream_opener open_stream
 	CLEANUP(cgperf_client_free) struct cgperf_client *client = NULL;
 	CLEANUP(cgperf_stream_free) struct cgperf_stream *stream = NULL;
 	auto_printer struct printer printer = { .options = options, .out = stdout };
-	struct cgperf_error error;
+	struct error error;
 	int r = options_client(options, &client);
 
 	if (r < 0)

@@ -98,7 +98,7 @@ int command_ps(const struct options *options)
 {
 	CLEANUP(cgperf_client_free) struct cgperf_client *client = NULL;
 	CLEANUP(cgperf_processes_free) struct cgperf_processes *processes = NULL;
-	struct cgperf_error error;
+	struct error error;
 	int r = options_client(options, &client);
 
 	if (r < 0)

@@ -76,7 +76,7 @@ int command_status(const struct options *options)
 {
 	CLEANUP(cgperf_client_free) struct cgperf_client *client = NULL;
 	CLEANUP(cgperf_status_free) struct cgperf_status *status = NULL;
-	struct cgperf_error error;
+	struct error error;
 	int r = options_client(options, &client);
 
 	if (r < 0)

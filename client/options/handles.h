@@ -2,9 +2,7 @@
 /* libcgperf's handles, as variables that free themselves. */
 #pragma once
 
-#include "cgperf/cgperf.h"
-
-#include "common/util.h"
+#include "common/error.h"
 
 DEFINE_CLEANUP(struct cgperf_client *, cgperf_client_free)
 DEFINE_CLEANUP(struct cgperf_processes *, cgperf_processes_free)

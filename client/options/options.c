@@ -176,7 +176,7 @@ int options_parse(struct options *options, int argc, char **argv)
 int options_client(const struct options *options, struct cgperf_client **client)
 {
 	const char *url = options->value[FLAG_URL];
-	struct cgperf_error error;
+	struct error error;
 	int r = url ? cgperf_client_new_url(url, client, &error)
 		    : cgperf_client_new(options->value[FLAG_SOCKET], client, &error);
 

@@ -32,17 +32,15 @@ static const struct cgperf_row *own_row(const struct meter *meter,
 
 /* -ENOENT unless the reply has the very cgroup that was made. */
 static int fetch(const struct meter *meter, const char *when, struct cgperf_snapshot **snapshot,
-		 struct cgperf_error *error)
+		 struct error *error)
 {
 	CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *reply = NULL;
 	auto_free char *cgroup = NULL, *events = NULL;
 	int r;
 
 	if (asprintf(&cgroup, "cgroup=%s", meter->path) < 0 ||
-	    (meter->events && asprintf(&events, "events=%s", meter->events) < 0)) {
-		*error = (struct cgperf_error){ "out of memory" };
-		return -ENOMEM;
-	}
+	    (meter->events && asprintf(&events, "events=%s", meter->events) < 0))
+		return error_no_memory(error);
 	r = cgperf_get_snapshot(meter->client,
 				(const char *[]){ when, cgroup, "depth=0", events, NULL }, &reply,
 				error);
@@ -55,7 +53,7 @@ static int fetch(const struct meter *meter, const char *when, struct cgperf_snap
 }
 
 static int fetch_since(const struct meter *meter, uint64_t seq, struct cgperf_snapshot **snapshot,
-		       struct cgperf_error *error)
+		       struct error *error)
 {
 	char since[NUMBER_SIZE];
 
@@ -76,7 +74,7 @@ static bool daemon_is_folding(struct cgperf_client *client)
 int meter_start(struct meter *meter)
 {
 	uint64_t start_ns = now_ns(CLOCK_MONOTONIC), timeout_ns = meter->timeout_ms * NS_PER_MS;
-	struct cgperf_error error;
+	struct error error;
 	int r;
 
 	while ((r = fetch(meter, "now=1", &meter->before, &error)) == -ENOENT) {
@@ -109,7 +107,7 @@ static uint64_t recent_seq(const struct meter *meter, uint64_t latest)
 }
 
 /* A removed cgroup is reported once, with its last total. Most likely that was a moment ago. */
-static int fetch_removed(struct meter *meter, uint64_t latest, struct cgperf_error *error)
+static int fetch_removed(struct meter *meter, uint64_t latest, struct error *error)
 {
 	int r;
 
@@ -132,7 +130,7 @@ static bool is_same_daemon(const struct meter *meter, const char *instance)
 static int stop_removed(struct meter *meter)
 {
 	CLEANUP(cgperf_status_free) struct cgperf_status *status = NULL;
-	struct cgperf_error error;
+	struct error error;
 	uint64_t latest = 0;
 	int r = cgperf_get_status(meter->client, &status, &error);
 
@@ -150,7 +148,7 @@ static int stop_removed(struct meter *meter)
 
 int meter_stop(struct meter *meter)
 {
-	struct cgperf_error error;
+	struct error error;
 	int r = fetch(meter, "now=1", &meter->after, &error);
 	uint64_t latest;
 

@@ -20,7 +20,7 @@ static int enclose_child(struct run *run)
 {
 	CLEANUP(cgperf_status_free) struct cgperf_status *status = NULL;
 	const struct options *options = run->options;
-	struct cgperf_error error;
+	struct error error;
 	uint64_t version = 0;
 	const char *root;
 	int r = cgperf_get_status(run->client, &status, &error);

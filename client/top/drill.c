@@ -28,7 +28,7 @@ const char *drill_cgroup(const struct drill *drill)
 }
 
 /* A plain list comes first, because it comes at once. */
-static int ask(struct drill *drill, struct cgperf_error *error)
+static int ask(struct drill *drill, struct error *error)
 {
 	drill->counting = drill->processes && !drill->cannot_count;
 	drill->next_request_ns = now_ns(CLOCK_MONOTONIC) + REFRESH_NS;
@@ -48,7 +48,7 @@ static void take_reply(struct drill *drill, struct cgperf_processes *processes)
 	drill->processes = processes;
 }
 
-static void take_failure(struct drill *drill, int r, const struct cgperf_error *error)
+static void take_failure(struct drill *drill, int r, const struct error *error)
 {
 	error_format(&drill->trouble, "%s", error->text);
 	drill->cannot_count = drill->counting && r == -EOPNOTSUPP;
@@ -59,7 +59,7 @@ static void take_failure(struct drill *drill, int r, const struct cgperf_error *
 bool drill_advance(struct drill *drill)
 {
 	struct cgperf_processes *processes = NULL;
-	struct cgperf_error error;
+	struct error error;
 	int r = 0;
 
 	if (!drill->parameter ||

@@ -72,7 +72,7 @@ const char **query_since(const struct options *options, uint64_t seq, char since
 }
 
 static void fetch_history(struct timeline *timeline, struct window *window, uint64_t from,
-			  uint64_t to, struct cgperf_error *error)
+			  uint64_t to, struct error *error)
 {
 	const char *instance = cgperf_snapshot_instance(timeline->frames[0]);
 	CLEANUP(cgperf_stream_free) struct cgperf_stream *history = NULL;
@@ -98,7 +98,7 @@ static void fetch_history(struct timeline *timeline, struct window *window, uint
 
 /* The line to show comes first: if it is damaged, the others are not needed. */
 static void read_lines(struct timeline *timeline, struct window *window, uint64_t from, uint64_t to,
-		       struct cgperf_error *error)
+		       struct error *error)
 {
 	for (uint64_t line = to; line >= from; line--)
 		if (recording_read(timeline->recording, line,
@@ -111,7 +111,7 @@ int frames_move(struct timeline *timeline, uint64_t position)
 {
 	uint64_t span = MIN(frames_to_keep(timeline->frames[0]), position);
 	uint64_t from = MAX(position - span + 1, MIN(timeline->first, position)), to = position;
-	struct cgperf_error error = { "it is no longer kept" };
+	struct error error = { "it is no longer kept" };
 	struct window window = { .position = position };
 
 	while (from <= to && is_held(timeline, from))

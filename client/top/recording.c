@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "top/recording.h"
 
-#include <errno.h>
-
 #define READ_SIZE 65536
 
 struct recording {
@@ -88,27 +86,21 @@ bool recording_is_cut_short(const struct recording *recording)
 	return recording->cut_short;
 }
 
-static int fail(struct cgperf_error *error, int code)
-{
-	if (error)
-		snprintf(error->text, sizeof(error->text), "%s", strerror(-code));
-	return code;
-}
-
 int recording_read(const struct recording *recording, size_t line,
-		   struct cgperf_snapshot **snapshot, struct cgperf_error *error)
+		   struct cgperf_snapshot **snapshot, struct error *error)
 {
 	off_t start = end_of(recording, line - 1), length = end_of(recording, line) - start;
 	auto_free char *text = NULL;
 	ssize_t size;
 
 	if (length > CGPERF_DOCUMENT_MAX)
-		return fail(error, -EMSGSIZE);
+		return error_set(error, -EMSGSIZE, "it is over the limit of %d MiB",
+				 CGPERF_DOCUMENT_MAX >> 20);
 	text = malloc((size_t)length);
 	if (!text)
-		return fail(error, -ENOMEM);
+		return error_no_memory(error);
 	size = pread(recording->fd, text, (size_t)length, start);
 	if (size < 0)
-		return fail(error, -errno);
+		return error_set(error, -errno, "%m");
 	return cgperf_snapshot_parse(text, (size_t)size, snapshot, error);
 }

@@ -17,4 +17,4 @@ bool recording_is_cut_short(const struct recording *recording);
 
 /* Lines count from 1. */
 int recording_read(const struct recording *recording, size_t line,
-		   struct cgperf_snapshot **snapshot, struct cgperf_error *error);
+		   struct cgperf_snapshot **snapshot, struct error *error);

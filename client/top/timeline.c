@@ -65,7 +65,7 @@ static int open_daemon(struct timeline *timeline, const struct options *options)
 {
 	auto_free const char **query = NULL;
 	struct cgperf_snapshot *snapshot;
-	struct cgperf_error error;
+	struct error error;
 	char since[SINCE_SIZE];
 	int r = options_client(options, &timeline->client);
 
@@ -135,7 +135,7 @@ static void take_snapshot(struct timeline *timeline, struct cgperf_snapshot *sna
 bool timeline_advance(struct timeline *timeline, int wait_ms)
 {
 	struct cgperf_snapshot *snapshot;
-	struct cgperf_error error;
+	struct error error;
 	int r;
 
 	if (timeline->recording)

@@ -5,7 +5,6 @@ lib_libcgperf_objects_la_SOURCES = \
 	%D%/client.c %D%/client.h \
 	%D%/document.c %D%/document.h \
 	%D%/event.c \
-	%D%/failure.c %D%/failure.h \
 	%D%/json.c \
 	%D%/processes.c \
 	%D%/request.c \

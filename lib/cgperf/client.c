@@ -35,8 +35,7 @@ void cgperf_client_set_timeout(struct cgperf_client *client, unsigned timeout_ms
 	client->timeout_ns = timeout_ms * NS_PER_MS;
 }
 
-int cgperf_client_new(const char *socket_path, struct cgperf_client **client,
-		      struct cgperf_error *error)
+int cgperf_client_new(const char *socket_path, struct cgperf_client **client, struct error *error)
 {
 	const size_t longest = sizeof((struct sockaddr_un){ 0 }.sun_path) - 1;
 	CLEANUP(cgperf_client_free) struct cgperf_client *made = NULL;
@@ -47,16 +46,16 @@ int cgperf_client_new(const char *socket_path, struct cgperf_client **client,
 			socket_path = CGPERF_DEFAULT_SOCKET;
 	}
 	if (!*socket_path || strlen(socket_path) > longest)
-		return failure(error, -EINVAL,
-			       "the path of a socket has 1 to %zu bytes, unlike \"%s\"", longest,
-			       socket_path);
+		return error_set(error, -EINVAL,
+				 "the path of a socket has 1 to %zu bytes, unlike \"%s\"", longest,
+				 socket_path);
 	made = client_alloc();
 	if (!made)
-		return failure_no_memory(error);
+		return error_no_memory(error);
 	made->local = true;
 	made->socket_path = strdup(socket_path);
 	if (!made->socket_path)
-		return failure_no_memory(error);
+		return error_no_memory(error);
 	*client = TAKE(made);
 	return 0;
 }
@@ -109,21 +108,20 @@ static int take_url(struct cgperf_client *client, CURLU *parts)
 	return 0;
 }
 
-int cgperf_client_new_url(const char *url, struct cgperf_client **client,
-			  struct cgperf_error *error)
+int cgperf_client_new_url(const char *url, struct cgperf_client **client, struct error *error)
 {
 	CLEANUP(cgperf_client_free) struct cgperf_client *made = client_alloc();
 	CLEANUP(curl_url_cleanup) CURLU *parts = curl_url();
 
 	if (!made || !parts)
-		return failure_no_memory(error);
+		return error_no_memory(error);
 	if (!url || url[0] == '/' || !is_base_url(parts, url))
-		return failure(
+		return error_set(
 			error, -EINVAL,
 			"\"%s\" is neither HOST:PORT nor an http or https URL without a query",
 			url ?: "");
 	if (take_url(made, parts) < 0)
-		return failure_no_memory(error);
+		return error_no_memory(error);
 	*client = TAKE(made);
 	return 0;
 }
@@ -134,22 +132,22 @@ const char *client_address(const struct cgperf_client *client)
 }
 
 int client_url(const struct cgperf_client *client, const char *route, const char *const *query,
-	       char **url, struct cgperf_error *error)
+	       char **url, struct error *error)
 {
 	CLEANUP(curl_url_cleanup) CURLU *parts = curl_url();
 	CLEANUP(curl_free) char *encoded = NULL;
 	auto_free char *start = NULL;
 
 	if (!parts || asprintf(&start, "%s%s", client->base_url ?: "http://localhost", route) < 0)
-		return failure_no_memory(error);
+		return error_no_memory(error);
 	if (route[0] != '/' || curl_url_set(parts, CURLUPART_URL, start, 0))
-		return failure(error, -EINVAL, "\"%s\" is not a route", route);
+		return error_set(error, -EINVAL, "\"%s\" is not a route", route);
 	for (; query && *query; query++)
 		if (!strchr(*query, '=') || curl_url_set(parts, CURLUPART_QUERY, *query,
 							 CURLU_APPENDQUERY | CURLU_URLENCODE))
-			return failure(error, -EINVAL, "\"%s\" is not NAME=VALUE", *query);
+			return error_set(error, -EINVAL, "\"%s\" is not NAME=VALUE", *query);
 	if (curl_url_get(parts, CURLUPART_URL, &encoded, 0))
-		return failure_no_memory(error);
+		return error_no_memory(error);
 	*url = strdup(encoded);
-	return *url ? 0 : failure_no_memory(error);
+	return *url ? 0 : error_no_memory(error);
 }

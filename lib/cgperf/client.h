@@ -4,7 +4,7 @@
 
 #include <curl/curl.h>
 
-#include "cgperf/failure.h"
+#include "common/error.h"
 
 struct cgperf_client {
 	char *socket_path; /* NULL for TCP */
@@ -19,4 +19,4 @@ const char *client_address(const struct cgperf_client *client);
 
 /* Release it with free(). */
 int client_url(const struct cgperf_client *client, const char *route, const char *const *query,
-	       char **url, struct cgperf_error *error);
+	       char **url, struct error *error);

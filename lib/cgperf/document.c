@@ -90,14 +90,14 @@ void document_free(struct document *document)
 }
 
 int document_parse(const char *json, size_t length, size_t size, document_reader reader,
-		   struct document **document, struct cgperf_error *error)
+		   struct document **document, struct error *error)
 {
 	CLEANUP(document_free) struct document *made = calloc(1, size);
 	json_auto_t *root = NULL;
 	int r;
 
 	if (!made)
-		return failure_no_memory(error);
+		return error_no_memory(error);
 	r = object_load(json, length, &root, error);
 	if (r < 0)
 		return r;
@@ -106,7 +106,7 @@ int document_parse(const char *json, size_t length, size_t size, document_reader
 	if (r >= 0)
 		r = reader(made, root, error);
 	if (made->out_of_memory)
-		return failure_no_memory(error);
+		return error_no_memory(error);
 	if (r < 0)
 		return r;
 	*document = TAKE(made);

@@ -7,7 +7,7 @@
 
 #include <jansson.h>
 
-#include "cgperf/failure.h"
+#include "common/error.h"
 
 /* Both are four times what the daemon allows. They bound the memory that one row can claim. */
 #define DOCUMENT_EVENTS_MAX 256
@@ -37,11 +37,11 @@ struct document {
 };
 
 /* Fills in the object that starts with `document`. */
-typedef int (*document_reader)(struct document *document, json_t *root, struct cgperf_error *error);
+typedef int (*document_reader)(struct document *document, json_t *root, struct error *error);
 
 /* Makes an object of `size` bytes that starts with a document, and has `reader` complete it. */
 int document_parse(const char *json, size_t length, size_t size, document_reader reader,
-		   struct document **document, struct cgperf_error *error);
+		   struct document **document, struct error *error);
 void document_free(struct document *document);
 DEFINE_CLEANUP(struct document *, document_free)
 
@@ -58,10 +58,10 @@ const struct cgperf_event *document_event(const struct document *document, size_
 const struct cgperf_event *document_find_event(const struct document *document, const char *key);
 
 /* jansson, with integers up to 2^64 - 1. Read them with value_to_u64(). */
-int object_load(const char *json, size_t length, json_t **root, struct cgperf_error *error);
+int object_load(const char *json, size_t length, json_t **root, struct error *error);
 bool text_to_u64(const char *text, uint64_t *number);
 bool value_to_u64(json_t *value, uint64_t *number);
 /* 0 if it is missing. */
 uint64_t object_u64(json_t *object, const char *key);
 
-int events_read(struct document *document, json_t *events, struct cgperf_error *error);
+int events_read(struct document *document, json_t *events, struct error *error);

@@ -42,14 +42,14 @@ static struct cgperf_event event_from(struct document *document, const char *key
 	};
 }
 
-int events_read(struct document *document, json_t *events, struct cgperf_error *error)
+int events_read(struct document *document, json_t *events, struct error *error)
 {
 	size_t count = json_object_size(events);
 	const char *key;
 	json_t *object;
 
 	if (count > DOCUMENT_EVENTS_MAX)
-		return failure(error, -EBADMSG, "more than %d events", DOCUMENT_EVENTS_MAX);
+		return error_set(error, -EBADMSG, "more than %d events", DOCUMENT_EVENTS_MAX);
 	document->events = document_alloc(document, count, sizeof(*document->events));
 	if (!document->events)
 		return -ENOMEM;

@@ -58,31 +58,31 @@ static size_t quote_long_integers(const char *json, size_t length, char *quoted)
 	return (size_t)(end - quoted);
 }
 
-int object_load(const char *json, size_t length, json_t **root, struct cgperf_error *error)
+int object_load(const char *json, size_t length, json_t **root, struct error *error)
 {
 	json_auto_t *loaded = NULL;
 	json_error_t why;
 
 	if (length > CGPERF_DOCUMENT_MAX)
-		return failure(error, -EMSGSIZE, "a document is over the limit of %d MiB",
-			       CGPERF_DOCUMENT_MAX >> 20);
+		return error_set(error, -EMSGSIZE, "a document is over the limit of %d MiB",
+				 CGPERF_DOCUMENT_MAX >> 20);
 	/* jansson overlooks a NUL after a number, which would cut short the text that is kept. */
 	if (length > 0 && memchr(json, '\0', length))
-		return failure(error, -EBADMSG, "not JSON: it has a NUL byte");
+		return error_set(error, -EBADMSG, "not JSON: it has a NUL byte");
 	loaded = json_loadb(json, length, 0, &why);
 	if (!loaded && json_error_code(&why) == json_error_numeric_overflow) {
 		auto_free char *quoted = malloc(length + length / LONG_INTEGER_DIGITS * 2);
 
 		if (!quoted)
-			return failure_no_memory(error);
+			return error_no_memory(error);
 		loaded = json_loadb(quoted, quote_long_integers(json, length, quoted), 0, &why);
 	}
 	if (!loaded && json_error_code(&why) == json_error_out_of_memory)
-		return failure_no_memory(error);
+		return error_no_memory(error);
 	if (!loaded)
-		return failure(error, -EBADMSG, "not JSON: %s", why.text);
+		return error_set(error, -EBADMSG, "not JSON: %s", why.text);
 	if (!json_is_object(loaded))
-		return failure(error, -EBADMSG, "not a JSON object");
+		return error_set(error, -EBADMSG, "not a JSON object");
 	*root = TAKE(loaded);
 	return 0;
 }

@@ -19,7 +19,7 @@ struct cgperf_processes {
 };
 
 static int read_process(struct cgperf_process *process, struct document *document, json_t *object,
-			struct cgperf_error *error)
+			struct error *error)
 {
 	process->comm = document_string(document, object, "comm");
 	process->pid = (int)object_u64(object, "pid");
@@ -29,14 +29,14 @@ static int read_process(struct cgperf_process *process, struct document *documen
 	return row_read(&process->row, document, object, error);
 }
 
-static int read_processes(struct document *document, json_t *root, struct cgperf_error *error)
+static int read_processes(struct document *document, json_t *root, struct error *error)
 {
 	struct cgperf_processes *processes = (struct cgperf_processes *)document;
 	json_t *list = json_object_get(root, "processes");
 	int r;
 
 	if (!json_is_array(list))
-		return failure(error, -EBADMSG, "the reply has no list of processes");
+		return error_set(error, -EBADMSG, "the reply has no list of processes");
 	processes->duration_ns = object_u64(root, "duration_ns");
 	processes->count = json_array_size(list);
 	processes->items = document_alloc(document, processes->count, sizeof(*processes->items));
@@ -49,7 +49,7 @@ static int read_processes(struct document *document, json_t *root, struct cgperf
 }
 
 int cgperf_processes_parse(const char *json, size_t length, struct cgperf_processes **processes,
-			   struct cgperf_error *error)
+			   struct error *error)
 {
 	struct document *document;
 	int r = document_parse(json, length, sizeof(**processes), read_processes, &document, error);

@@ -20,7 +20,7 @@ static uint64_t duration_in(const char *const *query)
 }
 
 static int fetch(struct cgperf_client *client, const char *route, const char *const *query,
-		 struct transfer **transfer, struct line *line, struct cgperf_error *error)
+		 struct transfer **transfer, struct line *line, struct error *error)
 {
 	int r = transfer_start(client, route, query, duration_in(query), transfer, error);
 
@@ -28,7 +28,7 @@ static int fetch(struct cgperf_client *client, const char *route, const char *co
 }
 
 int cgperf_get_snapshot(struct cgperf_client *client, const char *const *query,
-			struct cgperf_snapshot **snapshot, struct cgperf_error *error)
+			struct cgperf_snapshot **snapshot, struct error *error)
 {
 	CLEANUP(transfer_free) struct transfer *transfer = NULL;
 	struct line line;
@@ -38,7 +38,7 @@ int cgperf_get_snapshot(struct cgperf_client *client, const char *const *query,
 }
 
 int cgperf_get_status(struct cgperf_client *client, struct cgperf_status **status,
-		      struct cgperf_error *error)
+		      struct error *error)
 {
 	CLEANUP(transfer_free) struct transfer *transfer = NULL;
 	struct line line;
@@ -48,7 +48,7 @@ int cgperf_get_status(struct cgperf_client *client, struct cgperf_status **statu
 }
 
 int cgperf_get_processes(struct cgperf_client *client, const char *const *query,
-			 struct cgperf_processes **processes, struct cgperf_error *error)
+			 struct cgperf_processes **processes, struct error *error)
 {
 	CLEANUP(transfer_free) struct transfer *transfer = NULL;
 	struct line line;
@@ -58,7 +58,7 @@ int cgperf_get_processes(struct cgperf_client *client, const char *const *query,
 }
 
 int cgperf_get_json(struct cgperf_client *client, const char *route, const char *const *query,
-		    char **json, struct cgperf_error *error)
+		    char **json, struct error *error)
 {
 	CLEANUP(transfer_free) struct transfer *transfer = NULL;
 	json_auto_t *root = NULL;
@@ -73,19 +73,19 @@ int cgperf_get_json(struct cgperf_client *client, const char *route, const char 
 		return r;
 	copy = strndup(line.text, line.length);
 	if (!copy)
-		return failure_no_memory(error);
+		return error_no_memory(error);
 	*json = copy;
 	return 0;
 }
 
 int cgperf_request_processes(struct cgperf_client *client, const char *const *query,
-			     struct cgperf_request **request, struct cgperf_error *error)
+			     struct cgperf_request **request, struct error *error)
 {
 	auto_free struct cgperf_request *made = calloc(1, sizeof(*made));
 	int r;
 
 	if (!made)
-		return failure_no_memory(error);
+		return error_no_memory(error);
 	r = transfer_start(client, "/v1/processes", query, duration_in(query), &made->transfer,
 			   error);
 	if (r < 0)
@@ -95,7 +95,7 @@ int cgperf_request_processes(struct cgperf_client *client, const char *const *qu
 }
 
 int cgperf_request_wait(struct cgperf_request *request, int wait_ms,
-			struct cgperf_processes **processes, struct cgperf_error *error)
+			struct cgperf_processes **processes, struct error *error)
 {
 	struct line line;
 	int r = transfer_document(request->transfer, deadline_after(wait_ms), &line, error);

@@ -65,12 +65,12 @@ static const char *learn_metric(struct document *document, const char *name)
 	return document->metrics[document->metric_count++] = document_copy(document, name);
 }
 
-static int too_many_metrics(struct cgperf_error *error)
+static int too_many_metrics(struct error *error)
 {
-	return failure(error, -EBADMSG, "more than %d metrics", DOCUMENT_METRICS_MAX);
+	return error_set(error, -EBADMSG, "more than %d metrics", DOCUMENT_METRICS_MAX);
 }
 
-int metric_names_read(struct document *document, json_t *names, struct cgperf_error *error)
+int metric_names_read(struct document *document, json_t *names, struct error *error)
 {
 	json_t *name;
 	size_t i;
@@ -82,7 +82,7 @@ int metric_names_read(struct document *document, json_t *names, struct cgperf_er
 }
 
 static int read_metrics(struct cgperf_row *row, struct document *document, json_t *metrics,
-			struct cgperf_error *error)
+			struct error *error)
 {
 	const char *name;
 	json_t *value;
@@ -147,8 +147,7 @@ static void read_per_cpu(struct cgperf_row *row, struct document *document, json
 			};
 }
 
-int row_read(struct cgperf_row *row, struct document *document, json_t *object,
-	     struct cgperf_error *error)
+int row_read(struct cgperf_row *row, struct document *document, json_t *object, struct error *error)
 {
 	const char *state = json_string_value(json_object_get(object, "state"));
 

@@ -21,8 +21,8 @@ struct cgperf_row {
 };
 
 /* Comes before the rows, which add any metric that `names` lacks. */
-int metric_names_read(struct document *document, json_t *names, struct cgperf_error *error);
+int metric_names_read(struct document *document, json_t *names, struct error *error);
 
 /* Where `object` is NULL or no object, the row has no counts. */
 int row_read(struct cgperf_row *row, struct document *document, json_t *object,
-	     struct cgperf_error *error);
+	     struct error *error);

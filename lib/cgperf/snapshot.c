@@ -16,21 +16,22 @@ struct cgperf_snapshot {
 	size_t row_count;
 };
 
-static int check_shape(json_t *root, struct cgperf_error *error)
+static int check_shape(json_t *root, struct error *error)
 {
 	uint64_t schema = object_u64(root, "schema"), seq;
 	const char *refusal = json_string_value(json_object_get(root, "error"));
 
 	if (refusal && !schema) /* how a stream ends that fails after its status was sent */
-		return failure(error, -EIO, "%s", refusal);
+		return error_set(error, -EIO, "%s", refusal);
 	if (schema > SCHEMA)
-		return failure(error, -EPROTONOSUPPORT,
-			       "a snapshot has schema %ju, and this libcgperf reads %d: upgrade it",
-			       (uintmax_t)schema, SCHEMA);
+		return error_set(
+			error, -EPROTONOSUPPORT,
+			"a snapshot has schema %ju, and this libcgperf reads %d: upgrade it",
+			(uintmax_t)schema, SCHEMA);
 	if (schema != SCHEMA || !value_to_u64(json_object_get(root, "seq"), &seq) ||
 	    !json_is_object(json_object_get(root, "events")) ||
 	    !json_is_array(json_object_get(root, "cgroups")))
-		return failure(
+		return error_set(
 			error, -EBADMSG,
 			"not a snapshot: it needs schema, seq, events and a list of cgroups");
 	return 0;
@@ -54,7 +55,7 @@ static void read_heading(struct cgperf_snapshot *snapshot, json_t *root)
 	snapshot->partial = json_is_true(json_object_get(root, "partial"));
 }
 
-static int read_cgroups(struct cgperf_snapshot *snapshot, json_t *rows, struct cgperf_error *error)
+static int read_cgroups(struct cgperf_snapshot *snapshot, json_t *rows, struct error *error)
 {
 	json_t *object;
 	size_t i;
@@ -70,12 +71,12 @@ static int read_cgroups(struct cgperf_snapshot *snapshot, json_t *rows, struct c
 		if (r < 0)
 			return r;
 		if (snapshot->rows[i].cgroup[0] != '/')
-			return failure(error, -EBADMSG, "not a snapshot: row %zu has no path", i);
+			return error_set(error, -EBADMSG, "not a snapshot: row %zu has no path", i);
 	}
 	return 0;
 }
 
-static int read_snapshot(struct document *document, json_t *root, struct cgperf_error *error)
+static int read_snapshot(struct document *document, json_t *root, struct error *error)
 {
 	struct cgperf_snapshot *snapshot = (struct cgperf_snapshot *)document;
 	struct cgperf_row *sums[] = { &snapshot->system, &snapshot->idle, &snapshot->unattributed };
@@ -93,7 +94,7 @@ static int read_snapshot(struct document *document, json_t *root, struct cgperf_
 }
 
 int cgperf_snapshot_parse(const char *json, size_t length, struct cgperf_snapshot **snapshot,
-			  struct cgperf_error *error)
+			  struct error *error)
 {
 	struct document *document;
 	int r = document_parse(json, length, sizeof(**snapshot), read_snapshot, &document, error);

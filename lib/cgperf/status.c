@@ -17,7 +17,7 @@ struct cgperf_status {
 };
 
 static int add_field(struct cgperf_status *status, const char *section, const char *key,
-		     json_t *value, struct cgperf_error *error)
+		     json_t *value, struct error *error)
 {
 	auto_free char *dumped = NULL;
 	char name[FIELD_NAME_SIZE];
@@ -27,11 +27,12 @@ static int add_field(struct cgperf_status *status, const char *section, const ch
 	if (status->field_count == FIELDS_MAX ||
 	    snprintf(name, sizeof(name), "%s%s%s", section, *section ? "." : "", key) >=
 		    FIELD_NAME_SIZE)
-		return failure(error, -EBADMSG, "a status has too many fields, or too long a name");
+		return error_set(error, -EBADMSG,
+				 "a status has too many fields, or too long a name");
 	if (!json_is_string(value)) {
 		dumped = json_dumps(value, JSON_ENCODE_ANY);
 		if (!dumped)
-			return failure_no_memory(error);
+			return error_no_memory(error);
 	}
 	status->fields[status->field_count++] = (struct field){
 		document_copy(&status->document, name),
@@ -41,7 +42,7 @@ static int add_field(struct cgperf_status *status, const char *section, const ch
 }
 
 static int add_section(struct cgperf_status *status, const char *section, json_t *object,
-		       struct cgperf_error *error)
+		       struct error *error)
 {
 	const char *key;
 	json_t *value;
@@ -55,7 +56,7 @@ static int add_section(struct cgperf_status *status, const char *section, json_t
 	return 0;
 }
 
-static int read_status(struct document *document, json_t *root, struct cgperf_error *error)
+static int read_status(struct document *document, json_t *root, struct error *error)
 {
 	struct cgperf_status *status = (struct cgperf_status *)document;
 	const char *section;
@@ -63,7 +64,8 @@ static int read_status(struct document *document, json_t *root, struct cgperf_er
 	int r;
 
 	if (!json_is_string(json_object_get(root, "instance")))
-		return failure(error, -EBADMSG, "not the status of a cgperfd: it has no instance");
+		return error_set(error, -EBADMSG,
+				 "not the status of a cgperfd: it has no instance");
 	status->warnings = document_strings(document, json_object_get(root, "warnings"));
 	r = add_section(status, "", root, error);
 	json_object_foreach(root, section, object)
@@ -73,7 +75,7 @@ static int read_status(struct document *document, json_t *root, struct cgperf_er
 }
 
 int cgperf_status_parse(const char *json, size_t length, struct cgperf_status **status,
-			struct cgperf_error *error)
+			struct error *error)
 {
 	struct document *document;
 	int r = document_parse(json, length, sizeof(**status), read_status, &document, error);

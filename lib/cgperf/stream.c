@@ -60,26 +60,26 @@ static bool copy_query(struct cgperf_stream *stream, const char *const *query)
 }
 
 int cgperf_open_stream(struct cgperf_client *client, const char *const *query,
-		       struct cgperf_stream **stream, struct cgperf_error *error)
+		       struct cgperf_stream **stream, struct error *error)
 {
 	CLEANUP(cgperf_stream_free) struct cgperf_stream *made = calloc(1, sizeof(*made));
 
 	if (!made || !copy_query(made, query))
-		return failure_no_memory(error);
+		return error_no_memory(error);
 	made->client = client;
 	made->live = true;
 	*stream = TAKE(made);
 	return 0;
 }
 
-static int subscribe(struct cgperf_stream *stream, uint64_t interval_ns, struct cgperf_error *error)
+static int subscribe(struct cgperf_stream *stream, uint64_t interval_ns, struct error *error)
 {
 	auto_free const char **query = calloc(stream->query_length + 2, sizeof(*query));
 	char since[sizeof("since=18446744073709551615")];
 	size_t length = 0;
 
 	if (!query)
-		return failure_no_memory(error);
+		return error_no_memory(error);
 	for (size_t i = 0; i < stream->query_length; i++)
 		if (!stream->resumable || !skip_prefix(stream->query[i], "since="))
 			query[length++] = stream->query[i];
@@ -93,13 +93,13 @@ static int subscribe(struct cgperf_stream *stream, uint64_t interval_ns, struct 
 }
 
 int cgperf_open_history(struct cgperf_client *client, const char *const *query,
-			struct cgperf_stream **stream, struct cgperf_error *error)
+			struct cgperf_stream **stream, struct error *error)
 {
 	CLEANUP(cgperf_stream_free) struct cgperf_stream *made = calloc(1, sizeof(*made));
 	int r;
 
 	if (!made || !copy_query(made, query))
-		return failure_no_memory(error);
+		return error_no_memory(error);
 	made->client = client;
 	r = subscribe(made, 0, error);
 	if (r < 0)
@@ -109,8 +109,7 @@ int cgperf_open_history(struct cgperf_client *client, const char *const *query,
 }
 
 /* Sequence numbers start again with each instance of the daemon. */
-static int meet_instance(struct cgperf_stream *stream, const char *instance,
-			 struct cgperf_error *error)
+static int meet_instance(struct cgperf_stream *stream, const char *instance, struct error *error)
 {
 	char *copy;
 
@@ -118,7 +117,7 @@ static int meet_instance(struct cgperf_stream *stream, const char *instance,
 		return 0;
 	copy = strdup(instance);
 	if (!copy)
-		return failure_no_memory(error);
+		return error_no_memory(error);
 	stream->resumable = stream->instance != NULL;
 	stream->seq = 0;
 	free(stream->instance);
@@ -126,7 +125,7 @@ static int meet_instance(struct cgperf_stream *stream, const char *instance,
 	return 0;
 }
 
-static int finish_probe(struct cgperf_stream *stream, uint64_t until_ns, struct cgperf_error *error)
+static int finish_probe(struct cgperf_stream *stream, uint64_t until_ns, struct error *error)
 {
 	CLEANUP(cgperf_status_free) struct cgperf_status *status = NULL;
 	uint64_t interval_ns = 0;
@@ -145,7 +144,7 @@ static int finish_probe(struct cgperf_stream *stream, uint64_t until_ns, struct 
 	return subscribe(stream, interval_ns, error);
 }
 
-static int start_probe(struct cgperf_stream *stream, uint64_t until_ns, struct cgperf_error *error)
+static int start_probe(struct cgperf_stream *stream, uint64_t until_ns, struct error *error)
 {
 	uint64_t wake_ns = MIN(until_ns, stream->retry_ns);
 	struct timespec wake = { (time_t)(wake_ns / NS_PER_S), (long)(wake_ns % NS_PER_S) };
@@ -153,13 +152,13 @@ static int start_probe(struct cgperf_stream *stream, uint64_t until_ns, struct c
 	while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &wake, NULL) == EINTR)
 		continue;
 	if (until_ns < stream->retry_ns)
-		return failure(error, -EAGAIN, "not connected yet");
+		return error_set(error, -EAGAIN, "not connected yet");
 	stream->probing = true;
 	return transfer_start(stream->client, "/v1/status", NULL, 0, &stream->transfer, error);
 }
 
 static int next_live_line(struct cgperf_stream *stream, uint64_t until_ns, struct line *line,
-			  struct cgperf_error *error)
+			  struct error *error)
 {
 	int r = stream->transfer ? 0 : start_probe(stream, until_ns, error);
 
@@ -169,8 +168,8 @@ static int next_live_line(struct cgperf_stream *stream, uint64_t until_ns, struc
 		return r;
 	r = transfer_next(stream->transfer, until_ns, line, error);
 	if (r == 0)
-		return failure(error, -ECONNRESET, "%s ended the stream",
-			       client_address(stream->client));
+		return error_set(error, -ECONNRESET, "%s ended the stream",
+				 client_address(stream->client));
 	return r;
 }
 
@@ -181,7 +180,7 @@ static bool may_pass(int r)
 }
 
 static int next_live(struct cgperf_stream *stream, uint64_t until_ns, struct line *line,
-		     struct cgperf_error *error)
+		     struct error *error)
 {
 	int r;
 
@@ -198,7 +197,7 @@ static int next_live(struct cgperf_stream *stream, uint64_t until_ns, struct lin
 
 /* The daemon drops a reader that pauses for long, as one behind a pager does. */
 static int next_kept(struct cgperf_stream *stream, uint64_t until_ns, struct line *line,
-		     struct cgperf_error *error)
+		     struct error *error)
 {
 	int r;
 
@@ -212,17 +211,16 @@ static int next_kept(struct cgperf_stream *stream, uint64_t until_ns, struct lin
 }
 
 /* A history is that of one daemon. */
-static int keep_to_instance(struct cgperf_stream *stream, const char *instance,
-			    struct cgperf_error *error)
+static int keep_to_instance(struct cgperf_stream *stream, const char *instance, struct error *error)
 {
 	if (stream->instance && !streq(stream->instance, instance))
-		return failure(error, -ECONNRESET,
-			       "cgperfd restarted, and the rest of its history is gone");
+		return error_set(error, -ECONNRESET,
+				 "cgperfd restarted, and the rest of its history is gone");
 	return meet_instance(stream, instance, error);
 }
 
 int cgperf_stream_next(struct cgperf_stream *stream, int wait_ms, struct cgperf_snapshot **snapshot,
-		       struct cgperf_error *error)
+		       struct error *error)
 {
 	CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *next = NULL;
 	uint64_t until_ns = deadline_after(wait_ms);

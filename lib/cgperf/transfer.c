@@ -58,7 +58,7 @@ static bool configure(struct transfer *transfer, const char *url)
 }
 
 int transfer_start(const struct cgperf_client *client, const char *route, const char *const *query,
-		   uint64_t patience_ns, struct transfer **transfer, struct cgperf_error *error)
+		   uint64_t patience_ns, struct transfer **transfer, struct error *error)
 {
 	CLEANUP(transfer_free) struct transfer *made = NULL;
 	auto_free char *url = NULL;
@@ -68,13 +68,13 @@ int transfer_start(const struct cgperf_client *client, const char *route, const 
 		return r;
 	made = calloc(1, sizeof(*made));
 	if (!made)
-		return failure_no_memory(error);
+		return error_no_memory(error);
 	made->client = client;
 	made->allowed_ns = client->timeout_ns + MIN(patience_ns, NEVER / 4);
 	made->multi = curl_multi_init();
 	made->easy = curl_easy_init();
 	if (!made->multi || !made->easy || !configure(made, url))
-		return failure_no_memory(error);
+		return error_no_memory(error);
 	*transfer = TAKE(made);
 	return 0;
 }
@@ -99,7 +99,7 @@ static long get_info(const struct transfer *transfer, CURLINFO what)
 	return value;
 }
 
-static int explain_no_connection(const struct transfer *transfer, struct cgperf_error *error)
+static int explain_no_connection(const struct transfer *transfer, struct error *error)
 {
 	const struct cgperf_client *client = transfer->client;
 	int reported = (int)get_info(transfer, CURLINFO_OS_ERRNO), cause = reported ?: ECONNREFUSED;
@@ -113,23 +113,23 @@ static int explain_no_connection(const struct transfer *transfer, struct cgperf_
 		cure = "run as root, or join the socket's group, normally cgperf";
 	else if (!reported) /* something listens, but libcurl found the socket hung up */
 		cure = "it is the plain_socket, or too many clients are waiting to connect";
-	return failure(error, denied ? -EACCES : -ECONNREFUSED, "cannot connect to %s: %s (%s)",
-		       client_address(client), strerror_r(cause, buffer, sizeof(buffer)), cure);
+	return error_set(error, denied ? -EACCES : -ECONNREFUSED, "cannot connect to %s: %s (%s)",
+			 client_address(client), strerror_r(cause, buffer, sizeof(buffer)), cure);
 }
 
-static int explain_break(const struct transfer *transfer, struct cgperf_error *error)
+static int explain_break(const struct transfer *transfer, struct error *error)
 {
 	if (transfer->receive_error)
-		return failure_no_memory(error);
+		return error_no_memory(error);
 	if (transfer->result == CURLE_COULDNT_CONNECT)
 		return explain_no_connection(transfer, error);
 	if (transfer->result == CURLE_UNSUPPORTED_PROTOCOL)
-		return failure(error, -EPROTO, "%s does not speak HTTP (is it the plain_socket?)",
-			       client_address(transfer->client));
-	return failure(error, -ECONNRESET, "the connection to %s failed: %s",
-		       client_address(transfer->client),
-		       *transfer->curl_error ? transfer->curl_error
-					     : curl_easy_strerror(transfer->result));
+		return error_set(error, -EPROTO, "%s does not speak HTTP (is it the plain_socket?)",
+				 client_address(transfer->client));
+	return error_set(error, -ECONNRESET, "the connection to %s failed: %s",
+			 client_address(transfer->client),
+			 *transfer->curl_error ? transfer->curl_error
+					       : curl_easy_strerror(transfer->result));
 }
 
 static int errno_from_http(long status)
@@ -153,7 +153,7 @@ static int errno_from_http(long status)
 	}
 }
 
-static int explain_refusal(const struct transfer *transfer, long status, struct cgperf_error *error)
+static int explain_refusal(const struct transfer *transfer, long status, struct error *error)
 {
 	json_auto_t *root = NULL;
 	const char *why;
@@ -161,16 +161,16 @@ static int explain_refusal(const struct transfer *transfer, long status, struct 
 	object_load(transfer->bytes, transfer->length, &root, NULL);
 	why = json_string_value(json_object_get(root, "error"));
 	if (why)
-		return failure(error, errno_from_http(status), "%s", why);
-	return failure(error, errno_from_http(status), "%s answered with HTTP status %ld",
-		       client_address(transfer->client), status);
+		return error_set(error, errno_from_http(status), "%s", why);
+	return error_set(error, errno_from_http(status), "%s answered with HTTP status %ld",
+			 client_address(transfer->client), status);
 }
 
-static int explain_silence(const struct transfer *transfer, struct cgperf_error *error)
+static int explain_silence(const struct transfer *transfer, struct error *error)
 {
 	char allowed[DURATION_TEXT_SIZE];
 
-	return failure(
+	return error_set(
 		error, -ETIMEDOUT,
 		"no answer from %s within %s (cgperfd is stopped or overloaded, or the timeout "
 		"is too short for its interval to end)",
@@ -197,7 +197,7 @@ static bool take_line(struct transfer *transfer, struct line *line)
 }
 
 /* Returns -EAGAIN if it takes more input to tell. */
-static int examine(struct transfer *transfer, struct line *line, struct cgperf_error *error)
+static int examine(struct transfer *transfer, struct line *line, struct error *error)
 {
 	long status = get_info(transfer, CURLINFO_RESPONSE_CODE);
 
@@ -205,8 +205,8 @@ static int examine(struct transfer *transfer, struct line *line, struct cgperf_e
 		if (line->length > 0)
 			return 1;
 	if (transfer->length - transfer->start > CGPERF_DOCUMENT_MAX)
-		return failure(error, -EMSGSIZE, "a reply from %s is over the limit of %d MiB",
-			       client_address(transfer->client), CGPERF_DOCUMENT_MAX >> 20);
+		return error_set(error, -EMSGSIZE, "a reply from %s is over the limit of %d MiB",
+				 client_address(transfer->client), CGPERF_DOCUMENT_MAX >> 20);
 	if (!transfer->done)
 		return -EAGAIN;
 	if (transfer->result != CURLE_OK)
@@ -245,7 +245,7 @@ static void read_more(struct transfer *transfer, uint64_t until_ns)
 }
 
 int transfer_next(struct transfer *transfer, uint64_t until_ns, struct line *line,
-		  struct cgperf_error *error)
+		  struct error *error)
 {
 	int r = examine(transfer, line, error);
 
@@ -257,19 +257,19 @@ int transfer_next(struct transfer *transfer, uint64_t until_ns, struct line *lin
 		if (r == -EAGAIN && now_ns(CLOCK_MONOTONIC) >= transfer->overdue_ns)
 			return explain_silence(transfer, error);
 		if (r == -EAGAIN && now_ns(CLOCK_MONOTONIC) >= until_ns)
-			return failure(error, -EAGAIN, "no answer yet");
+			return error_set(error, -EAGAIN, "no answer yet");
 	}
 	transfer->overdue_ns = 0;
 	return r;
 }
 
 int transfer_document(struct transfer *transfer, uint64_t until_ns, struct line *line,
-		      struct cgperf_error *error)
+		      struct error *error)
 {
 	int r = transfer_next(transfer, until_ns, line, error);
 
 	if (r == 0)
-		return failure(error, -EBADMSG, "the reply from %s is empty",
-			       client_address(transfer->client));
+		return error_set(error, -EBADMSG, "the reply from %s is empty",
+				 client_address(transfer->client));
 	return MIN(r, 0);
 }

@@ -15,17 +15,17 @@ struct line {
 
 /* Each line may take the client's timeout, and `patience_ns` more. */
 int transfer_start(const struct cgperf_client *client, const char *route, const char *const *query,
-		   uint64_t patience_ns, struct transfer **transfer, struct cgperf_error *error);
+		   uint64_t patience_ns, struct transfer **transfer, struct error *error);
 void transfer_free(struct transfer *transfer);
 DEFINE_CLEANUP(struct transfer *, transfer_free)
 
 /* Returns 1 with a line, 0 at the reply's end, or -EAGAIN at `until_ns` on the monotonic clock. */
 int transfer_next(struct transfer *transfer, uint64_t until_ns, struct line *line,
-		  struct cgperf_error *error);
+		  struct error *error);
 
 /* The same for a reply that is one document, so that its absence is an error. Returns 0. */
 int transfer_document(struct transfer *transfer, uint64_t until_ns, struct line *line,
-		      struct cgperf_error *error);
+		      struct error *error);
 
 static inline uint64_t deadline_after(int wait_ms)
 {

@@ -3,21 +3,25 @@
 
 #include <stdarg.h>
 
-static void format_with_tail(struct error *error, const char *tail, const char *format,
-			     va_list arguments) PRINTF(3, 0);
+#include "common/escape.h"
 
+PRINTF(3, 0)
 static void format_with_tail(struct error *error, const char *tail, const char *format,
 			     va_list arguments)
 {
-	struct error result;
-	size_t size = sizeof(result.text);
-	size_t length = (size_t)vsnprintf(result.text, size, format, arguments);
+	char text[sizeof(error->text) + 1], escaped[ESCAPED_SIZE(sizeof(text))];
+	size_t length = (size_t)vsnprintf(text, sizeof(text), format, arguments);
 
-	if (length < size)
-		length += (size_t)snprintf(result.text + length, size - length, "%s", tail);
-	if (length >= size)
-		memcpy(result.text + size - sizeof("..."), "...", sizeof("..."));
-	*error = result;
+	if (length < sizeof(text))
+		snprintf(text + length, sizeof(text) - length, "%s", tail);
+	if (escape_text(text, escaped) >= sizeof(error->text)) {
+		size_t cut = sizeof(error->text) - sizeof("...");
+
+		while ((escaped[cut] & 0xc0) == 0x80) /* not inside a character */
+			cut--;
+		memcpy(escaped + cut, "...", sizeof("..."));
+	}
+	memcpy(error->text, escaped, strlen(escaped) + 1);
 }
 
 void error_format(struct error *error, const char *format, ...)

@@ -6,11 +6,17 @@
 
 #include "common/util.h"
 
-struct error {
-	char text[1024];
-};
+/*
+ * There is one error type: libcgperf's public one, which the tree knows as `struct error`. So
+ * include this header, and never <cgperf.h> before it.
+ */
+#define cgperf_error error
+#include "cgperf/cgperf.h"
 
-/* Both accept a NULL error. Text that does not fit ends in "...". */
+/*
+ * Both accept a NULL error. The arguments may come from anywhere, so what is not printable is
+ * escaped. Text that does not fit ends in "...".
+ */
 void error_format(struct error *error, const char *format, ...) PRINTF(2, 3);
 void error_prepend(struct error *error, const char *format, ...) PRINTF(2, 3);
 

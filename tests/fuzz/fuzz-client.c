@@ -22,7 +22,8 @@ static void check_printable(const char *text)
 	assert(streq(text, escaped));
 }
 
-static void print_with(const struct cgperf_snapshot *snapshot, enum flag form, enum flag detail)
+static void print_with(const struct cgperf_snapshot *snapshot, enum flag_id form,
+		       enum flag_id detail)
 {
 	struct options options = { 0 };
 	auto_free char *text = NULL;
@@ -75,7 +76,7 @@ static void read_as_recording(const uint8_t *data, size_t size)
 	assert(recording_open(fd, &recording) == 0);
 	for (size_t line = 1; line <= recording_lines(recording); line++) {
 		CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *snapshot = NULL;
-		struct cgperf_error error;
+		struct error error;
 
 		if (recording_read(recording, line, &snapshot, &error) == 0)
 			check_snapshot(snapshot);

@@ -56,7 +56,7 @@ START_TEST(the_nearest_name_is_suggested)
 	ck_assert_uint_eq(suggestion.distance, 1);
 }
 
-START_TEST(a_cut_error_says_so)
+START_TEST(an_error_is_printable_and_says_if_it_was_cut)
 {
 	struct error error;
 
@@ -65,6 +65,10 @@ START_TEST(a_cut_error_says_so)
 	ck_assert_str_eq(error.text, "file:3: cause");
 	error_prepend(&error, "%2000s", "");
 	ck_assert_str_eq(error.text + sizeof(error.text) - 4, "...");
+	error_format(&error, "%1019s\u00e9\u00e9\u00e9", "");
+	ck_assert_str_eq(error.text + 1018, " ...");
+	error_format(&error, "%s", "\x1b[2J %1B");
+	ck_assert_str_eq(error.text, "%1B[2J %1B");
 }
 
 void add_tests(TCase *tests)
@@ -72,5 +76,5 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, durations_read_as_people_write_them, 0, ARRAY_SIZE(durations));
 	tcase_add_test(tests, a_written_duration_reads_back);
 	tcase_add_test(tests, the_nearest_name_is_suggested);
-	tcase_add_test(tests, a_cut_error_says_so);
+	tcase_add_test(tests, an_error_is_printable_and_says_if_it_was_cut);
 }

@@ -10,7 +10,7 @@
 #define WITH_ROWS(rows) "{'schema': 1, 'seq': 7, " EVENTS ", 'cgroups': [" rows "]}"
 
 /* Apostrophes stand for quotes. */
-static int parse(const char *text, struct cgperf_snapshot **snapshot, struct cgperf_error *error)
+static int parse(const char *text, struct cgperf_snapshot **snapshot, struct error *error)
 {
 	auto_free char *json = strdup(text);
 
@@ -22,7 +22,7 @@ static int parse(const char *text, struct cgperf_snapshot **snapshot, struct cgp
 static struct cgperf_snapshot *parsed(const char *text)
 {
 	struct cgperf_snapshot *snapshot = NULL;
-	struct cgperf_error error;
+	struct error error;
 
 	ck_assert_msg(parse(text, &snapshot, &error) == 0, "%s", error.text);
 	return snapshot;
@@ -156,7 +156,7 @@ static const struct {
 START_TEST(what_is_no_snapshot_is_refused_with_a_reason)
 {
 	struct cgperf_snapshot *snapshot = NULL;
-	struct cgperf_error error;
+	struct error error;
 
 	ck_assert_int_eq(parse(refusals[_i].text, &snapshot, &error), refusals[_i].result);
 	ck_assert_msg(strstr(error.text, refusals[_i].words), "%s", error.text);
