@@ -57,9 +57,8 @@ const char *strings_at(const struct strings *strings, size_t index);
 const struct cgperf_event *document_event(const struct document *document, size_t index);
 const struct cgperf_event *document_find_event(const struct document *document, const char *key);
 
-/* jansson, with integers up to 2^64 - 1. Read them with value_to_u64(). */
 int object_load(const char *json, size_t length, json_t **root, struct error *error);
-bool text_to_u64(const char *text, uint64_t *number);
+/* Counts stop at 2^63 - 1, as jansson's integers do. A cgroup's id may not, and is a string. */
 bool value_to_u64(json_t *value, uint64_t *number);
 /* 0 if it is missing. */
 uint64_t object_u64(json_t *object, const char *key);

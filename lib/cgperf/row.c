@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "cgperf/row.h"
 
+#include "common/number.h"
+
 struct count {
 	uint64_t value;
 	bool measured;
@@ -18,7 +20,7 @@ struct label {
 /* Where each kind is: at row[section][KEY], or at row[section][KEY][field]. */
 static const struct {
 	const char *section, *field;
-} places[COUNT_KINDS] = {
+} sources[COUNT_KINDS] = {
 	[CGPERF_DELTA] = { "delta", NULL },
 	[CGPERF_SELF] = { "self", NULL },
 	[CGPERF_TOTAL] = { "total", NULL },
@@ -136,7 +138,7 @@ static void read_per_cpu(struct cgperf_row *row, struct document *document, json
 
 	row->per_cpu = document_alloc(document, json_object_size(per_cpu), sizeof(*row->per_cpu));
 	json_object_foreach(per_cpu, name, counts)
-		if (row->per_cpu && text_to_u64(name, &cpu) && cpu <= UINT_MAX)
+		if (row->per_cpu && number_parse_range(name, 0, UINT_MAX, &cpu, NULL) == 0)
 			row->per_cpu[row->cpu_count++] = (struct cgperf_row){
 				.document = document,
 				.cgroup = row->cgroup,
@@ -158,8 +160,8 @@ int row_read(struct cgperf_row *row, struct document *document, json_t *object, 
 	row->removed = state && streq(state, "removed");
 	for (size_t kind = 0; kind < COUNT_KINDS; kind++)
 		row->counts[kind] =
-			read_counts(document, json_object_get(object, places[kind].section),
-				    places[kind].field);
+			read_counts(document, json_object_get(object, sources[kind].section),
+				    sources[kind].field);
 	read_labels(row, document, object);
 	read_per_cpu(row, document, json_object_get(object, "per_cpu"));
 	return read_metrics(row, document, json_object_get(object, "metrics"), error);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* A reply of /v1/status. Its fields are a flat list, so that new ones need no new function. */
 #include "cgperf/document.h"
+#include "common/number.h"
 
 #define FIELDS_MAX 4096
 #define FIELD_NAME_SIZE 256
@@ -110,7 +111,7 @@ const char *cgperf_status_text(const struct cgperf_status *status, const char *f
 
 int cgperf_status_number(const struct cgperf_status *status, const char *field, uint64_t *number)
 {
-	return text_to_u64(cgperf_status_text(status, field), number) ? 0 : -ENOENT;
+	return number_parse(cgperf_status_text(status, field), 10, number) < 0 ? -ENOENT : 0;
 }
 
 const struct cgperf_event *cgperf_status_event(const struct cgperf_status *status, size_t index)

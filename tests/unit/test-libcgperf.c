@@ -82,28 +82,24 @@ START_TEST(what_was_not_measured_is_never_a_number)
 }
 END_TEST
 
-START_TEST(counts_are_exact_in_all_64_bits)
+START_TEST(counts_are_exact_up_to_the_largest_that_a_daemon_writes)
 {
 	for (int round = 0; round < 500; round++) {
 		CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *snapshot = NULL;
-		uint64_t large = UINT64_MAX - (round ? random_u64() >> 1 : 0);
-		uint64_t any = random_u64() >> random_below(64);
+		uint64_t large = INT64_MAX - (round ? random_u64() >> 2 : 0);
+		uint64_t any = random_u64() >> (1 + random_below(63));
 		const struct cgperf_row *row;
 		char text[512];
 
-		snprintf(
-			text, sizeof(text),
-			WITH_ROWS(
-				"{'cgroup': '/\\' 99999999999999999999\\\\', 'total': {'a':%" PRIu64
-				"}, 'delta': {'a': %" PRIu64 "},"
-				" 'metrics': {'m': 0.25000000000000000000001}}"),
-			large, any);
+		snprintf(text, sizeof(text),
+			 WITH_ROWS("{'cgroup': '/', 'id': '18446744073709551615',"
+				   " 'total': {'a':%" PRIu64 "}, 'delta': {'a': %" PRIu64 "}}"),
+			 large, any);
 		snapshot = parsed(text);
 		row = cgperf_snapshot_row(snapshot, 0);
 		ck_assert_uint_eq(count_of(row, CGPERF_TOTAL), large);
 		ck_assert_uint_eq(count_of(row, CGPERF_DELTA), any);
-		ck_assert_str_eq(cgperf_row_cgroup(row), "/\" 99999999999999999999\\");
-		ck_assert_str_eq(cgperf_snapshot_metric(snapshot, 0), "m");
+		ck_assert_uint_eq(cgperf_row_id(row), UINT64_MAX);
 	}
 }
 END_TEST
@@ -146,6 +142,7 @@ static const struct {
 } refusals[] = {
 	{ "", -EBADMSG, "not JSON" },
 	{ "{'schema': 1, 'seq': 7, 'eve", -EBADMSG, "not JSON" },
+	{ "{'seq': 9223372036854775808}", -EBADMSG, "too big integer" },
 	{ "[]", -EBADMSG, "not a JSON object" },
 	{ "{'system': {}, 'cgroups': {}}", -EBADMSG, "not a snapshot" },
 	{ WITH_ROWS("{'id': '1'}"), -EBADMSG, "row 0 has no path" },
@@ -167,7 +164,7 @@ END_TEST
 
 START_TEST(a_status_is_a_flat_list)
 {
-	const char *json = "{\"instance\": \"i\", \"ticks\": {\"late\": 18446744073709551615},"
+	const char *json = "{\"instance\": \"i\", \"ticks\": {\"late\": 9223372036854775807},"
 			   " \"warnings\": [\"w\"]}";
 	CLEANUP(cgperf_status_free) struct cgperf_status *status = NULL;
 	uint64_t number;
@@ -175,7 +172,7 @@ START_TEST(a_status_is_a_flat_list)
 	ck_assert_int_eq(cgperf_status_parse(json, strlen(json), &status, NULL), 0);
 	ck_assert_str_eq(cgperf_status_field(status, 1), "ticks.late");
 	ck_assert_int_eq(cgperf_status_number(status, "ticks.late", &number), 0);
-	ck_assert_uint_eq(number, UINT64_MAX);
+	ck_assert_uint_eq(number, INT64_MAX);
 	ck_assert_int_eq(cgperf_status_number(status, "instance", &number), -ENOENT);
 	ck_assert_str_eq(cgperf_status_warning(status, 0), "w");
 }
@@ -229,7 +226,7 @@ void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, each_kind_of_count_is_read_from_its_own_place);
 	tcase_add_test(tests, what_was_not_measured_is_never_a_number);
-	tcase_add_test(tests, counts_are_exact_in_all_64_bits);
+	tcase_add_test(tests, counts_are_exact_up_to_the_largest_that_a_daemon_writes);
 	tcase_add_test(tests, fields_of_a_newer_daemon_are_skipped);
 	tcase_add_test(tests, a_path_with_two_lives_finds_the_live_one);
 	tcase_add_loop_test(tests, what_is_no_snapshot_is_refused_with_a_reason, 0,
