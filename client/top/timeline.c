@@ -122,7 +122,8 @@ static void take_snapshot(struct timeline *timeline, struct cgperf_snapshot *sna
 		frames_clear(timeline);
 		timeline->first = 1;
 		timeline->paused = false;
-		error_format(&timeline->notice, "cgperfd restarted, and its history starts afresh");
+		error_format(&timeline->notice,
+			     "cgperfd or its totals began again, as does the history");
 	}
 	timeline->trouble.text[0] = '\0';
 	timeline->latest = cgperf_snapshot_seq(snapshot);

@@ -108,21 +108,31 @@ int cgperf_open_history(struct cgperf_client *client, const char *const *query,
 	return 0;
 }
 
-/* Sequence numbers start again with each instance of the daemon. */
-static int meet_instance(struct cgperf_stream *stream, const char *instance, struct error *error)
+static bool is_other_instance(const struct cgperf_stream *stream, const char *instance)
 {
-	char *copy;
+	return stream->instance && !streq(stream->instance, instance);
+}
 
-	if (stream->instance && streq(stream->instance, instance))
-		return 0;
-	copy = strdup(instance);
+static int set_instance(struct cgperf_stream *stream, const char *instance, struct error *error)
+{
+	char *copy = strdup(instance);
+
 	if (!copy)
 		return error_no_memory(error);
-	stream->resumable = stream->instance != NULL;
-	stream->seq = 0;
 	free(stream->instance);
 	stream->instance = copy;
 	return 0;
+}
+
+/* A daemon also takes a new instance when its totals begin again, but then its `seq` goes on. */
+static bool has_restarted(const struct cgperf_stream *stream, const struct cgperf_status *status)
+{
+	uint64_t totals_restarts = 0, seq = 0;
+
+	cgperf_status_number(status, "history.restarts", &totals_restarts);
+	cgperf_status_number(status, "seq", &seq);
+	return is_other_instance(stream, cgperf_status_text(status, "instance")) &&
+	       (totals_restarts == 0 || seq < stream->seq);
 }
 
 static int finish_probe(struct cgperf_stream *stream, uint64_t until_ns, struct error *error)
@@ -137,7 +147,11 @@ static int finish_probe(struct cgperf_stream *stream, uint64_t until_ns, struct 
 	r = cgperf_status_parse(line.text, line.length, &status, error);
 	if (r < 0)
 		return r;
-	r = meet_instance(stream, cgperf_status_text(status, "instance"), error);
+	if (has_restarted(stream, status)) {
+		stream->resumable = true;
+		stream->seq = 0;
+	}
+	r = set_instance(stream, cgperf_status_text(status, "instance"), error);
 	if (r < 0)
 		return r;
 	cgperf_status_number(status, "interval_ns", &interval_ns);
@@ -210,15 +224,6 @@ static int next_kept(struct cgperf_stream *stream, uint64_t until_ns, struct lin
 	return r < 0 ? r : transfer_next(stream->transfer, until_ns, line, error);
 }
 
-/* A history is that of one daemon. */
-static int keep_to_instance(struct cgperf_stream *stream, const char *instance, struct error *error)
-{
-	if (stream->instance && !streq(stream->instance, instance))
-		return error_set(error, -ECONNRESET,
-				 "cgperfd restarted, and the rest of its history is gone");
-	return meet_instance(stream, instance, error);
-}
-
 int cgperf_stream_next(struct cgperf_stream *stream, int wait_ms, struct cgperf_snapshot **snapshot,
 		       struct error *error)
 {
@@ -231,8 +236,14 @@ int cgperf_stream_next(struct cgperf_stream *stream, int wait_ms, struct cgperf_
 	if (r <= 0)
 		return r;
 	r = cgperf_snapshot_parse(line.text, line.length, &next, error);
-	if (r >= 0 && !stream->live)
-		r = keep_to_instance(stream, cgperf_snapshot_instance(next), error);
+	if (r < 0)
+		return r;
+	/* A history is that of one daemon, and only a new connection can reach another. */
+	if (!stream->live && !stream->advanced &&
+	    is_other_instance(stream, cgperf_snapshot_instance(next)))
+		return error_set(error, -ECONNRESET,
+				 "cgperfd restarted, and the rest of its history is gone");
+	r = set_instance(stream, cgperf_snapshot_instance(next), error);
 	if (r < 0)
 		return r;
 	stream->seq = cgperf_snapshot_seq(next);

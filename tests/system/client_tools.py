@@ -35,6 +35,17 @@ def http(body, status=200):
     return b"HTTP/1.1 %d X\r\nConnection: close\r\n\r\n%s" % (status, body)
 
 
+def ended_cleanly(body):
+    """With the final chunk, as from a daemon that is told to stop."""
+    return (b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n0\r\n\r\n"
+            % (len(body), body))
+
+
+def status(instance, seq=0, restarts=0):
+    return http(json.dumps({"instance": instance, "interval_ns": 10**7, "seq": seq,
+                            "history": {"restarts": restarts}}).encode())
+
+
 @contextlib.contextmanager
 def scripted_server(*replies):
     """Sends one reply to each connection. Yields its path, and the targets that were asked for."""

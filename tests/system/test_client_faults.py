@@ -5,13 +5,9 @@ import json
 import re
 
 import pytest
-from client_tools import CONTROL, UTF8, document, http, scripted_server
+from client_tools import CONTROL, UTF8, document, ended_cleanly, http, scripted_server, status
 from support.daemon import ctl
 from support.host import SOURCE
-
-
-def status(instance):
-    return http(json.dumps({"instance": instance, "interval_ns": 10**7}).encode())
 
 
 def broken(start):
@@ -97,6 +93,34 @@ def test_a_stream_resumes_after_its_last_whole_line():
         lines = ctl("--socket", path, "watch", "--json", "--since=6", "--depth=0", "-n4").stdout
     assert [json.loads(line)["seq"] for line in lines.splitlines()] == [7, 8, 9, 1]
     assert targets[1::2] == [f"/v1/stream?depth=0&since={seq}" for seq in (6, 8, 0)]
+
+
+@pytest.mark.parametrize("last, then, since", [
+    ("second", status("second", 9, restarts=1), 8),
+    ("first", status("second", 9, restarts=1), 8),
+    ("second", status("third", 9), 0),
+    ("first", status("second", 3, restarts=1), 0),
+], ids=["in the stream", "during the break", "and then a restart", "in a new daemon"])
+def test_a_stream_repeats_nothing_when_totals_begin_again(last, then, since):
+    first = broken(document(7) + document(8, last))
+    with scripted_server(status("first", 6), first, then, http(document(9))) as (path, targets):
+        ctl("--socket", path, "watch", "--json", "-n3")
+    assert targets[1::2] == ["/v1/stream", f"/v1/stream?since={since}"]
+
+
+def test_a_history_goes_on_when_totals_begin_again():
+    first = broken(document(7) + document(8, "second"))
+    with scripted_server(first, http(document(9, "second"))) as (path, _):
+        lines = ctl("--socket", path, "history", "--json").stdout
+    assert [json.loads(line)["seq"] for line in lines.splitlines()] == [7, 8, 9]
+
+
+def test_watch_reconnects_after_a_clean_end():
+    with scripted_server(status("first"), ended_cleanly(document(7)), status("second"),
+                         http(document(1, "second"))) as (path, _):
+        done = ctl("--socket", path, "watch", "--json", "-n2")
+    assert [json.loads(line)["seq"] for line in done.stdout.splitlines()] == [7, 1]
+    assert "ended the stream; trying again" in done.stderr
 
 
 def test_watch_gives_up_on_a_daemon_that_stays_away():

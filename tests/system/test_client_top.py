@@ -5,7 +5,7 @@ import json
 import re
 
 import pytest
-from client_tools import RECORDING, Terminal, document
+from client_tools import RECORDING, Terminal, document, ended_cleanly, http, scripted_server, status
 from support.daemon import ctl
 from support.waiting import wait_for
 from support.workloads import CALLS, CALLS_EVENT, Background, workload
@@ -153,6 +153,15 @@ def test_it_outlives_a_restart_of_the_daemon(daemon, start_daemon, scratch):
         terminal.quit()
 
 
+def test_it_reconnects_after_a_clean_end():
+    with scripted_server(http(document(1)), status("first"), ended_cleanly(document(2)),
+                         status("first"), ended_cleanly(document(3))) as (path, targets):
+        with Terminal("--socket", path, "top") as terminal:
+            terminal.until("#3 ")
+            terminal.quit()
+    assert targets[2::2] == ["/v1/stream?since=1", "/v1/stream?since=2"]
+
+
 def test_what_watch_wrote_is_replayed_even_if_damaged_and_cut_short(daemon, tmp_path):
     lines = daemon.ctl("watch", "--json", "--since=0", "-n5").stdout.splitlines(keepends=True)
     (tmp_path / "cut").write_text("".join([*lines[:2], "damage\n", lines[3], lines[4][:100]]))
@@ -179,5 +188,5 @@ def test_what_cannot_be_shown_is_refused_before_the_screen_is_taken(tmp_path, st
         done = ctl("top", "--replay", tmp_path / file, check=False)
         assert done.returncode == 1 and named in done.stderr and not done.stdout
     with Terminal("top", "--replay", still, TERM="dumb") as terminal:
-        status, errors = terminal.ended()
-    assert status == 1 and "dumb" in errors
+        code, errors = terminal.ended()
+    assert code == 1 and "dumb" in errors
