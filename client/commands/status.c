@@ -28,17 +28,9 @@ static void add_field(struct table *table, const struct cgperf_status *status, c
 
 static void add_event(struct table *table, const struct cgperf_event *event)
 {
-	static const char *const words[] = {
-		[CGPERF_EXACT] = "exact",
-		[CGPERF_SCALED] = "scaled",
-		[CGPERF_STARVED] = "starved",
-		[CGPERF_UNSUPPORTED] = "unsupported",
-		[CGPERF_UNKNOWN_STATUS] = "unknown",
-	};
-
 	table_cell(table, LEFT, "%s", cgperf_event_name(event));
 	table_cell(table, LEFT, "%s", cgperf_event_key(event));
-	table_cell(table, LEFT, "%s", words[cgperf_event_status(event)]);
+	table_cell(table, LEFT, "%s", cgperf_event_status_name(event));
 	if (cgperf_event_status(event) == CGPERF_SCALED)
 		table_cell(table, LEFT, "counted %.0f%% of the time",
 			   100 * cgperf_event_running(event));

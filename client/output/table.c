@@ -114,10 +114,9 @@ static void print_event_note(const struct cgperf_event *event, FILE *out)
 			   100 * cgperf_event_running(event));
 		break;
 	case CGPERF_STARVED:
-		print_line(out, "- %s is starved: %s", name, cgperf_event_reason(event));
-		break;
 	case CGPERF_UNSUPPORTED:
-		print_line(out, "- %s is unsupported: %s", name, cgperf_event_reason(event));
+		print_line(out, "- %s is %s: %s", name, cgperf_event_status_name(event),
+			   cgperf_event_reason(event));
 		break;
 	case CGPERF_UNKNOWN_STATUS:
 		print_line(out, "~ %s has a status that this cgperfctl does not know", name);

@@ -144,8 +144,8 @@ const struct cgperf_row *cgperf_snapshot_find_row(const struct cgperf_snapshot *
 
 enum cgperf_event_status {
 	CGPERF_EXACT,
-	CGPERF_SCALED, /* multiplexed: its counts are estimates */
-	CGPERF_STARVED,
+	CGPERF_SCALED,	/* multiplexed: its counts are estimates */
+	CGPERF_STARVED, /* no counts for this time: it got no counter, or was "uncounted" */
 	CGPERF_UNSUPPORTED,
 	CGPERF_UNKNOWN_STATUS, /* from a newer daemon: do not take its counts for exact */
 };
@@ -156,6 +156,8 @@ const char *cgperf_event_name(const struct cgperf_event *event);
 const char *cgperf_event_unit(const struct cgperf_event *event);
 double cgperf_event_scale(const struct cgperf_event *event);
 enum cgperf_event_status cgperf_event_status(const struct cgperf_event *event);
+/* The daemon's own word for that, such as "exact" or "uncounted". */
+const char *cgperf_event_status_name(const struct cgperf_event *event);
 /* Why it was not counted, or "". */
 const char *cgperf_event_reason(const struct cgperf_event *event);
 /* The fraction of the time that it counted. */

@@ -11,7 +11,10 @@ static enum cgperf_event_status status_from(const char *word)
 		[CGPERF_UNSUPPORTED] = "unsupported",
 	};
 
-	for (size_t i = 0; word && i < ARRAY_SIZE(words); i++)
+	/* Programs index arrays by the enum, so it cannot grow. */
+	if (streq(word, "uncounted"))
+		return CGPERF_STARVED;
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
 		if (streq(word, words[i]))
 			return (enum cgperf_event_status)i;
 	return CGPERF_UNKNOWN_STATUS;
@@ -27,14 +30,15 @@ static double number_or(json_t *object, const char *key, double fallback)
 static struct cgperf_event event_from(struct document *document, const char *key, json_t *object)
 {
 	const char *scope = json_string_value(json_object_get(object, "scope"));
-	enum cgperf_event_status status =
-		status_from(json_string_value(json_object_get(object, "status")));
+	const char *status_name = document_string(document, object, "status");
+	enum cgperf_event_status status = status_from(status_name);
 
 	return (struct cgperf_event){
 		.key = document_copy(document, key),
 		.name = document_string(document, object, "name"),
 		.unit = document_string(document, object, "unit"),
 		.reason = document_string(document, object, "reason"),
+		.status_name = status_name,
 		.status = status,
 		.scale = number_or(object, "scale", 1),
 		.running = number_or(object, "running", status == CGPERF_EXACT),
@@ -104,6 +108,11 @@ double cgperf_event_running(const struct cgperf_event *event)
 enum cgperf_event_status cgperf_event_status(const struct cgperf_event *event)
 {
 	return event->status;
+}
+
+const char *cgperf_event_status_name(const struct cgperf_event *event)
+{
+	return event->status_name;
 }
 
 bool cgperf_event_system_only(const struct cgperf_event *event)

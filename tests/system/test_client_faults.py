@@ -151,6 +151,17 @@ def test_estimates_are_marked_in_tables_and_in_csv():
     assert sheet.splitlines()[1].endswith(",5,n")
 
 
+def test_an_uncounted_event_has_its_reason_and_makes_no_metric_an_estimate():
+    events = {"n": {"name": "n", "status": "exact"},
+              "late": {"name": "late", "status": "uncounted", "reason": "added later"}}
+    line = document(events=events, system={"delta": {"n": 5, "late": None}, "metrics": {"m": 2}})
+    with scripted_server(http(line), http(line)) as (path, _):
+        table = ctl("--socket", path, "snapshot").stdout
+        sheet = ctl("--socket", path, "snapshot", "--csv").stdout
+    assert re.search(r"^system +2.00 +5 +-$", table, re.M)
+    assert "- late is uncounted: added later" in table and sheet.splitlines()[1].endswith(",2,5,,")
+
+
 def test_csv_keeps_its_columns_and_announces_new_ones():
     lines = [document(seq, system={"delta": {"n": seq}, "metrics": metrics})
              for seq, metrics in enumerate([{"a": 0.5}, {}, {"b": 2}], 1)]

@@ -116,6 +116,7 @@ START_TEST(fields_of_a_newer_daemon_are_skipped)
 
 	ck_assert_int_eq(cgperf_event_status(cgperf_snapshot_event(snapshot, 0)),
 			 CGPERF_UNKNOWN_STATUS);
+	ck_assert_str_eq(cgperf_event_status_name(cgperf_snapshot_event(snapshot, 0)), "novel");
 	ck_assert_uint_eq(count_of(row, CGPERF_DELTA), 5);
 	ck_assert_str_eq(cgperf_row_label(row, "team"), "blue");
 	ck_assert_ptr_null(cgperf_row_label_name(row, 1));
