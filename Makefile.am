@@ -62,6 +62,7 @@ include daemon/server/Makefile.inc
 include daemon/doctor/Makefile.inc
 
 include client/Makefile.inc
+include client/util/Makefile.inc
 include client/options/Makefile.inc
 include client/output/Makefile.inc
 include client/commands/Makefile.inc

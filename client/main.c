@@ -3,7 +3,7 @@
 
 #include "commands/commands.h"
 #include "options/usage.h"
-#include "output/text.h"
+#include "util/terminal.h"
 
 #define EXIT_USAGE 2
 

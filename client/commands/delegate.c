@@ -3,7 +3,7 @@
 #include <libgen.h>
 
 #include "commands/commands.h"
-#include "output/text.h"
+#include "util/terminal.h"
 
 /* Returns only if there is no such program to run. */
 static void try_exec(const char *directory, const char *relative, const char **arguments)

@@ -4,7 +4,7 @@
 
 #include "commands/commands.h"
 #include "output/printer.h"
-#include "output/text.h"
+#include "util/terminal.h"
 
 typedef int (*stream_opener)(struct cgperf_client *client, const char *const *query,
 			     struct cgperf_stream **stream, struct error *error);

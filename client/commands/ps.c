@@ -4,9 +4,9 @@
 #include "output/csv.h"
 #include "output/process-list.h"
 #include "output/table.h"
-#include "output/text.h"
+#include "util/terminal.h"
 
-static int print_csv(const struct cgperf_process **list, const struct columns *columns)
+static int print_csv(const struct cgperf_process **list, const struct output_columns *columns)
 {
 	static const char *const fields[] = { "pid", "ppid", "threads", "state", "comm", "cgroup" };
 	struct csv csv = { .out = stdout };
@@ -31,7 +31,7 @@ static int print_csv(const struct cgperf_process **list, const struct columns *c
 }
 
 static void add_process(struct table *table, const struct cgperf_process *process,
-			const struct columns *columns)
+			const struct output_columns *columns)
 {
 	table_cell(table, RIGHT, "%d", cgperf_process_pid(process));
 	table_cell(table, RIGHT, "%d", cgperf_process_ppid(process));
@@ -46,7 +46,7 @@ static void add_process(struct table *table, const struct cgperf_process *proces
 }
 
 static int print_table(const struct cgperf_processes *processes, const struct cgperf_process **list,
-		       const struct columns *columns)
+		       const struct output_columns *columns)
 {
 	static const char *const numbers[] = { "PID", "PPID", "THREADS" };
 	double duration_ns = (double)cgperf_processes_duration_ns(processes);
@@ -76,13 +76,13 @@ static int print_table(const struct cgperf_processes *processes, const struct cg
 static int print_processes(const struct cgperf_processes *processes, const struct options *options)
 {
 	auto_free const struct cgperf_process **list = NULL;
-	auto_columns struct columns columns = { 0 };
+	auto_columns struct output_columns columns = { 0 };
 	const char *by = options->value[FLAG_BY];
-	const struct column *sort;
+	const struct output_column *sort;
 
-	if (columns_add_process_events(&columns, processes) < 0)
+	if (output_columns_add_process_events(&columns, processes) < 0)
 		return complain_no_memory();
-	sort = by ? columns_find(&columns, by) : columns_default_sort(&columns);
+	sort = by ? output_columns_find(&columns, by) : output_columns_default_sort(&columns);
 	if (by && !sort)
 		return complain(-EINVAL, "--by: no event has the key \"%s\"; see cgperfctl status",
 				by);

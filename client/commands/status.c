@@ -2,7 +2,7 @@
 /* cgperfctl status. */
 #include "commands/commands.h"
 #include "output/table.h"
-#include "output/text.h"
+#include "util/terminal.h"
 
 static bool ends_with(const char *text, const char *end)
 {

@@ -5,7 +5,7 @@
 #include "common/number.h"
 #include "common/suggest.h"
 #include "options/usage.h"
-#include "output/text.h"
+#include "util/terminal.h"
 
 #define TIMEOUT_MAX_NS (86400 * NS_PER_S)
 

@@ -2,7 +2,7 @@
 /* The command line. */
 #pragma once
 
-#include "options/handles.h"
+#include "util/handles.h"
 
 enum command {
 	COMMAND_SNAPSHOT,

@@ -10,5 +10,4 @@ client_libclient_a_SOURCES += \
 	%D%/short-name.c %D%/short-name.h \
 	%D%/snapshot-csv.c \
 	%D%/snapshot-table.c \
-	%D%/table.c %D%/table.h \
-	%D%/text.c %D%/text.h
+	%D%/table.c %D%/table.h

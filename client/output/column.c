@@ -4,13 +4,13 @@
 #include <errno.h>
 #include <math.h>
 
-void columns_clear(struct columns *columns)
+void output_columns_clear(struct output_columns *columns)
 {
 	free(columns->items);
-	*columns = (struct columns){ 0 };
+	*columns = (struct output_columns){ 0 };
 }
 
-static int add(struct columns *columns, struct column column)
+static int add(struct output_columns *columns, struct output_column column)
 {
 	if (!GROW(columns->items, columns->capacity, columns->count + 1))
 		return -ENOMEM;
@@ -38,34 +38,37 @@ static bool metric_is_estimated(const struct cgperf_snapshot *snapshot, const ch
 	return false;
 }
 
-int columns_add_metrics(struct columns *columns, const struct cgperf_snapshot *snapshot,
-			enum cgperf_count kind)
+int output_columns_add_metrics(struct output_columns *columns,
+			       const struct cgperf_snapshot *snapshot, enum cgperf_count kind)
 {
 	const char *name;
 	int r = 0;
 
 	for (size_t i = 0; r == 0 && (name = cgperf_snapshot_metric(snapshot, i)); i++)
-		r = add(columns, (struct column){ name, "", NULL, kind,
-						  metric_is_estimated(snapshot, name) });
+		r = add(columns, (struct output_column){ name, "", NULL, kind,
+							 metric_is_estimated(snapshot, name) });
 	return r;
 }
 
-static int add_event(struct columns *columns, const struct cgperf_event *event,
+static int add_event(struct output_columns *columns, const struct cgperf_event *event,
 		     enum cgperf_count kind, bool raw)
 {
 	static const char *const suffixes[] = { ".raw", ".enabled_ns", ".running_ns" };
 	enum cgperf_count first_raw =
 		kind == CGPERF_SELF ? CGPERF_SELF_RAW_COUNT : CGPERF_RAW_COUNT;
 	const char *key = cgperf_event_key(event);
-	int r = add(columns, (struct column){ key, "", event, kind, event_is_estimated(event) });
+	int r = add(columns,
+		    (struct output_column){ key, "", event, kind, event_is_estimated(event) });
 
 	for (unsigned i = 0; r == 0 && raw && i < ARRAY_SIZE(suffixes); i++)
-		r = add(columns, (struct column){ key, suffixes[i], event, first_raw + i, false });
+		r = add(columns,
+			(struct output_column){ key, suffixes[i], event, first_raw + i, false });
 	return r;
 }
 
-int columns_add_events(struct columns *columns, const struct cgperf_snapshot *snapshot,
-		       enum cgperf_count kind, bool raw)
+int output_columns_add_events(struct output_columns *columns,
+			      const struct cgperf_snapshot *snapshot, enum cgperf_count kind,
+			      bool raw)
 {
 	const struct cgperf_event *event;
 	int r = 0;
@@ -75,7 +78,8 @@ int columns_add_events(struct columns *columns, const struct cgperf_snapshot *sn
 	return r;
 }
 
-int columns_add_process_events(struct columns *columns, const struct cgperf_processes *processes)
+int output_columns_add_process_events(struct output_columns *columns,
+				      const struct cgperf_processes *processes)
 {
 	const struct cgperf_event *event;
 	int r = 0;
@@ -86,13 +90,14 @@ int columns_add_process_events(struct columns *columns, const struct cgperf_proc
 }
 
 /* The daemon also takes "cpu-clock" for "cpu_clock". */
-static bool is_called(const struct column *column, const char *name)
+static bool is_called(const struct output_column *column, const char *name)
 {
 	return streq(column->key, name) ||
 	       (column->event && *name && streq(cgperf_event_name(column->event), name));
 }
 
-const struct column *columns_find(const struct columns *columns, const char *key)
+const struct output_column *output_columns_find(const struct output_columns *columns,
+						const char *key)
 {
 	for (size_t i = 0; i < columns->count; i++)
 		if (is_called(&columns->items[i], key))
@@ -100,9 +105,9 @@ const struct column *columns_find(const struct columns *columns, const char *key
 	return NULL;
 }
 
-const struct column *columns_default_sort(const struct columns *columns)
+const struct output_column *output_columns_default_sort(const struct output_columns *columns)
 {
-	const struct column *found = columns_find(columns, "cpu_clock");
+	const struct output_column *found = output_columns_find(columns, "cpu_clock");
 
 	for (size_t i = 0; !found && i < columns->count; i++) {
 		const struct cgperf_event *event = columns->items[i].event;
@@ -114,7 +119,7 @@ const struct column *columns_default_sort(const struct columns *columns)
 }
 
 /* The system's rows have no descendants, so their own counts are their deltas. */
-static enum cgperf_count kind_for(const struct column *column, const struct cgperf_row *row)
+static enum cgperf_count kind_for(const struct output_column *column, const struct cgperf_row *row)
 {
 	if (*cgperf_row_cgroup(row))
 		return column->kind;
@@ -123,7 +128,8 @@ static enum cgperf_count kind_for(const struct column *column, const struct cgpe
 	return column->kind == CGPERF_SELF ? CGPERF_DELTA : column->kind;
 }
 
-bool column_count(const struct column *column, const struct cgperf_row *row, uint64_t *count)
+bool output_column_count(const struct output_column *column, const struct cgperf_row *row,
+			 uint64_t *count)
 {
 	return cgperf_row_count(row, kind_for(column, row), column->key, count) == 0;
 }
@@ -143,23 +149,23 @@ static bool ran_alone(const struct cgperf_row *row)
 	return true;
 }
 
-double column_value(const struct column *column, const struct cgperf_row *row)
+double output_column_value(const struct output_column *column, const struct cgperf_row *row)
 {
 	uint64_t count;
 	double value;
 
 	if (column->event)
-		return column_count(column, row, &count) ? (double)count : NAN;
+		return output_column_count(column, row, &count) ? (double)count : NAN;
 	/* Metrics are of the subtree, so they are a cgroup's own only if nothing below it ran. */
 	if (kind_for(column, row) == CGPERF_SELF && !ran_alone(row))
 		return NAN;
 	return cgperf_row_metric(row, column->key, &value) == 0 ? value : NAN;
 }
 
-bool columns_any_counted(const struct columns *columns, const struct cgperf_row *row)
+bool output_columns_any_counted(const struct output_columns *columns, const struct cgperf_row *row)
 {
 	for (size_t i = 0; i < columns->count; i++)
-		if (column_value(&columns->items[i], row) > 0)
+		if (output_column_value(&columns->items[i], row) > 0)
 			return true;
 	return false;
 }
@@ -184,10 +190,10 @@ static bool is_time(enum cgperf_count kind)
 	       kind != CGPERF_SELF_RAW_COUNT;
 }
 
-const char *column_format(const struct column *column, const struct cgperf_row *row,
-			  char text[CELL_SIZE])
+const char *output_column_format(const struct output_column *column, const struct cgperf_row *row,
+				 char text[CELL_SIZE])
 {
-	double value = column_value(column, row);
+	double value = output_column_value(column, row);
 	char number[CELL_SIZE];
 	uint64_t count = 0;
 
@@ -197,7 +203,7 @@ const char *column_format(const struct column *column, const struct cgperf_row *
 		format_real(value, number);
 	else if (is_time(column->kind))
 		format_ns(value, number);
-	else if (column_count(column, row, &count))
+	else if (output_column_count(column, row, &count))
 		event_format(column->event, count, number);
 	snprintf(text, CELL_SIZE, "%s%.*s", column->estimated ? "~" : "", CELL_SIZE - 2, number);
 	return text;

@@ -2,13 +2,13 @@
 /* A column of numbers: one kind of count of an event, or a metric. Tables, CSV and top share it. */
 #pragma once
 
-#include "options/handles.h"
 #include "output/format.h"
+#include "util/handles.h"
 
 #define CELL_SIZE (2 * NUMBER_SIZE)
 
 /* It borrows from the reply that it was made for, but can read the rows of any other. */
-struct column {
+struct output_column {
 	const char *key;
 	const char *suffix;		  /* to the key, in a heading */
 	const struct cgperf_event *event; /* NULL for a metric */
@@ -16,37 +16,41 @@ struct column {
 	bool estimated;
 };
 
-struct columns {
-	struct column *items;
+struct output_columns {
+	struct output_column *items;
 	size_t count, capacity;
 };
 
-void columns_clear(struct columns *columns);
+void output_columns_clear(struct output_columns *columns);
 #define auto_columns __attribute__((cleanup(columns_clear)))
 
 /* Each appends. */
-int columns_add_metrics(struct columns *columns, const struct cgperf_snapshot *snapshot,
-			enum cgperf_count kind);
-int columns_add_events(struct columns *columns, const struct cgperf_snapshot *snapshot,
-		       enum cgperf_count kind, bool raw);
-int columns_add_process_events(struct columns *columns, const struct cgperf_processes *processes);
+int output_columns_add_metrics(struct output_columns *columns,
+			       const struct cgperf_snapshot *snapshot, enum cgperf_count kind);
+int output_columns_add_events(struct output_columns *columns,
+			      const struct cgperf_snapshot *snapshot, enum cgperf_count kind,
+			      bool raw);
+int output_columns_add_process_events(struct output_columns *columns,
+				      const struct cgperf_processes *processes);
 
 /* The column with that key or event name, or NULL. */
-const struct column *columns_find(const struct columns *columns, const char *key);
+const struct output_column *output_columns_find(const struct output_columns *columns,
+						const char *key);
 
 /* CPU time if there is such a column, else the first event that can be counted, or NULL. */
-const struct column *columns_default_sort(const struct columns *columns);
+const struct output_column *output_columns_default_sort(const struct output_columns *columns);
 
 bool event_is_estimated(const struct cgperf_event *event);
 
 /* Leaves out the event's scale. Both give no number for what was not measured: false, or NAN. */
-bool column_count(const struct column *column, const struct cgperf_row *row, uint64_t *count);
-double column_value(const struct column *column, const struct cgperf_row *row);
-bool columns_any_counted(const struct columns *columns, const struct cgperf_row *row);
+bool output_column_count(const struct output_column *column, const struct cgperf_row *row,
+			 uint64_t *count);
+double output_column_value(const struct output_column *column, const struct cgperf_row *row);
+bool output_columns_any_counted(const struct output_columns *columns, const struct cgperf_row *row);
 
 /* With its unit, after "~" if it is an estimate, or "-" if it was not measured. */
-const char *column_format(const struct column *column, const struct cgperf_row *row,
-			  char text[CELL_SIZE]);
+const char *output_column_format(const struct output_column *column, const struct cgperf_row *row,
+				 char text[CELL_SIZE]);
 const char *event_format(const struct cgperf_event *event, uint64_t count, char text[CELL_SIZE]);
 
 /* For sorting: the larger first, or the smaller, and NAN last either way. */

@@ -71,27 +71,28 @@ void csv_number(struct csv *csv, const char *format, ...)
 	va_end(arguments);
 }
 
-void csv_headings(struct csv *csv, const struct columns *columns)
+void csv_headings(struct csv *csv, const struct output_columns *columns)
 {
 	for (size_t i = 0; i < columns->count; i++)
 		csv_text(csv, "%s%s", columns->items[i].key, columns->items[i].suffix);
 	csv_text(csv, "estimated");
 }
 
-static void write_value(struct csv *csv, const struct column *column, const struct cgperf_row *row)
+static void write_value(struct csv *csv, const struct output_column *column,
+			const struct cgperf_row *row)
 {
-	double value = column_value(column, row);
+	double value = output_column_value(column, row);
 	uint64_t count;
 
 	if (isnan(value))
 		start_field(csv);
-	else if (column->event && column_count(column, row, &count))
+	else if (column->event && output_column_count(column, row, &count))
 		csv_number(csv, "%" PRIu64, count);
 	else
 		csv_number(csv, "%.10g", value);
 }
 
-static void write_estimated(struct csv *csv, const struct columns *columns,
+static void write_estimated(struct csv *csv, const struct output_columns *columns,
 			    const struct cgperf_row *row)
 {
 	auto_free char *keys = NULL;
@@ -99,7 +100,8 @@ static void write_estimated(struct csv *csv, const struct columns *columns,
 	FILE *list = open_memstream(&keys, &length);
 
 	for (size_t i = 0; list && i < columns->count; i++)
-		if (columns->items[i].estimated && !isnan(column_value(&columns->items[i], row)))
+		if (columns->items[i].estimated &&
+		    !isnan(output_column_value(&columns->items[i], row)))
 			fprintf(list, " %s", columns->items[i].key);
 	if (!list || fclose(list) != 0 || !keys)
 		csv->out_of_memory = true;
@@ -107,7 +109,7 @@ static void write_estimated(struct csv *csv, const struct columns *columns,
 		csv_text(csv, "%s", keys + (length > 0));
 }
 
-void csv_values(struct csv *csv, const struct columns *columns, const struct cgperf_row *row)
+void csv_values(struct csv *csv, const struct output_columns *columns, const struct cgperf_row *row)
 {
 	for (size_t i = 0; i < columns->count; i++)
 		write_value(csv, &columns->items[i], row);

@@ -15,7 +15,8 @@ void csv_text(struct csv *csv, const char *format, ...) PRINTF(2, 3);
 void csv_number(struct csv *csv, const char *format, ...) PRINTF(2, 3);
 
 /* Both end with the column "estimated". What was not measured is an empty field. */
-void csv_headings(struct csv *csv, const struct columns *columns);
-void csv_values(struct csv *csv, const struct columns *columns, const struct cgperf_row *row);
+void csv_headings(struct csv *csv, const struct output_columns *columns);
+void csv_values(struct csv *csv, const struct output_columns *columns,
+		const struct cgperf_row *row);
 
 void csv_end_row(struct csv *csv);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "output/outline.h"
 
-#include "output/text.h"
+#include "util/terminal.h"
 
 void outline_clear(struct outline *outline)
 {
@@ -48,7 +48,7 @@ static void choose_lines(struct outline *outline, size_t count,
 		if (entry->parent && !options->flat)
 			parent_of(outline, entry)->shown = true;
 		if (options->sort)
-			entry->value = column_value(options->sort, entry->row);
+			entry->value = output_column_value(options->sort, entry->row);
 		outline->lines[outline->count++] = entry;
 	}
 }

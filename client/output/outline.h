@@ -18,7 +18,7 @@ struct entry {
 
 struct outline_options {
 	bool flat;
-	const struct column *sort; /* NULL keeps the snapshot's order */
+	const struct output_column *sort; /* NULL keeps the snapshot's order */
 	bool rising;
 	/* NULL keeps all. In a tree, the ancestors of a kept entry are shown too. */
 	bool (*keep)(const struct entry *entry, const void *userdata);

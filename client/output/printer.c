@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "output/printer.h"
 
-#include "output/text.h"
+#include "util/terminal.h"
 
 void printer_clear(struct printer *printer)
 {
@@ -26,11 +26,11 @@ static int print_columns(struct printer *printer, const struct cgperf_snapshot *
 {
 	const struct options *options = printer->options;
 	enum cgperf_count kind = kind_to_show(options);
-	auto_columns struct columns columns = { 0 };
+	auto_columns struct output_columns columns = { 0 };
 
 	/* Metrics are of the interval, and would be misread beside totals. */
-	if ((kind != CGPERF_TOTAL && columns_add_metrics(&columns, snapshot, kind) < 0) ||
-	    columns_add_events(&columns, snapshot, kind, options->value[FLAG_RAW]) < 0)
+	if ((kind != CGPERF_TOTAL && output_columns_add_metrics(&columns, snapshot, kind) < 0) ||
+	    output_columns_add_events(&columns, snapshot, kind, options->value[FLAG_RAW]) < 0)
 		return complain_no_memory();
 	if (options->value[FLAG_CSV])
 		return print_snapshot_csv(printer, snapshot, &columns);

@@ -24,6 +24,6 @@ int printer_print(struct printer *printer, const struct cgperf_snapshot *snapsho
 
 /* The two forms with columns. `columns` starts with the metrics. */
 int print_snapshot_table(struct printer *printer, const struct cgperf_snapshot *snapshot,
-			 const struct columns *columns);
+			 const struct output_columns *columns);
 int print_snapshot_csv(struct printer *printer, const struct cgperf_snapshot *snapshot,
-		       const struct columns *columns);
+		       const struct output_columns *columns);

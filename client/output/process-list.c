@@ -2,7 +2,7 @@
 #include "output/process-list.h"
 
 struct order {
-	const struct column *sort;
+	const struct output_column *sort;
 	bool rising;
 };
 
@@ -14,13 +14,14 @@ static int compare_processes(const void *left, const void *right, void *userdata
 	int r = 0;
 
 	if (order->sort)
-		r = compare_values(column_value(order->sort, cgperf_process_row(a)),
-				   column_value(order->sort, cgperf_process_row(b)), order->rising);
+		r = compare_values(output_column_value(order->sort, cgperf_process_row(a)),
+				   output_column_value(order->sort, cgperf_process_row(b)),
+				   order->rising);
 	return r ?: compare_values(cgperf_process_pid(a), cgperf_process_pid(b), true);
 }
 
 const struct cgperf_process **sort_processes(const struct cgperf_processes *processes,
-					     const struct column *sort, bool rising)
+					     const struct output_column *sort, bool rising)
 {
 	size_t count = cgperf_processes_count(processes), size = sizeof(struct cgperf_process *);
 	const struct cgperf_process **sorted = calloc(count + 1, size);

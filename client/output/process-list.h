@@ -6,4 +6,4 @@
 
 /* By `sort`, or by pid if that is NULL. Release it with free(). NULL if out of memory. */
 const struct cgperf_process **sort_processes(const struct cgperf_processes *processes,
-					     const struct column *sort, bool rising);
+					     const struct output_column *sort, bool rising);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "output/short-name.h"
 
-#include "output/text.h"
+#include "util/terminal.h"
 
 /* The most telling first. Ids are cut as the tools of their makers cut them. */
 static const struct {
@@ -40,11 +40,11 @@ char *entry_short_name(const struct entry *entry, bool flat)
 	const struct entry *top = entry;
 
 	if (!*short_name(entry->row, name))
-		return text_format("%s", flat ? path : entry->tail);
+		return terminal_format("%s", flat ? path : entry->tail);
 	while (top->parent && streq(short_name(top->parent->row, above), name)) {
 		if (!flat)
-			return text_format("%s", entry->tail);
+			return terminal_format("%s", entry->tail);
 		top = top->parent;
 	}
-	return text_format("%s%s", name, path + strlen(cgperf_row_cgroup(top->row)));
+	return terminal_format("%s%s", name, path + strlen(cgperf_row_cgroup(top->row)));
 }

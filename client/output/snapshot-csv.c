@@ -5,7 +5,7 @@
 #include "output/csv.h"
 #include "output/printer.h"
 #include "output/short-name.h"
-#include "output/text.h"
+#include "util/terminal.h"
 
 static bool has_heading(const struct printer *printer, const char *key)
 {
@@ -16,7 +16,7 @@ static bool has_heading(const struct printer *printer, const char *key)
 }
 
 /* Returns how many keys are new. */
-static int learn_headings(struct printer *printer, const struct columns *columns)
+static int learn_headings(struct printer *printer, const struct output_columns *columns)
 {
 	int added = 0;
 
@@ -35,8 +35,8 @@ static int learn_headings(struct printer *printer, const struct columns *columns
 }
 
 /* Puts the snapshot's columns in the heading's order, with empty ones for those that it lacks. */
-static int arrange(const struct printer *printer, const struct columns *given,
-		   struct columns *arranged)
+static int arrange(const struct printer *printer, const struct output_columns *given,
+		   struct output_columns *arranged)
 {
 	arranged->capacity = printer->heading_count + given->count + 1;
 	arranged->items = calloc(arranged->capacity, sizeof(*arranged->items));
@@ -50,7 +50,7 @@ static int arrange(const struct printer *printer, const struct columns *given,
 				arranged->items[arranged->count++] = given->items[i];
 		if (arranged->count == before)
 			arranged->items[arranged->count++] =
-				(struct column){ .key = printer->headings[h], .suffix = "" };
+				(struct output_column){ .key = printer->headings[h], .suffix = "" };
 	}
 	return 0;
 }
@@ -58,7 +58,7 @@ static int arrange(const struct printer *printer, const struct columns *given,
 struct sheet {
 	struct csv csv;
 	const struct cgperf_snapshot *snapshot;
-	struct columns columns;
+	struct output_columns columns;
 	bool per_cpu;
 };
 
@@ -120,7 +120,7 @@ static void write_rows(struct sheet *sheet)
 }
 
 int print_snapshot_csv(struct printer *printer, const struct cgperf_snapshot *snapshot,
-		       const struct columns *columns)
+		       const struct output_columns *columns)
 {
 	struct sheet sheet = {
 		.csv.out = printer->out,
@@ -138,6 +138,6 @@ int print_snapshot_csv(struct printer *printer, const struct cgperf_snapshot *sn
 	}
 	printer->column_count = sheet.columns.count;
 	write_rows(&sheet);
-	columns_clear(&sheet.columns);
+	output_columns_clear(&sheet.columns);
 	return sheet.csv.out_of_memory ? complain_no_memory() : 0;
 }

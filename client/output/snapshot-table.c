@@ -5,9 +5,9 @@
 #include "output/printer.h"
 #include "output/short-name.h"
 #include "output/table.h"
-#include "output/text.h"
+#include "util/terminal.h"
 
-static const char *describe_kind(const struct columns *columns)
+static const char *describe_kind(const struct output_columns *columns)
 {
 	enum cgperf_count kind = columns->count ? columns->items[0].kind : CGPERF_DELTA;
 
@@ -44,7 +44,7 @@ static void print_losses(const struct cgperf_snapshot *snapshot, FILE *out)
 }
 
 /* Ends a row whose name is written, and adds one for each of its CPUs. */
-static void add_values(struct table *table, const struct columns *columns,
+static void add_values(struct table *table, const struct output_columns *columns,
 		       const struct cgperf_row *row, size_t indent)
 {
 	const struct cgperf_row *part;
@@ -59,14 +59,14 @@ static void add_values(struct table *table, const struct columns *columns,
 	}
 }
 
-static void add_sum(struct table *table, const struct columns *columns, const char *name,
+static void add_sum(struct table *table, const struct output_columns *columns, const char *name,
 		    const struct cgperf_row *row)
 {
 	table_cell(table, LEFT, "%s", name);
 	add_values(table, columns, row, 0);
 }
 
-static void add_cgroup(struct table *table, const struct columns *columns,
+static void add_cgroup(struct table *table, const struct output_columns *columns,
 		       const struct entry *entry, bool flat)
 {
 	char buffer[BRANCH_SIZE], folded[NUMBER_SIZE] = "";
@@ -79,11 +79,11 @@ static void add_cgroup(struct table *table, const struct columns *columns,
 			 cgperf_row_folded(entry->row));
 	table_cell(table, LEFT, "%s%s%s%s", branch, name ?: cgperf_row_cgroup(entry->row),
 		   cgperf_row_removed(entry->row) ? " (removed)" : "", folded);
-	add_values(table, columns, entry->row, text_width(branch));
+	add_values(table, columns, entry->row, terminal_width(branch));
 }
 
 int print_snapshot_table(struct printer *printer, const struct cgperf_snapshot *snapshot,
-			 const struct columns *columns)
+			 const struct output_columns *columns)
 {
 	const struct cgperf_row *unattributed = cgperf_snapshot_unattributed(snapshot);
 	bool flat = printer->options->value[FLAG_FLAT] || printer->options->value[FLAG_TOP];
@@ -98,7 +98,7 @@ int print_snapshot_table(struct printer *printer, const struct cgperf_snapshot *
 	table_end_row(&table);
 	add_sum(&table, columns, "system", cgperf_snapshot_system(snapshot));
 	add_sum(&table, columns, "idle", cgperf_snapshot_idle(snapshot));
-	if (columns_any_counted(columns, unattributed))
+	if (output_columns_any_counted(columns, unattributed))
 		add_sum(&table, columns, "unattributed", unattributed);
 	for (size_t i = 0; i < outline.count; i++)
 		add_cgroup(&table, columns, outline.lines[i], flat);

@@ -3,7 +3,7 @@
 
 #include <ctype.h>
 
-#include "output/text.h"
+#include "util/terminal.h"
 
 #define GAP 2
 #define ALIGNED_WIDTH_MAX 100
@@ -28,7 +28,7 @@ void table_cell(struct table *table, enum alignment alignment, const char *forma
 	char *text;
 
 	va_start(arguments, format);
-	text = text_vformat(format, arguments);
+	text = terminal_vformat(format, arguments);
 	va_end(arguments);
 	if (!text || !GROW(table->cells, table->capacity, table->count + 1)) {
 		table->out_of_memory = true;
@@ -36,11 +36,11 @@ void table_cell(struct table *table, enum alignment alignment, const char *forma
 		return;
 	}
 	table->cells[table->count++] =
-		(struct cell){ text, table->column++, text_width(text), alignment };
+		(struct cell){ text, table->column++, terminal_width(text), alignment };
 	table->column_count = MAX(table->column_count, table->column);
 }
 
-void table_headings(struct table *table, const struct columns *columns)
+void table_headings(struct table *table, const struct output_columns *columns)
 {
 	for (size_t i = 0; i < columns->count; i++) {
 		table_cell(table, RIGHT, "%s%s", columns->items[i].key, columns->items[i].suffix);
@@ -52,12 +52,13 @@ void table_headings(struct table *table, const struct columns *columns)
 	}
 }
 
-void table_values(struct table *table, const struct columns *columns, const struct cgperf_row *row)
+void table_values(struct table *table, const struct output_columns *columns,
+		  const struct cgperf_row *row)
 {
 	char text[CELL_SIZE];
 
 	for (size_t i = 0; i < columns->count; i++)
-		table_cell(table, RIGHT, "%s", column_format(&columns->items[i], row, text));
+		table_cell(table, RIGHT, "%s", output_column_format(&columns->items[i], row, text));
 }
 
 void table_end_row(struct table *table)
@@ -124,7 +125,7 @@ static void print_event_note(const struct cgperf_event *event, FILE *out)
 	}
 }
 
-void print_event_notes(const struct columns *columns, FILE *out)
+void print_event_notes(const struct output_columns *columns, FILE *out)
 {
 	for (size_t i = 0; i < columns->count; i++)
 		if (columns->items[i].event && !*columns->items[i].suffix)

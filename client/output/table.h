@@ -21,12 +21,13 @@ void table_clear(struct table *table);
 
 void table_cell(struct table *table, enum alignment alignment, const char *format, ...)
 	PRINTF(3, 4);
-void table_headings(struct table *table, const struct columns *columns);
-void table_values(struct table *table, const struct columns *columns, const struct cgperf_row *row);
+void table_headings(struct table *table, const struct output_columns *columns);
+void table_values(struct table *table, const struct output_columns *columns,
+		  const struct cgperf_row *row);
 void table_end_row(struct table *table);
 
 /* Nothing is cut: a very wide cell pushes the rest of its own row to the right. */
 int table_print(const struct table *table, FILE *out);
 
 /* The lines under a table that explain its dashes and estimates. */
-void print_event_notes(const struct columns *columns, FILE *out);
+void print_event_notes(const struct output_columns *columns, FILE *out);

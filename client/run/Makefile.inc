@@ -2,9 +2,9 @@
 
 client_libclient_a_SOURCES += \
 	%D%/child.c %D%/child.h \
-	%D%/enclosure.c %D%/enclosure.h \
+	%D%/run-cgroup.c %D%/run-cgroup.h \
 	%D%/hierarchy.c %D%/hierarchy.h \
-	%D%/meter.c %D%/meter.h \
+	%D%/run-counts.c %D%/run-counts.h \
 	%D%/report.c %D%/report.h \
 	%D%/run.c \
 	%D%/scope.c %D%/scope.h \

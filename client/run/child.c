@@ -5,7 +5,7 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "output/text.h"
+#include "util/terminal.h"
 
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127
@@ -24,18 +24,18 @@ static sigset_t held_signals(void)
 	return signals;
 }
 
-/* The gate closes on exec, which is how the parent learns that it worked. */
-static _Noreturn void be_child(int gate, char **command, const sigset_t *mask)
+/* The channel closes on exec, which is how the parent learns that it worked. */
+static _Noreturn void be_child(int channel, char **command, const sigset_t *mask)
 {
 	int cause;
 	char go;
 
-	if (write(gate, "", 1) != 1 || read(gate, &go, 1) != 1)
+	if (write(channel, "", 1) != 1 || read(channel, &go, 1) != 1)
 		_exit(EXIT_FAILURE);
 	sigprocmask(SIG_SETMASK, mask, NULL);
 	execvp(command[0], command);
 	cause = errno;
-	send(gate, &cause, sizeof(cause), MSG_NOSIGNAL);
+	send(channel, &cause, sizeof(cause), MSG_NOSIGNAL);
 	_exit(EXIT_CANNOT_RUN);
 }
 
@@ -43,25 +43,25 @@ int child_start(struct child *child, char **command, bool adopt_orphans)
 {
 	sigset_t held = held_signals(), before;
 	sighandler_t inherited;
-	int gate[2];
+	int channel[2];
 	char ready;
 
 	if (adopt_orphans && prctl(PR_SET_CHILD_SUBREAPER, 1) < 0)
 		return complain(-EIO, "cannot adopt orphans: %m");
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, gate) < 0)
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, channel) < 0)
 		return complain(-EIO, "cannot make a socket pair: %m");
 	/* With SIGCHLD ignored, as a caller may leave it, there would be no status to collect. */
 	inherited = signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &held, &before);
-	child->gate = gate[0];
+	child->channel = channel[0];
 	child->pid = fork();
 	if (child->pid == 0) {
-		close(gate[0]);
+		close(channel[0]);
 		signal(SIGCHLD, inherited);
-		be_child(gate[1], command, &before);
+		be_child(channel[1], command, &before);
 	}
-	close(gate[1]);
-	if (child->pid < 0 || read(child->gate, &ready, 1) != 1)
+	close(channel[1]);
+	if (child->pid < 0 || read(child->channel, &ready, 1) != 1)
 		return complain(-EIO, "cannot start a process: %m");
 	return 0;
 }
@@ -71,8 +71,8 @@ int child_release(struct child *child, const char *name)
 	int cause;
 
 	/* If it was killed as it waited, child_wait() will find that out. */
-	if (send(child->gate, "", 1, MSG_NOSIGNAL) != 1 ||
-	    read(child->gate, &cause, sizeof(cause)) != sizeof(cause))
+	if (send(child->channel, "", 1, MSG_NOSIGNAL) != 1 ||
+	    read(child->channel, &cause, sizeof(cause)) != sizeof(cause))
 		return 0;
 	return complain(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "cannot run %s: %s",
 			name, strerror(cause));
@@ -124,7 +124,7 @@ void child_wait(struct child *child, bool for_all)
 
 void child_abandon(struct child *child)
 {
-	close_at(&child->gate);
+	close_at(&child->channel);
 	if (child->pid <= 0)
 		return;
 	kill(child->pid, SIGKILL);

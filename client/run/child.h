@@ -9,7 +9,7 @@
 
 struct child {
 	pid_t pid; /* 0 once it has been reaped */
-	int gate;
+	int channel;
 	int wait_status;
 };
 

@@ -143,7 +143,7 @@ size_t count_processes(const char *directory)
 	return count;
 }
 
-void vacate(const char *directory, const char *refuge)
+void move_all_processes(const char *directory, const char *destination)
 {
 	CLEANUP(fts_close) FTS *walk = start_walk(directory);
 	const FTSENT *cgroup;
@@ -154,7 +154,7 @@ void vacate(const char *directory, const char *refuge)
 
 		while ((member = next_member(members)) >= 0)
 			if (member > 0)
-				move_process(refuge, member);
+				move_process(destination, member);
 		if (cgroup->fts_level > FTS_ROOTLEVEL)
 			rmdir(cgroup->fts_path);
 	}

@@ -23,5 +23,6 @@ int move_process(const char *directory, pid_t pid);
 /* The processes in a cgroup and all below it. */
 size_t count_processes(const char *directory);
 
-/* Moves all processes in and below `directory` to `refuge`, and removes the cgroups below it. */
-void vacate(const char *directory, const char *refuge);
+/* Moves all processes in and below `directory` to `destination`, and removes the cgroups below it.
+ */
+void move_all_processes(const char *directory, const char *destination);

@@ -6,32 +6,31 @@
 
 #include "output/csv.h"
 #include "output/table.h"
-#include "output/text.h"
+#include "util/terminal.h"
 
-static int add_reading(json_t *total, json_t *estimated, const struct reading *reading)
+static int add_total(json_t *totals, json_t *estimated, const struct run_total *total)
 {
-	const char *key = cgperf_event_key(reading->event);
+	const char *key = cgperf_event_key(total->event);
 
-	if (reading->estimated && json_array_append_new(estimated, json_string(key)) < 0)
+	if (total->estimated && json_array_append_new(estimated, json_string(key)) < 0)
 		return -ENOMEM;
-	return json_object_set_new(total, key,
-				   reading->missing ? json_null()
-						    : json_integer((json_int_t)reading->count));
+	return json_object_set_new(
+		totals, key, total->missing ? json_null() : json_integer((json_int_t)total->count));
 }
 
 static int print_as_json(const struct report *report, FILE *out)
 {
-	json_auto_t *total = json_object(), *estimated = json_array(), *root = NULL;
+	json_auto_t *totals = json_object(), *estimated = json_array(), *root = NULL;
 	auto_free char *text = NULL;
-	struct reading reading;
+	struct run_total total;
 
-	for (size_t i = 0; meter_read(report->meter, i, &reading); i++)
-		if (add_reading(total, estimated, &reading) < 0)
+	for (size_t i = 0; run_counts_read(report->counts, i, &total); i++)
+		if (add_total(totals, estimated, &total) < 0)
 			return complain_no_memory();
-	root = json_pack("{sO sI si sO sI ss}", "total", total, "elapsed_ns",
+	root = json_pack("{sO sI si sO sI ss}", "total", totals, "elapsed_ns",
 			 (json_int_t)report->elapsed_ns, "exit_status", report->exit_status,
 			 "estimated", estimated, "left_running", (json_int_t)report->left_running,
-			 "cgroup", report->meter->path);
+			 "cgroup", report->counts->path);
 	text = root ? json_dumps(root, JSON_COMPACT) : NULL;
 	if (!text)
 		return complain_no_memory();
@@ -42,18 +41,18 @@ static int print_as_json(const struct report *report, FILE *out)
 static int print_as_csv(const struct report *report, FILE *out)
 {
 	struct csv csv = { .out = out };
-	struct reading reading;
+	struct run_total total;
 
-	fputs("key,total,unit,scale,estimated,elapsed_ns,exit_status\n", out);
-	for (size_t i = 0; meter_read(report->meter, i, &reading); i++) {
-		csv_text(&csv, "%s", cgperf_event_key(reading.event));
-		if (reading.missing)
+	fputs("key,totals,unit,scale,estimated,elapsed_ns,exit_status\n", out);
+	for (size_t i = 0; run_counts_read(report->counts, i, &total); i++) {
+		csv_text(&csv, "%s", cgperf_event_key(total.event));
+		if (total.missing)
 			csv_text(&csv, "%s", "");
 		else
-			csv_number(&csv, "%" PRIu64, reading.count);
-		csv_text(&csv, "%s", cgperf_event_unit(reading.event));
-		csv_number(&csv, "%.17g", cgperf_event_scale(reading.event));
-		csv_number(&csv, "%d", reading.estimated);
+			csv_number(&csv, "%" PRIu64, total.count);
+		csv_text(&csv, "%s", cgperf_event_unit(total.event));
+		csv_number(&csv, "%.17g", cgperf_event_scale(total.event));
+		csv_number(&csv, "%d", total.estimated);
 		csv_number(&csv, "%" PRIu64, report->elapsed_ns);
 		csv_number(&csv, "%d", report->exit_status);
 		csv_end_row(&csv);
@@ -62,46 +61,46 @@ static int print_as_csv(const struct report *report, FILE *out)
 }
 
 /* 0 if it was not counted. */
-static double count_of(const struct meter *meter, const char *key)
+static double count_of(const struct run_counts *counts, const char *key)
 {
-	struct reading reading;
+	struct run_total total;
 
-	for (size_t i = 0; meter_read(meter, i, &reading); i++)
-		if (streq(cgperf_event_key(reading.event), key) && !reading.missing)
-			return (double)reading.count;
+	for (size_t i = 0; run_counts_read(counts, i, &total); i++)
+		if (streq(cgperf_event_key(total.event), key) && !total.missing)
+			return (double)total.count;
 	return 0;
 }
 
 static void add_remark(struct table *table, const struct report *report,
-		       const struct reading *reading)
+		       const struct run_total *total)
 {
-	const char *key = cgperf_event_key(reading->event);
-	double cycles = count_of(report->meter, "cycles"), count = (double)reading->count;
+	const char *key = cgperf_event_key(total->event);
+	double cycles = count_of(report->counts, "cycles"), count = (double)total->count;
 	char amount[CELL_SIZE], ratio[NUMBER_SIZE];
 
-	if (reading->missing)
-		table_cell(table, LEFT, "%s", reading->missing);
+	if (total->missing)
+		table_cell(table, LEFT, "%s", total->missing);
 	else if (streq(key, "cpu_clock"))
 		table_cell(table, LEFT, "%s, %s CPUs", format_ns(count, amount),
 			   format_real(count / (double)report->elapsed_ns, ratio));
 	else if (streq(key, "instructions") && cycles > 0)
 		table_cell(table, LEFT, "%s per cycle", format_real(count / cycles, ratio));
-	else if (*cgperf_event_unit(reading->event))
-		table_cell(table, LEFT, "%s", event_format(reading->event, reading->count, amount));
+	else if (*cgperf_event_unit(total->event))
+		table_cell(table, LEFT, "%s", event_format(total->event, total->count, amount));
 }
 
 static int print_as_table(const struct report *report, FILE *out)
 {
 	auto_table struct table table = { 0 };
 	char text[NUMBER_SIZE];
-	struct reading reading;
+	struct run_total total;
 	int r;
 
-	for (size_t i = 0; meter_read(report->meter, i, &reading); i++) {
-		table_cell(&table, RIGHT, "  %s%s", reading.estimated ? "~" : "",
-			   reading.missing ? "-" : format_grouped(reading.count, text));
-		table_cell(&table, LEFT, "%s", cgperf_event_name(reading.event));
-		add_remark(&table, report, &reading);
+	for (size_t i = 0; run_counts_read(report->counts, i, &total); i++) {
+		table_cell(&table, RIGHT, "  %s%s", total.estimated ? "~" : "",
+			   total.missing ? "-" : format_grouped(total.count, text));
+		table_cell(&table, LEFT, "%s", cgperf_event_name(total.event));
+		add_remark(&table, report, &total);
 		table_end_row(&table);
 	}
 	print_line(out, "Exit status %d after %s", report->exit_status,

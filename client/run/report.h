@@ -3,10 +3,10 @@
 #pragma once
 
 #include "options/options.h"
-#include "run/meter.h"
+#include "run/run-counts.h"
 
 struct report {
-	const struct meter *meter;
+	const struct run_counts *counts;
 	uint64_t elapsed_ns;
 	int exit_status;
 	size_t left_running;

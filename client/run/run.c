@@ -1,19 +1,19 @@
 /* SPDX-License-Identifier: MIT */
 /* cgperfctl run: a command waits in a fresh cgroup until the daemon counts that, and then execs. */
 #include "commands/commands.h"
-#include "output/text.h"
 #include "run/child.h"
-#include "run/enclosure.h"
 #include "run/hierarchy.h"
 #include "run/report.h"
+#include "run/run-cgroup.h"
+#include "util/terminal.h"
 
 struct run {
 	const struct options *options;
 	FILE *file; /* for the report, if that is not to go to stderr */
 	struct cgperf_client *client;
 	struct child child;
-	struct enclosure enclosure;
-	struct meter meter;
+	struct run_cgroup cgroup;
+	struct run_counts counts;
 };
 
 static int enclose_child(struct run *run)
@@ -33,8 +33,8 @@ static int enclose_child(struct run *run)
 	r = child_start(&run->child, options->arguments, options->value[FLAG_WAIT]);
 	if (r < 0)
 		return r;
-	return enclosure_make(&run->enclosure, root, version == 1, run->child.pid,
-			      options->timeout_ms);
+	return run_cgroup_make(&run->cgroup, root, version == 1, run->child.pid,
+			       options->timeout_ms);
 }
 
 /* Whatever can fail is tried here, before the command has had any effect. */
@@ -51,19 +51,19 @@ static int prepare(struct run *run)
 	r = enclose_child(run);
 	if (r < 0)
 		return r;
-	run->meter = (struct meter){
+	run->counts = (struct run_counts){
 		.client = run->client,
 		.timeout_ms = run->options->timeout_ms,
 		.events = run->options->value[FLAG_EVENTS],
-		.path = run->enclosure.path,
-		.id = run->enclosure.id,
+		.path = run->cgroup.path,
+		.id = run->cgroup.id,
 	};
-	return meter_start(&run->meter);
+	return run_counts_start(&run->counts);
 }
 
 static int count_command(struct run *run)
 {
-	struct report report = { .meter = &run->meter };
+	struct report report = { .counts = &run->counts };
 	uint64_t start_ns = now_ns(CLOCK_MONOTONIC);
 	int r = child_release(&run->child, run->options->arguments[0]);
 
@@ -72,8 +72,8 @@ static int count_command(struct run *run)
 	child_wait(&run->child, run->options->value[FLAG_WAIT]);
 	report.elapsed_ns = now_ns(CLOCK_MONOTONIC) - start_ns;
 	report.exit_status = child_exit_status(&run->child);
-	r = meter_stop(&run->meter);
-	report.left_running = count_processes(run->enclosure.directory);
+	r = run_counts_stop(&run->counts);
+	report.left_running = count_processes(run->cgroup.directory);
 	if (r >= 0)
 		r = report_print(&report, run->options, run->file ?: stderr);
 	return report.exit_status == 0 && r < 0 ? EXIT_FAILURE : report.exit_status;
@@ -81,14 +81,14 @@ static int count_command(struct run *run)
 
 int command_run(const struct options *options)
 {
-	struct run run = { .options = options, .child.gate = -1 };
+	struct run run = { .options = options, .child.channel = -1 };
 	int r = prepare(&run);
 
 	if (r >= 0)
 		r = count_command(&run);
-	meter_clear(&run.meter);
+	run_counts_clear(&run.counts);
 	child_abandon(&run.child);
-	enclosure_remove(&run.enclosure);
+	run_cgroup_remove(&run.cgroup);
 	cgperf_client_free(run.client);
 	if (run.file)
 		fclose(run.file);

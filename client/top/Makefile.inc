@@ -2,7 +2,7 @@
 
 client_libclient_a_SOURCES += \
 	%D%/arrange.c \
-	%D%/drill.c %D%/drill.h \
+	%D%/process-view.c %D%/process-view.h \
 	%D%/frames.c %D%/frames.h \
 	%D%/grid.c %D%/grid.h \
 	%D%/keys.c \

@@ -2,18 +2,18 @@
 /* Decides which columns and rows top shows, and in what order. */
 #include "top/top.h"
 
-static bool is_unsupported(const struct column *column)
+static bool is_unsupported(const struct output_column *column)
 {
 	return column->event && cgperf_event_status(column->event) == CGPERF_UNSUPPORTED;
 }
 
 /* A screen has room for few columns, so those that can only hold dashes go last. */
-static void put_unsupported_last(struct columns *columns)
+static void put_unsupported_last(struct output_columns *columns)
 {
 	size_t useful = 0;
 
 	for (size_t i = 0; i < columns->count; i++) {
-		struct column column = columns->items[i];
+		struct output_column column = columns->items[i];
 
 		if (is_unsupported(&column))
 			continue;
@@ -29,13 +29,13 @@ static int choose_columns(struct top *top)
 	enum cgperf_count kind = top->own ? CGPERF_SELF : CGPERF_DELTA;
 
 	top->columns.count = 0;
-	if (top->drill.processes)
-		return columns_add_process_events(&top->columns, top->drill.processes);
-	if (top->drill.parameter)
+	if (top->view.processes)
+		return output_columns_add_process_events(&top->columns, top->view.processes);
+	if (top->view.parameter)
 		return 0;
-	if (columns_add_metrics(&top->columns, snapshot, kind) < 0)
+	if (output_columns_add_metrics(&top->columns, snapshot, kind) < 0)
 		return -ENOMEM;
-	return columns_add_events(&top->columns, snapshot, kind, false);
+	return output_columns_add_events(&top->columns, snapshot, kind, false);
 }
 
 static bool matches(const struct cgperf_row *row, const char *search)
@@ -52,7 +52,7 @@ static bool is_wanted(const struct entry *entry, const void *userdata)
 {
 	const struct top *top = userdata;
 
-	if (top->only_active && !columns_any_counted(&top->columns, entry->row))
+	if (top->only_active && !output_columns_any_counted(&top->columns, entry->row))
 		return false;
 	return !*top->search || matches(entry->row, top->search);
 }
@@ -78,9 +78,9 @@ int top_arrange(struct top *top)
 	if (choose_columns(top) < 0)
 		return -ENOMEM;
 	put_unsupported_last(&top->columns);
-	top->sort =
-		columns_find(&top->columns, top->sort_key) ?: columns_default_sort(&top->columns);
-	if (top->drill.parameter)
+	top->sort = output_columns_find(&top->columns, top->sort_key)
+			    ?: output_columns_default_sort(&top->columns);
+	if (top->view.parameter)
 		return 0;
 	options.sort = top->sort;
 	if (outline_build(&top->outline, top->timeline.frames[0], &options) < 0)

@@ -109,8 +109,8 @@ static void read_lines(struct timeline *timeline, struct window *window, uint64_
 
 int frames_move(struct timeline *timeline, uint64_t position)
 {
-	uint64_t span = MIN(frames_to_keep(timeline->frames[0]), position);
-	uint64_t from = MAX(position - span + 1, MIN(timeline->first, position)), to = position;
+	uint64_t wanted = MIN(frames_to_keep(timeline->frames[0]), position);
+	uint64_t from = MAX(position - wanted + 1, MIN(timeline->first, position)), to = position;
 	struct error error = { "it is no longer kept" };
 	struct window window = { .position = position };
 

@@ -19,7 +19,7 @@ static size_t heading_break(const char *key)
 }
 
 /* With the gap before it. It does not depend on the counts, so that columns stand still. */
-static int width_of(const struct column *column)
+static int width_of(const struct output_column *column)
 {
 	const char *unit = column->event ? cgperf_event_unit(column->event) : "";
 	size_t upper = heading_break(column->key),
@@ -32,7 +32,7 @@ static int width_of(const struct column *column)
 struct grid grid_plan(const struct top *top, int reserved)
 {
 	struct grid grid = { &top->columns, top->sort, 0, 0, COLS - 1 };
-	const struct column *items = top->columns.items;
+	const struct output_column *items = top->columns.items;
 	size_t sorted = top->sort ? (size_t)(top->sort - items) : 0;
 
 	for (; grid.end < top->columns.count; grid.end++) {
@@ -45,7 +45,7 @@ struct grid grid_plan(const struct top *top, int reserved)
 	return grid;
 }
 
-static void draw_heading(const struct column *column, int x)
+static void draw_heading(const struct output_column *column, int x)
 {
 	size_t upper = heading_break(column->key);
 	char key[SORT_KEY_SIZE] = "";
@@ -63,7 +63,7 @@ void grid_draw_headings(const struct grid *grid)
 	int x = grid->x;
 
 	for (size_t i = grid->first; i < grid->end; i++) {
-		const struct column *column = &grid->columns->items[i];
+		const struct output_column *column = &grid->columns->items[i];
 
 		screen_style(column == grid->sort ? STYLE_SORTED : STYLE_HEADING);
 		draw_heading(column, x);
@@ -82,10 +82,10 @@ void grid_draw_row(const struct grid *grid, int y, const struct cgperf_row *row,
 	int x = grid->x;
 
 	for (size_t i = grid->first; i < grid->end; i++) {
-		const struct column *column = &grid->columns->items[i];
+		const struct output_column *column = &grid->columns->items[i];
 
 		screen_style(column->estimated && style == STYLE_PLAIN ? STYLE_ESTIMATE : style);
-		screen_right(y, x, width_of(column), "%s", column_format(column, row, text));
+		screen_right(y, x, width_of(column), "%s", output_column_format(column, row, text));
 		x += width_of(column);
 	}
 }

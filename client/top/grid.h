@@ -9,8 +9,8 @@
 #define GRID_BODY_Y 4
 
 struct grid {
-	const struct columns *columns;
-	const struct column *sort;
+	const struct output_columns *columns;
+	const struct output_column *sort;
 	size_t first, end;
 	int x;
 };

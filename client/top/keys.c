@@ -105,7 +105,8 @@ static void open_processes(struct top *top)
 	top->processes = (struct cursor){ 0 };
 	if (top->timeline.recording)
 		error_format(&top->timeline.notice, "a recording has no processes");
-	else if (row && drill_open(&top->drill, top->timeline.client, cgperf_row_cgroup(row)) < 0)
+	else if (row &&
+		 process_view_open(&top->view, top->timeline.client, cgperf_row_cgroup(row)) < 0)
 		error_format(&top->timeline.notice, "out of memory");
 }
 
@@ -144,7 +145,7 @@ static void press_on_cgroups(struct top *top, int key)
 static void press_on_processes(struct top *top, int key)
 {
 	if (key == ESCAPE || is_enter(key) || is_backspace(key))
-		drill_close(&top->drill);
+		process_view_close(&top->view);
 	else
 		move_cursor(&top->processes, key);
 }
@@ -165,7 +166,7 @@ void top_press(struct top *top, int key)
 		move_sort(top, key == KEY_RIGHT || key == '>');
 	else if (key == 'r')
 		top->rising = !top->rising;
-	else if (top->drill.parameter)
+	else if (top->view.parameter)
 		press_on_processes(top, key);
 	else
 		press_on_cgroups(top, key);

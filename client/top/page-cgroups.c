@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "output/short-name.h"
-#include "output/text.h"
 #include "top/grid.h"
 #include "top/sparkline.h"
+#include "util/terminal.h"
 
 #define NAME_WIDTH_MIN 24
 #define TREND_WIDTH_MIN 8
@@ -54,7 +54,8 @@ static void draw_trend(const struct page *page, const struct entry *entry, sum_g
 					   (size_t)(entry - top->outline.entries));
 		else if (frame)
 			row = sum(frame);
-		values[count - 1 - age] = row && top->sort ? column_value(top->sort, row) : NAN;
+		values[count - 1 - age] =
+			row && top->sort ? output_column_value(top->sort, row) : NAN;
 	}
 	screen_right(page->y, page->name_width, page->trend_width + 1, "%s",
 		     sparkline(values, count, text));
@@ -75,7 +76,7 @@ static const char *shorten_path(const char *path, size_t width)
 {
 	const char *next;
 
-	while (text_width(path) + 1 > width && *path && (next = strchr(path + 1, '/')))
+	while (terminal_width(path) + 1 > width && *path && (next = strchr(path + 1, '/')))
 		path = next;
 	return path;
 }
@@ -85,12 +86,12 @@ static void draw_name(const struct page *page, const struct entry *entry)
 	const struct top *top = page->top;
 	const char *path = top->flat ? cgperf_row_cgroup(entry->row) : entry->tail;
 	auto_free char *name =
-		top->full_names ? text_format("%s", path) : entry_short_name(entry, top->flat);
+		top->full_names ? terminal_format("%s", path) : entry_short_name(entry, top->flat);
 	size_t width = (size_t)MAX(page->name_width, 0);
 	const char *shown = name ?: "";
 	char buffer[BRANCH_SIZE];
 
-	if (top->flat && text_width(shown) > width)
+	if (top->flat && terminal_width(shown) > width)
 		shown = shorten_path(shown, width);
 	screen_left(page->y, 0, page->name_width, "%s%s%s%s%s",
 		    entry_branch(entry, width / 4, buffer),
@@ -145,8 +146,8 @@ void draw_cgroups(struct top *top)
 	grid_draw_headings(&grid);
 	draw_sum(&page, "system", cgperf_snapshot_system);
 	draw_sum(&page, "idle", cgperf_snapshot_idle);
-	if (columns_any_counted(&top->columns,
-				cgperf_snapshot_unattributed(top->timeline.frames[0])))
+	if (output_columns_any_counted(&top->columns,
+				       cgperf_snapshot_unattributed(top->timeline.frames[0])))
 		draw_sum(&page, "unattributed", cgperf_snapshot_unattributed);
 
 	cursor_place(cursor, top->outline.count, page.y);

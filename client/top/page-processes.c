@@ -25,7 +25,7 @@ static void draw_process(const struct grid *grid, int y, const struct cgperf_pro
 
 static void draw_list(struct top *top, const struct grid *grid)
 {
-	const struct cgperf_processes *processes = top->drill.processes;
+	const struct cgperf_processes *processes = top->view.processes;
 	auto_free const struct cgperf_process **list =
 		sort_processes(processes, top->sort, top->rising);
 	struct cursor *cursor = &top->processes;
@@ -37,7 +37,7 @@ static void draw_list(struct top *top, const struct grid *grid)
 	grid_draw_row(grid, y++, cgperf_processes_subtree(processes), STYLE_STRONG);
 	cursor_place(cursor, list ? cgperf_processes_count(processes) : 0, y);
 	for (size_t i = cursor->first_line; list && i < cursor->count && y < LINES - 1; i++)
-		draw_process(grid, y++, list[i], drill_cgroup(&top->drill),
+		draw_process(grid, y++, list[i], process_view_cgroup(&top->view),
 			     i == cursor->line ? STYLE_SELECTED : STYLE_PLAIN);
 }
 
@@ -48,11 +48,12 @@ void draw_processes(struct top *top)
 	/* They have no history: whatever interval top was showing, these are of the present. */
 	screen_style(STYLE_PLAIN);
 	screen_left(1, 0, COLS, "processes %s in %s",
-		    top->columns.count ? "of the last second" : "now", drill_cgroup(&top->drill));
+		    top->columns.count ? "of the last second" : "now",
+		    process_view_cgroup(&top->view));
 	screen_style(STYLE_HEADING);
 	screen_left(GRID_HEADING_Y + 1, 0, grid.x, NUMBERS_FORMAT "COMMAND", "PID", "PPID",
 		    "THREADS");
 	grid_draw_headings(&grid);
-	if (top->drill.processes)
+	if (top->view.processes)
 		draw_list(top, &grid);
 }

@@ -2,7 +2,7 @@
 /* A file of snapshots, one to a line. Only where each line starts is kept in memory. */
 #pragma once
 
-#include "options/handles.h"
+#include "util/handles.h"
 
 struct recording;
 

@@ -3,7 +3,7 @@
 
 #include <poll.h>
 
-#include "output/text.h"
+#include "util/terminal.h"
 
 #define ESCAPE_DELAY_MS 25
 
@@ -74,7 +74,8 @@ void screen_style(enum style style)
 
 static void draw(int y, int x, int width, bool right, const char *text)
 {
-	int room = MIN(width, COLS - x), needed = text ? (int)MIN(text_width(text), INT_MAX) : 0;
+	int room = MIN(width, COLS - x),
+	    needed = text ? (int)MIN(terminal_width(text), INT_MAX) : 0;
 
 	if (!text || room <= 0 || x < 0 || move(y, x) == ERR)
 		return;
@@ -83,7 +84,7 @@ static void draw(int y, int x, int width, bool right, const char *text)
 		mvaddstr(y, right ? x + room - needed : x, text);
 		return;
 	}
-	addnstr(text, (int)text_fit(text, (size_t)room - 1));
+	addnstr(text, (int)terminal_fit(text, (size_t)room - 1));
 	addstr(locale_is_utf8() ? "…" : ">");
 }
 
@@ -93,7 +94,7 @@ void screen_left(int y, int x, int width, const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	text = text_vformat(format, arguments);
+	text = terminal_vformat(format, arguments);
 	va_end(arguments);
 	draw(y, x, width, false, text);
 }
@@ -104,7 +105,7 @@ void screen_right(int y, int x, int width, const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	text = text_vformat(format, arguments);
+	text = terminal_vformat(format, arguments);
 	va_end(arguments);
 	draw(y, x, width, true, text);
 }

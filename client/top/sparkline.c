@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "output/text.h"
+#include "util/terminal.h"
 
 #define LEVELS 8
 

@@ -5,8 +5,8 @@
 #include <poll.h>
 #include <sys/stat.h>
 
-#include "output/text.h"
 #include "top/frames.h"
+#include "util/terminal.h"
 
 /* A recording of long intervals plays faster than it was made. */
 #define FRAME_NS_MAX (2 * NS_PER_S)

@@ -6,8 +6,8 @@
 #include <signal.h>
 
 #include "commands/commands.h"
-#include "output/text.h"
 #include "top/screen.h"
+#include "util/terminal.h"
 
 #define KEY_LATENCY_MS 40
 #define MESSAGE_NS (5 * NS_PER_S)
@@ -57,7 +57,7 @@ static const char *key_hints(const struct top *top)
 {
 	if (top->helping)
 		return "Any key goes back.";
-	if (top->drill.parameter)
+	if (top->view.parameter)
 		return "? help  < > sort  Esc back  q quit";
 	return "? help  < > sort  t tree  o own  / search  [ ] time  Enter processes  q quit";
 }
@@ -67,8 +67,8 @@ static void draw_footer(const struct top *top)
 	const char *alert = top->message.text;
 
 	if (!*alert)
-		alert = *top->drill.trouble.text ? top->drill.trouble.text
-						 : top->timeline.trouble.text;
+		alert = *top->view.trouble.text ? top->view.trouble.text
+						: top->timeline.trouble.text;
 	screen_style(*alert && !top->typing ? STYLE_ALERT : STYLE_HEADING);
 	if (top->typing)
 		screen_left(LINES - 1, 0, COLS, "Search: %s_", top->search);
@@ -89,7 +89,7 @@ static int redraw(struct top *top)
 	draw_title(&top->timeline);
 	if (top->helping)
 		draw_help();
-	else if (top->drill.parameter)
+	else if (top->view.parameter)
 		draw_processes(top);
 	else
 		draw_cgroups(top);
@@ -123,7 +123,7 @@ static int interact(struct top *top)
 			top_press(top, key);
 		} else {
 			changed |= timeline_advance(&top->timeline, KEY_LATENCY_MS);
-			changed |= drill_advance(&top->drill);
+			changed |= process_view_advance(&top->view);
 			changed |= expire_message(top);
 		}
 		if (changed)
@@ -144,11 +144,11 @@ static int start_with(struct top *top, const struct options *options)
 	top->only_active = options->value[FLAG_ACTIVE];
 	if (top_arrange(top) < 0)
 		return complain_no_memory();
-	if (by && !columns_find(&top->columns, by))
+	if (by && !output_columns_find(&top->columns, by))
 		return complain(-EINVAL, "--by: there is no event or metric \"%s\"", by);
 	if (by)
 		snprintf(top->sort_key, sizeof(top->sort_key), "%s",
-			 columns_find(&top->columns, by)->key);
+			 output_columns_find(&top->columns, by)->key);
 	return 0;
 }
 
@@ -174,8 +174,8 @@ int command_top(const struct options *options)
 	if (r >= 0)
 		r = take_screen(&top);
 	outline_clear(&top.outline);
-	columns_clear(&top.columns);
-	drill_close(&top.drill);
+	output_columns_clear(&top.columns);
+	process_view_close(&top.view);
 	timeline_close(&top.timeline);
 	return r;
 }

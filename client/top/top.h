@@ -3,7 +3,7 @@
 #pragma once
 
 #include "output/outline.h"
-#include "top/drill.h"
+#include "top/process-view.h"
 #include "top/timeline.h"
 
 #define SEARCH_SIZE 256
@@ -16,7 +16,7 @@ struct cursor {
 
 struct top {
 	struct timeline timeline;
-	struct drill drill;
+	struct process_view view;
 
 	/* What the user chose. */
 	char sort_key[SORT_KEY_SIZE]; /* "" for the default */
@@ -28,10 +28,10 @@ struct top {
 	uint64_t selected_id; /* the cursor follows this cgroup as the order changes; 0 for none */
 
 	/*
-	 * Made from the above by top_arrange(), and valid until the timeline or the drill changes.
+	 * Made from the above by top_arrange(), and valid until the timeline or the view changes.
 	 */
-	struct columns columns;
-	const struct column *sort;
+	struct output_columns columns;
+	const struct output_column *sort;
 	struct outline outline;
 
 	struct error message;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What the doctor learns about a host. doctor-findings.h draws the conclusions. */
+/* What the doctor learns about a host. findings.h draws the conclusions. */
 #pragma once
 
 #include "config/config.h"

@@ -5,7 +5,7 @@
 
 #include "base/log.h"
 #include "counters/probe.h"
-#include "events/catalog.h"
+#include "events/listing.h"
 #include "events/tracepoint.h"
 
 static const struct event_sources sources = { .sysfs = "/sys" };
@@ -23,7 +23,7 @@ static const char *nonempty(const char *text)
 	return text[0] ? text : NULL;
 }
 
-static json_t *describe(const struct catalog_entry *entry, bool tried)
+static json_t *describe(const struct listed_event *entry, bool tried)
 {
 	const struct event *event = entry->spec ? &entry->spec->event : NULL;
 	char key[EVENT_NAME_SIZE];
@@ -44,7 +44,7 @@ static json_t *describe(const struct catalog_entry *entry, bool tried)
 }
 
 /* A tracepoint is not tried: closing one waits for an RCU grace period. */
-static int add_entry(void *userdata, const struct catalog_entry *entry)
+static int add_entry(void *userdata, const struct listed_event *entry)
 {
 	struct listing *listing = userdata;
 	bool on_cores = streq(entry->kind, "hardware") || streq(entry->kind, "cache");
@@ -71,7 +71,7 @@ static int fill(struct listing *listing)
 	char tracefs[PATH_MAX];
 	struct error why;
 	bool traces = tracefs_find(sources.sysfs, tracefs, &why) == 0;
-	int r = event_catalog_each(&sources, listing->pmus, traces ? tracefs : NULL, add_entry,
+	int r = event_listing_each(&sources, listing->pmus, traces ? tracefs : NULL, add_entry,
 				   listing);
 
 	if (r >= 0 && listing->pmus->core_count == 0)

@@ -1,7 +1,7 @@
 # Event names and PMUs.
 
 daemon_libdaemon_a_SOURCES += \
-	%D%/catalog.c %D%/catalog.h \
+	%D%/listing.c %D%/listing.h \
 	%D%/draft.c %D%/draft.h \
 	%D%/failure.c \
 	%D%/generic.c %D%/generic.h \

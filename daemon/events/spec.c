@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Splits a list into events and groups. event-name.c makes sense of each event. */
+/* Splits a list into events and groups. name.c makes sense of each event. */
 #include "events/spec.h"
 
 #include "events/name.h"
@@ -103,7 +103,7 @@ static int parse_event(struct parser *parser)
 	return r < 0 ? r : resolve_event(parser, parser->specs->count - 1, "", true);
 }
 
-/* Takes "{a,b}" and what clings to its end. */
+/* Takes "{a,b}" and any modifiers after it. */
 static int take_group(struct parser *parser, char suffix[EVENT_NAME_SIZE])
 {
 	const char *start = parser->rest++;

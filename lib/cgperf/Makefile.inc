@@ -3,7 +3,7 @@
 noinst_LTLIBRARIES += lib/libcgperf-objects.la
 lib_libcgperf_objects_la_SOURCES = \
 	%D%/client.c %D%/client.h \
-	%D%/document.c %D%/document.h \
+	%D%/reply.c %D%/reply.h \
 	%D%/event.c \
 	%D%/json.c \
 	%D%/processes.c \

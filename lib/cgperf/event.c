@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The `events` of a reply. */
-#include "cgperf/document.h"
+#include "cgperf/reply.h"
 
 static enum cgperf_event_status status_from(const char *word)
 {
@@ -27,17 +27,17 @@ static double number_or(json_t *object, const char *key, double fallback)
 	return json_is_number(value) ? json_number_value(value) : fallback;
 }
 
-static struct cgperf_event event_from(struct document *document, const char *key, json_t *object)
+static struct cgperf_event event_from(struct reply *reply, const char *key, json_t *object)
 {
 	const char *scope = json_string_value(json_object_get(object, "scope"));
-	const char *status_name = document_string(document, object, "status");
+	const char *status_name = reply_string(reply, object, "status");
 	enum cgperf_event_status status = status_from(status_name);
 
 	return (struct cgperf_event){
-		.key = document_copy(document, key),
-		.name = document_string(document, object, "name"),
-		.unit = document_string(document, object, "unit"),
-		.reason = document_string(document, object, "reason"),
+		.key = reply_copy(reply, key),
+		.name = reply_string(reply, object, "name"),
+		.unit = reply_string(reply, object, "unit"),
+		.reason = reply_string(reply, object, "reason"),
 		.status_name = status_name,
 		.status = status,
 		.scale = number_or(object, "scale", 1),
@@ -46,32 +46,32 @@ static struct cgperf_event event_from(struct document *document, const char *key
 	};
 }
 
-int events_read(struct document *document, json_t *events, struct error *error)
+int events_read(struct reply *reply, json_t *events, struct error *error)
 {
 	size_t count = json_object_size(events);
 	const char *key;
 	json_t *object;
 
-	if (count > DOCUMENT_EVENTS_MAX)
-		return error_set(error, -EBADMSG, "more than %d events", DOCUMENT_EVENTS_MAX);
-	document->events = document_alloc(document, count, sizeof(*document->events));
-	if (!document->events)
+	if (count > REPLY_EVENTS_MAX)
+		return error_set(error, -EBADMSG, "more than %d events", REPLY_EVENTS_MAX);
+	reply->events = reply_alloc(reply, count, sizeof(*reply->events));
+	if (!reply->events)
 		return -ENOMEM;
 	json_object_foreach(events, key, object)
-		document->events[document->event_count++] = event_from(document, key, object);
+		reply->events[reply->event_count++] = event_from(reply, key, object);
 	return 0;
 }
 
-const struct cgperf_event *document_event(const struct document *document, size_t index)
+const struct cgperf_event *reply_event(const struct reply *reply, size_t index)
 {
-	return index < document->event_count ? &document->events[index] : NULL;
+	return index < reply->event_count ? &reply->events[index] : NULL;
 }
 
-const struct cgperf_event *document_find_event(const struct document *document, const char *key)
+const struct cgperf_event *reply_find_event(const struct reply *reply, const char *key)
 {
-	for (size_t i = 0; i < document->event_count; i++)
-		if (streq(document->events[i].key, key))
-			return &document->events[i];
+	for (size_t i = 0; i < reply->event_count; i++)
+		if (streq(reply->events[i].key, key))
+			return &reply->events[i];
 	return NULL;
 }
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Loads JSON, and reads the whole numbers in it. */
-#include "cgperf/document.h"
+#include "cgperf/reply.h"
 #include "common/number.h"
 
 int object_load(const char *json, size_t length, json_t **root, struct error *error)

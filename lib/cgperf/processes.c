@@ -11,27 +11,27 @@ struct cgperf_process {
 };
 
 struct cgperf_processes {
-	struct document document;
+	struct reply reply;
 	uint64_t duration_ns;
 	struct cgperf_row subtree;
 	struct cgperf_process *items;
 	size_t count;
 };
 
-static int read_process(struct cgperf_process *process, struct document *document, json_t *object,
+static int read_process(struct cgperf_process *process, struct reply *reply, json_t *object,
 			struct error *error)
 {
-	process->comm = document_string(document, object, "comm");
+	process->comm = reply_string(reply, object, "comm");
 	process->pid = (int)object_u64(object, "pid");
 	process->ppid = (int)object_u64(object, "ppid");
 	process->threads = (unsigned)object_u64(object, "threads");
 	process->exited = json_is_true(json_object_get(object, "exited"));
-	return row_read(&process->row, document, object, error);
+	return row_read(&process->row, reply, object, error);
 }
 
-static int read_processes(struct document *document, json_t *root, struct error *error)
+static int read_processes(struct reply *reply, json_t *root, struct error *error)
 {
-	struct cgperf_processes *processes = (struct cgperf_processes *)document;
+	struct cgperf_processes *processes = (struct cgperf_processes *)reply;
 	json_t *list = json_object_get(root, "processes");
 	int r;
 
@@ -39,29 +39,29 @@ static int read_processes(struct document *document, json_t *root, struct error 
 		return error_set(error, -EBADMSG, "the reply has no list of processes");
 	processes->duration_ns = object_u64(root, "duration_ns");
 	processes->count = json_array_size(list);
-	processes->items = document_alloc(document, processes->count, sizeof(*processes->items));
+	processes->items = reply_alloc(reply, processes->count, sizeof(*processes->items));
 	if (!processes->items)
 		return -ENOMEM;
-	r = row_read(&processes->subtree, document, root, error);
+	r = row_read(&processes->subtree, reply, root, error);
 	for (size_t i = 0; r >= 0 && i < processes->count; i++)
-		r = read_process(&processes->items[i], document, json_array_get(list, i), error);
+		r = read_process(&processes->items[i], reply, json_array_get(list, i), error);
 	return r;
 }
 
 int cgperf_processes_parse(const char *json, size_t length, struct cgperf_processes **processes,
 			   struct error *error)
 {
-	struct document *document;
-	int r = document_parse(json, length, sizeof(**processes), read_processes, &document, error);
+	struct reply *reply;
+	int r = reply_parse(json, length, sizeof(**processes), read_processes, &reply, error);
 
 	if (r >= 0)
-		*processes = (struct cgperf_processes *)document;
+		*processes = (struct cgperf_processes *)reply;
 	return r;
 }
 
 void cgperf_processes_free(struct cgperf_processes *processes)
 {
-	document_free((struct document *)processes);
+	reply_free((struct reply *)processes);
 }
 
 const struct cgperf_process *cgperf_processes_at(const struct cgperf_processes *processes,
@@ -73,12 +73,12 @@ const struct cgperf_process *cgperf_processes_at(const struct cgperf_processes *
 const struct cgperf_event *cgperf_processes_event(const struct cgperf_processes *processes,
 						  size_t index)
 {
-	return document_event(&processes->document, index);
+	return reply_event(&processes->reply, index);
 }
 
 const char *cgperf_processes_json(const struct cgperf_processes *processes)
 {
-	return processes->document.json;
+	return processes->reply.json;
 }
 
 size_t cgperf_processes_count(const struct cgperf_processes *processes)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The routes that answer with one document. */
-#include "cgperf/document.h"
+#include "cgperf/reply.h"
 #include "cgperf/transfer.h"
 #include "common/duration.h"
 

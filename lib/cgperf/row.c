@@ -32,15 +32,15 @@ static const struct {
 	[CGPERF_SELF_RAW_RUNNING_NS] = { "self_raw", "running_ns" },
 };
 
-static struct count *read_counts(struct document *document, json_t *section, const char *field)
+static struct count *read_counts(struct reply *reply, json_t *section, const char *field)
 {
 	struct count *counts;
 
 	if (json_object_size(section) == 0)
 		return NULL;
-	counts = document_alloc(document, document->event_count, sizeof(*counts));
-	for (size_t i = 0; counts && i < document->event_count; i++) {
-		json_t *value = json_object_get(section, document->events[i].key);
+	counts = reply_alloc(reply, reply->event_count, sizeof(*counts));
+	for (size_t i = 0; counts && i < reply->event_count; i++) {
+		json_t *value = json_object_get(section, reply->events[i].key);
 
 		if (field)
 			value = json_object_get(value, field);
@@ -49,47 +49,47 @@ static struct count *read_counts(struct document *document, json_t *section, con
 	return counts;
 }
 
-static const char *find_metric(const struct document *document, const char *name)
+static const char *find_metric(const struct reply *reply, const char *name)
 {
-	for (size_t i = 0; i < document->metric_count; i++)
-		if (streq(document->metrics[i], name))
-			return document->metrics[i];
+	for (size_t i = 0; i < reply->metric_count; i++)
+		if (streq(reply->metrics[i], name))
+			return reply->metrics[i];
 	return NULL;
 }
 
-/* Returns the document's own copy of the name, or NULL if it has no room for another. */
-static const char *learn_metric(struct document *document, const char *name)
+/* Returns the reply's own copy of the name, or NULL if it has no room for another. */
+static const char *learn_metric(struct reply *reply, const char *name)
 {
-	const char *known = find_metric(document, name);
+	const char *known = find_metric(reply, name);
 
-	if (known || document->metric_count == DOCUMENT_METRICS_MAX)
+	if (known || reply->metric_count == REPLY_METRICS_MAX)
 		return known;
-	return document->metrics[document->metric_count++] = document_copy(document, name);
+	return reply->metrics[reply->metric_count++] = reply_copy(reply, name);
 }
 
 static int too_many_metrics(struct error *error)
 {
-	return error_set(error, -EBADMSG, "more than %d metrics", DOCUMENT_METRICS_MAX);
+	return error_set(error, -EBADMSG, "more than %d metrics", REPLY_METRICS_MAX);
 }
 
-int metric_names_read(struct document *document, json_t *names, struct error *error)
+int metric_names_read(struct reply *reply, json_t *names, struct error *error)
 {
 	json_t *name;
 	size_t i;
 
 	json_array_foreach(names, i, name)
-		if (json_is_string(name) && !learn_metric(document, json_string_value(name)))
+		if (json_is_string(name) && !learn_metric(reply, json_string_value(name)))
 			return too_many_metrics(error);
 	return 0;
 }
 
-static int read_metrics(struct cgperf_row *row, struct document *document, json_t *metrics,
+static int read_metrics(struct cgperf_row *row, struct reply *reply, json_t *metrics,
 			struct error *error)
 {
 	const char *name;
 	json_t *value;
 
-	row->metrics = document_alloc(document, json_object_size(metrics), sizeof(*row->metrics));
+	row->metrics = reply_alloc(reply, json_object_size(metrics), sizeof(*row->metrics));
 	if (!row->metrics)
 		return -ENOMEM;
 	json_object_foreach(metrics, name, value) {
@@ -97,7 +97,7 @@ static int read_metrics(struct cgperf_row *row, struct document *document, json_
 
 		if (!json_is_number(value))
 			continue;
-		known = learn_metric(document, name);
+		known = learn_metric(reply, name);
 		if (!known)
 			return too_many_metrics(error);
 		row->metrics[row->metric_count++] =
@@ -113,7 +113,7 @@ static bool is_label(const char *name, json_t *value)
 	       !streq(name, "state") && !streq(name, "comm");
 }
 
-static void read_labels(struct cgperf_row *row, struct document *document, json_t *object)
+static void read_labels(struct cgperf_row *row, struct reply *reply, json_t *object)
 {
 	size_t count = 0;
 	const char *name;
@@ -121,63 +121,62 @@ static void read_labels(struct cgperf_row *row, struct document *document, json_
 
 	json_object_foreach(object, name, value)
 		count += is_label(name, value);
-	row->labels = document_alloc(document, count, sizeof(*row->labels));
+	row->labels = reply_alloc(reply, count, sizeof(*row->labels));
 	json_object_foreach(object, name, value)
 		if (row->labels && is_label(name, value))
 			row->labels[row->label_count++] = (struct label){
-				document_copy(document, name),
-				document_copy(document, json_string_value(value)),
+				reply_copy(reply, name),
+				reply_copy(reply, json_string_value(value)),
 			};
 }
 
-static void read_per_cpu(struct cgperf_row *row, struct document *document, json_t *per_cpu)
+static void read_per_cpu(struct cgperf_row *row, struct reply *reply, json_t *per_cpu)
 {
 	const char *name;
 	json_t *counts;
 	uint64_t cpu;
 
-	row->per_cpu = document_alloc(document, json_object_size(per_cpu), sizeof(*row->per_cpu));
+	row->per_cpu = reply_alloc(reply, json_object_size(per_cpu), sizeof(*row->per_cpu));
 	json_object_foreach(per_cpu, name, counts)
 		if (row->per_cpu && number_parse_range(name, 0, UINT_MAX, &cpu, NULL) == 0)
 			row->per_cpu[row->cpu_count++] = (struct cgperf_row){
-				.document = document,
+				.reply = reply,
 				.cgroup = row->cgroup,
 				.id = row->id,
 				.removed = row->removed,
 				.cpu = (unsigned)cpu,
-				.counts[CGPERF_DELTA] = read_counts(document, counts, NULL),
+				.counts[CGPERF_DELTA] = read_counts(reply, counts, NULL),
 			};
 }
 
-int row_read(struct cgperf_row *row, struct document *document, json_t *object, struct error *error)
+int row_read(struct cgperf_row *row, struct reply *reply, json_t *object, struct error *error)
 {
 	const char *state = json_string_value(json_object_get(object, "state"));
 
-	row->document = document;
-	row->cgroup = document_string(document, object, "cgroup");
+	row->reply = reply;
+	row->cgroup = reply_string(reply, object, "cgroup");
 	row->id = object_u64(object, "id");
 	row->folded = object_u64(object, "folded");
 	row->removed = state && streq(state, "removed");
 	for (size_t kind = 0; kind < COUNT_KINDS; kind++)
-		row->counts[kind] =
-			read_counts(document, json_object_get(object, sources[kind].section),
-				    sources[kind].field);
-	read_labels(row, document, object);
-	read_per_cpu(row, document, json_object_get(object, "per_cpu"));
-	return read_metrics(row, document, json_object_get(object, "metrics"), error);
+		row->counts[kind] = read_counts(
+			reply, json_object_get(object, sources[kind].section), sources[kind].field);
+	read_labels(row, reply, object);
+	read_per_cpu(row, reply, json_object_get(object, "per_cpu"));
+	return read_metrics(row, reply, json_object_get(object, "metrics"), error);
 }
 
 int cgperf_row_count(const struct cgperf_row *row, enum cgperf_count kind, const char *key,
 		     uint64_t *count)
 {
-	const struct cgperf_event *event = document_find_event(row->document, key);
+	const struct cgperf_event *event = reply_find_event(row->reply, key);
 	const struct count *found;
 
 	if (!event)
 		return -ENOENT;
 	if ((unsigned)kind >= COUNT_KINDS || !row->counts[kind])
 		return -ENODATA;
-	found = &row->counts[kind][event - row->document->events];
+	found = &row->counts[kind][event - row->reply->events];
 	if (!found->measured)
 		return -ENODATA;
 	*count = found->value;
@@ -192,12 +191,12 @@ int cgperf_row_metric(const struct cgperf_row *row, const char *name, double *va
 			return 0;
 		}
 	}
-	return find_metric(row->document, name) ? -ENODATA : -ENOENT;
+	return find_metric(row->reply, name) ? -ENODATA : -ENOENT;
 }
 
 const char *cgperf_row_key(const struct cgperf_row *row, size_t index)
 {
-	const struct cgperf_event *event = document_event(row->document, index);
+	const struct cgperf_event *event = reply_event(row->reply, index);
 
 	return event ? event->key : NULL;
 }

@@ -2,12 +2,12 @@
 /* The counts of a cgroup, a process, a CPU or the system. */
 #pragma once
 
-#include "cgperf/document.h"
+#include "cgperf/reply.h"
 
 #define COUNT_KINDS (CGPERF_SELF_RAW_RUNNING_NS + 1)
 
 struct cgperf_row {
-	const struct document *document;
+	const struct reply *reply;
 	const char *cgroup;
 	uint64_t id, folded;
 	bool removed;
@@ -21,8 +21,7 @@ struct cgperf_row {
 };
 
 /* Comes before the rows, which add any metric that `names` lacks. */
-int metric_names_read(struct document *document, json_t *names, struct error *error);
+int metric_names_read(struct reply *reply, json_t *names, struct error *error);
 
 /* Where `object` is NULL or no object, the row has no counts. */
-int row_read(struct cgperf_row *row, struct document *document, json_t *object,
-	     struct error *error);
+int row_read(struct cgperf_row *row, struct reply *reply, json_t *object, struct error *error);

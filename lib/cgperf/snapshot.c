@@ -5,7 +5,7 @@
 #define SCHEMA 1
 
 struct cgperf_snapshot {
-	struct document document;
+	struct reply reply;
 	const char *host, *instance, *engine;
 	uint64_t seq, first_seq, missed, interval_ns, gap_ns;
 	double time, skew;
@@ -39,9 +39,9 @@ static int check_shape(json_t *root, struct error *error)
 
 static void read_heading(struct cgperf_snapshot *snapshot, json_t *root)
 {
-	snapshot->host = document_string(&snapshot->document, root, "host");
-	snapshot->instance = document_string(&snapshot->document, root, "instance");
-	snapshot->engine = document_string(&snapshot->document, root, "engine");
+	snapshot->host = reply_string(&snapshot->reply, root, "host");
+	snapshot->instance = reply_string(&snapshot->reply, root, "instance");
+	snapshot->engine = reply_string(&snapshot->reply, root, "engine");
 	snapshot->seq = object_u64(root, "seq");
 	snapshot->first_seq = object_u64(root, "first_seq") ?: snapshot->seq;
 	snapshot->missed = object_u64(root, "missed");
@@ -50,8 +50,7 @@ static void read_heading(struct cgperf_snapshot *snapshot, json_t *root)
 	snapshot->time = json_number_value(json_object_get(root, "time"));
 	snapshot->skew = json_number_value(json_object_get(root, "skew"));
 	snapshot->cpus = (unsigned)object_u64(root, "cpus");
-	snapshot->unmatched =
-		document_strings(&snapshot->document, json_object_get(root, "unmatched"));
+	snapshot->unmatched = reply_strings(&snapshot->reply, json_object_get(root, "unmatched"));
 	snapshot->partial = json_is_true(json_object_get(root, "partial"));
 }
 
@@ -62,11 +61,11 @@ static int read_cgroups(struct cgperf_snapshot *snapshot, json_t *rows, struct e
 
 	snapshot->row_count = json_array_size(rows);
 	snapshot->rows =
-		document_alloc(&snapshot->document, snapshot->row_count, sizeof(*snapshot->rows));
+		reply_alloc(&snapshot->reply, snapshot->row_count, sizeof(*snapshot->rows));
 	if (!snapshot->rows)
 		return -ENOMEM;
 	json_array_foreach(rows, i, object) {
-		int r = row_read(&snapshot->rows[i], &snapshot->document, object, error);
+		int r = row_read(&snapshot->rows[i], &snapshot->reply, object, error);
 
 		if (r < 0)
 			return r;
@@ -76,17 +75,17 @@ static int read_cgroups(struct cgperf_snapshot *snapshot, json_t *rows, struct e
 	return 0;
 }
 
-static int read_snapshot(struct document *document, json_t *root, struct error *error)
+static int read_snapshot(struct reply *reply, json_t *root, struct error *error)
 {
-	struct cgperf_snapshot *snapshot = (struct cgperf_snapshot *)document;
+	struct cgperf_snapshot *snapshot = (struct cgperf_snapshot *)reply;
 	struct cgperf_row *sums[] = { &snapshot->system, &snapshot->idle, &snapshot->unattributed };
 	static const char *const names[] = { "system", "idle", "unattributed" };
 	int r = check_shape(root, error);
 
 	if (r >= 0)
-		r = metric_names_read(document, json_object_get(root, "metric_names"), error);
+		r = metric_names_read(reply, json_object_get(root, "metric_names"), error);
 	for (size_t i = 0; r >= 0 && i < ARRAY_SIZE(sums); i++)
-		r = row_read(sums[i], document, json_object_get(root, names[i]), error);
+		r = row_read(sums[i], reply, json_object_get(root, names[i]), error);
 	if (r < 0)
 		return r;
 	read_heading(snapshot, root);
@@ -96,29 +95,29 @@ static int read_snapshot(struct document *document, json_t *root, struct error *
 int cgperf_snapshot_parse(const char *json, size_t length, struct cgperf_snapshot **snapshot,
 			  struct error *error)
 {
-	struct document *document;
-	int r = document_parse(json, length, sizeof(**snapshot), read_snapshot, &document, error);
+	struct reply *reply;
+	int r = reply_parse(json, length, sizeof(**snapshot), read_snapshot, &reply, error);
 
 	if (r >= 0)
-		*snapshot = (struct cgperf_snapshot *)document;
+		*snapshot = (struct cgperf_snapshot *)reply;
 	return r;
 }
 
 void cgperf_snapshot_free(struct cgperf_snapshot *snapshot)
 {
-	document_free((struct document *)snapshot);
+	reply_free((struct reply *)snapshot);
 }
 
 const struct cgperf_event *cgperf_snapshot_event(const struct cgperf_snapshot *snapshot,
 						 size_t index)
 {
-	return document_event(&snapshot->document, index);
+	return reply_event(&snapshot->reply, index);
 }
 
 const struct cgperf_event *cgperf_snapshot_find_event(const struct cgperf_snapshot *snapshot,
 						      const char *key)
 {
-	return document_find_event(&snapshot->document, key);
+	return reply_find_event(&snapshot->reply, key);
 }
 
 const char *cgperf_snapshot_unmatched(const struct cgperf_snapshot *snapshot, size_t index)
@@ -128,7 +127,7 @@ const char *cgperf_snapshot_unmatched(const struct cgperf_snapshot *snapshot, si
 
 const char *cgperf_snapshot_metric(const struct cgperf_snapshot *snapshot, size_t index)
 {
-	return index < snapshot->document.metric_count ? snapshot->document.metrics[index] : NULL;
+	return index < snapshot->reply.metric_count ? snapshot->reply.metrics[index] : NULL;
 }
 
 const struct cgperf_row *cgperf_snapshot_row(const struct cgperf_snapshot *snapshot, size_t index)
@@ -149,7 +148,7 @@ const struct cgperf_row *cgperf_snapshot_find_row(const struct cgperf_snapshot *
 
 const char *cgperf_snapshot_json(const struct cgperf_snapshot *snapshot)
 {
-	return snapshot->document.json;
+	return snapshot->reply.json;
 }
 
 const char *cgperf_snapshot_host(const struct cgperf_snapshot *snapshot)

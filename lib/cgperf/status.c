@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* A reply of /v1/status. Its fields are a flat list, so that new ones need no new function. */
-#include "cgperf/document.h"
+#include "cgperf/reply.h"
 #include "common/number.h"
 
 #define FIELDS_MAX 4096
@@ -11,7 +11,7 @@ struct field {
 };
 
 struct cgperf_status {
-	struct document document;
+	struct reply reply;
 	struct field fields[FIELDS_MAX];
 	size_t field_count;
 	struct strings warnings;
@@ -36,8 +36,8 @@ static int add_field(struct cgperf_status *status, const char *section, const ch
 			return error_no_memory(error);
 	}
 	status->fields[status->field_count++] = (struct field){
-		document_copy(&status->document, name),
-		document_copy(&status->document, dumped ?: json_string_value(value)),
+		reply_copy(&status->reply, name),
+		reply_copy(&status->reply, dumped ?: json_string_value(value)),
 	};
 	return 0;
 }
@@ -57,9 +57,9 @@ static int add_section(struct cgperf_status *status, const char *section, json_t
 	return 0;
 }
 
-static int read_status(struct document *document, json_t *root, struct error *error)
+static int read_status(struct reply *reply, json_t *root, struct error *error)
 {
-	struct cgperf_status *status = (struct cgperf_status *)document;
+	struct cgperf_status *status = (struct cgperf_status *)reply;
 	const char *section;
 	json_t *object;
 	int r;
@@ -67,7 +67,7 @@ static int read_status(struct document *document, json_t *root, struct error *er
 	if (!json_is_string(json_object_get(root, "instance")))
 		return error_set(error, -EBADMSG,
 				 "not the status of a cgperfd: it has no instance");
-	status->warnings = document_strings(document, json_object_get(root, "warnings"));
+	status->warnings = reply_strings(reply, json_object_get(root, "warnings"));
 	r = add_section(status, "", root, error);
 	json_object_foreach(root, section, object)
 		if (r >= 0)
@@ -78,22 +78,22 @@ static int read_status(struct document *document, json_t *root, struct error *er
 int cgperf_status_parse(const char *json, size_t length, struct cgperf_status **status,
 			struct error *error)
 {
-	struct document *document;
-	int r = document_parse(json, length, sizeof(**status), read_status, &document, error);
+	struct reply *reply;
+	int r = reply_parse(json, length, sizeof(**status), read_status, &reply, error);
 
 	if (r >= 0)
-		*status = (struct cgperf_status *)document;
+		*status = (struct cgperf_status *)reply;
 	return r;
 }
 
 void cgperf_status_free(struct cgperf_status *status)
 {
-	document_free((struct document *)status);
+	reply_free((struct reply *)status);
 }
 
 const char *cgperf_status_json(const struct cgperf_status *status)
 {
-	return status->document.json;
+	return status->reply.json;
 }
 
 const char *cgperf_status_field(const struct cgperf_status *status, size_t index)
@@ -116,7 +116,7 @@ int cgperf_status_number(const struct cgperf_status *status, const char *field, 
 
 const struct cgperf_event *cgperf_status_event(const struct cgperf_status *status, size_t index)
 {
-	return document_event(&status->document, index);
+	return reply_event(&status->reply, index);
 }
 
 const char *cgperf_status_warning(const struct cgperf_status *status, size_t index)

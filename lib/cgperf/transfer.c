@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "cgperf/transfer.h"
 
-#include "cgperf/document.h"
+#include "cgperf/reply.h"
 #include "common/duration.h"
 
 #define HTTP_OK 200

@@ -6,15 +6,15 @@
 
 /* The best value so far for one label. */
 struct candidate {
-	struct span value; /* empty if the label does not apply */
+	struct substring value; /* empty if the label does not apply */
 	void (*convert)(char *value);
 	ssize_t depth;
 };
 
 /* Returns the names in `path`, which they point into. NULL if out of memory. */
-static struct span *split_path(const char *path, size_t *count)
+static struct substring *split_path(const char *path, size_t *count)
 {
-	struct span *names;
+	struct substring *names;
 	size_t most = 1;
 
 	for (const char *slash = path; (slash = strchr(slash, '/')); slash++)
@@ -25,16 +25,16 @@ static struct span *split_path(const char *path, size_t *count)
 		size_t length = (size_t)(strchrnul(path, '/') - path);
 
 		if (length > 0)
-			names[(*count)++] = (struct span){ path, length };
+			names[(*count)++] = (struct substring){ path, length };
 		path += MAX(length, 1);
 	}
 	return names;
 }
 
-static void apply_rule(const struct label_rule *rule, const struct span *names, size_t name_count,
-		       struct candidate *candidates)
+static void apply_rule(const struct label_rule *rule, const struct substring *names,
+		       size_t name_count, struct candidate *candidates)
 {
-	struct span captured[PATTERN_CAPTURES_MAX];
+	struct substring captured[PATTERN_CAPTURES_MAX];
 	ssize_t depth = pattern_match(&rule->pattern, names, name_count, captured);
 
 	for (size_t i = 0; depth >= 0 && i < rule->assignment_count; i++) {
@@ -45,7 +45,7 @@ static void apply_rule(const struct label_rule *rule, const struct span *names, 
 			continue;
 		candidate->depth = depth;
 		candidate->value =
-			constant ? (struct span){ constant, strlen(constant) } : captured[i];
+			constant ? (struct substring){ constant, strlen(constant) } : captured[i];
 		candidate->convert = constant ? NULL : rule->pattern.captures[i].convert;
 	}
 }
@@ -104,7 +104,7 @@ static struct labels *collect(const struct label_rules *rules, const struct cand
 struct labels *labels_from_path(const struct label_rules *rules, const char *path)
 {
 	struct candidate candidates[LABEL_NAMES_MAX] = { 0 };
-	auto_free struct span *names = NULL;
+	auto_free struct substring *names = NULL;
 	auto_free char *unescaped = NULL;
 	size_t name_count;
 

@@ -2,18 +2,18 @@
 /* Matches a compiled pattern against the names in a path. */
 #include "labels/pattern.h"
 
-static bool starts_with(struct span text, struct span word)
+static bool starts_with(struct substring text, struct substring word)
 {
 	return text.length >= word.length && text.start[0] == word.start[0] &&
 	       memcmp(text.start, word.start, word.length) == 0;
 }
 
-static size_t measure_choice(const char *words, struct span text)
+static size_t measure_choice(const char *words, struct substring text)
 {
 	size_t longest = 0;
 
 	while (*words) {
-		struct span word = { words, (size_t)(strchrnul(words, '|') - words) };
+		struct substring word = { words, (size_t)(strchrnul(words, '|') - words) };
 
 		if (word.length > longest && starts_with(text, word))
 			longest = word.length;
@@ -23,7 +23,7 @@ static size_t measure_choice(const char *words, struct span text)
 }
 
 /* The length that a token takes at first from the start of `text`, or -1 if it does not match. */
-static ssize_t measure(const struct token *token, struct span text)
+static ssize_t measure(const struct token *token, struct substring text)
 {
 	size_t length = 0;
 
@@ -65,19 +65,19 @@ static const char *widen(const struct token *wildcard, const struct token *last,
 	return memchr(at, next->text.start[0], (size_t)(end - at));
 }
 
-static bool match_tokens(const struct token *token, const struct token *last, struct span name,
-			 struct span *captured)
+static bool match_tokens(const struct token *token, const struct token *last, struct substring name,
+			 struct substring *captured)
 {
 	const char *at = name.start, *end = at + name.length, *wildcard_end = NULL;
 	const struct token *wildcard = NULL;
 
 	for (; token <= last || at < end; token++) {
-		struct span rest = { at, (size_t)(end - at) };
+		struct substring rest = { at, (size_t)(end - at) };
 		ssize_t length = token <= last ? measure(token, rest) : -1;
 
 		if (length >= 0) {
 			if (token->capture >= 0)
-				captured[token->capture] = (struct span){ at, (size_t)length };
+				captured[token->capture] = (struct substring){ at, (size_t)length };
 			at += length;
 			if (token->kind == TOKEN_WILDCARD) {
 				wildcard = token;
@@ -97,7 +97,7 @@ static bool match_tokens(const struct token *token, const struct token *last, st
 }
 
 static bool match_segments(const struct pattern *pattern, size_t first, size_t count,
-			   const struct span *names, struct span *captured)
+			   const struct substring *names, struct substring *captured)
 {
 	for (size_t i = 0; i < count; i++) {
 		const struct segment *segment = &pattern->segments[first + i];
@@ -111,8 +111,8 @@ static bool match_segments(const struct pattern *pattern, size_t first, size_t c
 }
 
 /* How many of `names` in a row the `**` can take. */
-static size_t count_repeats(const struct pattern *pattern, const struct span *names, size_t most,
-			    struct span *captured)
+static size_t count_repeats(const struct pattern *pattern, const struct substring *names,
+			    size_t most, struct substring *captured)
 {
 	size_t count = 0;
 
@@ -124,8 +124,8 @@ static size_t count_repeats(const struct pattern *pattern, const struct span *na
 	return count;
 }
 
-ssize_t pattern_match(const struct pattern *pattern, const struct span *names, size_t name_count,
-		      struct span captured[PATTERN_CAPTURES_MAX])
+ssize_t pattern_match(const struct pattern *pattern, const struct substring *names,
+		      size_t name_count, struct substring captured[PATTERN_CAPTURES_MAX])
 {
 	size_t head = pattern->repeated, tail, repeats;
 

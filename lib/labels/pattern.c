@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Compiles the text of a pattern. labels-match.c runs the result. */
+/* Compiles the text of a pattern. match.c runs the result. */
 #include "labels/pattern.h"
 
 #include "common/escape.h"
@@ -27,12 +27,12 @@ static int add_token(struct compiler *compiler, struct token token)
 }
 
 /* Undoes %XX in place, since names are matched as the kernel has them. */
-static int decode(struct compiler *compiler, char *text, struct span *decoded)
+static int decode(struct compiler *compiler, char *text, struct substring *decoded)
 {
 	if (unescape_name(text) < 0 || strchr(text, '/'))
 		return error_set(compiler->error, -EINVAL,
 				 "%% starts the code of a byte in a name; write %%25 for itself");
-	*decoded = (struct span){ text, strlen(text) };
+	*decoded = (struct substring){ text, strlen(text) };
 	return 0;
 }
 

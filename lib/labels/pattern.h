@@ -12,7 +12,7 @@
 #define PATTERN_CAPTURES_MAX 16
 
 /* Bytes within a path that is not escaped. */
-struct span {
+struct substring {
 	const char *start;
 	size_t length;
 };
@@ -21,7 +21,7 @@ struct span {
 struct capture_type {
 	const char *name;
 	/* The length of the one match at the start of `text`, or 0. NULL if any text will do. */
-	size_t (*measure)(struct span text);
+	size_t (*measure)(struct substring text);
 	/* Rewrites a value in place, never to a longer or an empty one. May be NULL. */
 	void (*convert)(char *value);
 };
@@ -38,7 +38,7 @@ struct token {
 	} kind;
 	int capture; /* an index into the pattern's captures, or -1 */
 	const struct capture_type *type;
-	struct span text;
+	struct substring text;
 };
 
 /* The pattern of one cgroup's name. */
@@ -68,5 +68,5 @@ void pattern_clear(struct pattern *pattern);
  * Finds the deepest cgroup that matches on the path made of `names`, and fills in `captured`.
  * Returns its depth, where `/` has 0, or -1 if there is none.
  */
-ssize_t pattern_match(const struct pattern *pattern, const struct span *names, size_t name_count,
-		      struct span captured[PATTERN_CAPTURES_MAX]);
+ssize_t pattern_match(const struct pattern *pattern, const struct substring *names,
+		      size_t name_count, struct substring captured[PATTERN_CAPTURES_MAX]);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The inside of struct label_rules: labels-rules.c builds it, and labels.c applies it. */
+/* The inside of struct label_rules: rules.c builds it, and labels.c applies it. */
 #pragma once
 
 #include "labels/labels.h"

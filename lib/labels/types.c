@@ -9,7 +9,7 @@
 #define CONTAINER_ID_DIGITS 64
 #define UNIT_NAME_MAX 256 /* systemd's limit, and the underscore that it may put first */
 
-static size_t count_hex(struct span text, size_t from, size_t most)
+static size_t count_hex(struct substring text, size_t from, size_t most)
 {
 	size_t count = 0;
 
@@ -19,7 +19,7 @@ static size_t count_hex(struct span text, size_t from, size_t most)
 	return count;
 }
 
-static size_t measure_number(struct span text)
+static size_t measure_number(struct substring text)
 {
 	size_t length = 0;
 
@@ -29,7 +29,7 @@ static size_t measure_number(struct span text)
 	return length;
 }
 
-static size_t measure_id(struct span text)
+static size_t measure_id(struct substring text)
 {
 	if (text.length < CONTAINER_ID_DIGITS)
 		return 0;
@@ -38,7 +38,7 @@ static size_t measure_id(struct span text)
 }
 
 /* The kubelet writes `_` for `-` in a slice's name, and a static pod's uid has neither. */
-static size_t measure_uuid(struct span text)
+static size_t measure_uuid(struct substring text)
 {
 	static const size_t groups[] = { 8, 4, 4, 4, 12 };
 	size_t length = 0;
@@ -60,7 +60,7 @@ static void convert_uuid(char *value)
 		*value = '-';
 }
 
-static size_t measure_unit(struct span text)
+static size_t measure_unit(struct substring text)
 {
 	static const char *const kinds[] = { ".service", ".scope", ".socket", ".mount", ".swap" };
 

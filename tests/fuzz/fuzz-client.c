@@ -41,10 +41,10 @@ static void print_with(const struct cgperf_snapshot *snapshot, enum flag_id form
 
 static void check_outline(const struct cgperf_snapshot *snapshot, bool flat)
 {
-	auto_columns struct columns columns = { 0 };
+	auto_columns struct output_columns columns = { 0 };
 	auto_outline struct outline outline = { 0 };
 
-	assert(columns_add_events(&columns, snapshot, CGPERF_SELF, false) == 0);
+	assert(output_columns_add_events(&columns, snapshot, CGPERF_SELF, false) == 0);
 	assert(outline_build(&outline, snapshot,
 			     &(struct outline_options){ .flat = flat, .sort = columns.items }) ==
 	       0);
@@ -89,12 +89,12 @@ static void read_as_processes(const char *text, size_t size)
 {
 	CLEANUP(cgperf_processes_free) struct cgperf_processes *processes = NULL;
 	auto_free const struct cgperf_process **sorted = NULL;
-	auto_columns struct columns columns = { 0 };
+	auto_columns struct output_columns columns = { 0 };
 
 	if (cgperf_processes_parse(text, size, &processes, NULL) < 0)
 		return;
-	assert(columns_add_process_events(&columns, processes) == 0);
-	sorted = sort_processes(processes, columns_default_sort(&columns), false);
+	assert(output_columns_add_process_events(&columns, processes) == 0);
+	sorted = sort_processes(processes, output_columns_default_sort(&columns), false);
 	assert(sorted[cgperf_processes_count(processes)] == NULL);
 	assert(strlen(cgperf_processes_json(processes)) == size);
 }

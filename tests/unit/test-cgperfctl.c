@@ -7,8 +7,8 @@
 #include "output/csv.h"
 #include "output/short-name.h"
 #include "output/table.h"
-#include "output/text.h"
 #include "top/sparkline.h"
+#include "util/terminal.h"
 
 static void use_utf8(void)
 {
@@ -54,17 +54,17 @@ START_TEST(text_is_made_safe_and_measured_in_columns)
 	auto_free char *text = NULL;
 
 	ck_assert_ptr_nonnull(setlocale(LC_CTYPE, texts[_i].locale));
-	text = text_format("%s", texts[_i].raw);
+	text = terminal_format("%s", texts[_i].raw);
 	ck_assert_str_eq(text, texts[_i].safe);
-	ck_assert_uint_eq(text_width(text), texts[_i].width);
+	ck_assert_uint_eq(terminal_width(text), texts[_i].width);
 }
 END_TEST
 
 START_TEST(a_wide_character_is_never_halved)
 {
 	use_utf8();
-	ck_assert_uint_eq(text_fit("日本", 3), strlen("日"));
-	ck_assert_uint_eq(text_fit("日本", 4), strlen("日本"));
+	ck_assert_uint_eq(terminal_fit("日本", 3), strlen("日"));
+	ck_assert_uint_eq(terminal_fit("日本", 4), strlen("日本"));
 }
 END_TEST
 
@@ -146,7 +146,7 @@ static bool is_y(const struct entry *entry, UNUSED const void *userdata)
 	return streq(entry->tail, "x/y");
 }
 
-static const struct column by_n = { .key = "n", .kind = CGPERF_DELTA };
+static const struct output_column by_n = { .key = "n", .kind = CGPERF_DELTA };
 
 static const struct {
 	struct outline_options options;
@@ -166,7 +166,7 @@ START_TEST(rows_are_arranged_sorted_filtered_and_named)
 	struct outline_options options = outlines[_i].options;
 	auto_outline struct outline outline = { 0 };
 	char lines[256] = "", *end = lines, branch[BRANCH_SIZE];
-	struct column sort = by_n;
+	struct output_column sort = by_n;
 
 	ck_assert_ptr_nonnull(setlocale(LC_CTYPE, "C"));
 	sort.event = cgperf_snapshot_event(snapshot, 0);
@@ -188,15 +188,16 @@ START_TEST(estimates_are_marked_and_a_subtree_metric_is_not_shown_as_own)
 		{ "-", "~0" }, { "-", "~1" }, { "~1.00", "~2" }, { "~1.00", "-" }
 	};
 	CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *snapshot = sample();
-	auto_columns struct columns columns = { 0 };
+	auto_columns struct output_columns columns = { 0 };
 	char text[CELL_SIZE];
 
-	ck_assert_int_eq(columns_add_metrics(&columns, snapshot, CGPERF_SELF), 0);
-	ck_assert_int_eq(columns_add_events(&columns, snapshot, CGPERF_SELF, false), 0);
+	ck_assert_int_eq(output_columns_add_metrics(&columns, snapshot, CGPERF_SELF), 0);
+	ck_assert_int_eq(output_columns_add_events(&columns, snapshot, CGPERF_SELF, false), 0);
 	for (size_t row = 0; row < ARRAY_SIZE(expected); row++)
 		for (size_t i = 0; i < 2; i++)
-			ck_assert_str_eq(column_format(&columns.items[i],
-						       cgperf_snapshot_row(snapshot, row), text),
+			ck_assert_str_eq(output_column_format(&columns.items[i],
+							      cgperf_snapshot_row(snapshot, row),
+							      text),
 					 expected[row][i]);
 }
 END_TEST

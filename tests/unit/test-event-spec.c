@@ -4,7 +4,7 @@
 #include "../support/event-text.h"
 #include "../support/machines.h"
 #include "../support/unit.h"
-#include "events/catalog.h"
+#include "events/listing.h"
 
 struct example {
 	const char *list, *expected;
@@ -355,12 +355,12 @@ START_TEST(the_kernels_refusal_is_explained)
 	assert_has(spec->event.unsupported, refusals[_i].reason);
 }
 
-static int print_entry(void *out, const struct catalog_entry *entry)
+static int print_entry(void *out, const struct listed_event *entry)
 {
 	return streq(entry->kind, "pmu") ? fprintf(out, "%s ", entry->name) : 0;
 }
 
-START_TEST(the_catalog_has_each_usable_name_once)
+START_TEST(the_listing_has_each_usable_name_once)
 {
 	struct event_sources sources = { .sysfs = machine_server() };
 	CLEANUP(pmu_list_free) struct pmu_list *pmus = NULL;
@@ -368,7 +368,7 @@ START_TEST(the_catalog_has_each_usable_name_once)
 	FILE *out = fmemopen(names, sizeof(names), "w");
 
 	ck_assert_int_eq(pmu_list_load(sources.sysfs, &pmus, NULL), 0);
-	ck_assert_int_ge(event_catalog_each(&sources, pmus, NULL, print_entry, out), 0);
+	ck_assert_int_ge(event_listing_each(&sources, pmus, NULL, print_entry, out), 0);
 	fclose(out);
 	ck_assert_str_eq(names, "cpu/cpu-cycles/ cpu/mem-loads/ msr/tsc/ power/energy-pkg/ "
 				"uncore_imc/cas_count_read/ ");
@@ -393,5 +393,5 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, an_unreadable_tracefs_has_a_cure);
 	tcase_add_test(tests, skipping_tracepoints_changes_only_their_ids);
 	tcase_add_loop_test(tests, the_kernels_refusal_is_explained, 0, ARRAY_SIZE(refusals));
-	tcase_add_test(tests, the_catalog_has_each_usable_name_once);
+	tcase_add_test(tests, the_listing_has_each_usable_name_once);
 }

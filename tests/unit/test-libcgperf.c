@@ -4,7 +4,7 @@
 
 #include "../support/unit.h"
 #include "cgperf/client.h"
-#include "options/handles.h"
+#include "util/handles.h"
 
 #define EVENTS "'events': {'a': {'name': 'A', 'status': 'exact'}}"
 #define WITH_ROWS(rows) "{'schema': 1, 'seq': 7, " EVENTS ", 'cgroups': [" rows "]}"

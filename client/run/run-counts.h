@@ -2,10 +2,10 @@
 /* Reads the counts of one cgroup from the daemon, and makes sure that they are that cgroup's. */
 #pragma once
 
-#include "options/handles.h"
+#include "util/handles.h"
 
 /* Start with the fields up to `id`. They are borrowed. */
-struct meter {
+struct run_counts {
 	struct cgperf_client *client;
 	unsigned timeout_ms;
 	const char *events; /* keys, or NULL for all */
@@ -16,13 +16,13 @@ struct meter {
 	struct cgperf_snapshot *between; /* the last whole intervals, merged; NULL if none ended */
 };
 
-void meter_clear(struct meter *meter);
+void run_counts_clear(struct run_counts *counts);
 
 /* Both complain if they fail. The first waits until the daemon counts the cgroup. */
-int meter_start(struct meter *meter);
-int meter_stop(struct meter *meter);
+int run_counts_start(struct run_counts *counts);
+int run_counts_stop(struct run_counts *counts);
 
-struct reading {
+struct run_total {
 	const struct cgperf_event *event;
 	const char *missing; /* why there is no count, or NULL */
 	uint64_t count;
@@ -30,4 +30,4 @@ struct reading {
 };
 
 /* Once it has stopped. False past the last event. */
-bool meter_read(const struct meter *meter, size_t index, struct reading *reading);
+bool run_counts_read(const struct run_counts *counts, size_t index, struct run_total *total);

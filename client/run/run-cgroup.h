@@ -6,14 +6,14 @@
 
 #include "common/util.h"
 
-enum enclosure_kind {
-	ENCLOSURE_DIRECTORY,
-	ENCLOSURE_VERSION1,
-	ENCLOSURE_SCOPE,
+enum run_cgroup_kind {
+	RUN_CGROUP_DIRECTORY,
+	RUN_CGROUP_VERSION1,
+	RUN_CGROUP_SCOPE,
 };
 
-struct enclosure {
-	enum enclosure_kind kind;
+struct run_cgroup {
+	enum run_cgroup_kind kind;
 	char *root, *mount; /* of the daemon's tree, and of the hierarchy that it is in */
 	char *home;	    /* the caller's own cgroup, if it can be seen */
 	char *directory;    /* NULL until it is made */
@@ -22,8 +22,8 @@ struct enclosure {
 };
 
 /* Makes it in the tree at `root`, and moves `pid` there. Complains if it fails. */
-int enclosure_make(struct enclosure *enclosure, const char *root, bool version1, pid_t pid,
-		   unsigned timeout_ms);
+int run_cgroup_make(struct run_cgroup *cgroup, const char *root, bool version1, pid_t pid,
+		    unsigned timeout_ms);
 
 /* Survivors go back to the caller's cgroup. A scope keeps them, and systemd removes it later. */
-void enclosure_remove(struct enclosure *enclosure);
+void run_cgroup_remove(struct run_cgroup *cgroup);

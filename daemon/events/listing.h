@@ -5,7 +5,7 @@
 #include "events/pmu.h"
 #include "events/spec.h"
 
-struct catalog_entry {
+struct listed_event {
 	const char *kind;	       /* hardware, cache, software, pmu, vendor or tracepoint */
 	const char *name;	       /* as the events setting takes it */
 	const char *alias;	       /* or NULL */
@@ -14,11 +14,11 @@ struct catalog_entry {
 };
 
 /* The entry is borrowed. A negative result ends the listing, and is its result. */
-typedef int (*catalog_visitor)(void *userdata, const struct catalog_entry *entry);
+typedef int (*event_visitor)(void *userdata, const struct listed_event *entry);
 
 /*
  * Gives each name once, and only if it parses and is not known to be unsupported. Whether it opens
  * is for the kernel to say. Tracepoints are left out unless `tracefs` is given.
  */
-int event_catalog_each(const struct event_sources *sources, const struct pmu_list *pmus,
-		       const char *tracefs, catalog_visitor visit, void *userdata);
+int event_listing_each(const struct event_sources *sources, const struct pmu_list *pmus,
+		       const char *tracefs, event_visitor visit, void *userdata);

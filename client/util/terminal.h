@@ -13,12 +13,12 @@ bool locale_is_utf8(void);
  * Formats, then writes as %XX whatever the locale cannot print or would reorder a line. Release it
  * with free(). NULL if out of memory.
  */
-char *text_format(const char *format, ...) PRINTF(1, 2);
-char *text_vformat(const char *format, va_list arguments) PRINTF(1, 0);
+char *terminal_format(const char *format, ...) PRINTF(1, 2);
+char *terminal_vformat(const char *format, va_list arguments) PRINTF(1, 0);
 
-/* For a result of text_format(): its columns, and the bytes of it that fit in `columns`. */
-size_t text_width(const char *text);
-size_t text_fit(const char *text, size_t columns);
+/* For a result of terminal_format(): its columns, and the bytes of it that fit in `columns`. */
+size_t terminal_width(const char *text);
+size_t terminal_fit(const char *text, size_t columns);
 
 /* Both add the newline. */
 void print_line(FILE *out, const char *format, ...) PRINTF(2, 3);

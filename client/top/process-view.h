@@ -3,9 +3,9 @@
 #pragma once
 
 #include "common/error.h"
-#include "options/handles.h"
+#include "util/handles.h"
 
-struct drill {
+struct process_view {
 	char *parameter;		    /* "cgroup=PATH"; NULL while top shows cgroups */
 	struct cgperf_processes *processes; /* the latest reply, or NULL */
 	struct error trouble;		    /* why there are no processes, or no counts */
@@ -16,9 +16,9 @@ struct drill {
 	uint64_t next_request_ns;
 };
 
-int drill_open(struct drill *drill, struct cgperf_client *client, const char *cgroup);
-void drill_close(struct drill *drill);
-const char *drill_cgroup(const struct drill *drill);
+int process_view_open(struct process_view *view, struct cgperf_client *client, const char *cgroup);
+void process_view_close(struct process_view *view);
+const char *process_view_cgroup(const struct process_view *view);
 
 /* Hardly waits. Returns whether anything changed. */
-bool drill_advance(struct drill *drill);
+bool process_view_advance(struct process_view *view);

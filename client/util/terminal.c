@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "output/text.h"
+#include "util/terminal.h"
 
 #include <langinfo.h>
 #include <wchar.h>
@@ -36,7 +36,7 @@ static size_t next_character(const char *text, size_t *width)
 	return length;
 }
 
-char *text_vformat(const char *format, va_list arguments)
+char *terminal_vformat(const char *format, va_list arguments)
 {
 	auto_free char *raw = NULL;
 	int size = vasprintf(&raw, format, arguments);
@@ -57,18 +57,18 @@ char *text_vformat(const char *format, va_list arguments)
 	return safe;
 }
 
-char *text_format(const char *format, ...)
+char *terminal_format(const char *format, ...)
 {
 	va_list arguments;
 	char *text;
 
 	va_start(arguments, format);
-	text = text_vformat(format, arguments);
+	text = terminal_vformat(format, arguments);
 	va_end(arguments);
 	return text;
 }
 
-size_t text_width(const char *text)
+size_t terminal_width(const char *text)
 {
 	size_t columns = 0, width;
 
@@ -79,7 +79,7 @@ size_t text_width(const char *text)
 	return columns;
 }
 
-size_t text_fit(const char *text, size_t columns)
+size_t terminal_fit(const char *text, size_t columns)
 {
 	size_t fitting = 0, width;
 
@@ -96,7 +96,7 @@ size_t text_fit(const char *text, size_t columns)
 
 PRINTF(3, 0) static void print(FILE *out, const char *prefix, const char *format, va_list arguments)
 {
-	auto_free char *text = text_vformat(format, arguments);
+	auto_free char *text = terminal_vformat(format, arguments);
 
 	fprintf(out, "%s%s\n", prefix, text ?: "out of memory");
 }

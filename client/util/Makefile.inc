@@ -1,0 +1,5 @@
+# What every part of the client uses.
+
+client_libclient_a_SOURCES += \
+	%D%/handles.h \
+	%D%/terminal.c %D%/terminal.h
