@@ -22,7 +22,7 @@ struct output_columns {
 };
 
 void output_columns_clear(struct output_columns *columns);
-#define auto_columns __attribute__((cleanup(columns_clear)))
+#define auto_columns __attribute__((cleanup(output_columns_clear)))
 
 /* Each appends. */
 int output_columns_add_metrics(struct output_columns *columns,

@@ -43,7 +43,7 @@ static int print_as_csv(const struct report *report, FILE *out)
 	struct csv csv = { .out = out };
 	struct run_total total;
 
-	fputs("key,totals,unit,scale,estimated,elapsed_ns,exit_status\n", out);
+	fputs("key,total,unit,scale,estimated,elapsed_ns,exit_status\n", out);
 	for (size_t i = 0; run_counts_read(report->counts, i, &total); i++) {
 		csv_text(&csv, "%s", cgperf_event_key(total.event));
 		if (total.missing)
