@@ -3,10 +3,10 @@
 noinst_LTLIBRARIES += lib/libcgperf-objects.la
 lib_libcgperf_objects_la_SOURCES = \
 	%D%/client.c %D%/client.h \
-	%D%/reply.c %D%/reply.h \
 	%D%/event.c \
-	%D%/json.c \
+	%D%/parse.c \
 	%D%/processes.c \
+	%D%/reply.c %D%/reply.h \
 	%D%/request.c \
 	%D%/row.c %D%/row.h \
 	%D%/snapshot.c \

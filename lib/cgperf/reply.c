@@ -40,7 +40,7 @@ void *reply_alloc(struct reply *reply, size_t count, size_t size)
 	return block->bytes + block->used - bytes;
 }
 
-static const char *copy_bytes(struct reply *reply, const char *text, size_t length)
+const char *reply_copy_bytes(struct reply *reply, const char *text, size_t length)
 {
 	char *copy = reply_alloc(reply, length + 1, 1);
 
@@ -49,7 +49,7 @@ static const char *copy_bytes(struct reply *reply, const char *text, size_t leng
 
 const char *reply_copy(struct reply *reply, const char *text)
 {
-	return text ? copy_bytes(reply, text, strlen(text)) : "";
+	return text ? reply_copy_bytes(reply, text, strlen(text)) : "";
 }
 
 const char *reply_string(struct reply *reply, json_t *object, const char *key)
@@ -86,28 +86,4 @@ void reply_free(struct reply *reply)
 		free(block);
 	}
 	free(reply);
-}
-
-int reply_parse(const char *json, size_t length, size_t size, reply_reader reader,
-		struct reply **reply, struct error *error)
-{
-	CLEANUP(reply_free) struct reply *made = calloc(1, size);
-	json_auto_t *root = NULL;
-	int r;
-
-	if (!made)
-		return error_no_memory(error);
-	r = object_load(json, length, &root, error);
-	if (r < 0)
-		return r;
-	made->json = copy_bytes(made, json, length);
-	r = events_read(made, json_object_get(root, "events"), error);
-	if (r >= 0)
-		r = reader(made, root, error);
-	if (made->out_of_memory)
-		return error_no_memory(error);
-	if (r < 0)
-		return r;
-	*reply = TAKE(made);
-	return 0;
 }

@@ -49,6 +49,7 @@ DEFINE_CLEANUP(struct reply *, reply_free)
 void *reply_alloc(struct reply *reply, size_t count, size_t size);
 /* Never NULL: NULL, and a lack of memory, give "". */
 const char *reply_copy(struct reply *reply, const char *text);
+const char *reply_copy_bytes(struct reply *reply, const char *text, size_t length);
 const char *reply_string(struct reply *reply, json_t *object, const char *key);
 /* Those items of `array` that are strings. */
 struct strings reply_strings(struct reply *reply, json_t *array);

@@ -8,4 +8,5 @@ lib_libcommon_la_SOURCES = \
 	%D%/hash.h \
 	%D%/number.c %D%/number.h \
 	%D%/suggest.c %D%/suggest.h \
+	%D%/unescape.c \
 	%D%/util.h

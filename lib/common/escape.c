@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "common/escape.h"
 
-#include "common/number.h"
+#include "common/util.h"
 
 /* The length of the printable UTF-8 character at `text`, or 0 if there is none. */
 static size_t printable_length(const unsigned char *text)
@@ -49,20 +49,4 @@ size_t escape_name(const char *name, char *escaped)
 size_t escape_text(const char *text, char *escaped)
 {
 	return escape(text, false, escaped);
-}
-
-int unescape_name(char *name)
-{
-	char *end = name;
-
-	while (*name) {
-		int byte = *name == '%' ? number_hex_byte(name + 1) : (unsigned char)*name;
-
-		if (byte <= 0)
-			return -EINVAL;
-		name += *name == '%' ? 3 : 1;
-		*end++ = (char)byte;
-	}
-	*end = '\0';
-	return 0;
 }

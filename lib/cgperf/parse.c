@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Loads JSON, and reads the whole numbers in it. */
+/* From the JSON text of a reply to its typed form. */
 #include "cgperf/reply.h"
 #include "common/number.h"
 
@@ -39,4 +39,28 @@ uint64_t object_u64(json_t *object, const char *key)
 
 	value_to_u64(json_object_get(object, key), &number);
 	return number;
+}
+
+int reply_parse(const char *json, size_t length, size_t size, reply_reader reader,
+		struct reply **reply, struct error *error)
+{
+	CLEANUP(reply_free) struct reply *made = calloc(1, size);
+	json_auto_t *root = NULL;
+	int r;
+
+	if (!made)
+		return error_no_memory(error);
+	r = object_load(json, length, &root, error);
+	if (r < 0)
+		return r;
+	made->json = reply_copy_bytes(made, json, length);
+	r = events_read(made, json_object_get(root, "events"), error);
+	if (r >= 0)
+		r = reader(made, root, error);
+	if (made->out_of_memory)
+		return error_no_memory(error);
+	if (r < 0)
+		return r;
+	*reply = TAKE(made);
+	return 0;
 }
