@@ -37,6 +37,13 @@ def test_cgperfctl_is_one_file_that_can_be_copied():
     assert "libcgperf" not in output_of("readelf", "--dynamic", CGPERFCTL)
 
 
+def test_the_client_links_with_all_of_the_code_that_answers_queries(tmp_path):
+    archives = ["client/libclient.a", "lib/.libs/libcgperf-objects.a", "lib/libintervals.a",
+                "lib/.libs/libcommon.a"]
+    output_of("ld", "--relocatable", "-o", tmp_path / "all.o", "--whole-archive",
+              *(BUILD / archive for archive in archives))
+
+
 @pytest.mark.install
 def test_the_example_builds_out_of_tree_and_finds_the_busy_cgroup(start_daemon, scratch, tmp_path):
     output_of("make", "-C", BUILD, f"DESTDIR={tmp_path}", "install-libLTLIBRARIES",
