@@ -76,7 +76,7 @@ static void read_names(struct record_cursor cursor)
 	tree_for_each(node, tree_root(tree))
 		assert(!node->parent || (node->name[0] && !strchr(node->name, '/')));
 	names_release(&names);
-	cgroup_watch_sync(watch);
+	cgroup_watch_sync(watch, NULL);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
