@@ -118,13 +118,15 @@ static uint64_t await_progress(const struct progress *progress)
 	return progress->calls;
 }
 
-/* A move between tasks that share a CPU would find the moved one switched out. */
+/* The mover takes the first CPU. If the child shared it, a move would find it switched out. */
 static void keep_apart(pid_t child)
 {
-	int cpu = sched_getcpu();
 	cpu_set_t others;
+	int cpu = 0;
 
 	sched_getaffinity(0, sizeof(others), &others);
+	while (!CPU_ISSET(cpu, &others))
+		cpu++;
 	CPU_CLR(cpu, &others);
 	if (CPU_COUNT(&others) > 0)
 		sched_setaffinity(child, sizeof(others), &others);

@@ -255,3 +255,20 @@ void run_hop(char **arguments)
 		make_calls(calls_b);
 	}
 }
+
+void run_movers(char **arguments)
+{
+	int b = open_procs(arguments[1]);
+
+	join(arguments[0]);
+	for (uint64_t count = number(arguments[2]); count > 0; count--) {
+		pid_t child = spawn();
+
+		if (child == 0) {
+			make_calls(number(arguments[3]));
+			move_self(b);
+			_exit(0);
+		}
+		reap(child);
+	}
+}

@@ -35,6 +35,8 @@ static const struct command {
 	  "N processes, each in PARENT/group-I, make one call a period; stays" },
 	{ "hop", run_hop, 5, "CGROUP_A CGROUP_B ROUNDS CALLS_A CALLS_B",
 	  "move itself to A and call, then to B and call, ROUNDS times" },
+	{ "movers", run_movers, 4, "CGROUP_A CGROUP_B N CALLS",
+	  "in A, N times: fork a child that makes CALLS calls, moves itself to B and exits" },
 	{ "shove", run_shove, 3, "PARENT N DWELL_US",
 	  "move a child that keeps calling through PARENT/group-I; prints `calls`, and `moves`:\n"
 	  "      how many it had made just before and just after each move" },

@@ -61,6 +61,7 @@ void run_processes(char **arguments);
 void run_lives(char **arguments);
 void run_births(char **arguments);
 void run_inside(char **arguments);
+void run_movers(char **arguments);
 void run_shove(char **arguments);
 void run_storm(char **arguments);
 void run_populate(char **arguments);

@@ -183,12 +183,18 @@ static const char *report(struct engine *engine, struct stats *stats)
 {
 	struct bpf_engine *bpf = bpf_engine_of(engine);
 	const struct program *program = &bpf->program;
-	uint64_t unseen = 0;
+	uint64_t unseen = 0, corrections = 0;
 
-	for (unsigned cpu = 0; cpu < program->cpu_limit; cpu++)
-		unseen += __atomic_load_n(&program->cpus[cpu].unseen_switches, __ATOMIC_RELAXED);
+	for (unsigned cpu = 0; cpu < program->cpu_limit; cpu++) {
+		const struct cpu_state *state = &program->cpus[cpu];
+
+		unseen += __atomic_load_n(&state->unseen_switches, __ATOMIC_RELAXED);
+		corrections += __atomic_load_n(&state->tally_corrections, __ATOMIC_RELAXED);
+	}
 	stats_counter(stats, "bpf", "unseen_switches", unseen,
 		      "Times that a task was found running whose switch had not reached the hook.");
+	stats_counter(stats, "bpf", "tally_corrections", corrections,
+		      "Switches and migrations by which the hook's tallies had to be corrected.");
 	stats_gauge(stats, "bpf", "memory_bytes",
 		    program->fixed_bytes + bpf->most_spilled * program->spill_entry_bytes,
 		    "Kernel memory in BPF tables, at its highest.");

@@ -105,7 +105,8 @@ static void size_tables(struct program *program, const struct engine_context *co
 	bpf_map__set_value_size(skeleton->maps.directories,
 				(__u32)(directory_entries * sizeof(__u16)));
 
-	program->fixed_bytes = NEWS_RING_BYTES + size_spill_tables(program, context->max_cgroups) +
+	program->fixed_bytes = NEWS_RING_BYTES + sizeof(*skeleton->bss) +
+			       size_spill_tables(program, context->max_cgroups) +
 			       cpus * (HANDLES_PER_CPU * sizeof(void *) + sizeof(struct cpu_state) +
 				       2 * program->bank_bytes + directory_entries * sizeof(__u16));
 }

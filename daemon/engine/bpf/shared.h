@@ -59,27 +59,19 @@ struct system_reading {
 	bool failed;
 };
 
-/* Where a task was when it last switched out. */
-struct sighting {
-	__u64 pid, cgroup;
-};
-
-#define SIGHTINGS 64
-
 struct cpu_state {
 	/* The hook's own. */
+	__u64 switches, migrations; /* the tallies */
 	struct owner owner;
-	__u64 switches, migrations;
 	__u64 clock_read_ns; /* when the clock's `tally_offset` was taken */
 	__u32 pid, tgid;     /* of the running task */
-	__u64 unseen_switches;
+	__u64 unseen_switches, tally_corrections;
 	bool by_process;
 	__u8 bank;
 	__u32 used[2];	  /* accounts in each bank, besides the first */
 	__u32 spilled[2]; /* entries in each spill table */
 	struct plan plan;
 	__u64 slice[256];
-	struct sighting sightings[SIGHTINGS]; /* by pid, modulo their number */
 
 	/* From the last flush, by source: before and after a new plan was adopted. */
 	struct system_reading counted[SOURCES_MAX], baseline[SOURCES_MAX];

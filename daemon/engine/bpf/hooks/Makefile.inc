@@ -7,7 +7,8 @@ bpf_sources = \
 	%D%/owners.h \
 	%D%/read-value.h \
 	%D%/sources.h \
-	%D%/tables.h
+	%D%/tables.h \
+	%D%/tasks.h
 EXTRA_DIST += $(bpf_sources)
 CLEANFILES += daemon/engine/bpf/hooks.bpf.o daemon/engine/bpf/hooks.skel.h
 

@@ -33,6 +33,13 @@ static __always_inline void *bank_of(const struct cpu_state *cpu, __u32 cpu_numb
 	return bpf_map_lookup_elem(&banks, &bank_number);
 }
 
+/* The account that a directory entry points at, if that is in use. */
+static __always_inline struct account *used_account(void *bank, const struct cpu_state *cpu,
+						    __u32 number)
+{
+	return number && number <= cpu->used[cpu->bank & 1] ? account_at(bank, cpu, number) : NULL;
+}
+
 /*
  * The number of the account of the CPU's owner, or of an empty one for it, or 0. A directory entry
  * left over from an earlier interval shows itself by pointing past the used accounts, or at one
@@ -51,8 +58,7 @@ VERIFIED_ONCE int find_account(__u32 cpu_number)
 	home = home_of(&cpu->owner);
 	for (__u32 probe = 0; probe < PROBES_MAX; probe++) {
 		__u16 *entry = &directory[(home + probe) & directory_mask];
-		struct account *account =
-			*entry && *entry <= *used ? account_at(bank, cpu, *entry) : NULL;
+		struct account *account = used_account(bank, cpu, *entry);
 
 		if (account && same_owner(&account->owner, &cpu->owner))
 			return *entry;
@@ -114,15 +120,11 @@ static __always_inline __u64 parent_of_owner(const struct cpu_state *cpu)
 	return id_of(cgroup, false) == cpu->owner.cgroup ? parent_id_of(cgroup, false) : ID_UNKNOWN;
 }
 
-static __always_inline void add_slice(struct account *account, const struct cpu_state *cpu,
-				      __u32 words_max)
-{
-	for (__u32 i = 0; i < words_max && i < cpu->plan.word_count; i++)
-		account->words[i] += cpu->slice[i];
-}
-
-/* Charges the slice that was just read. The current task is the one that ran last in it. */
-VERIFIED_ONCE int post_slice(__u32 cpu_number)
+/*
+ * The number of the owner's account, which is opened if need be; or 0 if the bank is full, and the
+ * slice has been spilled. The current task is the one that ran last in the slice.
+ */
+VERIFIED_ONCE int open_account(__u32 cpu_number)
 {
 	struct cpu_state *cpu = state_of(cpu_number);
 	void *bank = cpu ? bank_of(cpu, cpu_number) : NULL;
@@ -134,7 +136,7 @@ VERIFIED_ONCE int post_slice(__u32 cpu_number)
 	if (!bank)
 		return 0;
 	number = find_account(cpu_number);
-	account = number ? account_at(bank, cpu, number) : NULL;
+	account = used_account(bank, cpu, number);
 	first_time = account ? account->owner.cgroup == ID_UNKNOWN
 			     : spill(cpu, cpu_number, parent_of_owner(cpu));
 	if (account && first_time) {
@@ -144,25 +146,25 @@ VERIFIED_ONCE int post_slice(__u32 cpu_number)
 	/* Again as it exits, because an exec may have renamed it. */
 	task = cpu->owner.process ? current_task() : NULL;
 	if (task && (first_time || BPF_CORE_READ(task, flags) & PF_EXITING))
-		introduce(task, cpu->owner.process);
-
-	if (account)
-		add_slice(account, cpu, WORDS_MAX);
-	return 0;
+		notify_process(task, cpu->owner.process);
+	return (int)number;
 }
 
-/* The owner's account, in the usual case that it has one, at its first place in the directory. */
-static __always_inline struct account *usual_account(const struct cpu_state *cpu, __u32 cpu_number)
+/* Adds the slice that was just read to its owner's account. */
+static __always_inline void charge_slice(struct cpu_state *cpu, __u32 cpu_number)
 {
 	__u16 *directory = bpf_map_lookup_elem(&directories, &cpu_number);
 	void *bank = bank_of(cpu, cpu_number);
 	struct account *account;
-	__u32 number;
 
-	if (!bank || !directory || cpu->owner.process)
-		return NULL;
-	number = directory[home_of(&cpu->owner) & directory_mask];
-	account =
-		number && number <= cpu->used[cpu->bank & 1] ? account_at(bank, cpu, number) : NULL;
-	return account && same_owner(&account->owner, &cpu->owner) ? account : NULL;
+	if (!bank || !directory)
+		return;
+	/* Mostly the owner is a cgroup that has an account, at its first place in the directory. */
+	account = used_account(bank, cpu, directory[home_of(&cpu->owner) & directory_mask]);
+	if (!account || !same_owner(&account->owner, &cpu->owner) || cpu->owner.process)
+		account = used_account(bank, cpu, open_account(cpu_number));
+	if (!account)
+		return;
+	for (__u32 i = 0; i < WORDS_MAX && i < cpu->plan.word_count; i++)
+		account->words[i] += cpu->slice[i];
 }

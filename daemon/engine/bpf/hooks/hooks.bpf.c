@@ -8,42 +8,23 @@
  */
 #include "accounts.h"
 #include "sources.h"
+#include "tasks.h"
 
 #include <bpf/bpf_tracing.h>
 
-/* More would slow the verifier, and beside so many reads the calls cost little. */
-#define QUICK_SOURCES_MAX 16
-
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
 
-/* Checks the tallies too. */
-VERIFIED_ONCE int close_slice(__u32 cpu_number, __u32 cut)
-{
-	struct cpu_state *cpu = state_of(cpu_number);
-
-	if (!cpu)
-		return 0;
-	for_each_source(i, &cpu->plan)
-		read_source(cpu_number, i, cut);
-	return post_slice(cpu_number);
-}
-
 /*
- * The same for the usual switch, with no call but those that read counters. Where the kernel guards
- * against speculation, a return costs more than all the work around it.
+ * The usual switch makes no call but those that read counters. Where the kernel guards against
+ * speculation, a return costs more than all the work around it.
  */
-static __always_inline void close_slice_quickly(struct cpu_state *cpu, __u32 cpu_number, __u32 cut)
+static __always_inline void close_slice(struct cpu_state *cpu, __u32 cpu_number, __u32 cut,
+					bool check)
 {
-	struct account *account;
-
-	advance_clock(cpu, cpu_number);
-	for (__u32 i = 1; i < QUICK_SOURCES_MAX && i < cpu->plan.source_count; i++)
-		advance_source(cpu, cpu_number, &cpu->plan.sources[i], cut);
-	account = usual_account(cpu, cpu_number);
-	if (account)
-		add_slice(account, cpu, 3 * QUICK_SOURCES_MAX);
-	else
-		post_slice(cpu_number);
+	if (check)
+		check_sources(cpu_number, cut);
+	read_slice(cpu, cpu_number, cut);
+	charge_slice(cpu, cpu_number);
 }
 
 static __always_inline __u32 cut_between(struct task_struct *prev, struct task_struct *next)
@@ -55,36 +36,13 @@ static __always_inline __u32 cut_between(struct task_struct *prev, struct task_s
 	return CUT_AT_SWITCH | (cgroup_switch ? CUT_AT_CGROUP_SWITCH : 0);
 }
 
-/*
- * A kernel can keep some switches from the tracepoint. The open slice is then partly that of a task
- * which was not seen coming in. It goes to that task, as the one known to have run in it, and the
- * tallies are checked. Returns whether that was so.
- */
-static __always_inline bool catch_up(struct cpu_state *cpu, struct task_struct *running,
-				     bool direct)
-{
-	__u32 pid = GET(direct, running, pid);
-
-	if (pid == cpu->pid)
-		return false;
-	cpu->owner = owner_of(cpu, running, direct);
-	cpu->pid = pid;
-	cpu->unseen_switches++;
-	return true;
-}
-
-static __always_inline struct sighting *last_seen(struct cpu_state *cpu, __u32 pid)
-{
-	return &cpu->sightings[pid % SIGHTINGS];
-}
-
 SEC("tp_btf/sched_switch")
 int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_struct *next)
 {
 	__u32 cpu_number = bpf_get_smp_processor_id();
 	struct cpu_state *cpu = state_of(cpu_number);
 	struct owner owner;
-	bool missed, changes;
+	bool missed;
 
 	if (!cpu || cpu->plan.source_count == 0)
 		return 0;
@@ -92,15 +50,9 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 	cpu->switches++;
 	missed = catch_up(cpu, prev, true);
 	owner = owner_of(cpu, next, true);
-	changes = !same_owner(&owner, &cpu->owner);
-	if (missed || (changes && cpu->plan.source_count > QUICK_SOURCES_MAX))
-		close_slice(cpu_number, cut_between(prev, next));
-	else if (changes)
-		close_slice_quickly(cpu, cpu_number, cut_between(prev, next));
-	*last_seen(cpu, cpu->pid) = (struct sighting){ cpu->pid, cpu->owner.cgroup };
-	cpu->pid = next->pid;
-	cpu->tgid = next->tgid;
-	cpu->owner = owner;
+	if (missed || !same_owner(&owner, &cpu->owner))
+		close_slice(cpu, cpu_number, cut_between(prev, next), missed);
+	open_slice(cpu, next, owner, true);
 	/* NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign): the macro covers every size */
 	if (can_tally_migrations())
 		cpu->migrations += BPF_CORE_READ_BITFIELD(next, sched_migrated);
@@ -133,7 +85,7 @@ int flush(struct flush_request *request)
 		cpu->flush_began_ns = bpf_ktime_get_ns();
 	if (cpu->plan.source_count > 0) {
 		catch_up(cpu, task, false);
-		close_slice(cpu_number, 0);
+		close_slice(cpu, cpu_number, 0, true);
 	}
 	if (request->flags & FLUSH_READ_SYSTEM)
 		for_each_source(i, &cpu->plan)
@@ -148,9 +100,7 @@ int flush(struct flush_request *request)
 	}
 	cpu->bank = request->bank;
 	cpu->by_process = request->by_process;
-	cpu->owner = owner_of(cpu, task, false);
-	cpu->pid = BPF_CORE_READ(task, pid);
-	cpu->tgid = BPF_CORE_READ(task, tgid);
+	open_slice(cpu, task, owner_of(cpu, task, false), false);
 	return 0;
 }
 
@@ -162,6 +112,13 @@ int can_read_runqueue(void *context)
 
 	return rq && (__u32)BPF_CORE_READ(rq, cpu) == bpf_get_smp_processor_id() &&
 	       BPF_CORE_READ(rq, nr_switches) > 0;
+}
+
+SEC("tp_btf/sched_process_fork")
+int BPF_PROG(on_fork, struct task_struct *parent, struct task_struct *child)
+{
+	remember_cgroup(child->pid, id_of(cgroup_of(child, true), true));
+	return 0;
 }
 
 static __always_inline bool is_ours(struct cgroup *cgroup)
@@ -178,22 +135,18 @@ int BPF_PROG(on_move, struct cgroup *target, const char *path, struct task_struc
 	__u32 cpu_number = bpf_get_smp_processor_id();
 	struct cpu_state *cpu = state_of(cpu_number);
 	struct news message = { .kind = NEWS_MOVE, .id = task->tgid };
-	const struct sighting *sighting;
-	struct owner owner;
-	bool missed;
 
 	if (!cpu || !is_ours(target))
 		return 0;
-	owner = owner_of(cpu, current, false);
-	missed = cpu->plan.source_count > 0 && catch_up(cpu, current, false);
-	/* If it has just moved itself, only its last switch says where it was. */
-	sighting = last_seen(cpu, cpu->pid);
-	if (missed && task->tgid == BPF_CORE_READ(current, tgid) && sighting->pid == cpu->pid)
-		cpu->owner.cgroup = sighting->cgroup;
-	if (missed || (cpu->plan.source_count > 0 && !same_owner(&owner, &cpu->owner))) {
-		close_slice(cpu_number, 0);
-		cpu->owner = owner;
+	if (cpu->plan.source_count > 0) {
+		struct owner owner = owner_of(cpu, current, false);
+		bool missed = catch_up(cpu, current, false);
+
+		if (missed || !same_owner(&owner, &cpu->owner))
+			close_slice(cpu, cpu_number, 0, missed);
+		open_slice(cpu, current, owner, false);
 	}
+	remember_cgroup(task->pid, id_of(target, true));
 	if (task->pid != BPF_CORE_READ(current, pid) ||
 	    (all_threads && task->signal->nr_threads > 1))
 		send(&message, sizeof(message), true, &lost_other_news);

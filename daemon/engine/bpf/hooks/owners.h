@@ -74,7 +74,7 @@ static __always_inline struct task_struct *current_task(void)
 	return (struct task_struct *)bpf_get_current_task();
 }
 
-static __always_inline void introduce(struct task_struct *task, __u64 process)
+static __always_inline void notify_process(struct task_struct *task, __u64 process)
 {
 	struct task_struct *leader = BPF_CORE_READ(task, group_leader);
 	struct {

@@ -63,7 +63,6 @@ static __always_inline struct rq *runqueue(void)
 /* The circumstances of a cut. */
 #define CUT_AT_SWITCH 1	       /* perf counts it just after the hook */
 #define CUT_AT_CGROUP_SWITCH 2 /* likewise */
-#define CUT_NEXT_PLAN 4	       /* the source is one that is about to be adopted */
 
 /* Unlike the newer helper, this one does not work out the times. A failed read gives 0. */
 static __always_inline __u64 read_count(__u32 cpu_number, struct source *source, __u32 cut)
@@ -80,12 +79,21 @@ static __always_inline __u64 read_count(__u32 cpu_number, struct source *source,
 	return count;
 }
 
-/* What the kernel itself has counted of a source that is tallied. */
-static __always_inline __u64 true_count(__u32 cpu_number, struct source *source, __u32 cut)
+/* If the source is tallied, makes it agree with the kernel's count. Returns how far off it was. */
+static __always_inline __u64 correct_tally(const struct cpu_state *cpu, __u32 cpu_number,
+					   struct source *source, __u32 cut)
 {
 	struct rq *rq = source->kind == SOURCE_RUNQUEUE ? runqueue() : NULL;
+	__u64 count, tallied;
 
-	return rq ? BPF_CORE_READ(rq, nr_switches) : read_count(cpu_number, source, cut);
+	if (!is_tallied(source))
+		return 0;
+	count = rq ? BPF_CORE_READ(rq, nr_switches) : read_count(cpu_number, source, cut);
+	if (source->failed)
+		return 0;
+	tallied = tally_of(cpu, source) + source->tally_offset;
+	source->tally_offset += count - tallied;
+	return count > tallied ? count - tallied : tallied - count;
 }
 
 static __always_inline void advance_source(struct cpu_state *cpu, __u32 cpu_number,
@@ -123,22 +131,39 @@ static __always_inline void advance_clock(struct cpu_state *cpu, __u32 cpu_numbe
 	cpu->slice[0] = advance(&clock->last.counter, now_ns + clock->tally_offset);
 }
 
-/* As advance_source(), after checking a tally against the kernel. */
-VERIFIED_ONCE int read_source(__u32 cpu_number, __u64 index, __u32 cut)
+/* Reads the slice that ends here. */
+static __always_inline void read_slice(struct cpu_state *cpu, __u32 cpu_number, __u32 cut)
+{
+	advance_clock(cpu, cpu_number);
+	for (__u32 i = 1; i < SOURCES_MAX && i < cpu->plan.source_count; i++)
+		advance_source(cpu, cpu_number, &cpu->plan.sources[i], cut);
+}
+
+VERIFIED_ONCE int check_source(__u32 cpu_number, __u64 index, __u32 cut)
 {
 	struct cpu_state *cpu = state_of(cpu_number);
-	struct source *source;
 
-	if (!cpu || index >= SOURCES_MAX)
-		return 0;
-	source = &(cut & CUT_NEXT_PLAN ? &cpu->next_plan : &cpu->plan)->sources[index];
-	if (is_tallied(source))
-		source->tally_offset = true_count(cpu_number, source, cut) - tally_of(cpu, source);
-	advance_source(cpu, cpu_number, source, cut);
+	if (cpu && index < SOURCES_MAX)
+		cpu->tally_corrections +=
+			correct_tally(cpu, cpu_number, &cpu->plan.sources[index], cut);
 	return 0;
 }
 
-/* Notes where a source stands for the system: in `baseline` if it has just been adopted. */
+/* Has the next slice end at the kernel's own counts: the tallies are checked, and the clock read.
+ */
+VERIFIED_ONCE int check_sources(__u32 cpu_number, __u32 cut)
+{
+	struct cpu_state *cpu = state_of(cpu_number);
+
+	if (!cpu)
+		return 0;
+	cpu->clock_read_ns = 0;
+	for_each_source(i, &cpu->plan)
+		check_source(cpu_number, i, cut);
+	return 0;
+}
+
+/* After a check, notes where a source stands for the system: in `baseline` if it is adopted. */
 VERIFIED_ONCE int read_system(__u32 cpu_number, __u64 index, bool adopted)
 {
 	struct cpu_state *cpu = state_of(cpu_number);
@@ -152,7 +177,7 @@ VERIFIED_ONCE int read_system(__u32 cpu_number, __u64 index, bool adopted)
 	reading->value = source->last;
 	reading->cut_at = source->last.counter;
 	if (is_tallied(source))
-		reading->value.counter = true_count(cpu_number, source, 0);
+		reading->value.counter = tally_of(cpu, source) + source->tally_offset;
 	reading->failed = source->failed;
 	return 0;
 }
@@ -169,8 +194,11 @@ VERIFIED_ONCE int adopt_source(__u32 cpu_number, __u64 index)
 	source = &cpu->next_plan.sources[index];
 	kept_from = source->kept_from;
 	barrier_var(kept_from);
-	if (kept_from >= SOURCES_MAX)
-		return read_source(cpu_number, index, CUT_NEXT_PLAN);
+	if (kept_from >= SOURCES_MAX) {
+		correct_tally(cpu, cpu_number, source, 0);
+		advance_source(cpu, cpu_number, source, 0);
+		return 0;
+	}
 	source->last = cpu->plan.sources[kept_from].last;
 	source->tally_offset = cpu->plan.sources[kept_from].tally_offset;
 	source->failed = cpu->plan.sources[kept_from].failed;
