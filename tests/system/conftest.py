@@ -69,10 +69,16 @@ def tree(scratch):
 
 
 @pytest.fixture
-def count_tree(tree, start_daemon, engine):
+def ring_size():
+    """For `count_tree`. The modules of the contract override it with None, which is the default."""
+    return LARGE_RING
+
+
+@pytest.fixture
+def count_tree(tree, start_daemon, engine, ring_size):
     """Like `start_daemon`, on each engine in turn, with `tree` as all that it reports."""
     def start(**options):
-        return start_daemon(**{"engine": engine, "cgroup_root": tree, "ring_size": LARGE_RING,
+        return start_daemon(**{"engine": engine, "cgroup_root": tree, "ring_size": ring_size,
                                **options})
 
     return start

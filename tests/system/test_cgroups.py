@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.cgroups import Cgroup
+from support.daemon import LARGE_RING
 from support.equation import check_equation, row_of, rows_of
 from support.host import cgroup_mount, descriptors_of, usable_cpus
 from support.waiting import wait_for
@@ -30,6 +31,12 @@ ODD_NAMES = {
     b"n" * 255: "n" * 255,
     b"n" * 254 + b"m": "n" * 254 + "m",
 }
+
+
+@pytest.fixture
+def ring_size():
+    """The default. Only a test that stops the daemon, or switches flat out, asks for more."""
+    return None
 
 
 @pytest.fixture(params=["before", "after"])
@@ -97,7 +104,7 @@ def test_a_removed_cgroup_appears_once_and_stays_in_its_parents_total(tree, coun
 def test_a_path_made_again_within_an_interval_has_two_rows(tree, count_tree, traits):
     service = tree.make("service")
     ids = [service.id]
-    daemon = count_tree()
+    daemon = count_tree(ring_size=LARGE_RING)
     with daemon.stopped():
         workload("calls", service, 100)
         service.remove()

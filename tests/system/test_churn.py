@@ -8,27 +8,29 @@ import pytest
 
 from support.audit import audit
 from support.equation import row_of
-from support.host import descriptors_of, process_status, sanitizer_options
+from support.host import descriptors_of, process_status, sanitizer_options, usable_cpus
 from support.moves import shove
 from support.waiting import wait_for
 from support.workloads import CALLS, workload
 
 ROUNDS = 10
+CALLS_PER_LIFE = 3
 
 
 def paths(snapshot):
     return [row["cgroup"] for row in snapshot["cgroups"]]
 
 
-def check_total(daemon, cgroup, calls):
-    """It is exact, unless the ring engine says that a ring overflowed. Then the rest is shown."""
+def check_total(daemon, cgroup, lives):
+    """It is exact, but for one life for each name or slice that the ring engine says it lost."""
     snapshot, ring = daemon.settle(), daemon.status().get("ring")
     named = row_of(snapshot, cgroup)["total"][CALLS]
-    print(f"{named} of {calls} calls", ring)
-    if ring and (ring["lost_names"] or ring["lost_samples"]):
-        assert named <= calls <= named + snapshot["unattributed"]["total"][CALLS]
-    else:
-        assert named == calls
+    # A run of lost samples also spoils the slice after it.
+    lost = ring["lost_names"] + ring["lost_samples"] + ring["loss_records"] if ring else 0
+    shortfall = lives * CALLS_PER_LIFE - named
+    print(f"{named} calls named, {shortfall} not", ring)
+    assert 0 <= shortfall <= min(lost * CALLS_PER_LIFE, snapshot["unattributed"]["total"][CALLS])
+    return shortfall
 
 
 def churn(daemon, tree, lives):
@@ -39,12 +41,12 @@ def churn(daemon, tree, lives):
         descriptors = descriptors_of(daemon.pid)
         for index in range(ROUNDS):
             batch = jobs.make(f"round-{index}")
-            workload("lives", batch, lives // ROUNDS, 3, 0, timeout=1800)
+            workload("lives", batch, lives // ROUNDS, CALLS_PER_LIFE, 0, timeout=1800)
             workload("storm", batch, lives // ROUNDS, timeout=1800)
             batch.remove()
             resident_kb.append(int(process_status(daemon.pid)["VmRSS"].split()[0]))
 
-        check_total(daemon, jobs, lives * 3)
+        check_total(daemon, jobs, lives)
         wait_for(lambda: paths(daemon.snapshot()) == ["/", "/jobs", "/witness"], "rows to leave")
         wait_for(lambda: descriptors_of(daemon.pid) <= descriptors, "descriptors to be closed")
         figures = daemon.status()["cgroups"]
@@ -54,6 +56,17 @@ def churn(daemon, tree, lives):
 
 def test_lives_and_storms_are_counted_and_leave_nothing_behind(tree, count_tree):
     churn(count_tree(), tree, 400)
+
+
+@pytest.mark.parametrize("engine", ["ring"])
+def test_a_ring_that_overflows_loses_no_more_lives_than_it_says(tree, count_tree):
+    jobs, cpu = tree.make("jobs"), usable_cpus()[-1]
+    daemon = count_tree(ring_size="16K", cpus=cpu)
+    with daemon.stopped():
+        workload("lives", jobs, 100, CALLS_PER_LIFE, 0, cpu=cpu)
+    daemon.settle()
+    workload("lives", jobs, 1000, CALLS_PER_LIFE, 0, cpu=cpu)
+    assert check_total(daemon, jobs, 1100) > 0
 
 
 @pytest.mark.soak

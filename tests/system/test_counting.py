@@ -9,15 +9,21 @@ from support.daemon import ENGINES, LARGE_RING, UNCOUNTABLE_EVENT
 from support.equation import check_equation, check_intervals, row_of
 from support.host import has_pmu, usable_cpus
 from support.shim import Shim
-from support.workloads import CALLS, workload, workload_command, workload_inside
+from support.workloads import CALLS, Background, workload, workload_command, workload_inside
 
 # More page faults than a small program takes to start.
 START_UP_FAULTS = 500
 
 
+@pytest.fixture
+def ring_size():
+    """The default. Only a test that stops the daemon, or switches flat out, asks for more."""
+    return None
+
+
 def test_calls_are_exact_in_a_nested_cgroup_and_each_ancestor(scratch, start_daemon, engine):
     leaf, sibling = scratch.make("a/b/c"), scratch.make("a/sibling")
-    daemon = start_daemon(engine=engine, ring_size=LARGE_RING)
+    daemon = start_daemon(engine=engine)
     workload("calls", leaf, 12345)
     workload("calls", sibling, 55)
 
@@ -36,13 +42,22 @@ def test_calls_are_exact_in_a_nested_cgroup_and_each_ancestor(scratch, start_dae
 
 def test_a_parents_own_tasks_are_counted_apart_from_its_childs(tree, count_tree):
     parent, child = tree.make("parent"), tree.make("parent/child")
-    daemon = count_tree()
+    daemon = count_tree(ring_size=LARGE_RING)
     workload("pingpong", parent, child, 2000, 3, 7)
 
     row = daemon.row(parent, since=0)
     assert (row["self"][CALLS], row["delta"][CALLS]) == (6000, 20000)
     assert daemon.total(child) == 14000
     daemon.check_history()
+
+
+def test_more_switches_between_two_ticks_than_a_ring_holds_are_exact(tree, count_tree):
+    cgroup = tree.make("paced")
+    daemon = count_tree(interval="1s")
+    with Background("paced", cgroup, 3, 300) as paced:
+        daemon.settle()
+        calls = paced.finish()["calls"]
+    assert daemon.total(cgroup) == calls
 
 
 def test_each_fresh_page_is_one_fault(tree, count_tree):
@@ -124,7 +139,7 @@ def test_a_loop_of_known_length_gives_its_instructions(tree, count_tree):
 def test_counts_are_split_by_the_cpu_that_made_them(tree, count_tree):
     cgroup = tree.make("parent/leaf")
     expected = {str(cpu): 1000 + cpu for cpu in usable_cpus()[:4]}
-    daemon = count_tree()
+    daemon = count_tree(ring_size=LARGE_RING)
     seen = {cgroup.path: Counter(), "/parent": Counter()}
 
     # All of the work falls into one interval, and the split exists only while that is the latest.
