@@ -19,7 +19,8 @@ fi
 mkdir "$tree/late" "$tree/leaving" "$tree/back" "$tree/blink" "$tree/steady"
 
 set_online 3 0
-count_calls "$1"
+# The calls are counted behind a leader on another PMU, so each CPU must start its group whole.
+start_daemon --cgroup-root "$tree" --events "{cpu-clock,$calls}" --interval 200ms --engine "$1"
 start_pacing 1 "$tree/steady"
 snapshot off_at_start
 set_online 3 1
