@@ -55,7 +55,7 @@ static void collect(struct collector *collector)
 	engine->ops->collect(engine, &dead);
 	uncore_collect(&collector->uncore, collector->context.ledger,
 		       engine->cut_ns - collector->collected_ns);
-	armed_cpus_bury(&collector->cpus, &dead, collector->collected_ns);
+	armed_cpus_drop_dead(&collector->cpus, &dead, collector->collected_ns);
 	collector->collected_ns = engine->cut_ns;
 	update_cpus(collector);
 }

@@ -12,11 +12,11 @@ int cpus_online(const struct cpu_list *allowed, struct cpu_list *online, struct 
 	return r;
 }
 
-static void disarm(struct armed_cpus *cpus, unsigned cpu, uint64_t accounted_ns)
+static void disarm(struct armed_cpus *cpus, unsigned cpu, uint64_t covered_ns)
 {
 	cpus->engine->ops->disarm(cpus->engine, cpu);
 	cpu_list_put(&cpus->armed, cpu, false);
-	cpus->accounted_ns[cpu] = accounted_ns;
+	cpus->covered_ns[cpu] = covered_ns;
 }
 
 static int arm(struct armed_cpus *cpus, unsigned cpu, const struct event_specs *specs,
@@ -46,12 +46,12 @@ int armed_cpus_start(struct armed_cpus *cpus, struct engine *engine, const struc
 	*cpus = (struct armed_cpus){ .engine = engine, .allowed = allowed };
 	if (r < 0)
 		return r;
-	cpus->accounted_ns = calloc(cpu_list_limit(allowed), sizeof(uint64_t));
-	if (!cpus->accounted_ns)
+	cpus->covered_ns = calloc(cpu_list_limit(allowed), sizeof(uint64_t));
+	if (!cpus->covered_ns)
 		return error_no_memory(error);
 	r = error_set(error, -ENODEV, "none of the chosen CPUs is online");
 	cpu_list_for_each(cpu, allowed) {
-		cpus->accounted_ns[cpu] = now_ns(CLOCK_MONOTONIC);
+		cpus->covered_ns[cpu] = now_ns(CLOCK_MONOTONIC);
 		if (cpu_list_has(&online, cpu))
 			r = arm(cpus, cpu, specs, error);
 		if (r < 0 && !is_in_transit(r))
@@ -64,10 +64,10 @@ void armed_cpus_release(struct armed_cpus *cpus)
 {
 	cpu_list_for_each(cpu, &cpus->armed)
 		disarm(cpus, cpu, 0);
-	free(TAKE(cpus->accounted_ns));
+	free(TAKE(cpus->covered_ns));
 }
 
-void armed_cpus_bury(struct armed_cpus *cpus, const struct cpu_list *dead, uint64_t since_ns)
+void armed_cpus_drop_dead(struct armed_cpus *cpus, const struct cpu_list *dead, uint64_t since_ns)
 {
 	cpu_list_for_each(cpu, dead) {
 		log_info("CPU %u went offline", cpu);
@@ -75,9 +75,9 @@ void armed_cpus_bury(struct armed_cpus *cpus, const struct cpu_list *dead, uint6
 	}
 }
 
-static void revive(struct armed_cpus *cpus, unsigned cpu, const struct event_specs *specs)
+static void arm_again(struct armed_cpus *cpus, unsigned cpu, const struct event_specs *specs)
 {
-	uint64_t since_ns = cpus->accounted_ns[cpu];
+	uint64_t since_ns = cpus->covered_ns[cpu];
 	struct error error;
 	int r = arm(cpus, cpu, specs, &error);
 
@@ -103,9 +103,9 @@ bool armed_cpus_update(struct armed_cpus *cpus, const struct event_specs *specs)
 		return true;
 	cpu_list_for_each(cpu, cpus->allowed) {
 		if (!cpu_list_has(&online, cpu))
-			cpus->accounted_ns[cpu] = now;
+			cpus->covered_ns[cpu] = now;
 		else if (!cpu_list_has(&cpus->armed, cpu))
-			revive(cpus, cpu, specs);
+			arm_again(cpus, cpu, specs);
 	}
 	return true;
 }

@@ -10,9 +10,8 @@ struct armed_cpus {
 	struct engine *engine;
 	const struct cpu_list *allowed;
 	struct cpu_list armed;
-	uint64_t
-		*accounted_ns; /* by CPU: until when it is known to have been counted, or offline */
-	bool any_failing;      /* online, and could not be armed */
+	uint64_t *covered_ns; /* by CPU: until when it was surely counted, or offline */
+	bool any_failing;     /* online, and could not be armed */
 	uint64_t reopened;
 	uint64_t gap_ns; /* the most time that CPUs can have run without counters */
 };
@@ -26,7 +25,7 @@ int armed_cpus_start(struct armed_cpus *cpus, struct engine *engine, const struc
 void armed_cpus_release(struct armed_cpus *cpus);
 
 /* Disarms those that collect() found dead. They were alive at `since_ns`. */
-void armed_cpus_bury(struct armed_cpus *cpus, const struct cpu_list *dead, uint64_t since_ns);
+void armed_cpus_drop_dead(struct armed_cpus *cpus, const struct cpu_list *dead, uint64_t since_ns);
 
 /* Arms those that have come online. Returns whether any allowed CPU is still unarmed. */
 bool armed_cpus_update(struct armed_cpus *cpus, const struct event_specs *specs);

@@ -21,7 +21,7 @@ struct cgroup_watch {
 	const struct cgroup_root *root;
 	struct tree *tree;
 	struct cgroup_scanner scanner;
-	struct cgroup_informant informant;
+	struct cgroup_watch_hook hook;
 	int fd; /* a negative errno if the user has no inotify instance left */
 	sd_event_source *source;
 	struct subscription *by_id, *by_wd;
@@ -184,10 +184,10 @@ static void handle(struct cgroup_watch *watch, const struct inotify_event *event
 		reconcile(watch, parent, event->name, event->mask & IN_DELETE);
 }
 
-static void inform(const struct cgroup_watch *watch)
+static void call_hook(const struct cgroup_watch *watch)
 {
-	if (watch->informant.inform)
-		watch->informant.inform(watch->informant.userdata);
+	if (watch->hook.before_events)
+		watch->hook.before_events(watch->hook.userdata);
 }
 
 /* Returns the number of bytes that it has dealt with. */
@@ -196,7 +196,7 @@ static size_t read_batch(struct cgroup_watch *watch)
 	_Alignas(struct inotify_event) char buffer[2 * PATH_MAX];
 	ssize_t size = read(watch->fd, buffer, sizeof(buffer));
 
-	inform(watch);
+	call_hook(watch);
 	for (ssize_t at = 0; at < size;) {
 		const struct inotify_event *event = (const struct inotify_event *)(buffer + at);
 
@@ -219,7 +219,7 @@ static void read_queued(struct cgroup_watch *watch)
 	size_t done = 0, size = 1;
 	int queued = 0;
 
-	inform(watch);
+	call_hook(watch);
 	if (watch->fd < 0 || ioctl(watch->fd, FIONREAD, &queued) < 0)
 		return;
 	for (; size > 0 && done < (size_t)queued; done += size)
@@ -286,7 +286,7 @@ const char *cgroup_watch_report(const struct cgroup_watch *watch, const char *se
 }
 
 int cgroup_watch_new(sd_event *loop, const struct cgroup_root *root, struct tree *tree,
-		     struct cgroup_informant informant, struct cgroup_watch **result,
+		     struct cgroup_watch_hook hook, struct cgroup_watch **result,
 		     struct error *error)
 {
 	CLEANUP(cgroup_watch_free) struct cgroup_watch *watch = malloc(sizeof(*watch));
@@ -298,7 +298,7 @@ int cgroup_watch_new(sd_event *loop, const struct cgroup_root *root, struct tree
 	*watch = (struct cgroup_watch){
 		.root = root,
 		.tree = tree,
-		.informant = informant,
+		.hook = hook,
 		.fd = fd < 0 ? -errno : fd,
 		.scanner = { .root = root, .tree = tree, .found = on_found, .userdata = watch },
 	};

@@ -13,8 +13,8 @@
  * For a caller that hears of new cgroups in another way too. It is called after events have been
  * read and before they are acted on, so that it can add what they are about to remove.
  */
-struct cgroup_informant {
-	void (*inform)(void *userdata);
+struct cgroup_watch_hook {
+	void (*before_events)(void *userdata);
 	void *userdata;
 };
 
@@ -22,7 +22,7 @@ struct cgroup_watch;
 
 /* `root` and `tree` are borrowed. The tree is left alone until the first cgroup_watch_sync(). */
 int cgroup_watch_new(sd_event *loop, const struct cgroup_root *root, struct tree *tree,
-		     struct cgroup_informant informant, struct cgroup_watch **watch,
+		     struct cgroup_watch_hook hook, struct cgroup_watch **watch,
 		     struct error *error);
 void cgroup_watch_free(struct cgroup_watch *watch);
 DEFINE_CLEANUP(struct cgroup_watch *, cgroup_watch_free)

@@ -33,7 +33,7 @@ struct engine_ops {
 	bool tells_idle;
 	bool exact; /* the parts add up to the whole, to the last count */
 
-	/* Subscribes to news of cgroups, then scans. It counts nothing until a CPU is armed. */
+	/* Subscribes to changes of cgroups, then scans. Nothing counts until a CPU is armed. */
 	int (*start)(const struct engine_context *context, struct engine **engine,
 		     struct error *error);
 	void (*stop)(struct engine *engine);
@@ -51,7 +51,7 @@ struct engine_ops {
 	void (*disarm)(struct engine *engine, unsigned cpu);
 
 	/*
-	 * Takes in the news of cgroups, calls tree_cut(), and brings the ledger up to now for every
+	 * Brings the tree up to date, calls tree_cut(), and brings the ledger up to now for every
 	 * armed CPU. It is called at each tick and may be called between them. It adds to `dead`
 	 * each CPU whose counters have stopped because it is, or was, offline, having charged what
 	 * they counted until then; the collector disarms those.

@@ -2,6 +2,7 @@
 
 daemon_libdaemon_a_SOURCES += \
 	%D%/ledger.c %D%/ledger.h \
+	%D%/nodes.c \
 	%D%/process-count.c %D%/process-count.h \
 	%D%/tracking.c \
 	%D%/tree.c %D%/tree.h \

@@ -10,7 +10,8 @@ static bool reserve_changes(struct tree *tree, size_t more)
 }
 
 /* There must be room. Takes `name`. */
-static void tell(struct tree *tree, enum change_kind kind, const struct node *node, char *name)
+static void add_change(struct tree *tree, enum change_kind kind, const struct node *node,
+		       char *name)
 {
 	tree->changes[tree->change_count++] = (struct change){
 		.kind = kind,
@@ -48,7 +49,7 @@ bool tracking_admit(struct tree *tree, struct node *node)
 	tree->tracked++;
 	tree->folded--;
 	tree->path_bytes += node->path_length;
-	tell(tree, CHANGE_ADDED, node, TAKE(name));
+	add_change(tree, CHANGE_ADDED, node, TAKE(name));
 	return true;
 }
 
@@ -88,7 +89,7 @@ int tracking_rename(struct tree *tree, const struct node *node, const char *name
 	copy = reserve_changes(tree, 1) ? strdup(name) : NULL;
 	if (!copy)
 		return -ENOMEM;
-	tell(tree, CHANGE_RENAMED, node, copy);
+	add_change(tree, CHANGE_RENAMED, node, copy);
 	return 0;
 }
 
@@ -144,7 +145,7 @@ static void recount_folds(struct tree *tree)
 	}
 	tree_for_each(node, tree->root) {
 		if (node->folded != node->folded_told)
-			tell(tree, CHANGE_FOLDED, node, NULL);
+			add_change(tree, CHANGE_FOLDED, node, NULL);
 		node->folded_told = node->folded;
 	}
 	tree->folds_changed = false;
@@ -152,7 +153,7 @@ static void recount_folds(struct tree *tree)
 
 static void untrack(struct tree *tree, struct node *node, enum change_kind why)
 {
-	tell(tree, why, node, NULL);
+	add_change(tree, why, node, NULL);
 	tree->free_slots[tree->free_slot_count++] = node->slot;
 	tree->tracked--;
 	tree->folded++;
@@ -168,7 +169,7 @@ static void retire(struct tree *tree, struct node *node)
 	else
 		tree->folds_changed = true;
 	tree->folded--;
-	tree_unlink(tree, node);
+	node_unlink(tree, node);
 	node->next_leaving = tree->retired;
 	tree->retired = node;
 }
@@ -185,13 +186,13 @@ static void drop(struct tree *tree, struct node *node)
 	tree->folds_changed = true;
 }
 
-static void see_off_leavers(struct tree *tree)
+static void handle_leaving(struct tree *tree)
 {
 	struct node *node, *next;
 
 	for (node = TAKE(tree->retired); node; node = next) {
 		next = node->next_leaving;
-		tree_free_node(tree, node);
+		node_free(tree, node);
 	}
 	tree->leaving_end = &tree->leaving;
 	for (node = TAKE(tree->leaving); node; node = next) {
@@ -218,7 +219,7 @@ int tree_hand_over(struct tree *tree, struct interval *interval)
 	if (tree->folds_changed)
 		recount_folds(tree);
 	if (!interval->partial)
-		see_off_leavers(tree);
+		handle_leaving(tree);
 
 	interval->changes = TAKE(tree->changes);
 	interval->change_count = tree->change_count;

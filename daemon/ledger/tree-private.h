@@ -1,8 +1,13 @@
 /* SPDX-License-Identifier: MIT */
-/* Shared by tree.c, which knows the cgroups, and tracking.c, which gives them rows. */
+/* Shared by tree.c, which follows the cgroups, and the two files that it builds on. */
 #pragma once
 
 #include "ledger/tree.h"
+
+struct name_key {
+	const struct node *parent;
+	char name[];
+};
 
 struct tree {
 	struct node *root, *by_id, *by_name;
@@ -27,11 +32,20 @@ struct tree {
 	size_t change_count, change_capacity;
 };
 
-/* Takes a node without children out of the tree. It can still be found by id. */
-void tree_unlink(struct tree *tree, struct node *node);
-void tree_free_node(struct tree *tree, struct node *node);
+/* nodes.c */
+struct name_key *name_key_new(const struct node *parent, const char *name);
+struct node *node_new(struct tree *tree, uint64_t id, struct node *parent, const char *name);
+struct node *node_by_key(struct tree *tree, const struct name_key *key);
+void node_release_name(struct tree *tree, struct node *node);
+void node_free(struct tree *tree, struct node *node);
 
-/* Gives a folded node a row, if the limits and the observer allow it. */
+/* Takes the name from whoever had it, and returns them. */
+struct node *node_claim_name(struct tree *tree, struct node *node);
+
+/* Takes a node without children out of the tree. It can still be found by id. */
+void node_unlink(struct tree *tree, struct node *node);
+
+/* tracking.c. The first gives a folded node a row, if the limits and the observer allow it. */
 bool tracking_admit(struct tree *tree, struct node *node);
 void tracking_admit_waiting(struct tree *tree);
 int tracking_rename(struct tree *tree, const struct node *node, const char *name);

@@ -3,88 +3,6 @@
 
 #include "ledger/tree-private.h"
 
-struct name_key {
-	const struct node *parent;
-	char name[];
-};
-
-static size_t key_length(const char *name)
-{
-	return sizeof(struct name_key) + strlen(name);
-}
-
-static struct name_key *key_new(const struct node *parent, const char *name)
-{
-	struct name_key *key = malloc(key_length(name) + 1);
-
-	if (!key)
-		return NULL;
-	key->parent = parent;
-	memcpy(key->name, name, strlen(name) + 1);
-	return key;
-}
-
-struct node *tree_root(struct tree *tree)
-{
-	return tree->root;
-}
-
-struct node *tree_find(struct tree *tree, uint64_t id)
-{
-	struct node *node;
-
-	HASH_FIND(by_id, tree->by_id, &id, sizeof(id), node);
-	return node;
-}
-
-static struct node *find_by_key(struct tree *tree, const struct name_key *key)
-{
-	struct node *node;
-
-	HASH_FIND(by_name, tree->by_name, key, key_length(key->name), node);
-	return node;
-}
-
-struct node *tree_child(struct tree *tree, const struct node *parent, const char *name)
-{
-	auto_free struct name_key *key = key_new(parent, name);
-
-	if (!key) {
-		tree->wants_scan = true;
-		return NULL;
-	}
-	return find_by_key(tree, key);
-}
-
-struct node *tree_next(const struct node *top, const struct node *node)
-{
-	if (node->children)
-		return node->children;
-	while (node != top && !node->next)
-		node = node->parent;
-	return node == top ? NULL : node->next;
-}
-
-static void release_name(struct tree *tree, struct node *node)
-{
-	if (node->named)
-		HASH_DELETE(by_name, tree->by_name, node);
-	node->named = false;
-}
-
-/* Takes the name from whoever had it, and returns them. */
-static struct node *claim_name(struct tree *tree, struct node *node)
-{
-	struct node *rival = find_by_key(tree, node->key);
-
-	if (rival)
-		release_name(tree, rival);
-	HASH_ADD_KEYPTR(by_name, tree->by_name, node->key, key_length(node->name), node);
-	node->named = node->by_name.tbl != NULL;
-	tree->wants_scan |= !node->named;
-	return rival;
-}
-
 static struct node *deepest_first(struct node *node)
 {
 	while (node->children)
@@ -99,7 +17,7 @@ static void remove_subtree(struct tree *tree, struct node *top)
 		if (!node->removed) {
 			node->removed = true;
 			node->removed_cut = tree->cut;
-			release_name(tree, node);
+			node_release_name(tree, node);
 			tracking_leave(tree, node);
 		}
 		if (node == top)
@@ -117,12 +35,12 @@ void tree_remove(struct tree *tree, uint64_t id)
 
 static int rename_node(struct tree *tree, struct node *node, const char *name)
 {
-	auto_free struct name_key *key = key_new(node->parent, name);
+	auto_free struct name_key *key = name_key_new(node->parent, name);
 	size_t longer = strlen(name) - strlen(node->name); /* modulo 2^64 */
 
 	if (!key || tracking_rename(tree, node, name) < 0)
 		return -ENOMEM;
-	release_name(tree, node);
+	node_release_name(tree, node);
 	free(node->key);
 	node->key = TAKE(key);
 	node->name = node->key->name;
@@ -142,35 +60,9 @@ static int update_node(struct tree *tree, struct node *node, const char *name)
 	if (!streq(node->name, name) && rename_node(tree, node, name) < 0)
 		return -ENOMEM;
 	/* Whoever had the name was renamed or removed; only the file system can say which. */
-	if (!node->named && claim_name(tree, node) && !tree->scanning)
+	if (!node->named && node_claim_name(tree, node) && !tree->scanning)
 		tree->wants_scan = true;
 	return 0;
-}
-
-static struct node *node_new(struct tree *tree, uint64_t id, struct node *parent, const char *name)
-{
-	auto_free struct node *node = calloc(1, sizeof(*node));
-	auto_free struct name_key *key = key_new(parent, name);
-
-	if (!node || !key)
-		return NULL;
-	node->id = id;
-	HASH_ADD(by_id, tree->by_id, id, sizeof(id), node);
-	if (!node->by_id.tbl)
-		return NULL;
-	node->key = TAKE(key);
-	node->name = node->key->name;
-	node->seen_scan = tree->scans;
-	if (parent) {
-		node->parent = parent;
-		node->depth = parent->depth + 1;
-		node->path_length = parent->path_length + 1 + strlen(name);
-		DL_APPEND(parent->children, node);
-	}
-	tree->known++;
-	tree->name_bytes += strlen(name);
-	tree->folded++;
-	return TAKE(node);
 }
 
 static int insert_node(struct tree *tree, uint64_t id, struct node *parent, const char *name)
@@ -185,12 +77,12 @@ static int insert_node(struct tree *tree, uint64_t id, struct node *parent, cons
 	if (tree->scanning || !tracking_admit(tree, node))
 		tree->folds_changed = true;
 
-	rival = find_by_key(tree, node->key);
+	rival = node_by_key(tree, node->key);
 	if (parent->removed || (rival && rival->id > id && !tree->scanning)) {
 		remove_subtree(tree, node);
 		return 0;
 	}
-	claim_name(tree, node);
+	node_claim_name(tree, node);
 	if (rival && !tree->scanning)
 		remove_subtree(tree, rival);
 	return 0;
@@ -209,25 +101,6 @@ int tree_add(struct tree *tree, uint64_t id, uint64_t parent_id, const char *nam
 		tree->lost++;
 	}
 	return r;
-}
-
-void tree_unlink(struct tree *tree, struct node *node)
-{
-	if (tree->observer.forget)
-		tree->observer.forget(tree->observer.userdata, node);
-	DL_DELETE(node->parent->children, node);
-	node->userdata = NULL;
-	node->retired = true;
-}
-
-void tree_free_node(struct tree *tree, struct node *node)
-{
-	release_name(tree, node);
-	HASH_DELETE(by_id, tree->by_id, node);
-	tree->known--;
-	tree->name_bytes -= strlen(node->name);
-	free(node->key);
-	free(node);
 }
 
 void tree_scan_begin(struct tree *tree)
@@ -289,7 +162,7 @@ void tree_free(struct tree *tree)
 		if (tree->observer.forget && node->parent && !node->retired)
 			tree->observer.forget(tree->observer.userdata, node);
 	HASH_ITER(by_id, tree->by_id, node, next)
-		tree_free_node(tree, node);
+		node_free(tree, node);
 	changes_free(tree->changes, tree->change_count);
 	free(tree->free_slots);
 	free(tree);

@@ -16,7 +16,7 @@
 /* How many cgroups are known, folded, beyond those that can be tracked. */
 #define TREE_FOLDED_MAX 131072
 
-/* Read-only outside tree.c, but for `userdata`. */
+/* Read-only outside this folder, but for `userdata`. */
 struct node {
 	UT_hash_handle by_id; /* next to all else that a charge reads */
 	uint64_t id;

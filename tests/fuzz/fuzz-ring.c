@@ -10,7 +10,7 @@
 #define EVENTS 3
 #define CUT 1000
 
-static uint64_t spare[RECORD_WORDS_MAX];
+static uint64_t spare[RING_RECORD_WORDS_MAX];
 
 static void add_charge(void *userdata, const struct charge *charge)
 {
@@ -21,7 +21,7 @@ static void add_charge(void *userdata, const struct charge *charge)
 }
 
 /* Whatever the records say, the parts add up to what was read at the cut. */
-static void read_samples(struct record_cursor cursor)
+static void read_samples(struct ring_cursor cursor)
 {
 	static const uint64_t software[] = { 3, CUT, CUT, 4, 1, CUT, 2, CUT, 3 };
 	static const uint64_t hardware[] = { 2, CUT, CUT / 2, 2, 4, CUT, 5 };
@@ -54,7 +54,7 @@ static void read_samples(struct record_cursor cursor)
 }
 
 /* Whatever the paths are, each cgroup in the tree has a proper name. */
-static void read_names(struct record_cursor cursor)
+static void read_names(struct ring_cursor cursor)
 {
 	static char prefix[] = "/top";
 	static const struct cgroup_root root = {
@@ -82,7 +82,7 @@ static void read_names(struct record_cursor cursor)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	auto_free uint64_t *ring = calloc(1, RING_BYTES);
-	struct record_cursor cursor = { .ring = ring, .ring_bytes = RING_BYTES, .spare = spare };
+	struct ring_cursor cursor = { .ring = ring, .ring_bytes = RING_BYTES, .spare = spare };
 
 	if (size == 0 || !ring)
 		return 0;

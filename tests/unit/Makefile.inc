@@ -1,7 +1,6 @@
 # The unit tests. Each is built from the C file of its name.
 
 unit_tests = \
-	%D%/test-account \
 	%D%/test-cgperfctl \
 	%D%/test-common \
 	%D%/test-config-file \
@@ -24,6 +23,7 @@ unit_tests = \
 	%D%/test-ring-record \
 	%D%/test-scaling \
 	%D%/test-select \
+	%D%/test-self-count \
 	%D%/test-server \
 	%D%/test-slicer \
 	%D%/test-tree

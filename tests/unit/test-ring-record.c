@@ -5,14 +5,14 @@
 
 #define RING_WORDS 32
 
-static uint64_t ring[RING_WORDS], spare[RECORD_WORDS_MAX];
+static uint64_t ring[RING_WORDS], spare[RING_RECORD_WORDS_MAX];
 
-static struct record_cursor cursor_at(uint64_t word)
+static struct ring_cursor cursor_at(uint64_t word)
 {
-	return (struct record_cursor){ ring, sizeof(ring), word * 8, word * 8, spare };
+	return (struct ring_cursor){ ring, sizeof(ring), word * 8, word * 8, spare };
 }
 
-static void put_header(struct record_cursor *cursor, uint32_t type, uint16_t size)
+static void put_header(struct ring_cursor *cursor, uint32_t type, uint16_t size)
 {
 	struct perf_event_header header = { .type = type, .size = size };
 
@@ -20,7 +20,7 @@ static void put_header(struct record_cursor *cursor, uint32_t type, uint16_t siz
 	cursor->end += 8;
 }
 
-static void put(struct record_cursor *cursor, uint32_t type, const uint64_t *words, size_t count)
+static void put(struct ring_cursor *cursor, uint32_t type, const uint64_t *words, size_t count)
 {
 	put_header(cursor, type, (uint16_t)(8 + count * 8));
 	for (size_t i = 0; i < count; i++, cursor->end += 8)
@@ -31,7 +31,7 @@ START_TEST(records_read_the_same_wherever_they_wrap)
 {
 	const uint64_t sample[] = { 2, 500, 400, 7, 11, 123, 12, 99 }, loss[] = { 11, 5 };
 	uint64_t name[3] = { 99 }, number;
-	struct record_cursor cursor = cursor_at(5 * RING_WORDS + _i);
+	struct ring_cursor cursor = cursor_at(5 * RING_WORDS + _i);
 	const struct group_reading *reading;
 	struct ring_record record;
 	const char *path;
@@ -41,16 +41,18 @@ START_TEST(records_read_the_same_wherever_they_wrap)
 	put(&cursor, PERF_RECORD_LOST, loss, ARRAY_SIZE(loss));
 	put(&cursor, PERF_RECORD_CGROUP, name, ARRAY_SIZE(name));
 
-	ck_assert(record_next(&cursor, &record) && record_as_switch(&record, &reading, &number));
+	ck_assert(ring_record_next(&cursor, &record) &&
+		  ring_record_as_switch(&record, &reading, &number));
 	ck_assert_uint_eq(number, 99);
 	ck_assert_mem_eq(reading, sample, sizeof(sample) - 8);
 	ck_assert_uint_eq(group_reading_find(reading, 12, 0)->count, 123);
 	ck_assert_ptr_null(group_reading_find(reading, 13, 2));
-	ck_assert(record_next(&cursor, &record) && record_as_loss(&record, &number));
+	ck_assert(ring_record_next(&cursor, &record) && ring_record_as_loss(&record, &number));
 	ck_assert_uint_eq(number, 5);
-	ck_assert(record_next(&cursor, &record) && record_as_name(&record, &number, &path));
+	ck_assert(ring_record_next(&cursor, &record) &&
+		  ring_record_as_name(&record, &number, &path));
 	ck_assert_str_eq(path, "/a/long-name");
-	ck_assert(!record_next(&cursor, &record));
+	ck_assert(!ring_record_next(&cursor, &record));
 }
 END_TEST
 
@@ -58,14 +60,14 @@ static const uint16_t impossible_sizes[] = { 0, 4, 12, 24, 65528 };
 
 START_TEST(an_impossible_size_ends_the_reading)
 {
-	struct record_cursor cursor = cursor_at(3);
+	struct ring_cursor cursor = cursor_at(3);
 	struct ring_record record;
 
 	put_header(&cursor, PERF_RECORD_SAMPLE, impossible_sizes[_i]);
 	put_header(&cursor, PERF_RECORD_SAMPLE, 8);
-	ck_assert(record_next(&cursor, &record));
-	ck_assert_uint_eq(record.type, RECORD_MALFORMED);
-	ck_assert(!record_next(&cursor, &record));
+	ck_assert(ring_record_next(&cursor, &record));
+	ck_assert_uint_eq(record.type, RING_RECORD_MALFORMED);
+	ck_assert(!ring_record_next(&cursor, &record));
 }
 END_TEST
 
@@ -79,10 +81,10 @@ START_TEST(records_of_the_wrong_shape_are_refused)
 	const char *path;
 	uint64_t number;
 
-	ck_assert(!record_as_switch(&sample, &reading, &number));
-	ck_assert(!record_as_probe(&sample, &number));
-	ck_assert(!record_as_name(&name, &number, &path));
-	ck_assert(!record_as_loss(&name, &number));
+	ck_assert(!ring_record_as_switch(&sample, &reading, &number));
+	ck_assert(!ring_record_as_probe(&sample, &number));
+	ck_assert(!ring_record_as_name(&name, &number, &path));
+	ck_assert(!ring_record_as_loss(&name, &number));
 }
 END_TEST
 

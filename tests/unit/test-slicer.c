@@ -21,7 +21,7 @@ enum {
 static struct {
 	uint64_t switches, enabled_ns, running_ns, count;
 } kernel[GROUPS];
-static uint64_t ring[RING_WORDS], spare[RECORD_WORDS_MAX], head, tail, lost_untold;
+static uint64_t ring[RING_WORDS], spare[RING_RECORD_WORDS_MAX], head, tail, lost_untold;
 static uint64_t running = A, truth[OWNERS][GROUPS];
 static bool on_pmu = true, hardware_first;
 
@@ -107,15 +107,15 @@ static void switch_to(uint64_t next)
 	running = next;
 }
 
-static struct record_cursor unread(void)
+static struct ring_cursor unread(void)
 {
-	return (struct record_cursor){ ring, sizeof(ring), tail * 8, head * 8, spare };
+	return (struct ring_cursor){ ring, sizeof(ring), tail * 8, head * 8, spare };
 }
 
 /* True if the ring may have been full. */
-static bool read_ring(void (*read)(struct slicer *slicer, struct record_cursor *cursor))
+static bool read_ring(void (*read)(struct slicer *slicer, struct ring_cursor *cursor))
 {
-	struct record_cursor before = unread(), cursor = before;
+	struct ring_cursor before = unread(), cursor = before;
 
 	read(&slicer, &cursor);
 	tail = cursor.position / 8;

@@ -5,9 +5,9 @@ daemon_libdaemon_a_SOURCES += %D%/bank.c %D%/bank.h %D%/shared.h
 if BPF
 daemon_libdaemon_a_SOURCES += \
 	%D%/bpf.c \
-	%D%/news.c %D%/news.h \
+	%D%/cpu.c %D%/cpu.h \
+	%D%/notifications.c %D%/notifications.h \
 	%D%/plan.c %D%/plan.h \
-	%D%/program.c %D%/program.h \
-	%D%/station.c %D%/station.h
+	%D%/program.c %D%/program.h
 BUILT_SOURCES += %D%/hooks.skel.h
 endif

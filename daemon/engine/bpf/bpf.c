@@ -4,8 +4,8 @@
 
 #include "base/log.h"
 #include "discovery/scan.h"
-#include "engine/bpf/news.h"
-#include "engine/bpf/station.h"
+#include "engine/bpf/cpu.h"
+#include "engine/bpf/notifications.h"
 
 #define SPILL_BATCH 256
 
@@ -13,13 +13,12 @@ struct bpf_engine {
 	struct engine engine;
 	const struct engine_context *context;
 	struct program program;
-	struct news_reader news;
-	sd_event_source *news_source;
+	struct notification_reader notifications;
+	sd_event_source *notify_source;
 	struct cgroup_scanner scanner;
-	struct station **stations; /* by CPU; NULL where it is not armed */
+	struct bpf_cpu **cpus; /* by CPU; NULL where it is not armed */
 
-	unsigned bank; /* the one that the hooks fill; during a collection, the one that they turn
-			  to */
+	unsigned bank; /* that the hooks fill, or during a collection turn to */
 	bool collecting;
 	bool by_process, by_process_wanted;
 
@@ -39,21 +38,21 @@ static struct flush_request flush_request(const struct bpf_engine *bpf)
 }
 
 /* A task that is moved while it runs elsewhere causes no switch, so its CPU is told to look. */
-static void read_news(struct bpf_engine *bpf)
+static void read_notifications(struct bpf_engine *bpf)
 {
-	news_read(&bpf->news);
-	cpu_list_for_each(cpu, &bpf->news.stale) {
-		if (bpf->stations[cpu] && !bpf->collecting &&
+	notifications_read(&bpf->notifications);
+	cpu_list_for_each(cpu, &bpf->notifications.stale) {
+		if (bpf->cpus[cpu] && !bpf->collecting &&
 		    program_flush(&bpf->program, cpu, flush_request(bpf)) == 0)
 			bpf->move_flushes++;
-		cpu_list_put(&bpf->news.stale, cpu, false);
+		cpu_list_put(&bpf->notifications.stale, cpu, false);
 	}
 }
 
-static int on_news(UNUSED sd_event_source *source, UNUSED int fd, UNUSED uint32_t events,
-		   void *userdata)
+static int on_notifications(UNUSED sd_event_source *source, UNUSED int fd, UNUSED uint32_t events,
+			    void *userdata)
 {
-	read_news(userdata);
+	read_notifications(userdata);
 	return 0;
 }
 
@@ -73,11 +72,11 @@ static void drain_spill_table(struct bpf_engine *bpf, unsigned bank)
 			return;
 		}
 		for (size_t i = 0; i < count; i++) {
-			const struct station *station = bpf->stations[bpf->spill_keys[i].cpu];
+			const struct bpf_cpu *armed = bpf->cpus[bpf->spill_keys[i].cpu];
 
-			if (station && station->flushed)
+			if (armed && armed->flushed)
 				bank_charge_spill(&bpf->spill_keys[i], &bpf->spill_values[i],
-						  &station->scheme.layout, bpf->context->ledger);
+						  &armed->map.layout, bpf->context->ledger);
 		}
 	}
 }
@@ -87,9 +86,8 @@ static bool flush_all(struct bpf_engine *bpf)
 	bool all = true;
 
 	for (unsigned cpu = 0; cpu < bpf->program.cpu_limit; cpu++) {
-		struct station *station = bpf->stations[cpu];
-		int r = station && !station->flushed ? station_flush(station, flush_request(bpf))
-						     : 0;
+		struct bpf_cpu *armed = bpf->cpus[cpu];
+		int r = armed && !armed->flushed ? bpf_cpu_flush(armed, flush_request(bpf)) : 0;
 
 		if (r < 0) {
 			log_warning("cannot flush CPU %u: %s; its counts will come later", cpu,
@@ -106,17 +104,17 @@ static void drain_all(struct bpf_engine *bpf, unsigned bank, struct cpu_list *de
 	uint64_t spilled = 0;
 
 	for (unsigned cpu = 0; cpu < bpf->program.cpu_limit; cpu++) {
-		struct station *station = bpf->stations[cpu];
+		struct bpf_cpu *armed = bpf->cpus[cpu];
 
-		if (!station || !station->flushed)
+		if (!armed || !armed->flushed)
 			continue;
-		station_drain(station, bank, bpf->context->ledger);
-		spilled += station->state->spilled[bank];
-		station->state->spilled[bank] = 0;
-		if (station->dead)
+		bpf_cpu_drain(armed, bank, bpf->context->ledger);
+		spilled += armed->state->spilled[bank];
+		armed->state->spilled[bank] = 0;
+		if (armed->dead)
 			cpu_list_put(dead, cpu, true);
 		else
-			tree_hold(bpf->context->tree, station->state->flushed_owner);
+			tree_hold(bpf->context->tree, armed->state->flushed_owner);
 	}
 	if (spilled)
 		drain_spill_table(bpf, bank);
@@ -124,8 +122,8 @@ static void drain_all(struct bpf_engine *bpf, unsigned bank, struct cpu_list *de
 	bpf->most_spilled = MAX(bpf->most_spilled, spilled);
 
 	for (unsigned cpu = 0; cpu < bpf->program.cpu_limit; cpu++)
-		if (bpf->stations[cpu])
-			station_settle(bpf->stations[cpu]);
+		if (bpf->cpus[cpu])
+			bpf_cpu_settle(bpf->cpus[cpu]);
 }
 
 /*
@@ -137,7 +135,7 @@ static void collect(struct engine *engine, struct cpu_list *dead)
 	struct bpf_engine *bpf = bpf_engine_of(engine);
 
 	if (!bpf->collecting) {
-		read_news(bpf);
+		read_notifications(bpf);
 		/* Now, so that cgroups that went unannounced have names when they are charged. */
 		cgroup_scan_if_due(&bpf->scanner, NULL);
 		tree_cut(bpf->context->tree);
@@ -149,7 +147,7 @@ static void collect(struct engine *engine, struct cpu_list *dead)
 	if (bpf->collecting)
 		return;
 	/* Again, for the names of cgroups that were made, and ran, in the meantime. */
-	read_news(bpf);
+	read_notifications(bpf);
 	drain_all(bpf, bpf->bank ^ 1, dead);
 }
 
@@ -161,17 +159,16 @@ static int arm(struct engine *engine, unsigned cpu, const struct event_specs *sp
 	if (bpf->collecting)
 		return error_set(error, -EBUSY, "cannot arm CPU %u while a flush keeps failing",
 				 cpu);
-	if (!bpf->stations[cpu])
-		bpf->stations[cpu] = station_new(&bpf->program, cpu);
-	if (!bpf->stations[cpu])
+	if (!bpf->cpus[cpu])
+		bpf->cpus[cpu] = bpf_cpu_new(&bpf->program, cpu);
+	if (!bpf->cpus[cpu])
 		return error_no_memory(error);
-	return station_arm(bpf->stations[cpu], specs, &bpf->context->opener, flush_request(bpf),
-			   error);
+	return bpf_cpu_arm(bpf->cpus[cpu], specs, &bpf->context->opener, flush_request(bpf), error);
 }
 
 static void disarm(struct engine *engine, unsigned cpu)
 {
-	station_free(TAKE(bpf_engine_of(engine)->stations[cpu]));
+	bpf_cpu_free(TAKE(bpf_engine_of(engine)->cpus[cpu]));
 }
 
 static void count_processes(struct engine *engine, bool on)
@@ -202,9 +199,9 @@ static const char *report(struct engine *engine, struct stats *stats)
 		    "The size of each of a CPU's two banks of accounts.");
 	stats_counter(stats, "bpf", "spilled", bpf->spilled,
 		      "Accounts that did not fit in a bank, and went to the slower spill table.");
-	stats_counter(stats, "bpf", "lost_cgroup_news", program_lost_cgroup_news(program),
+	stats_counter(stats, "bpf", "lost_cgroup_news", program_lost_cgroups(program),
 		      "Creations and removals that found the ring full; a scan follows.");
-	stats_counter(stats, "bpf", "lost_other_news", program_lost_other_news(program),
+	stats_counter(stats, "bpf", "lost_other_news", program_lost_others(program),
 		      "Moves and process names that found the ring full.");
 	stats_counter(stats, "bpf", "move_flushes", bpf->move_flushes,
 		      "Flushes of a CPU whose running task had been moved.");
@@ -217,12 +214,12 @@ static void stop(struct engine *engine)
 {
 	struct bpf_engine *bpf = bpf_engine_of(engine);
 
-	for (unsigned cpu = 0; bpf->stations && cpu < bpf->program.cpu_limit; cpu++)
+	for (unsigned cpu = 0; bpf->cpus && cpu < bpf->program.cpu_limit; cpu++)
 		disarm(engine, cpu);
-	sd_event_source_disable_unref(bpf->news_source);
-	news_reader_release(&bpf->news);
+	sd_event_source_disable_unref(bpf->notify_source);
+	notification_reader_release(&bpf->notifications);
 	program_unload(&bpf->program);
-	free(bpf->stations);
+	free(bpf->cpus);
 	free(bpf);
 }
 
@@ -241,11 +238,12 @@ static int start(const struct engine_context *context, struct engine **result, s
 	r = program_load(&bpf->program, context, error);
 	if (r < 0)
 		return r;
-	bpf->stations = calloc(bpf->program.cpu_limit, sizeof(struct station *));
-	r = bpf->stations ? news_reader_init(&bpf->news, context, &bpf->program) : -ENOMEM;
+	bpf->cpus = calloc(bpf->program.cpu_limit, sizeof(struct bpf_cpu *));
+	r = bpf->cpus ? notification_reader_init(&bpf->notifications, context, &bpf->program)
+		      : -ENOMEM;
 	if (r >= 0)
-		r = sd_event_add_io(context->loop, &bpf->news_source, bpf->program.news_fd, EPOLLIN,
-				    on_news, bpf);
+		r = sd_event_add_io(context->loop, &bpf->notify_source, bpf->program.notify_fd,
+				    EPOLLIN, on_notifications, bpf);
 	if (r < 0)
 		return error_set(error, r, "cannot follow the cgroups in %s: %s",
 				 context->root->path, strerror(-r));

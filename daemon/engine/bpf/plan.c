@@ -58,8 +58,8 @@ static int add_source(struct plan *plan, const struct plan *running, enum source
 	return (int)plan->source_count++;
 }
 
-void plan_make(struct plan *plan, struct scheme *scheme, const struct counter_set *set,
-	       const int *kept_from, const struct plan *running, const struct scheme *old,
+void plan_make(struct plan *plan, struct plan_map *map, const struct counter_set *set,
+	       const int *kept_from, const struct plan *running, const struct plan_map *old,
 	       bool reads_runqueue)
 {
 	*plan = (struct plan){ 0 };
@@ -68,34 +68,34 @@ void plan_make(struct plan *plan, struct scheme *scheme, const struct counter_se
 	for (size_t i = 0; i < set->specs->count; i++) {
 		enum source_kind kind;
 
-		scheme->sources[i] = NO_SOURCE;
-		scheme->layout.events[i].word = NO_WORD;
+		map->sources[i] = NO_SOURCE;
+		map->layout.events[i].word = NO_WORD;
 		if (set->fds[i] < 0)
 			continue;
 		kind = kind_of(set->specs, i, reads_runqueue);
 		if (kind == SOURCE_COUNT &&
 		    is_plain(&set->specs->specs[i], PERF_COUNT_SW_CPU_CLOCK))
-			scheme->sources[i] = 0;
+			map->sources[i] = 0;
 		else
-			scheme->sources[i] = add_source(
-				plan, running, kind,
-				kept_from[i] < 0 ? NO_SOURCE : old->sources[kept_from[i]]);
-		scheme->layout.events[i].word = plan->sources[scheme->sources[i]].word;
-		scheme->layout.events[i].timed = kind == SOURCE_TIMED;
+			map->sources[i] = add_source(plan, running, kind,
+						     kept_from[i] < 0 ? NO_SOURCE
+								      : old->sources[kept_from[i]]);
+		map->layout.events[i].word = plan->sources[map->sources[i]].word;
+		map->layout.events[i].timed = kind == SOURCE_TIMED;
 	}
-	scheme->layout.event_count = set->specs->count;
-	scheme->layout.word_count = plan->word_count;
+	map->layout.event_count = set->specs->count;
+	map->layout.word_count = plan->word_count;
 }
 
-void scheme_follow(struct scheme *scheme, const int *kept_from, size_t event_count)
+void plan_map_follow(struct plan_map *map, const int *kept_from, size_t event_count)
 {
-	const struct scheme old = *scheme;
+	const struct plan_map old = *map;
 
 	for (size_t i = 0; i < event_count; i++) {
-		scheme->sources[i] = kept_from[i] < 0 ? NO_SOURCE : old.sources[kept_from[i]];
-		scheme->layout.events[i].word = NO_WORD;
+		map->sources[i] = kept_from[i] < 0 ? NO_SOURCE : old.sources[kept_from[i]];
+		map->layout.events[i].word = NO_WORD;
 		if (kept_from[i] >= 0)
-			scheme->layout.events[i] = old.layout.events[kept_from[i]];
+			map->layout.events[i] = old.layout.events[kept_from[i]];
 	}
-	scheme->layout.event_count = event_count;
+	map->layout.event_count = event_count;
 }

@@ -5,8 +5,8 @@
 #include "counters/counter.h"
 #include "engine/bpf/bank.h"
 
-/* What the daemon remembers of a plan. */
-struct scheme {
+/* Where each event is among the sources of a plan, and in its accounts. */
+struct plan_map {
 	struct layout layout;
 	int sources[EVENTS_MAX]; /* by event, or NO_SOURCE */
 };
@@ -15,15 +15,14 @@ struct scheme {
  * Plans for the counters in `set`. `old` and `running` describe the plan in force, whose handles
  * are left alone; they have no sources if there is none.
  */
-void plan_make(struct plan *plan, struct scheme *scheme, const struct counter_set *set,
-	       const int *kept_from, const struct plan *running, const struct scheme *old,
+void plan_make(struct plan *plan, struct plan_map *map, const struct counter_set *set,
+	       const int *kept_from, const struct plan *running, const struct plan_map *old,
 	       bool reads_runqueue);
 
-/* Whether the scheduler's count of switches can stand for this event, which then needs no counter.
- */
+/* Whether the scheduler's count of switches stands for this event, in place of a counter. */
 bool plan_takes_from_runqueue(const struct event_spec *spec);
 
 bool plan_uses_handle(const struct plan *plan, unsigned handle);
 
-/* Restates an old scheme in terms of the new events, for the accounts that it has yet to fill. */
-void scheme_follow(struct scheme *scheme, const int *kept_from, size_t event_count);
+/* Restates an old map in terms of the new events, for the accounts that it has yet to fill. */
+void plan_map_follow(struct plan_map *map, const int *kept_from, size_t event_count);

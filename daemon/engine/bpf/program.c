@@ -105,7 +105,7 @@ static void size_tables(struct program *program, const struct engine_context *co
 	bpf_map__set_value_size(skeleton->maps.directories,
 				(__u32)(directory_entries * sizeof(__u16)));
 
-	program->fixed_bytes = NEWS_RING_BYTES + sizeof(*skeleton->bss) +
+	program->fixed_bytes = NOTIFY_RING_BYTES + sizeof(*skeleton->bss) +
 			       size_spill_tables(program, context->max_cgroups) +
 			       cpus * (HANDLES_PER_CPU * sizeof(void *) + sizeof(struct cpu_state) +
 				       2 * program->bank_bytes + directory_entries * sizeof(__u16));
@@ -167,7 +167,7 @@ int program_load(struct program *program, const struct engine_context *context, 
 	if (!program->cpus || !program->banks)
 		return explain(error, -errno, "map the tables of");
 	program->counters_fd = bpf_map__fd(skeleton->maps.counters);
-	program->news_fd = bpf_map__fd(skeleton->maps.news);
+	program->notify_fd = bpf_map__fd(skeleton->maps.notifications);
 	program->spill_fds[0] = bpf_map__fd(skeleton->maps.spill0);
 	program->spill_fds[1] = bpf_map__fd(skeleton->maps.spill1);
 	program->reads_runqueue = answers_yes(skeleton->progs.can_read_runqueue);
@@ -197,12 +197,12 @@ int program_flush(const struct program *program, unsigned cpu, struct flush_requ
 	return bpf_prog_test_run_opts(bpf_program__fd(program->skeleton->progs.flush), &run);
 }
 
-uint64_t program_lost_cgroup_news(const struct program *program)
+uint64_t program_lost_cgroups(const struct program *program)
 {
-	return __atomic_load_n(&program->skeleton->bss->lost_cgroup_news, __ATOMIC_RELAXED);
+	return __atomic_load_n(&program->skeleton->bss->lost_cgroups, __ATOMIC_RELAXED);
 }
 
-uint64_t program_lost_other_news(const struct program *program)
+uint64_t program_lost_others(const struct program *program)
 {
-	return __atomic_load_n(&program->skeleton->bss->lost_other_news, __ATOMIC_RELAXED);
+	return __atomic_load_n(&program->skeleton->bss->lost_others, __ATOMIC_RELAXED);
 }

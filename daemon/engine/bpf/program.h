@@ -13,7 +13,7 @@ struct program {
 	struct cpu_state *cpus; /* mapped */
 	char *banks;		/* mapped */
 	size_t bank_bytes;
-	int counters_fd, news_fd, spill_fds[2];
+	int counters_fd, notify_fd, spill_fds[2];
 	bool reads_runqueue;	  /* so that SOURCE_RUNQUEUE works */
 	size_t fixed_bytes;	  /* of kernel memory */
 	size_t spill_entry_bytes; /* more for each entry in use; 0 if that is in `fixed_bytes` */
@@ -33,5 +33,5 @@ static inline void *program_bank(const struct program *program, unsigned cpu, un
 }
 
 /* How many messages found the ring full. */
-uint64_t program_lost_cgroup_news(const struct program *program);
-uint64_t program_lost_other_news(const struct program *program);
+uint64_t program_lost_cgroups(const struct program *program);
+uint64_t program_lost_others(const struct program *program);

@@ -98,7 +98,7 @@ struct flush_request {
  */
 struct account {
 	struct owner owner;
-	__u64 parent; /* the cgroup's, in case the news of its birth was lost */
+	__u64 parent; /* the cgroup's, in case its creation went unannounced */
 	__u64 words[];
 };
 
@@ -115,17 +115,17 @@ struct spill_value {
 	__u64 words[SPILL_WORDS];
 };
 
-enum news_kind {
-	NEWS_CGROUP,  /* made or renamed */
-	NEWS_REMOVAL, /* of a cgroup */
-	NEWS_MOVE,    /* the process `id` moved while it may have been running elsewhere */
-	NEWS_PROCESS, /* the name and parent of the process `id` */
+enum notification_kind {
+	NOTIFY_CGROUP,	/* made or renamed */
+	NOTIFY_REMOVAL, /* of a cgroup */
+	NOTIFY_MOVE,	/* the process `id` moved while it may have been running elsewhere */
+	NOTIFY_PROCESS, /* the name and parent of the process `id` */
 };
 
-#define NEWS_RING_BYTES (1 << 20)
-#define NEWS_NAME_SIZE 4096 /* cgroup names are not held to NAME_MAX */
+#define NOTIFY_RING_BYTES (1 << 20)
+#define NOTIFY_NAME_SIZE 4096 /* cgroup names are not held to NAME_MAX */
 
 /* Followed by a name, for the kinds that have one. */
-struct news {
+struct notification {
 	__u64 kind, id, parent;
 };

@@ -1,7 +1,7 @@
 # The native engine.
 
 daemon_libdaemon_a_SOURCES += \
-	%D%/account.c %D%/account.h \
-	%D%/meter.c %D%/meter.h \
-	%D%/metered.c %D%/metered.h \
-	%D%/native.c
+	%D%/cgroup-counters.c %D%/cgroup-counters.h \
+	%D%/cpu-counters.c %D%/cpu-counters.h \
+	%D%/native.c \
+	%D%/self-count.c %D%/self-count.h

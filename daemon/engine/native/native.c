@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The native engine: the kernel's own counters, one for each event, CPU and cgroup. */
 #include "discovery/watch.h"
-#include "engine/native/metered.h"
+#include "engine/native/cgroup-counters.h"
 #include "engine/stopwatch.h"
 
 struct native_cpu {
@@ -13,7 +13,7 @@ struct native {
 	struct engine engine;
 	const struct engine_context *context;
 	struct cgroup_watch *watch;
-	struct metered metered;
+	struct cgroup_counters cgroups;
 	struct native_cpu cpus[];
 };
 
@@ -26,19 +26,19 @@ static struct native *native_of(struct engine *engine)
 static bool count_system(struct native *native, unsigned number)
 {
 	struct native_cpu *cpu = &native->cpus[number];
-	struct meter *system = &native->metered.system[number];
+	struct cpu_counters *system = &native->cgroups.system[number];
 	struct reading readings[EVENTS_MAX];
 	size_t count = system->set.specs->count;
 	bool dead;
 
 	for (size_t i = 0; i < count; i++)
-		readings[i] = system->accounts[i].fetched;
+		readings[i] = system->events[i].fetched;
 	stopwatch_lap(&cpu->clock);
-	cpu->fetched = meter_fetch(system);
+	cpu->fetched = cpu_counters_fetch(system);
 	dead = stopwatch_has_stopped(&cpu->clock);
 	stopwatch_resume(&cpu->clock);
 	for (size_t i = 0; i < count; i++) {
-		readings[i] = reading_since(system->accounts[i].fetched, readings[i]);
+		readings[i] = reading_since(system->events[i].fetched, readings[i]);
 		if (system->set.fds[i] >= 0 && readings[i].enabled_ns == 0)
 			readings[i].enabled_ns = cpu->clock.lap.counted_ns;
 	}
@@ -51,7 +51,8 @@ static bool count_system(struct native *native, unsigned number)
 static bool fetch_cgroups(struct native *native, unsigned cpu)
 {
 	tree_for_each(node, tree_root(native->context->tree))
-		if (metered_find(node, cpu) && !meter_fetch(metered_find(node, cpu)))
+		if (cgroup_counters_find(node, cpu) &&
+		    !cpu_counters_fetch(cgroup_counters_find(node, cpu)))
 			return false;
 	return true;
 }
@@ -61,16 +62,17 @@ static void charge_cgroups(struct native *native, unsigned cpu)
 	const struct engine_context *context = native->context;
 	struct node *top = tree_root(context->tree);
 
-	meter_enter(&native->metered.system[cpu], NULL);
+	cpu_counters_enter(&native->cgroups.system[cpu], NULL);
 	tree_for_each(node, top)
-		if (metered_find(node, cpu))
-			meter_enter(metered_find(node, cpu),
-				    metered_above(&native->metered, node, cpu));
+		if (cgroup_counters_find(node, cpu))
+			cpu_counters_enter(cgroup_counters_find(node, cpu),
+					   cgroup_counters_above(&native->cgroups, node, cpu));
 	tree_for_each(node, top)
-		if (metered_find(node, cpu))
-			meter_settle(metered_find(node, cpu), context->ledger, cpu, node->id);
-	meter_settle(&native->metered.system[cpu], context->ledger, cpu,
-		     top->id == TOP_CGROUP_ID ? top->id : OWNER_UNKNOWN);
+		if (cgroup_counters_find(node, cpu))
+			cpu_counters_settle(cgroup_counters_find(node, cpu), context->ledger, cpu,
+					    node->id);
+	cpu_counters_settle(&native->cgroups.system[cpu], context->ledger, cpu,
+			    top->id == TOP_CGROUP_ID ? top->id : OWNER_UNKNOWN);
 }
 
 static void native_collect(struct engine *engine, struct cpu_list *dead)
@@ -81,14 +83,14 @@ static void native_collect(struct engine *engine, struct cpu_list *dead)
 	tree_cut(native->context->tree);
 	engine->cut_ns = now_ns(CLOCK_MONOTONIC);
 	/* The system's counters first, so that the interval ends at one time on all CPUs. */
-	for (unsigned cpu = 0; cpu < native->metered.cpu_limit; cpu++)
-		if (native->metered.system[cpu].accounts && !count_system(native, cpu))
+	for (unsigned cpu = 0; cpu < native->cgroups.cpu_limit; cpu++)
+		if (native->cgroups.system[cpu].events && !count_system(native, cpu))
 			cpu_list_put(dead, cpu, true);
-	for (unsigned cpu = 0; cpu < native->metered.cpu_limit; cpu++)
-		if (native->metered.system[cpu].accounts && native->cpus[cpu].fetched &&
+	for (unsigned cpu = 0; cpu < native->cgroups.cpu_limit; cpu++)
+		if (native->cgroups.system[cpu].events && native->cpus[cpu].fetched &&
 		    fetch_cgroups(native, cpu))
 			charge_cgroups(native, cpu);
-	metered_make_room(&native->metered);
+	cgroup_counters_make_room(&native->cgroups);
 }
 
 static int native_arm(struct engine *engine, unsigned cpu, const struct event_specs *specs,
@@ -97,7 +99,8 @@ static int native_arm(struct engine *engine, unsigned cpu, const struct event_sp
 	struct native *native = native_of(engine);
 	const struct engine_context *context = native->context;
 	struct stopwatch *clock = &native->cpus[cpu].clock;
-	int r = meter_update(&native->metered.system[cpu], specs, cpu, -1, &context->opener, error);
+	int r = cpu_counters_update(&native->cgroups.system[cpu], specs, cpu, -1, &context->opener,
+				    error);
 
 	if (r == 0 && clock->fd < 0) {
 		*clock = (struct stopwatch){ .fd = counter_open_clock(&context->opener, cpu,
@@ -106,7 +109,7 @@ static int native_arm(struct engine *engine, unsigned cpu, const struct event_sp
 	}
 	stopwatch_resume(clock);
 	if (r == 0)
-		r = metered_arm(&native->metered, cpu, specs, error);
+		r = cgroup_counters_arm(&native->cgroups, cpu, specs, error);
 	/* The first scan is here: only the events say how many cgroups there is room for. */
 	return r < 0 ? r : cgroup_watch_sync(native->watch, error);
 }
@@ -115,29 +118,29 @@ static void native_disarm(struct engine *engine, unsigned cpu)
 {
 	struct native *native = native_of(engine);
 
-	metered_disarm(&native->metered, cpu);
-	meter_close(&native->metered.system[cpu]);
+	cgroup_counters_disarm(&native->cgroups, cpu);
+	cpu_counters_close(&native->cgroups.system[cpu]);
 	close_at(&native->cpus[cpu].clock.fd);
 }
 
 static const char *native_report(struct engine *engine, struct stats *stats)
 {
 	const struct native *native = native_of(engine);
-	const struct metered *metered = &native->metered;
+	const struct cgroup_counters *cgroups = &native->cgroups;
 	const char *warning;
 
-	stats_gauge(stats, "native", "cgroups", metered->count,
+	stats_gauge(stats, "native", "cgroups", cgroups->count,
 		    "Cgroups that have counters of their own.");
-	stats_gauge(stats, "native", "cgroups_max", metered->most,
+	stats_gauge(stats, "native", "cgroups_max", cgroups->most,
 		    "How many the limit on descriptors allows.");
-	stats_gauge(stats, "native", "descriptors_per_cgroup", metered->descriptors_each,
+	stats_gauge(stats, "native", "descriptors_per_cgroup", cgroups->descriptors_each,
 		    "Descriptors that each of them takes.");
-	stats_gauge(stats, "native", "left_out", metered->left_out,
+	stats_gauge(stats, "native", "left_out", cgroups->left_out,
 		    "Cgroups that are counted with an ancestor for want of descriptors.");
-	stats_counter(stats, "native", "open_failures", metered->refusals,
+	stats_counter(stats, "native", "open_failures", cgroups->open_failures,
 		      "Times that a cgroup's counters could not be opened.");
 	warning = cgroup_watch_report(native->watch, "native", stats);
-	if (metered->left_out > 0)
+	if (cgroups->left_out > 0)
 		return "there are not enough descriptors for every cgroup, so the deeper ones are "
 		       "counted with an ancestor; raise the hard limit on open files, or count "
 		       "fewer events";
@@ -148,14 +151,14 @@ static bool admit(void *userdata, struct node *node)
 {
 	struct native *native = userdata;
 
-	return metered_admit(&native->metered, node);
+	return cgroup_counters_admit(&native->cgroups, node);
 }
 
 static void forget(void *userdata, struct node *node)
 {
 	struct native *native = userdata;
 
-	metered_release(&native->metered, node);
+	cgroup_counters_release(&native->cgroups, node);
 	cgroup_watch_forget(native->watch, node->id);
 }
 
@@ -164,15 +167,15 @@ static void native_stop(struct engine *engine)
 	struct native *native = native_of(engine);
 
 	tree_for_each(node, tree_root(native->context->tree))
-		metered_release(&native->metered, node);
+		cgroup_counters_release(&native->cgroups, node);
 	tree_observe(native->context->tree, NULL);
-	for (unsigned cpu = 0; native->metered.system && cpu < native->metered.cpu_limit; cpu++) {
-		meter_close(&native->metered.system[cpu]);
+	for (unsigned cpu = 0; native->cgroups.system && cpu < native->cgroups.cpu_limit; cpu++) {
+		cpu_counters_close(&native->cgroups.system[cpu]);
 		close_at(&native->cpus[cpu].clock.fd);
 	}
 	cgroup_watch_free(native->watch);
-	free(native->metered.specs);
-	free(native->metered.system);
+	free(native->cgroups.specs);
+	free(native->cgroups.system);
 	free(native);
 }
 
@@ -190,19 +193,19 @@ static int native_start(const struct engine_context *context, struct engine **en
 		return error_no_memory(error);
 	native->engine.ops = &native_engine;
 	native->context = context;
-	native->metered = (struct metered){
+	native->cgroups = (struct cgroup_counters){
 		.context = context,
 		.cpu_limit = cpu_limit,
 		.specs = calloc(cpu_limit, sizeof(struct event_specs *)),
-		.system = calloc(cpu_limit, sizeof(struct meter)),
+		.system = calloc(cpu_limit, sizeof(struct cpu_counters)),
 	};
 	for (unsigned cpu = 0; cpu < cpu_limit; cpu++)
 		native->cpus[cpu].clock.fd = -1;
 
-	r = !native->metered.specs || !native->metered.system
+	r = !native->cgroups.specs || !native->cgroups.system
 		    ? error_no_memory(error)
 		    : cgroup_watch_new(context->loop, context->root, context->tree,
-				       (struct cgroup_informant){ 0 }, &native->watch, error);
+				       (struct cgroup_watch_hook){ 0 }, &native->watch, error);
 	if (r < 0) {
 		native_stop(&native->engine);
 		return r;

@@ -37,11 +37,11 @@ void buffer_unmap(struct buffer *buffer)
 	*buffer = (struct buffer){ 0 };
 }
 
-struct record_cursor buffer_records(const struct buffer *buffer, uint64_t head, uint64_t *spare)
+struct ring_cursor buffer_records(const struct buffer *buffer, uint64_t head, uint64_t *spare)
 {
 	const struct perf_event_mmap_page *control = buffer->control;
 
-	return (struct record_cursor){
+	return (struct ring_cursor){
 		.ring = (const uint64_t *)control + control->data_offset / sizeof(uint64_t),
 		.ring_bytes = control->data_size,
 		.position = control->data_tail,

@@ -31,7 +31,7 @@ static inline uint64_t buffer_head(const struct buffer *buffer)
 }
 
 /* The records that have not been released, up to `head`. */
-struct record_cursor buffer_records(const struct buffer *buffer, uint64_t head, uint64_t *spare);
+struct ring_cursor buffer_records(const struct buffer *buffer, uint64_t head, uint64_t *spare);
 
 /* Lets the kernel overwrite what lies before `position`. */
 static inline void buffer_release(struct buffer *buffer, uint64_t position)

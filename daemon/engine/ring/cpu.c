@@ -140,7 +140,7 @@ void ring_cpu_mark(struct ring_cpu *cpu)
 
 void ring_cpu_take_names(struct ring_cpu *cpu, struct names *names)
 {
-	struct record_cursor cursor =
+	struct ring_cursor cursor =
 		buffer_records(&cpu->names, buffer_head(&cpu->names), cpu->common->spare);
 
 	names_take(names, &cursor);
@@ -149,11 +149,11 @@ void ring_cpu_take_names(struct ring_cpu *cpu, struct names *names)
 
 /* Hands the samples up to the mark to `take`. True if the ring may have been full. */
 static bool read_samples(struct ring_cpu *cpu,
-			 void (*take)(struct slicer *slicer, struct record_cursor *cursor))
+			 void (*take)(struct slicer *slicer, struct ring_cursor *cursor))
 {
-	const struct record_cursor before =
+	const struct ring_cursor before =
 		buffer_records(&cpu->samples, cpu->samples_mark, cpu->common->spare);
-	struct record_cursor cursor = before;
+	struct ring_cursor cursor = before;
 
 	take(&cpu->slicer, &cursor);
 	buffer_release(&cpu->samples, cursor.position);
@@ -183,12 +183,12 @@ void ring_cpu_cut(struct ring_cpu *cpu)
 /* Returns the cgroup that the first of them saw, or OWNER_UNKNOWN if there are none. */
 static uint64_t take_probes(struct ring_cpu *cpu, uint64_t head)
 {
-	struct record_cursor cursor = buffer_records(&cpu->probes, head, cpu->common->spare);
+	struct ring_cursor cursor = buffer_records(&cpu->probes, head, cpu->common->spare);
 	uint64_t first = OWNER_UNKNOWN, seen;
 	struct ring_record record;
 
-	while (record_next(&cursor, &record)) {
-		if (!record_as_probe(&record, &seen))
+	while (ring_record_next(&cursor, &record)) {
+		if (!ring_record_as_probe(&record, &seen))
 			continue;
 		cpu->common->probes++;
 		first = first ?: seen;
@@ -239,8 +239,7 @@ bool ring_cpu_settle(struct ring_cpu *cpu, enum patience patience)
 	if (cpu->probing && !crowded)
 		owner = take_probes(cpu, cpu->probes_mark);
 	settled = owner != OWNER_UNKNOWN || slicer_is_settled(&cpu->slicer);
-	/* One that has been dead all along has nothing to settle; one that died since gets no
-	 * probe. */
+	/* One that was dead all along has nothing to settle; one that died since gets no probe. */
 	if (cpu->clock.lap.counted_ns == 0 || (!settled && patience != PATIENCE_FRESH))
 		cpu->dead = stopwatch_has_stopped(&cpu->clock);
 

@@ -18,7 +18,7 @@ struct ring_common {
 	struct sample_totals totals;
 	uint64_t probes;     /* samples that a probe took */
 	uint64_t blind_cuts; /* cuts that ended with no owner found */
-	uint64_t spare[RECORD_WORDS_MAX];
+	uint64_t spare[RING_RECORD_WORDS_MAX];
 };
 
 struct ring_cpu;

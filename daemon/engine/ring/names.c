@@ -18,16 +18,16 @@ static void note(struct names *names, uint64_t id, const char *path)
 		names->lost++;
 }
 
-void names_take(struct names *names, struct record_cursor *cursor)
+void names_take(struct names *names, struct ring_cursor *cursor)
 {
 	struct ring_record record;
 	const char *path;
 	uint64_t number;
 
-	while (record_next(cursor, &record))
-		if (record_as_name(&record, &number, &path))
+	while (ring_record_next(cursor, &record))
+		if (ring_record_as_name(&record, &number, &path))
 			note(names, number, path);
-		else if (record_as_loss(&record, &number))
+		else if (ring_record_as_loss(&record, &number))
 			names->lost += number;
 }
 

@@ -23,7 +23,7 @@ struct names {
 };
 
 /* Notes the records of one CPU. */
-void names_take(struct names *names, struct record_cursor *cursor);
+void names_take(struct names *names, struct ring_cursor *cursor);
 
 /* After all CPUs, since a cgroup and its parent may have been made on different ones. */
 void names_enter(struct names *names);

@@ -3,7 +3,7 @@
 
 #define WORD sizeof(uint64_t)
 
-bool record_next(struct record_cursor *cursor, struct ring_record *record)
+bool ring_record_next(struct ring_cursor *cursor, struct ring_record *record)
 {
 	uint64_t offset = cursor->position & (cursor->ring_bytes - 1);
 	uint64_t left = cursor->end - cursor->position, before_wrap = cursor->ring_bytes - offset;
@@ -15,7 +15,7 @@ bool record_next(struct record_cursor *cursor, struct ring_record *record)
 	memcpy(&header, start, sizeof(header));
 	if (header.size < WORD || header.size % WORD || header.size > left ||
 	    left > cursor->ring_bytes) {
-		*record = (struct ring_record){ RECORD_MALFORMED, cursor->position, start, 0 };
+		*record = (struct ring_record){ RING_RECORD_MALFORMED, cursor->position, start, 0 };
 		cursor->position = cursor->end;
 		return true;
 	}
@@ -55,8 +55,8 @@ const struct group_value *group_reading_find(const struct group_reading *reading
 	return NULL;
 }
 
-bool record_as_switch(const struct ring_record *record, const struct group_reading **reading,
-		      uint64_t *cgroup_id)
+bool ring_record_as_switch(const struct ring_record *record, const struct group_reading **reading,
+			   uint64_t *cgroup_id)
 {
 	if (record->type != PERF_RECORD_SAMPLE || record->word_count == 0)
 		return false;
@@ -65,7 +65,7 @@ bool record_as_switch(const struct ring_record *record, const struct group_readi
 	return *reading != NULL;
 }
 
-bool record_as_probe(const struct ring_record *record, uint64_t *cgroup_id)
+bool ring_record_as_probe(const struct ring_record *record, uint64_t *cgroup_id)
 {
 	if (record->type != PERF_RECORD_SAMPLE || record->word_count != 1)
 		return false;
@@ -73,7 +73,7 @@ bool record_as_probe(const struct ring_record *record, uint64_t *cgroup_id)
 	return true;
 }
 
-bool record_as_loss(const struct ring_record *record, uint64_t *lost)
+bool ring_record_as_loss(const struct ring_record *record, uint64_t *lost)
 {
 	if (record->type != PERF_RECORD_LOST || record->word_count != 2)
 		return false;
@@ -81,7 +81,7 @@ bool record_as_loss(const struct ring_record *record, uint64_t *lost)
 	return true;
 }
 
-bool record_as_name(const struct ring_record *record, uint64_t *cgroup_id, const char **path)
+bool ring_record_as_name(const struct ring_record *record, uint64_t *cgroup_id, const char **path)
 {
 	if (record->type != PERF_RECORD_CGROUP || record->word_count < 2)
 		return false;

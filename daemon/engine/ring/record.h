@@ -7,14 +7,15 @@
 #include "common/util.h"
 
 /* A record's size is 16 bits. */
-#define RECORD_WORDS_MAX (65536 / sizeof(uint64_t))
+#define RING_RECORD_WORDS_MAX (65536 / sizeof(uint64_t))
 
 /* The records from `position` up to `end`. Positions count bytes, and never wrap. */
-struct record_cursor {
+struct ring_cursor {
 	const uint64_t *ring;
 	uint64_t ring_bytes; /* a power of two */
 	uint64_t position, end;
-	uint64_t *spare; /* RECORD_WORDS_MAX words, where a record that wraps is put together */
+	uint64_t
+		*spare; /* RING_RECORD_WORDS_MAX words, where a record that wraps is put together */
 };
 
 /* Good until the cursor moves again. */
@@ -26,10 +27,10 @@ struct ring_record {
 };
 
 /* Not a type of the kernel's. It stands for all that is left after a header of impossible size. */
-#define RECORD_MALFORMED 0
+#define RING_RECORD_MALFORMED 0
 
 /* False at the end. */
-bool record_next(struct record_cursor *cursor, struct ring_record *record);
+bool ring_record_next(struct ring_cursor *cursor, struct ring_record *record);
 
 struct group_value {
 	uint64_t count, id;
@@ -50,8 +51,8 @@ const struct group_value *group_reading_find(const struct group_reading *reading
 					     size_t likely);
 
 /* Each of these returns false for a record of another type, or of the wrong shape. */
-bool record_as_switch(const struct ring_record *record, const struct group_reading **reading,
-		      uint64_t *cgroup_id);
-bool record_as_probe(const struct ring_record *record, uint64_t *cgroup_id);
-bool record_as_loss(const struct ring_record *record, uint64_t *lost);
-bool record_as_name(const struct ring_record *record, uint64_t *cgroup_id, const char **path);
+bool ring_record_as_switch(const struct ring_record *record, const struct group_reading **reading,
+			   uint64_t *cgroup_id);
+bool ring_record_as_probe(const struct ring_record *record, uint64_t *cgroup_id);
+bool ring_record_as_loss(const struct ring_record *record, uint64_t *lost);
+bool ring_record_as_name(const struct ring_record *record, uint64_t *cgroup_id, const char **path);

@@ -168,7 +168,7 @@ static int follow_cgroups(struct ring *ring, struct error *error)
 {
 	const struct engine_context *context = ring->common.context;
 	int r = cgroup_watch_new(context->loop, context->root, context->tree,
-				 (struct cgroup_informant){ take_names, ring }, &ring->watch,
+				 (struct cgroup_watch_hook){ take_names, ring }, &ring->watch,
 				 error);
 
 	if (r < 0)

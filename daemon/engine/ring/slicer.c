@@ -207,7 +207,7 @@ static void charge_to_cut(struct slicer *slicer, struct group *group, uint64_t o
 }
 
 /* The first switch after the cut names the owner also for groups that were not there to see it. */
-static void bear_observer(struct slicer *slicer, uint64_t owner)
+static void charge_open_groups(struct slicer *slicer, uint64_t owner)
 {
 	for (size_t i = 0; i < slicer->group_count; i++)
 		if (slicer->groups[i].open)
@@ -220,12 +220,12 @@ static void take_record(struct slicer *slicer, const struct ring_record *record)
 	const struct group_reading *sample;
 	uint64_t owner, lost;
 
-	if (record_as_switch(record, &sample, &owner)) {
+	if (ring_record_as_switch(record, &sample, &owner)) {
 		take_sample(slicer, sample, owner, record->position);
 		if (slicer->cutting && record->position >= slicer->cut_position)
-			bear_observer(slicer, owner);
+			charge_open_groups(slicer, owner);
 		totals->samples += !slicer->keeping;
-	} else if (record_as_loss(record, &lost)) {
+	} else if (ring_record_as_loss(record, &lost)) {
 		slicer->loss_position = MAX(slicer->loss_position, record->position + 1);
 		totals->loss_records += !slicer->keeping;
 		totals->lost += slicer->keeping ? 0 : lost;
@@ -234,15 +234,15 @@ static void take_record(struct slicer *slicer, const struct ring_record *record)
 	}
 }
 
-void slicer_take(struct slicer *slicer, struct record_cursor *cursor)
+void slicer_take(struct slicer *slicer, struct ring_cursor *cursor)
 {
 	struct ring_record record;
 
-	while (record_next(cursor, &record))
+	while (ring_record_next(cursor, &record))
 		take_record(slicer, &record);
 }
 
-bool slicer_note_fill(struct slicer *slicer, const struct record_cursor *before, uint64_t head)
+bool slicer_note_fill(struct slicer *slicer, const struct ring_cursor *before, uint64_t head)
 {
 	if (head - before->position + ROOM_NEEDED <= before->ring_bytes)
 		return false;
@@ -281,14 +281,14 @@ bool slicer_is_settled(const struct slicer *slicer)
 	return true;
 }
 
-void slicer_look(struct slicer *slicer, struct record_cursor *cursor)
+void slicer_look(struct slicer *slicer, struct ring_cursor *cursor)
 {
-	struct record_cursor ahead = *cursor;
+	struct ring_cursor ahead = *cursor;
 	struct ring_record record;
 
 	if (slicer->keeping)
 		ahead.position = slicer->looked_to;
-	while (!slicer_is_settled(slicer) && record_next(&ahead, &record)) {
+	while (!slicer_is_settled(slicer) && ring_record_next(&ahead, &record)) {
 		take_record(slicer, &record);
 		if (!slicer->keeping)
 			cursor->position = ahead.position;
@@ -322,7 +322,7 @@ static void settle_group(struct slicer *slicer, struct group *group, struct read
 
 void slicer_end_cut(struct slicer *slicer, uint64_t owner, struct reading readings[EVENTS_MAX])
 {
-	bear_observer(slicer, owner);
+	charge_open_groups(slicer, owner);
 	memset(readings, 0, slicer->event_count * sizeof(struct reading));
 	for (size_t i = 0; i < slicer->group_count; i++)
 		settle_group(slicer, &slicer->groups[i], readings);

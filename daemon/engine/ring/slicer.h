@@ -75,14 +75,14 @@ struct slicer {
 };
 
 /* Charges all the records, and leaves the cursor at its end. Not while cutting. */
-void slicer_take(struct slicer *slicer, struct record_cursor *cursor);
+void slicer_take(struct slicer *slicer, struct ring_cursor *cursor);
 
 /*
  * The kernel tells of a loss only with the next record, which may be long in coming. So after each
  * release, say where the unread records had begun and where the head is. True if it may have been
  * full.
  */
-bool slicer_note_fill(struct slicer *slicer, const struct record_cursor *before, uint64_t head);
+bool slicer_note_fill(struct slicer *slicer, const struct ring_cursor *before, uint64_t head);
 
 /* Sets a group's `cut` marks. Without a reading, it is cut at its last sample. */
 void group_set_cut(struct group *group, const struct group_reading *reading);
@@ -94,7 +94,7 @@ void slicer_begin_cut(struct slicer *slicer, uint64_t head);
  * Charges what the records hold from before the cut. The cursor starts at the first record that has
  * not been released, and is left at the first that must not be.
  */
-void slicer_look(struct slicer *slicer, struct record_cursor *cursor);
+void slicer_look(struct slicer *slicer, struct ring_cursor *cursor);
 
 /* Whether all that lies before the cut has been charged. */
 bool slicer_is_settled(const struct slicer *slicer);

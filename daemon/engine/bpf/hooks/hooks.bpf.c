@@ -134,7 +134,7 @@ int BPF_PROG(on_move, struct cgroup *target, const char *path, struct task_struc
 	struct task_struct *current = current_task();
 	__u32 cpu_number = bpf_get_smp_processor_id();
 	struct cpu_state *cpu = state_of(cpu_number);
-	struct news message = { .kind = NEWS_MOVE, .id = task->tgid };
+	struct notification message = { .kind = NOTIFY_MOVE, .id = task->tgid };
 
 	if (!cpu || !is_ours(target))
 		return 0;
@@ -149,14 +149,14 @@ int BPF_PROG(on_move, struct cgroup *target, const char *path, struct task_struc
 	remember_cgroup(task->pid, id_of(target, true));
 	if (task->pid != BPF_CORE_READ(current, pid) ||
 	    (all_threads && task->signal->nr_threads > 1))
-		send(&message, sizeof(message), true, &lost_other_news);
+		send(&message, sizeof(message), true, &lost_others);
 	return 0;
 }
 
 /* One is enough: the kernel holds a global lock around its cgroup tracepoints. */
 static struct {
-	struct news news;
-	char name[NEWS_NAME_SIZE];
+	struct notification header;
+	char name[NOTIFY_NAME_SIZE];
 } announcement;
 
 /* By parent and name, because the tracepoint's path is cut at 1,024 bytes. */
@@ -166,14 +166,14 @@ static __always_inline int announce(struct cgroup *cgroup)
 
 	if (!is_ours(cgroup))
 		return 0;
-	announcement.news =
-		(struct news){ NEWS_CGROUP, cgroup->kn->id, parent_id_of(cgroup, true) };
-	size = bpf_probe_read_kernel_str(announcement.name, NEWS_NAME_SIZE,
+	announcement.header =
+		(struct notification){ NOTIFY_CGROUP, cgroup->kn->id, parent_id_of(cgroup, true) };
+	size = bpf_probe_read_kernel_str(announcement.name, NOTIFY_NAME_SIZE,
 					 BPF_CORE_READ(cgroup, kn, name));
-	if (size <= NEWS_NAME_SIZE)
-		send(&announcement, sizeof(struct news) + size, false, &lost_cgroup_news);
+	if (size <= NOTIFY_NAME_SIZE)
+		send(&announcement, sizeof(struct notification) + size, false, &lost_cgroups);
 	else
-		__sync_fetch_and_add(&lost_cgroup_news, 1);
+		__sync_fetch_and_add(&lost_cgroups, 1);
 	return 0;
 }
 
@@ -192,9 +192,9 @@ int BPF_PROG(on_rename, struct cgroup *cgroup)
 SEC("tp_btf/cgroup_rmdir")
 int BPF_PROG(on_rmdir, struct cgroup *cgroup)
 {
-	struct news message = { .kind = NEWS_REMOVAL, .id = cgroup->kn->id };
+	struct notification message = { .kind = NOTIFY_REMOVAL, .id = cgroup->kn->id };
 
 	if (is_ours(cgroup))
-		send(&message, sizeof(message), false, &lost_cgroup_news);
+		send(&message, sizeof(message), false, &lost_cgroups);
 	return 0;
 }

@@ -78,10 +78,11 @@ static __always_inline void notify_process(struct task_struct *task, __u64 proce
 {
 	struct task_struct *leader = BPF_CORE_READ(task, group_leader);
 	struct {
-		struct news news;
+		struct notification header;
 		char name[16];
-	} message = { .news = { NEWS_PROCESS, process, BPF_CORE_READ(leader, real_parent, tgid) } };
+	} message = { .header = { NOTIFY_PROCESS, process,
+				  BPF_CORE_READ(leader, real_parent, tgid) } };
 
 	BPF_CORE_READ_STR_INTO(&message.name, leader, comm);
-	send(&message, sizeof(message), false, &lost_other_news);
+	send(&message, sizeof(message), false, &lost_others);
 }

@@ -17,7 +17,7 @@ const volatile __u32 hierarchy; /* 0 is cgroup v2 */
 const volatile __u32 bank_bytes;
 const volatile __u32 directory_mask;
 
-__u64 lost_cgroup_news, lost_other_news;
+__u64 lost_cgroups, lost_others;
 
 /* The loader sets the sizes. */
 struct {
@@ -56,19 +56,21 @@ struct spill_table {
 
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
-	__uint(max_entries, NEWS_RING_BYTES);
-} news SEC(".maps");
+	__uint(max_entries, NOTIFY_RING_BYTES);
+} notifications SEC(".maps");
 
 static __always_inline struct cpu_state *state_of(__u32 cpu_number)
 {
 	return bpf_map_lookup_elem(&cpus, &cpu_number);
 }
 
-/* The daemon reads the news at each tick, and is woken before that only if it matters. */
+/* The daemon reads these at each tick, and is woken before that only if it matters. */
 static __always_inline void send(void *message, __u64 size, bool urgent, __u64 *lost)
 {
-	bool wake = urgent || bpf_ringbuf_query(&news, BPF_RB_AVAIL_DATA) > NEWS_RING_BYTES / 8;
+	bool wake = urgent ||
+		    bpf_ringbuf_query(&notifications, BPF_RB_AVAIL_DATA) > NOTIFY_RING_BYTES / 8;
 
-	if (bpf_ringbuf_output(&news, message, size, wake ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP))
+	if (bpf_ringbuf_output(&notifications, message, size,
+			       wake ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP))
 		__sync_fetch_and_add(lost, 1);
 }

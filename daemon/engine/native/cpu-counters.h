@@ -3,30 +3,32 @@
 #pragma once
 
 #include "engine/engine.h"
-#include "engine/native/account.h"
+#include "engine/native/self-count.h"
 
 /* Start from zeros. */
-struct meter {
+struct cpu_counters {
 	struct counter_set set;
-	struct account *accounts; /* by event; NULL while it is closed */
+	struct self_count *events; /* by event; NULL while it is closed */
 	uint64_t off_pmu; /* a bit for each pinned event that had lost the PMU when fetched */
-	uint64_t time_ns; /* how long the cgroup ran, by the last meter_enter() */
+	uint64_t time_ns; /* how long the cgroup ran, by the last cpu_counters_enter() */
 	uint64_t owed_ns; /* the children's time that has not been deducted yet */
 };
 
 /* Opens it, or changes its events. `cgroup_fd` is -1 for the system. A failure changes nothing. */
-int meter_update(struct meter *meter, const struct event_specs *specs, unsigned cpu, int cgroup_fd,
-		 const struct opener *opener, struct error *error);
-void meter_close(struct meter *meter);
+int cpu_counters_update(struct cpu_counters *counters, const struct event_specs *specs,
+			unsigned cpu, int cgroup_fd, const struct opener *opener,
+			struct error *error);
+void cpu_counters_close(struct cpu_counters *counters);
 
 /* Before it is closed: what its children counted ahead of it is now for `parent` to deduct. */
-void meter_bequeath(const struct meter *meter, struct meter *parent);
+void cpu_counters_pass_on_debts(const struct cpu_counters *counters, struct cpu_counters *parent);
 
 /* Reads the counters. False if one of them failed, other than for having lost the PMU. */
-bool meter_fetch(struct meter *meter);
+bool cpu_counters_fetch(struct cpu_counters *counters);
 
 /* Claims from `parent`, which may be NULL, what the counters had advanced by when fetched. */
-void meter_enter(struct meter *meter, struct meter *parent);
+void cpu_counters_enter(struct cpu_counters *counters, struct cpu_counters *parent);
 
 /* Charges `owner` with what is left after all children have been entered. */
-void meter_settle(struct meter *meter, struct ledger *ledger, unsigned cpu, uint64_t owner);
+void cpu_counters_settle(struct cpu_counters *counters, struct ledger *ledger, unsigned cpu,
+			 uint64_t owner);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "engine/native/account.h"
+#include "engine/native/self-count.h"
 
 /* A parent and a child are multiplexed apart, so only their estimates can be subtracted. */
 static uint64_t estimate(const struct reading *reading)
@@ -21,31 +21,31 @@ static uint64_t fraction(uint64_t amount, uint64_t part, uint64_t whole)
 	return part >= whole ? amount : (uint64_t)((unsigned __int128)amount * part / whole);
 }
 
-void account_enter(struct account *account, struct account *parent)
+void self_count_enter(struct self_count *self, struct self_count *parent)
 {
-	account->step = reading_since(account->fetched, account->last);
-	account->last = account->fetched;
+	self->step = reading_since(self->fetched, self->last);
+	self->last = self->fetched;
 	if (!parent)
 		return;
-	if (is_blind(&account->step))
-		parent->blind_ns += account->step.enabled_ns;
+	if (is_blind(&self->step))
+		parent->blind_ns += self->step.enabled_ns;
 	else
-		parent->owed = count_add(parent->owed, estimate(&account->step));
+		parent->owed = count_add(parent->owed, estimate(&self->step));
 }
 
-struct reading account_settle(struct account *account, uint64_t own_ns)
+struct reading self_count_settle(struct self_count *self, uint64_t own_ns)
 {
-	struct reading step = account->step;
+	struct reading step = self->step;
 	uint64_t value = estimate(&step);
 
 	/* Children that were not measured are taken to have counted at the same rate. */
-	if (account->blind_ns > 0)
-		value -= fraction(value, account->blind_ns, step.enabled_ns);
-	value = pay_off(value, &account->owed);
+	if (self->blind_ns > 0)
+		value -= fraction(value, self->blind_ns, step.enabled_ns);
+	value = pay_off(value, &self->owed);
 	if (is_blind(&step))
-		account->owed = 0;
-	account->step = (struct reading){ 0 };
-	account->blind_ns = 0;
+		self->owed = 0;
+	self->step = (struct reading){ 0 };
+	self->blind_ns = 0;
 
 	return (struct reading){
 		.count = fraction(value, step.running_ns, step.enabled_ns),

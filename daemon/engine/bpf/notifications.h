@@ -4,7 +4,7 @@
 
 #include "engine/bpf/program.h"
 
-struct news_reader {
+struct notification_reader {
 	const struct engine_context *context;
 	const struct program *program;
 	struct ring_buffer *ring;
@@ -13,9 +13,9 @@ struct news_reader {
 	struct cpu_list stale; /* CPUs running a task that has moved; the caller clears them */
 };
 
-int news_reader_init(struct news_reader *reader, const struct engine_context *context,
-		     const struct program *program);
-void news_reader_release(struct news_reader *reader);
+int notification_reader_init(struct notification_reader *reader,
+			     const struct engine_context *context, const struct program *program);
+void notification_reader_release(struct notification_reader *reader);
 
 /* Reads what is there, and no more than one ring's worth however fast it is refilled. */
-void news_read(struct news_reader *reader);
+void notifications_read(struct notification_reader *reader);

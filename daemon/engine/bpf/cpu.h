@@ -5,16 +5,16 @@
 #include "engine/bpf/plan.h"
 #include "engine/bpf/program.h"
 
-struct station {
+struct bpf_cpu {
 	const struct program *program;
-	unsigned cpu;
+	unsigned number;
 	struct cpu_state *state;
 
 	int clock_fd;
 	struct counter_set counters;
 	struct plan plan;
-	struct scheme scheme, next_scheme;
-	bool replanned; /* the next flush adopts `next_scheme` */
+	struct plan_map map, next_map;
+	bool replanned; /* the next flush adopts `next_map` */
 
 	bool flushed, dead; /* in the collection under way */
 	struct system_reading counted[SOURCES_MAX];
@@ -25,20 +25,20 @@ struct station {
 	int64_t lead_before_ns, lead_after_ns, opening_lead_ns;
 };
 
-struct station *station_new(const struct program *program, unsigned cpu);
+struct bpf_cpu *bpf_cpu_new(const struct program *program, unsigned number);
 
 /* Stops the hooks on its CPU. */
-void station_free(struct station *station);
+void bpf_cpu_free(struct bpf_cpu *cpu);
 
 /* A CPU that counts already goes on with its old plan until it is next flushed. */
-int station_arm(struct station *station, const struct event_specs *specs,
-		const struct opener *opener, struct flush_request request, struct error *error);
+int bpf_cpu_arm(struct bpf_cpu *cpu, const struct event_specs *specs, const struct opener *opener,
+		struct flush_request request, struct error *error);
 
 /* Closes the open slice and turns to the request's bank. A CPU that is offline is left `dead`. */
-int station_flush(struct station *station, struct flush_request request);
+int bpf_cpu_flush(struct bpf_cpu *cpu, struct flush_request request);
 
 /* After a flush: enters the system's counts and those of the bank that was left. */
-void station_drain(struct station *station, unsigned bank, struct ledger *ledger);
+void bpf_cpu_drain(struct bpf_cpu *cpu, unsigned bank, struct ledger *ledger);
 
 /* After that, and after its spills, which are laid out by the old plan too. */
-void station_settle(struct station *station);
+void bpf_cpu_settle(struct bpf_cpu *cpu);

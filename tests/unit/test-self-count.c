@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 #include "../support/unit.h"
-#include "engine/native/account.h"
+#include "engine/native/self-count.h"
 
-static struct account parent, child;
+static struct self_count parent, child;
 
-static void enter(struct account *account, struct account *above, struct reading reading)
+static void enter(struct self_count *self, struct self_count *above, struct reading reading)
 {
-	account->fetched = reading;
-	account_enter(account, above);
+	self->fetched = reading;
+	self_count_enter(self, above);
 }
 
 static void assert_reading(struct reading reading, uint64_t count, uint64_t enabled_ns,
@@ -28,8 +28,8 @@ START_TEST(a_child_that_runs_between_the_reads_is_counted_once)
 		enter(&parent, NULL, (struct reading){ own + below, ns, ns });
 		below += ns < 1000 ? random_below(100) : 0;
 		enter(&child, &parent, (struct reading){ below, ns, ns });
-		own_charged += account_settle(&parent, 1).count;
-		below_charged += account_settle(&child, 1).count;
+		own_charged += self_count_settle(&parent, 1).count;
+		below_charged += self_count_settle(&child, 1).count;
 		ck_assert_uint_le(own_charged, own);
 	}
 	ck_assert_uint_eq(own_charged, own);
@@ -41,8 +41,8 @@ START_TEST(counters_that_are_multiplexed_apart_are_subtracted_as_estimates)
 {
 	enter(&parent, NULL, (struct reading){ 250, 1000, 250 });
 	enter(&child, &parent, (struct reading){ 450, 600, 450 });
-	assert_reading(account_settle(&parent, 400), 100, 400, 100);
-	assert_reading(account_settle(&child, 600), 450, 600, 450);
+	assert_reading(self_count_settle(&parent, 400), 100, 400, 100);
+	assert_reading(self_count_settle(&child, 600), 450, 600, 450);
 }
 END_TEST
 
@@ -50,8 +50,8 @@ START_TEST(a_parent_is_not_charged_for_a_child_that_was_not_measured)
 {
 	enter(&parent, NULL, (struct reading){ 2000, 1000, 1000 });
 	enter(&child, &parent, (struct reading){ 0, 600, 0 });
-	assert_reading(account_settle(&parent, 400), 800, 400, 400);
-	assert_reading(account_settle(&child, 600), 0, 600, 0);
+	assert_reading(self_count_settle(&parent, 400), 800, 400, 400);
+	assert_reading(self_count_settle(&child, 600), 0, 600, 0);
 }
 END_TEST
 
@@ -59,9 +59,9 @@ START_TEST(a_parent_that_was_not_measured_owes_nothing_later)
 {
 	enter(&parent, NULL, (struct reading){ 0, 1000, 0 });
 	enter(&child, &parent, (struct reading){ 600, 600, 600 });
-	assert_reading(account_settle(&parent, 400), 0, 400, 0);
+	assert_reading(self_count_settle(&parent, 400), 0, 400, 0);
 	enter(&parent, NULL, (struct reading){ 50, 1100, 100 });
-	assert_reading(account_settle(&parent, 100), 50, 100, 100);
+	assert_reading(self_count_settle(&parent, 100), 50, 100, 100);
 }
 END_TEST
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The kernel's counter for a cgroup includes its descendants. An account finds the cgroup's own
+ * The kernel's counter for a cgroup includes its descendants. This finds the cgroup's own
  * share, for one event on one CPU. No I/O.
  *
  * Read parents before children. A child that runs between the two reads is then ahead of its
@@ -11,19 +11,19 @@
 #include "model/amount.h"
 
 /* Start from zeros. */
-struct account {
+struct self_count {
 	struct reading fetched; /* the counter, as last read */
-	struct reading last;	/* the same, when the account was last entered */
+	struct reading last;	/* the same, when it was last entered */
 	struct reading step;	/* what it had advanced by then */
 	uint64_t owed;		/* the children's counts that have not been deducted yet */
 	uint64_t blind_ns;	/* the children's time in which their counters never ran */
 };
 
 /* Enters what has been fetched, and claims it from `parent`, which may be NULL. */
-void account_enter(struct account *account, struct account *parent);
+void self_count_enter(struct self_count *self, struct self_count *parent);
 
 /* The cgroup's own share of the step, given the time that its own tasks ran. */
-struct reading account_settle(struct account *account, uint64_t own_ns);
+struct reading self_count_settle(struct self_count *self, uint64_t own_ns);
 
 /* What is left of `amount` after paying as much of `*owed` as it covers. */
 static inline uint64_t pay_off(uint64_t amount, uint64_t *owed)
