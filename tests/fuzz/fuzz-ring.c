@@ -68,7 +68,7 @@ static void read_names(struct ring_cursor cursor)
 	/* One watch for all inputs, since closing an inotify instance takes milliseconds. */
 	if (!watch && (sd_event_new(&loop) < 0 ||
 		       cgroup_watch_new(loop, &root, tree_new(root.id, 8),
-					(struct cgroup_informant){ 0 }, &watch, NULL) < 0))
+					(struct cgroup_watch_hook){ 0 }, &watch, NULL) < 0))
 		abort();
 	names.watch = watch;
 	names_take(&names, &cursor);

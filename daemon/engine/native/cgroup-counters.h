@@ -17,8 +17,7 @@ struct cgroup_counters {
 	size_t count, most; /* of cgroups with counters */
 	size_t descriptors_each;
 	size_t left_out; /* for want of descriptors, by the last cgroup_counters_make_room() */
-	uint64_t open_failures; /* failures to open a cgroup's counters, other than that it was gone
-				 */
+	uint64_t open_failures; /* of cgroups that still existed */
 };
 
 /* NULL unless the cgroup has counters on that CPU. */
