@@ -44,7 +44,7 @@ int number_parse_range(const char *text, uint64_t least, uint64_t most, uint64_t
 {
 	uint64_t value;
 
-	if (number_parse(text, 10, &value) < 0 || value < least || value > most)
+	if (number_parse(text, 10, &value) != 0 || value < least || value > most)
 		return error_set(error, -EINVAL,
 				 "expected a whole number from %" PRIu64 " to %" PRIu64, least,
 				 most);
