@@ -3,15 +3,6 @@
 
 #include "base/log.h"
 
-int cpus_online(const struct cpu_list *allowed, struct cpu_list *online, struct error *error)
-{
-	int r = cpu_list_read(CPUS_ONLINE_PATH, online, error);
-
-	if (r >= 0)
-		cpu_list_intersect(online, allowed);
-	return r;
-}
-
 static void disarm(struct armed_cpus *cpus, unsigned cpu, uint64_t covered_ns)
 {
 	cpus->engine->ops->disarm(cpus->engine, cpu);

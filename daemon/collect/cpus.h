@@ -2,9 +2,8 @@
 /* Keeps the engine armed on every CPU that is online and allowed. */
 #pragma once
 
+#include "counters/probe.h"
 #include "engine/engine.h"
-
-#define CPUS_ONLINE_PATH "/sys/devices/system/cpu/online"
 
 struct armed_cpus {
 	struct engine *engine;
@@ -15,9 +14,6 @@ struct armed_cpus {
 	uint64_t reopened;
 	uint64_t gap_ns; /* the most time that CPUs can have run without counters */
 };
-
-/* The allowed CPUs that are online now. */
-int cpus_online(const struct cpu_list *allowed, struct cpu_list *online, struct error *error);
 
 /* Arms the first time, when any failure is the engine's. */
 int armed_cpus_start(struct armed_cpus *cpus, struct engine *engine, const struct cpu_list *allowed,

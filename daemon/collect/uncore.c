@@ -40,10 +40,9 @@ static int open_one(struct uncore *uncore, const struct uncore *old, struct unco
 
 	if (!GROW(uncore->counters, uncore->capacity, uncore->count + 1))
 		return error_no_memory(error);
-	counter.fd = stays ? -1 : opener->open(opener->userdata, &request);
+	counter.fd = stays ? -1 : counter_ask(opener, &request, error);
 	if (!stays && counter.fd < 0)
-		return error_set(error, -EIO, "cannot open %s on CPU %u: %s",
-				 counter.spec->event.name, counter.cpu, strerror(-counter.fd));
+		return -EIO;
 	uncore->counters[uncore->count++] = counter;
 	return 0;
 }

@@ -21,7 +21,7 @@ static int try_clock(unsigned cpu, const struct opener *opener, struct trials *t
 {
 	struct event_part part = { .attr = { .type = PERF_TYPE_SOFTWARE } };
 	struct event_spec clock = { .software = true, .parts = &part, .part_count = 1 };
-	int fd = counter_open_clock(opener, cpu, NULL);
+	int fd = counter_ask_own(opener, COUNTER_CLOCK, cpu, 0, NULL);
 
 	if (fd >= 0) {
 		trials->fds[trials->count++] = fd;

@@ -4,39 +4,12 @@
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 
-#include "counters/ring-attr.h"
-
-static int build_attr(const struct counter_request *request, struct perf_event_attr *attr)
-{
-	switch (request->role) {
-	case COUNTER_EVENT:
-		*attr = request->spec->parts[request->part].attr;
-		/* Only a group's leader can be pinned. */
-		attr->pinned &= request->group_fd < 0;
-		attr->disabled = request->argument == COUNTER_DISABLED;
-		/* No exec enables a CPU's event, but Arm then checks that the whole group fits. */
-		attr->enable_on_exec = attr->disabled;
-		break;
-	case COUNTER_CLOCK:
-		*attr = (struct perf_event_attr){
-			.type = PERF_TYPE_SOFTWARE,
-			.config = PERF_COUNT_SW_CPU_CLOCK,
-		};
-		break;
-	default:
-		return ring_attr_build(request, attr);
-	}
-	attr->size = sizeof(*attr);
-	attr->read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-	return 0;
-}
-
 int counter_open(const struct counter_request *request)
 {
 	unsigned long flags =
 		PERF_FLAG_FD_CLOEXEC | (request->cgroup_fd >= 0 ? PERF_FLAG_PID_CGROUP : 0);
 	struct perf_event_attr attr;
-	long fd = build_attr(request, &attr);
+	long fd = counter_attr_build(request, &attr);
 
 	if (fd < 0)
 		return (int)fd;
@@ -45,20 +18,40 @@ int counter_open(const struct counter_request *request)
 	return fd < 0 ? -errno : (int)fd;
 }
 
-int counter_open_clock(const struct opener *opener, unsigned cpu, struct error *error)
+static const char *cure_for(int failure, enum counter_role role)
 {
-	struct counter_request request = {
-		.role = COUNTER_CLOCK,
-		.cpu = cpu,
-		.group_fd = -1,
-		.cgroup_fd = -1,
-	};
-	int fd = opener->open(opener->userdata, &request);
+	if (failure == -EACCES || failure == -EPERM)
+		return " (needs CAP_PERFMON, or CAP_SYS_ADMIN if kernel.perf_event_paranoid is 3)";
+	if (role == COUNTER_RING_LEADER && (failure == -ENOENT || failure == -EINVAL))
+		return " (needs Linux 5.13 with CONFIG_CGROUP_PERF; the native engine does not)";
+	if (role == COUNTER_RING_EVENT && failure == -EINVAL)
+		return " (it cannot follow cgroup-switches; leave it out, or use another engine)";
+	return failure == -EMFILE ? " (raise the limit on open files)" : "";
+}
+
+int counter_ask(const struct opener *opener, const struct counter_request *request,
+		struct error *error)
+{
+	int fd = opener->open(opener->userdata, request);
+	const char *name = request->spec			  ? request->spec->event.name
+			   : request->role == COUNTER_RING_LEADER ? "cgroup-switches"
+			   : request->role == COUNTER_RING_NAMES  ? "the feed of new cgroups"
+								  : "cpu-clock";
 
 	if (fd < 0)
-		return error_set(error, fd, "cannot open cpu-clock on CPU %u: %s", cpu,
-				 strerror(-fd));
+		return error_set(error, fd, "cannot open %s on CPU %u: %s%s", name, request->cpu,
+				 strerror(-fd), cure_for(fd, request->role));
 	return fd;
+}
+
+int counter_ask_own(const struct opener *opener, enum counter_role role, unsigned cpu,
+		    uint32_t argument, struct error *error)
+{
+	struct counter_request request = {
+		.role = role, .cpu = cpu, .group_fd = -1, .cgroup_fd = -1, .argument = argument
+	};
+
+	return counter_ask(opener, &request, error);
 }
 
 int counter_read(int fd, struct reading *reading)
@@ -139,10 +132,9 @@ static int open_group(struct counter_set *set, size_t leader, struct counter_req
 		request.spec = &set->specs->specs[i];
 		request.part = (size_t)part;
 		request.argument = braced && request.group_fd < 0 ? COUNTER_DISABLED : 0;
-		fd = opener->open(opener->userdata, &request);
+		fd = counter_ask(opener, &request, error);
 		if (fd < 0)
-			return error_set(error, fd, "cannot open %s on CPU %u: %s",
-					 request.spec->event.name, request.cpu, strerror(-fd));
+			return fd;
 		set->fds[i] = fd;
 		if (request.group_fd < 0)
 			request.group_fd = fd;

@@ -6,18 +6,25 @@
 #include "model/amount.h"
 
 enum counter_role {
-	COUNTER_EVENT, /* a configured event; read() gives a struct reading */
-	COUNTER_CLOCK, /* cpu-clock, likewise */
-	/* The ring engine's: see ring-attr.h. */
-	COUNTER_RING_LEADER,
-	COUNTER_RING_PROBE,
-	COUNTER_RING_EVENT,
-	COUNTER_RING_NAMES,
+	COUNTER_EVENT,	     /* a configured event; read() gives a struct reading */
+	COUNTER_CLOCK,	     /* cpu-clock, likewise */
+	COUNTER_RING_LEADER, /* cgroup-switches, disabled; samples its group and the old cgroup */
+	COUNTER_RING_PROBE,  /* a timer that samples the cgroup, once its period is shortened */
+	COUNTER_RING_EVENT,  /* a configured event, behind such a leader */
+	COUNTER_RING_NAMES,  /* reports the id and the path of each new cgroup */
 	COUNTER_ROLES,
 };
 
 /* The `argument` of a COUNTER_EVENT that is to count only once it is enabled. */
 #define COUNTER_DISABLED 1
+
+/* That of the ring's own events is the number of bytes that wake their reader, and these. */
+#define RING_PINNED (UINT32_C(1) << 31)
+#define RING_EXCLUSIVE (UINT32_C(1) << 30)
+#define RING_WATERMARK_MAX (RING_EXCLUSIVE - 1)
+
+/* The probe's period while it is not wanted. */
+#define RING_PROBE_NEVER_NS (UINT64_C(1) << 60)
 
 struct counter_request {
 	enum counter_role role;
@@ -38,11 +45,19 @@ struct opener {
 #define group_for_each(i, list, first) \
 	for (size_t i = (first); i < (list)->count && (list)->specs[i].leader == (first); i++)
 
+/* -EINVAL for a request that no engine would make. */
+int counter_attr_build(const struct counter_request *request, struct perf_event_attr *attr);
+
 /* Opens it in this process. */
 int counter_open(const struct counter_request *request);
 
-/* Asks the opener for a CPU's cpu-clock. */
-int counter_open_clock(const struct opener *opener, unsigned cpu, struct error *error);
+/* Asks the opener for a counter, and on failure says what to do. */
+int counter_ask(const struct opener *opener, const struct counter_request *request,
+		struct error *error);
+
+/* The same for a role that has no event, group or cgroup. */
+int counter_ask_own(const struct opener *opener, enum counter_role role, unsigned cpu,
+		    uint32_t argument, struct error *error);
 
 /* -EBUSY for a pinned event that is off the PMU. */
 int counter_read(int fd, struct reading *reading);

@@ -2,40 +2,45 @@
 #include "counters/probe.h"
 
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
+
+#include "counters/counter.h"
 
 #define COUNTERS_MAX 32
 #define TURN_WAIT_MS 50 /* for a group to get its turn among those of other programs */
 
+int cpus_online(const struct cpu_list *allowed, struct cpu_list *online, struct error *error)
+{
+	int r = cpu_list_read("/sys/devices/system/cpu/online", online, error);
+
+	if (r >= 0)
+		cpu_list_intersect(online, allowed);
+	return r;
+}
+
 int probe_cpus(const char *setting, struct cpu_list *cpus, struct error *error)
 {
 	struct cpu_list chosen;
-	int r = cpu_list_read("/sys/devices/system/cpu/online", cpus, error);
+	int r;
 
-	if (r < 0 || !setting)
-		return r;
-	r = cpu_list_parse(setting, &chosen, error);
-	if (r < 0)
-		return r;
-	cpu_list_intersect(cpus, &chosen);
-	if (cpu_list_count(cpus) == 0)
+	memset(&chosen, 0xff, sizeof(chosen));
+	r = setting ? cpu_list_parse(setting, &chosen, error) : 0;
+	if (r >= 0)
+		r = cpus_online(&chosen, cpus, error);
+	if (r >= 0 && setting && cpu_list_count(cpus) == 0)
 		return error_set(error, -EINVAL, "none of the CPUs \"%s\" is online", setting);
-	return 0;
+	return r;
 }
 
 static int open_counter(struct perf_event_attr attr, unsigned cpu, int leader)
 {
-	long fd;
+	const struct event_spec spec = { .parts = &(struct event_part){ .attr = attr } };
 
-	attr.size = sizeof(attr);
-	attr.disabled = leader < 0;
-	/*
-	 * No exec enables a CPU's event, but without this Arm leaves the leader out of its count.
-	 */
-	attr.enable_on_exec = attr.disabled;
-	attr.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING;
-	fd = syscall(SYS_perf_event_open, &attr, -1, cpu, leader, PERF_FLAG_FD_CLOEXEC);
-	return fd < 0 ? -errno : (int)fd;
+	return counter_open(
+		&(struct counter_request){ .spec = &spec,
+					   .cpu = cpu,
+					   .group_fd = leader,
+					   .cgroup_fd = -1,
+					   .argument = leader < 0 ? COUNTER_DISABLED : 0 });
 }
 
 static int try_counter(struct perf_event_attr attr, unsigned cpu)
@@ -68,23 +73,17 @@ int probe_software_event(unsigned config, unsigned cpu)
 			   cpu);
 }
 
-static uint64_t running_ns(int fd)
-{
-	uint64_t values[2];
-
-	return read(fd, values, sizeof(values)) == sizeof(values) ? values[1] : 0;
-}
-
 /* The kernel accepts any group that would fit an empty PMU. Only running it tells more. */
 static bool gets_to_run(int leader)
 {
-	uint64_t before_ns = running_ns(leader);
+	struct reading before = { 0 }, now;
 	bool ran = false;
 
+	counter_read(leader, &before);
 	ioctl(leader, PERF_EVENT_IOC_ENABLE, 0);
 	for (int waited_ms = 0; !ran && waited_ms < TURN_WAIT_MS; waited_ms++) {
 		usleep(1000);
-		ran = running_ns(leader) > before_ns;
+		ran = counter_read(leader, &now) == 0 && now.running_ns > before.running_ns;
 	}
 	ioctl(leader, PERF_EVENT_IOC_DISABLE, 0);
 	return ran;

@@ -4,6 +4,9 @@
 
 #include "events/spec.h"
 
+/* The allowed CPUs that are online now. */
+int cpus_online(const struct cpu_list *allowed, struct cpu_list *online, struct error *error);
+
 /* The online CPUs that the `cpus` setting, which may be NULL, lets us touch. */
 int probe_cpus(const char *setting, struct cpu_list *cpus, struct error *error);
 

@@ -10,7 +10,7 @@ struct cgroup_scanner {
 	const struct cgroup_root *root;
 	struct tree *tree;
 	/* Optional. Gets each cgroup before its children are listed; `fd` is as for a visitor. */
-	void (*found)(void *userdata, int fd, const struct node *node);
+	void (*found)(void *userdata, int fd, struct node *node);
 	void *userdata;
 
 	uint64_t ended_ns, cost_ns; /* of the last scan */

@@ -14,7 +14,7 @@
 struct subscription {
 	uint64_t id;
 	int wd;
-	UT_hash_handle by_id, by_wd;
+	UT_hash_handle hh;
 };
 
 struct cgroup_watch {
@@ -24,7 +24,7 @@ struct cgroup_watch {
 	struct cgroup_watch_hook hook;
 	int fd; /* a negative errno if the user has no inotify instance left */
 	sd_event_source *source;
-	struct subscription *by_id, *by_wd;
+	struct subscription *by_wd;
 
 	uint64_t *expected;
 	size_t expected_count, expected_capacity;
@@ -33,71 +33,49 @@ struct cgroup_watch {
 	uint64_t overflows;
 };
 
-static struct subscription *find_subscription(const struct cgroup_watch *watch, uint64_t id)
+/* Through the descriptor, because the path may be too long, or another cgroup's by now. */
+static int subscribe(struct cgroup_watch *watch, int directory, struct node *node)
 {
-	struct subscription *subscription;
+	auto_free struct subscription *subscription = NULL;
+	char path[sizeof("/proc/self/fd/2147483647")];
 
-	HASH_FIND(by_id, watch->by_id, &id, sizeof(id), subscription);
-	return subscription;
-}
-
-static int remember(struct cgroup_watch *watch, uint64_t id, int wd)
-{
-	auto_free struct subscription *subscription = calloc(1, sizeof(*subscription));
-
+	if (watch->fd < 0 || node->watch)
+		return MIN(watch->fd, 0);
+	subscription = calloc(1, sizeof(*subscription));
 	if (!subscription)
 		return -ENOMEM;
-	subscription->id = id;
-	subscription->wd = wd;
-	HASH_ADD(by_id, watch->by_id, id, sizeof(id), subscription);
-	if (!subscription->by_id.tbl)
-		return -ENOMEM;
-	HASH_ADD(by_wd, watch->by_wd, wd, sizeof(wd), subscription);
-	if (!subscription->by_wd.tbl) {
-		HASH_DELETE(by_id, watch->by_id, subscription);
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", directory);
+	subscription->id = node->id;
+	subscription->wd = inotify_add_watch(watch->fd, path, WATCHED);
+	if (subscription->wd < 0)
+		return -errno;
+	HASH_ADD_INT(watch->by_wd, wd, subscription);
+	if (!subscription->hh.tbl) {
+		inotify_rm_watch(watch->fd, subscription->wd);
 		return -ENOMEM;
 	}
-	subscription = NULL;
+	node->watch = TAKE(subscription)->wd;
 	return 0;
 }
 
-/* Through the descriptor, because the path may be too long, or another cgroup's by now. */
-static int subscribe(struct cgroup_watch *watch, int directory, uint64_t id)
+void cgroup_watch_forget(struct cgroup_watch *watch, struct node *node)
 {
-	char path[sizeof("/proc/self/fd/2147483647")];
-	int wd, r;
+	struct subscription *subscription;
 
-	if (watch->fd < 0)
-		return watch->fd;
-	if (find_subscription(watch, id))
-		return 0;
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", directory);
-	wd = inotify_add_watch(watch->fd, path, WATCHED);
-	if (wd < 0)
-		return -errno;
-	r = remember(watch, id, wd);
-	if (r < 0)
-		inotify_rm_watch(watch->fd, wd);
-	return r;
-}
-
-void cgroup_watch_forget(struct cgroup_watch *watch, uint64_t id)
-{
-	struct subscription *subscription = find_subscription(watch, id);
-
+	HASH_FIND_INT(watch->by_wd, &node->watch, subscription);
 	if (!subscription)
 		return;
-	inotify_rm_watch(watch->fd, subscription->wd);
-	HASH_DELETE(by_id, watch->by_id, subscription);
-	HASH_DELETE(by_wd, watch->by_wd, subscription);
+	inotify_rm_watch(watch->fd, node->watch);
+	node->watch = 0;
+	HASH_DEL(watch->by_wd, subscription);
 	free(subscription);
 }
 
 /* For the scanner, which lists the children only afterwards, so that none slips through. */
-static void on_found(void *userdata, int fd, const struct node *node)
+static void on_found(void *userdata, int fd, struct node *node)
 {
 	struct cgroup_watch *watch = userdata;
-	int r = fd < 0 ? fd : subscribe(watch, fd, node->id);
+	int r = fd < 0 ? fd : subscribe(watch, fd, node);
 
 	/* A whole scan begins with the root, and comes to each unwatched directory again. */
 	if (!node->parent || (r < 0 && fd != -ENOENT))
@@ -141,7 +119,8 @@ void cgroup_watch_find_renames(struct cgroup_watch *watch, const struct node *pa
 static void adopt(struct cgroup_watch *watch, int fd, uint64_t id, const struct node *parent,
 		  const char *name)
 {
-	bool known = find_subscription(watch, id);
+	const struct node *node = tree_find(watch->tree, id);
+	bool known = node && node->watch;
 
 	cgroup_scan_visit(&watch->scanner, fd, id, parent->id, name, 0);
 	if (!known && cgroup_walk(watch->root, fd, cgroup_scan_visit, &watch->scanner) < 0)
@@ -178,7 +157,7 @@ static void handle(struct cgroup_watch *watch, const struct inotify_event *event
 		watch->overflows++;
 		tree_request_scan(watch->tree);
 	}
-	HASH_FIND(by_wd, watch->by_wd, &event->wd, sizeof(event->wd), subscription);
+	HASH_FIND_INT(watch->by_wd, &event->wd, subscription);
 	parent = subscription ? tree_find(watch->tree, subscription->id) : NULL;
 	if (parent && !parent->removed && (event->mask & IN_ISDIR) && event->len > 0)
 		reconcile(watch, parent, event->name, event->mask & IN_DELETE);
@@ -241,7 +220,7 @@ static void confirm_expected(struct cgroup_watch *watch)
 		const struct node *node = tree_find(watch->tree, watch->expected[i]);
 		auto_free char *name = NULL;
 
-		if (!node || node->removed || find_subscription(watch, node->id))
+		if (!node || node->removed || node->watch)
 			continue;
 		/* A copy, since finding that it was renamed frees the node's own. */
 		name = strdup(node->name);
@@ -265,7 +244,7 @@ int cgroup_watch_sync(struct cgroup_watch *watch, struct error *error)
 const char *cgroup_watch_report(const struct cgroup_watch *watch, const char *section,
 				struct stats *stats)
 {
-	stats_gauge(stats, section, "watches", HASH_CNT(by_id, watch->by_id),
+	stats_gauge(stats, section, "watches", HASH_COUNT(watch->by_wd),
 		    "Cgroup directories that inotify watches.");
 	stats_counter(stats, section, "watch_overflows", watch->overflows,
 		      "Times that inotify's queue overflowed, and the tree was walked instead.");
@@ -318,11 +297,10 @@ void cgroup_watch_free(struct cgroup_watch *watch)
 		return;
 	sd_event_source_disable_unref(watch->source);
 	close_at(&watch->fd);
-	HASH_CLEAR(by_wd, watch->by_wd);
-	subscription = watch->by_id;
-	HASH_CLEAR(by_id, watch->by_id);
+	subscription = watch->by_wd;
+	HASH_CLEAR(hh, watch->by_wd);
 	for (; subscription; subscription = next) {
-		next = subscription->by_id.next;
+		next = subscription->hh.next;
 		free(subscription);
 	}
 	free(watch->expected);

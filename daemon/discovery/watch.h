@@ -33,16 +33,14 @@ DEFINE_CLEANUP(struct cgroup_watch *, cgroup_watch_free)
  */
 int cgroup_watch_sync(struct cgroup_watch *watch, struct error *error);
 
-/*
- * The caller has added this cgroup to the tree. The next sync finds out whether it is still there.
- */
+/* The caller has added this cgroup. The next sync finds out whether it is still there. */
 void cgroup_watch_expect(struct cgroup_watch *watch, uint64_t id);
 
 /* Gives the children of `parent` the names that they have now, ahead of the events that say so. */
 void cgroup_watch_find_renames(struct cgroup_watch *watch, const struct node *parent);
 
 /* For tree_observer.forget. The kernel keeps the watch of a removed cgroup until told. */
-void cgroup_watch_forget(struct cgroup_watch *watch, uint64_t id);
+void cgroup_watch_forget(struct cgroup_watch *watch, struct node *node);
 
 /* Adds stats to `section`, a literal. Returns a literal warning, or NULL. */
 const char *cgroup_watch_report(const struct cgroup_watch *watch, const char *section,

@@ -8,8 +8,6 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
-#define TOP_ID 1
-
 /* libcgroup cannot see perf_event on version 2, so that mount comes from the mount table. */
 static char *find_v2_mount(void)
 {
@@ -91,8 +89,8 @@ static const char *why_no_perf_event(const struct cgroup_root *root, struct cont
 		return "the perf_event controller is on cgroup v1, and does not follow this v2 "
 		       "tree; set cgroup_root to its mount, or boot with cgroup_no_v1=perf_event";
 	if (controllers.any_on_v1 ||
-	    lists_a_controller(root->fd, root->id == TOP_ID ? "cgroup.subtree_control"
-							    : "cgroup.controllers"))
+	    lists_a_controller(root->fd, root->id == TOP_CGROUP_ID ? "cgroup.subtree_control"
+								   : "cgroup.controllers"))
 		return NULL;
 	return "the perf_event controller follows a v2 tree only once some controller is enabled "
 	       "in it; write +pids to cgroup.subtree_control, from the top of the tree down";
@@ -107,7 +105,7 @@ static int find_global_path(struct cgroup_root *root, dev_t device)
 	if (!above)
 		return -ENOMEM;
 	while (stat(above, &status) == 0 && status.st_dev == device) {
-		if (status.st_ino == TOP_ID) {
+		if (status.st_ino == TOP_CGROUP_ID) {
 			root->global_path = strdup(root->path + strlen(above));
 			return root->global_path ? 0 : -ENOMEM;
 		}

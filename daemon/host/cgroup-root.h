@@ -4,6 +4,8 @@
 
 #include "common/error.h"
 
+#define TOP_CGROUP_ID 1 /* in every hierarchy */
+
 /* Opens a cgroup's child, its parent ("..") or its list of tasks: a descriptor, or an errno. */
 struct cgroup_opener {
 	int (*open)(void *userdata, int directory, const char *name);
@@ -14,12 +16,10 @@ struct cgroup_opener {
 struct cgroup_root {
 	char *path;
 	int fd;
-	uint64_t id;	    /* 1 if it is the top of its hierarchy */
+	uint64_t id;
 	unsigned version;   /* 1 or 2 */
 	unsigned hierarchy; /* the kernel's number for it; 0 on version 2 */
-	/*
-	 * Its path from the top of the hierarchy ("" for the top); NULL if a namespace hides that.
-	 */
+	/* From the top of the hierarchy, whose own is ""; NULL if a namespace hides it. */
 	char *global_path;
 	/* NULL if the perf_event controller follows this tree; otherwise why not, and the cure. */
 	const char *no_perf_event;

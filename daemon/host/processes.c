@@ -137,9 +137,7 @@ static int compare_processes(const void *left, const void *right)
 	return a->pid != b->pid ? a->pid - b->pid : strcmp(a->cgroup, b->cgroup);
 }
 
-/*
- * A process is met twice if it moves, or if its threads are spread. The first path in order wins.
- */
+/* A process is met twice if it moves, or its threads are spread. The first path in order wins. */
 static void sort_and_merge(struct process_table *table)
 {
 	size_t kept = 0;

@@ -53,7 +53,7 @@ bool tracking_admit(struct tree *tree, struct node *node)
 	return true;
 }
 
-static int shallowest_first(const void *a, const void *b)
+int tree_shallowest_first(const void *a, const void *b)
 {
 	const struct node *x = *(struct node *const *)a, *y = *(struct node *const *)b;
 
@@ -75,7 +75,7 @@ void tracking_admit_waiting(struct tree *tree)
 	tree_for_each(node, tree->root)
 		if (!node->slot && !node->removed)
 			waiting[count++] = node;
-	qsort(waiting, count, sizeof(struct node *), shallowest_first);
+	qsort(waiting, count, sizeof(struct node *), tree_shallowest_first);
 	for (size_t i = 0; i < count; i++)
 		tree->folds_changed |= tracking_admit(tree, waiting[i]);
 }

@@ -16,7 +16,7 @@
 /* How many cgroups are known, folded, beyond those that can be tracked. */
 #define TREE_FOLDED_MAX 131072
 
-/* Read-only outside this folder, but for `userdata`. */
+/* Read-only outside this folder, but for `userdata` and `watch`. */
 struct node {
 	UT_hash_handle by_id; /* next to all else that a charge reads */
 	uint64_t id;
@@ -27,6 +27,7 @@ struct node {
 	size_t path_length;
 	bool removed;	/* from the kernel; it stays here until its last counts are handed over */
 	void *userdata; /* the engine's */
+	int watch;	/* inotify's descriptor for it, or 0 */
 
 	uint32_t folded, folded_told;
 	uint64_t removed_cut, held_cut, seen_scan;
@@ -93,6 +94,9 @@ bool tree_wants_scan(const struct tree *tree);
  */
 void tree_cut(struct tree *tree);
 void tree_hold(struct tree *tree, uint64_t id);
+
+/* For qsort() on pointers to nodes: by depth, then by age. */
+int tree_shallowest_first(const void *a, const void *b);
 
 /* The slot of the node, or of its nearest tracked ancestor. */
 uint32_t tree_slot(const struct node *node);

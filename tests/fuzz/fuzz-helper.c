@@ -3,7 +3,7 @@
 #include <assert.h>
 
 #include "../support/fuzz.h"
-#include "counters/ring-attr.h"
+#include "counters/counter.h"
 #include "helper/protocol.h"
 
 static const struct event_specs *allowed_events(void)
@@ -25,7 +25,7 @@ static void check_counter(const struct counter_request *counter, const struct cp
 	assert(!counter->spec ||
 	       (counter->spec >= specs->specs && counter->spec < specs->specs + specs->count &&
 		counter->part < counter->spec->part_count));
-	if (counter->role <= COUNTER_CLOCK || ring_attr_build(counter, &attr) < 0)
+	if (counter->role == COUNTER_EVENT || counter_attr_build(counter, &attr) < 0)
 		return;
 	assert(attr.type == PERF_TYPE_SOFTWARE && !attr.inherit && !attr.mmap && !attr.comm &&
 	       !attr.task);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "../support/unit.h"
-#include "counters/ring-attr.h"
+#include "counters/counter.h"
 #include "engine/ring/record.h"
 
 #define RING_WORDS 32
@@ -93,15 +93,14 @@ START_TEST(no_argument_makes_the_helper_sample_more)
 	struct counter_request request = {
 		.role = _i, .group_fd = -1, .cgroup_fd = -1, .argument = UINT32_MAX
 	};
-	bool own =
-		_i == COUNTER_RING_LEADER || _i == COUNTER_RING_PROBE || _i == COUNTER_RING_NAMES;
+	bool own = _i != COUNTER_EVENT && _i != COUNTER_RING_EVENT && _i < COUNTER_ROLES;
 	struct perf_event_attr attr = { 0 };
 
-	ck_assert_int_eq(ring_attr_build(&request, &attr), own ? 0 : -EINVAL);
+	ck_assert_int_eq(counter_attr_build(&request, &attr), own ? 0 : -EINVAL);
 	ck_assert_uint_eq(attr.sample_type & ~(PERF_SAMPLE_READ | PERF_SAMPLE_CGROUP), 0);
 	ck_assert(!attr.mmap && !attr.comm && !attr.task && !attr.ksymbol && !attr.context_switch);
 	request.cgroup_fd = 3;
-	ck_assert_int_eq(ring_attr_build(&request, &attr), -EINVAL);
+	ck_assert_int_eq(counter_attr_build(&request, &attr), -EINVAL);
 }
 END_TEST
 

@@ -199,9 +199,9 @@ static const char *report(struct engine *engine, struct stats *stats)
 		    "The size of each of a CPU's two banks of accounts.");
 	stats_counter(stats, "bpf", "spilled", bpf->spilled,
 		      "Accounts that did not fit in a bank, and went to the slower spill table.");
-	stats_counter(stats, "bpf", "lost_cgroup_news", program_lost_cgroups(program),
+	stats_counter(stats, "bpf", "lost_cgroup_news", *program->lost_cgroups,
 		      "Creations and removals that found the ring full; a scan follows.");
-	stats_counter(stats, "bpf", "lost_other_news", program_lost_others(program),
+	stats_counter(stats, "bpf", "lost_other_news", *program->lost_others,
 		      "Moves and process names that found the ring full.");
 	stats_counter(stats, "bpf", "move_flushes", bpf->move_flushes,
 		      "Flushes of a CPU whose running task had been moved.");

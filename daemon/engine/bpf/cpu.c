@@ -154,7 +154,7 @@ int bpf_cpu_arm(struct bpf_cpu *cpu, const struct event_specs *specs, const stru
 		return error_set(error, -EBUSY, "CPU %u has not taken up its last events",
 				 cpu->number);
 	if (!counting)
-		cpu->clock_fd = counter_open_clock(opener, cpu->number, error);
+		cpu->clock_fd = counter_ask_own(opener, COUNTER_CLOCK, cpu->number, 0, error);
 	if (cpu->clock_fd < 0)
 		return cpu->clock_fd;
 	r = counter_set_update(&cpu->counters, specs, cpu->number, -1, &filtered, kept_from, error);
@@ -239,10 +239,7 @@ static struct reading system_count(const struct bpf_cpu *cpu, size_t event, uint
 		reading.count = now->cut_at - before->cut_at;
 	if (cpu->plan.sources[source].kind != SOURCE_TIMED)
 		return (struct reading){ reading.count, time_ns, now->failed ? 0 : time_ns };
-	/*
-	 * A pinned group that has lost the PMU stays off, times and all, until it is enabled
-	 * again.
-	 */
+	/* A pinned group that has lost the PMU stays off, times and all, until enabled again. */
 	if (has_failed(cpu, cpu->map.sources[leader]))
 		reading.enabled_ns = time_ns;
 	if (now->failed && event == leader)

@@ -35,7 +35,7 @@ static int take_message(void *userdata, void *data, size_t size)
 
 void notifications_read(struct notification_reader *reader)
 {
-	uint64_t lost = program_lost_cgroups(reader->program);
+	uint64_t lost = *reader->program->lost_cgroups;
 
 	reader->bytes_read = 0;
 	ring_buffer__consume(reader->ring);

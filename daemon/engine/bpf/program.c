@@ -166,6 +166,8 @@ int program_load(struct program *program, const struct engine_context *context, 
 	program->banks = map_array(skeleton->maps.banks);
 	if (!program->cpus || !program->banks)
 		return explain(error, -errno, "map the tables of");
+	program->lost_cgroups = &skeleton->bss->lost_cgroups;
+	program->lost_others = &skeleton->bss->lost_others;
 	program->counters_fd = bpf_map__fd(skeleton->maps.counters);
 	program->notify_fd = bpf_map__fd(skeleton->maps.notifications);
 	program->spill_fds[0] = bpf_map__fd(skeleton->maps.spill0);
@@ -195,14 +197,4 @@ int program_flush(const struct program *program, unsigned cpu, struct flush_requ
 	};
 
 	return bpf_prog_test_run_opts(bpf_program__fd(program->skeleton->progs.flush), &run);
-}
-
-uint64_t program_lost_cgroups(const struct program *program)
-{
-	return __atomic_load_n(&program->skeleton->bss->lost_cgroups, __ATOMIC_RELAXED);
-}
-
-uint64_t program_lost_others(const struct program *program)
-{
-	return __atomic_load_n(&program->skeleton->bss->lost_others, __ATOMIC_RELAXED);
 }

@@ -13,6 +13,7 @@ struct program {
 	struct cpu_state *cpus; /* mapped */
 	char *banks;		/* mapped */
 	size_t bank_bytes;
+	const volatile __u64 *lost_cgroups, *lost_others; /* notifications that found no room */
 	int counters_fd, notify_fd, spill_fds[2];
 	bool reads_runqueue;	  /* so that SOURCE_RUNQUEUE works */
 	size_t fixed_bytes;	  /* of kernel memory */
@@ -31,7 +32,3 @@ static inline void *program_bank(const struct program *program, unsigned cpu, un
 {
 	return program->banks + (2 * (size_t)cpu + bank) * program->bank_bytes;
 }
-
-/* How many messages found the ring full. */
-uint64_t program_lost_cgroups(const struct program *program);
-uint64_t program_lost_others(const struct program *program);

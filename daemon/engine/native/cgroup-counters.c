@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "counters/budget.h"
+#include "counters/probe.h"
 #include "discovery/scan.h"
 
 struct cpu_counters *cgroup_counters_find(const struct node *node, unsigned cpu)
@@ -53,9 +54,11 @@ static int open_counters(struct cgroup_counters *cgroups, struct node *node, uns
 		cgroups->count++;
 	}
 	for (unsigned cpu = first; r == 0 && cpu < end; cpu++) {
-		if (cgroups->specs[cpu])
-			r = cpu_counters_update(&by_cpu[cpu], cgroups->specs[cpu], cpu, fd,
-						&context->opener, error);
+		const struct event_specs *specs = cgroups->system[cpu].set.specs;
+
+		if (specs)
+			r = cpu_counters_update(&by_cpu[cpu], specs, cpu, fd, &context->opener,
+						error);
 		/* The CPU has gone offline, which the next tick will find. */
 		if (r == -ENODEV) {
 			cpu_counters_close(&by_cpu[cpu]);
@@ -110,15 +113,6 @@ static void give_up(struct cgroup_counters *cgroups, struct node *top)
 	}
 }
 
-static int deepest_first(const void *a, const void *b)
-{
-	const struct node *x = *(struct node *const *)a, *y = *(struct node *const *)b;
-
-	if (x->depth != y->depth)
-		return x->depth > y->depth ? -1 : 1;
-	return (x->id < y->id) - (x->id > y->id);
-}
-
 /* Gives up cgroups that are deeper than `depth`, until no more than `most` have counters. */
 static void shed(struct cgroup_counters *cgroups, size_t most, unsigned depth)
 {
@@ -133,9 +127,9 @@ static void shed(struct cgroup_counters *cgroups, size_t most, unsigned depth)
 	tree_for_each(node, tree_root(cgroups->context->tree))
 		if (node->userdata && node->depth > depth)
 			nodes[count++] = node;
-	qsort(nodes, count, sizeof(struct node *), deepest_first);
-	for (size_t i = 0; i < count && cgroups->count > most; i++)
-		give_up(cgroups, nodes[i]);
+	qsort(nodes, count, sizeof(struct node *), tree_shallowest_first);
+	while (count > 0 && cgroups->count > most)
+		give_up(cgroups, nodes[--count]);
 }
 
 /* The cgroups that have no counters. */
@@ -179,8 +173,8 @@ static void plan(struct cgroup_counters *cgroups, unsigned armed, const struct e
 	uint64_t budget = descriptor_budget(descriptor_limit(), 0, 0, true).counters;
 	size_t each = 0;
 
-	if (cpu_list_read("/sys/devices/system/cpu/online", &online, NULL) == 0)
-		cpu_list_intersect(&cpus, &online);
+	if (cpus_online(&cpus, &online, NULL) == 0)
+		cpus = online;
 	cpu_list_put(&cpus, armed, true);
 	cpu_list_for_each(cpu, &cpus)
 		for (size_t i = 0; i < specs->count; i++)
@@ -198,9 +192,9 @@ int cgroup_counters_arm(struct cgroup_counters *cgroups, unsigned cpu,
 	struct node *top = tree_root(cgroups->context->tree);
 	int r = 0;
 
-	cgroups->specs[cpu] = specs;
 	plan(cgroups, cpu, specs);
 	shed(cgroups, cgroups->most, 0);
+	/* The top of a hierarchy needs no counters: those of the system are its own. */
 	if (root->id != TOP_CGROUP_ID)
 		r = open_counters(cgroups, top, cpu, cpu + 1, error);
 	if (r < 0) {
@@ -215,7 +209,6 @@ int cgroup_counters_arm(struct cgroup_counters *cgroups, unsigned cpu,
 
 void cgroup_counters_disarm(struct cgroup_counters *cgroups, unsigned cpu)
 {
-	cgroups->specs[cpu] = NULL;
 	tree_for_each(node, tree_root(cgroups->context->tree))
 		if (cgroup_counters_find(node, cpu))
 			cpu_counters_close(cgroup_counters_find(node, cpu));

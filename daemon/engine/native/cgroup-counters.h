@@ -4,15 +4,11 @@
 
 #include "engine/native/cpu-counters.h"
 
-/* The top of a hierarchy needs no counters: those of the system are its own. */
-#define TOP_CGROUP_ID 1
-
-/* Start from zeros and the first four. */
+/* Start from zeros and the first three. */
 struct cgroup_counters {
 	const struct engine_context *context;
 	unsigned cpu_limit;
-	const struct event_specs **specs; /* by CPU; NULL unless it is armed */
-	struct cpu_counters *system;	  /* by CPU; open while it is armed */
+	struct cpu_counters *system; /* by CPU; open while it is armed */
 
 	size_t count, most; /* of cgroups with counters */
 	size_t descriptors_each;
@@ -31,7 +27,7 @@ struct cpu_counters *cgroup_counters_above(const struct cgroup_counters *cgroups
 bool cgroup_counters_admit(struct cgroup_counters *cgroups, struct node *node);
 void cgroup_counters_release(struct cgroup_counters *cgroups, struct node *node);
 
-/* Has every cgroup count `specs` on that CPU, or gives the cgroup up. Only the root can fail. */
+/* After the system: has each cgroup count `specs`, or gives it up. Only the root can fail. */
 int cgroup_counters_arm(struct cgroup_counters *cgroups, unsigned cpu,
 			const struct event_specs *specs, struct error *error);
 void cgroup_counters_disarm(struct cgroup_counters *cgroups, unsigned cpu);

@@ -103,8 +103,8 @@ static int native_arm(struct engine *engine, unsigned cpu, const struct event_sp
 				    error);
 
 	if (r == 0 && clock->fd < 0) {
-		*clock = (struct stopwatch){ .fd = counter_open_clock(&context->opener, cpu,
-								      error) };
+		*clock = (struct stopwatch){ .fd = counter_ask_own(&context->opener, COUNTER_CLOCK,
+								   cpu, 0, error) };
 		r = MIN(clock->fd, 0);
 	}
 	stopwatch_resume(clock);
@@ -159,7 +159,7 @@ static void forget(void *userdata, struct node *node)
 	struct native *native = userdata;
 
 	cgroup_counters_release(&native->cgroups, node);
-	cgroup_watch_forget(native->watch, node->id);
+	cgroup_watch_forget(native->watch, node);
 }
 
 static void native_stop(struct engine *engine)
@@ -174,7 +174,6 @@ static void native_stop(struct engine *engine)
 		close_at(&native->cpus[cpu].clock.fd);
 	}
 	cgroup_watch_free(native->watch);
-	free(native->cgroups.specs);
 	free(native->cgroups.system);
 	free(native);
 }
@@ -196,13 +195,12 @@ static int native_start(const struct engine_context *context, struct engine **en
 	native->cgroups = (struct cgroup_counters){
 		.context = context,
 		.cpu_limit = cpu_limit,
-		.specs = calloc(cpu_limit, sizeof(struct event_specs *)),
 		.system = calloc(cpu_limit, sizeof(struct cpu_counters)),
 	};
 	for (unsigned cpu = 0; cpu < cpu_limit; cpu++)
 		native->cpus[cpu].clock.fd = -1;
 
-	r = !native->cgroups.specs || !native->cgroups.system
+	r = !native->cgroups.system
 		    ? error_no_memory(error)
 		    : cgroup_watch_new(context->loop, context->root, context->tree,
 				       (struct cgroup_watch_hook){ 0 }, &native->watch, error);

@@ -21,14 +21,6 @@ int buffer_map(struct buffer *buffer, int fd, size_t bytes, struct error *error)
 	return 0;
 }
 
-int buffer_watch(struct buffer *buffer, int fd, sd_event *loop, sd_event_io_handler_t handler,
-		 void *userdata, struct error *error)
-{
-	int r = sd_event_add_io(loop, &buffer->source, fd, EPOLLIN, handler, userdata);
-
-	return r < 0 ? error_set(error, r, "cannot wait on a ring: %s", strerror(-r)) : 0;
-}
-
 void buffer_unmap(struct buffer *buffer)
 {
 	sd_event_source_disable_unref(buffer->source);

@@ -11,15 +11,11 @@
 struct buffer {
 	struct perf_event_mmap_page *control;
 	size_t mapped_bytes;
-	sd_event_source *source;
+	sd_event_source *source; /* for whoever waits on it to set */
 };
 
 /* `bytes` is a power of two; less than a page is a page. `fd` stays the caller's. */
 int buffer_map(struct buffer *buffer, int fd, size_t bytes, struct error *error);
-
-/* Has `handler` called whenever the event's watermark has been written. */
-int buffer_watch(struct buffer *buffer, int fd, sd_event *loop, sd_event_io_handler_t handler,
-		 void *userdata, struct error *error);
 
 /* Before the descriptor is closed. */
 void buffer_unmap(struct buffer *buffer);

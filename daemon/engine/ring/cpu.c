@@ -3,7 +3,6 @@
 
 #include <sys/ioctl.h>
 
-#include "counters/ring-attr.h"
 #include "engine/ring/groups.h"
 #include "engine/stopwatch.h"
 
@@ -33,44 +32,37 @@ static void charge_ledger(void *ledger, const struct charge *charge)
 	ledger_charge(ledger, charge);
 }
 
-static int open_samples(struct ring_cpu *cpu, struct error *error)
+/* Maps the ring of an event that is open, or passes on the negative errno that `fd` is. */
+static int map_and_watch(const struct ring_common *common, struct buffer *buffer, int fd,
+			 size_t bytes, struct error *error)
 {
-	const struct ring_common *common = cpu->common;
-	const struct engine_context *context = common->context;
-	int r = groups_open(&cpu->slicer, &context->opener, context->ring_bytes / WAKE_AT_PART,
-			    error);
+	int r = fd < 0 ? fd : buffer_map(buffer, fd, bytes, error);
 
-	if (r == 0)
-		r = buffer_map(&cpu->samples, cpu->slicer.groups[0].fd, context->ring_bytes, error);
 	if (r < 0)
 		return r;
-	return buffer_watch(&cpu->samples, cpu->slicer.groups[0].fd, context->loop,
-			    common->on_filling, common->userdata, error);
+	r = sd_event_add_io(common->context->loop, &buffer->source, fd, EPOLLIN, common->on_filling,
+			    common->userdata);
+	return r < 0 ? error_set(error, r, "cannot wait on a ring: %s", strerror(-r)) : 0;
 }
 
-static int open_names(struct ring_cpu *cpu, struct error *error)
-{
-	const struct ring_common *common = cpu->common;
-	int r = open_own_event(&common->context->opener, COUNTER_RING_NAMES, cpu->slicer.cpu,
-			       NAMES_RING_BYTES / WAKE_AT_PART, error);
-
-	cpu->names_fd = r;
-	if (r >= 0)
-		r = buffer_map(&cpu->names, cpu->names_fd, NAMES_RING_BYTES, error);
-	if (r < 0)
-		return r;
-	return buffer_watch(&cpu->names, cpu->names_fd, common->context->loop, common->on_filling,
-			    common->userdata, error);
-}
-
-static int open_clocks(struct ring_cpu *cpu, struct error *error)
+static int open_own_events(struct ring_cpu *cpu, unsigned number, struct error *error)
 {
 	const struct opener *opener = &cpu->common->context->opener;
+	size_t bytes = cpu->common->context->ring_bytes;
+	int r = groups_open(&cpu->slicer, opener, bytes / WAKE_AT_PART, error);
 
-	cpu->clock.fd = open_own_event(opener, COUNTER_CLOCK, cpu->slicer.cpu, 0, error);
+	r = map_and_watch(cpu->common, &cpu->samples, r ?: cpu->slicer.groups[0].fd, bytes, error);
+	if (r < 0)
+		return r;
+	cpu->names_fd = counter_ask_own(opener, COUNTER_RING_NAMES, number,
+					NAMES_RING_BYTES / WAKE_AT_PART, error);
+	r = map_and_watch(cpu->common, &cpu->names, cpu->names_fd, NAMES_RING_BYTES, error);
+	if (r < 0)
+		return r;
+	cpu->clock.fd = counter_ask_own(opener, COUNTER_CLOCK, number, 0, error);
 	if (cpu->clock.fd < 0)
 		return cpu->clock.fd;
-	cpu->probe_fd = open_own_event(opener, COUNTER_RING_PROBE, cpu->slicer.cpu, 0, error);
+	cpu->probe_fd = counter_ask_own(opener, COUNTER_RING_PROBE, number, 0, error);
 	if (cpu->probe_fd < 0)
 		return cpu->probe_fd;
 	return buffer_map(&cpu->probes, cpu->probe_fd, PROBE_RING_BYTES, error);
@@ -94,11 +86,7 @@ int ring_cpu_new(struct ring_common *common, unsigned number, struct ring_cpu **
 		.probe_fd = -1,
 		.names_fd = -1,
 	};
-	r = open_samples(cpu, error);
-	if (r == 0)
-		r = open_names(cpu, error);
-	if (r == 0)
-		r = open_clocks(cpu, error);
+	r = open_own_events(cpu, number, error);
 	if (r == 0)
 		*result = TAKE(cpu);
 	return r;

@@ -8,36 +8,6 @@
 
 #include <sys/ioctl.h>
 
-#include "counters/ring-attr.h"
-
-static const char *cure_for(int failure, enum counter_role role)
-{
-	if (failure == -EACCES || failure == -EPERM)
-		return " (needs CAP_PERFMON, or CAP_SYS_ADMIN if kernel.perf_event_paranoid is 3)";
-	if (role == COUNTER_RING_LEADER && (failure == -ENOENT || failure == -EINVAL))
-		return " (needs Linux 5.13 with CONFIG_CGROUP_PERF; the native engine does not)";
-	if (failure == -EMFILE)
-		return " (raise the limit on open files)";
-	return "";
-}
-
-int open_own_event(const struct opener *opener, enum counter_role role, unsigned cpu,
-		   uint32_t argument, struct error *error)
-{
-	struct counter_request request = {
-		.role = role, .cpu = cpu, .group_fd = -1, .cgroup_fd = -1, .argument = argument
-	};
-	int fd = opener->open(opener->userdata, &request);
-	const char *name = role == COUNTER_RING_LEADER	? "cgroup-switches"
-			   : role == COUNTER_RING_NAMES ? "the feed of new cgroups"
-							: "cpu-clock";
-
-	if (fd < 0)
-		return error_set(error, fd, "cannot open %s on CPU %u: %s%s", name, cpu,
-				 strerror(-fd), cure_for(fd, role));
-	return fd;
-}
-
 static int control(int fd, unsigned long request, unsigned long argument, struct error *error)
 {
 	if (ioctl(fd, request, argument) < 0)
@@ -56,7 +26,7 @@ static int add_group(struct slicer *slicer, const struct opener *opener, uint32_
 	if (!groups)
 		return error_no_memory(error);
 	slicer->groups = groups;
-	fd = open_own_event(opener, COUNTER_RING_LEADER, slicer->cpu, argument, error);
+	fd = counter_ask_own(opener, COUNTER_RING_LEADER, slicer->cpu, argument, error);
 	if (fd < 0)
 		return fd;
 	group = &groups[slicer->group_count++];
@@ -136,6 +106,11 @@ static int add_member(struct slicer *slicer, const struct event_specs *specs, si
 	size_t part = (size_t)counter_part(spec, slicer->cpu);
 	const struct perf_event_attr *attr = &spec->parts[part].attr;
 	uint32_t flags = (attr->pinned ? RING_PINNED : 0) | (attr->exclusive ? RING_EXCLUSIVE : 0);
+	struct counter_request request = { .role = COUNTER_RING_EVENT,
+					   .spec = spec,
+					   .part = part,
+					   .cpu = slicer->cpu,
+					   .cgroup_fd = -1 };
 	struct group *group = home_of(slicer, specs, event);
 	struct member *member;
 	int fd, r = group ? 0 : add_group(slicer, opener, flags, error);
@@ -143,19 +118,10 @@ static int add_member(struct slicer *slicer, const struct event_specs *specs, si
 	if (r < 0)
 		return r;
 	group = group ?: &slicer->groups[slicer->group_count - 1];
-	fd = opener->open(opener->userdata, &(struct counter_request){
-						    .role = COUNTER_RING_EVENT,
-						    .spec = spec,
-						    .part = part,
-						    .cpu = slicer->cpu,
-						    .group_fd = group->fd,
-						    .cgroup_fd = -1,
-					    });
+	request.group_fd = group->fd;
+	fd = counter_ask(opener, &request, error);
 	if (fd < 0)
-		return error_set(error, fd, "cannot open %s behind cgroup-switches on CPU %u: %s%s",
-				 spec->event.name, slicer->cpu, strerror(-fd),
-				 fd == -EINVAL ? " (leave it out, or use another engine)"
-					       : cure_for(fd, COUNTER_RING_EVENT));
+		return fd;
 	member = &group->members[group->member_count++];
 	*member = (struct member){ .event = event, .fd = fd };
 	return control(fd, PERF_EVENT_IOC_ID, (unsigned long)&member->id, error);
@@ -167,7 +133,7 @@ static int add_member(struct slicer *slicer, const struct event_specs *specs, si
  */
 static int reschedule(const struct opener *opener, unsigned cpu, struct error *error)
 {
-	auto_close int fd = open_own_event(opener, COUNTER_RING_LEADER, cpu, 0, error);
+	auto_close int fd = counter_ask_own(opener, COUNTER_RING_LEADER, cpu, 0, error);
 
 	return fd < 0 ? fd : control(fd, PERF_EVENT_IOC_ENABLE, 0, error);
 }

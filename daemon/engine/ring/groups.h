@@ -5,10 +5,6 @@
 #include "counters/counter.h"
 #include "engine/ring/slicer.h"
 
-/* Opens one of the ring's own events, or explains why this kernel or this process cannot. */
-int open_own_event(const struct opener *opener, enum counter_role role, unsigned cpu,
-		   uint32_t argument, struct error *error);
-
 /* Opens the first group, empty and stopped. The ring of samples is to be mapped from its `fd`. */
 int groups_open(struct slicer *slicer, const struct opener *opener, size_t watermark_bytes,
 		struct error *error);

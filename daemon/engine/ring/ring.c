@@ -150,7 +150,7 @@ static void forget(void *userdata, struct node *node)
 {
 	const struct ring *ring = userdata;
 
-	cgroup_watch_forget(ring->watch, node->id);
+	cgroup_watch_forget(ring->watch, node);
 }
 
 static void ring_stop(struct engine *engine)
