@@ -29,7 +29,7 @@ struct fault {
 static struct {
 	struct fault allocation, counter_read;
 	atomic_uint_least64_t counters_opened;
-	uint8_t reached[CPUS_MAX];
+	atomic_uint reached[CPUS_MAX];
 } * control;
 
 /* The definition that ours hides. */
@@ -111,7 +111,7 @@ ssize_t read(int fd, void *buffer, size_t size)
 static void note_cpu(unsigned cpu)
 {
 	if (control && cpu < CPUS_MAX)
-		control->reached[cpu] = 1;
+		control->reached[cpu]++;
 }
 
 /* Running its program on a CPU is how the bpf engine reads that CPU's counters. */

@@ -28,7 +28,7 @@ class Fault(ctypes.Structure):
 
 class Control(ctypes.Structure):
     _fields_ = [("allocation", Fault), ("counter_read", Fault),
-                ("counters_opened", ctypes.c_uint64), ("reached", ctypes.c_uint8 * CPUS_MAX)]
+                ("counters_opened", ctypes.c_uint64), ("reached", ctypes.c_uint * CPUS_MAX)]
 
 
 class Shim:
@@ -44,6 +44,9 @@ class Shim:
 
     def counters_opened(self) -> int:
         return int(self._control.counters_opened)
+
+    def times_reached(self, cpu: int) -> int:
+        return int(self._control.reached[cpu])
 
     def cpus_reached(self) -> set[int]:
         return {cpu for cpu, reached in enumerate(self._control.reached) if reached}

@@ -16,6 +16,7 @@ from support.engines import beside
 from support.equation import row_of
 from support.host import usable_cpus
 from support.moves import shove
+from support.shim import Shim
 from support.workloads import CALLS, workload
 
 SYS_PIDFD_GETFD = 438
@@ -64,15 +65,25 @@ def test_a_new_child_that_moves_itself_leaves_its_counts_behind(tree, count_tree
     assert (daemon.total(a), daemon.total(b)) == (77 * children, 0), daemon.status()["bpf"]
 
 
-def test_a_running_task_moved_by_another_is_cut_without_a_switch_or_a_tick(tree, count_tree):
-    if len(usable_cpus()) < 2:
+def test_a_running_task_moved_by_another_is_cut_by_a_flush(tree, count_tree, tmp_path):
+    first, *others = usable_cpus()
+    if not others:
         pytest.skip("the task must run beside its mover")
-    route, stops = tree.make("route"), 41
+    route, stops, shim = tree.make("route"), 81, Shim(tmp_path)
     workload("populate", route, stops, 0)
     # On the task's CPU, the daemon would cut the slice just by waking up.
-    daemon = count_tree(interval="1s", wrapper=beside(usable_cpus()[0]))
+    daemon = count_tree(interval="1s", wrapper=beside(first), env=shim.env)
+
+    def extra_flushes():
+        """Those of ticks come to each CPU in turn, and cancel out."""
+        return sum(shim.times_reached(cpu) - shim.times_reached(first) for cpu in others)
+
+    before = extra_flushes()
     found = shove(daemon, route, stops)
 
     calls_per_stop = row_of(daemon.snapshot(), route)["total"][CALLS] / stops
     assert statistics.median(found.misplaced) < calls_per_stop / 4
-    assert daemon.status()["bpf"]["move_flushes"] > 0
+    # On a busy machine other tasks cut the slices soon enough, so the flushes are counted too.
+    flushes = extra_flushes() - before
+    assert flushes > len(others)
+    assert flushes == pytest.approx(daemon.status()["bpf"]["move_flushes"], abs=len(others))
