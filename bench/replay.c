@@ -85,7 +85,7 @@ static size_t heap_bytes(void)
 static void build(struct machine *machine)
 {
 	CLEANUP(event_set_unref) struct event_set *events = make_events(&machine->layout);
-	struct history_limits limits = { .span_ns = 600 * NS_PER_S, .bytes = 32 << 20 };
+	struct history_limits limits = { .age_ns = 600 * NS_PER_S, .bytes = 32 << 20 };
 
 	machine->banks = need(calloc(machine->cpus, sizeof(struct bank)));
 	for (unsigned cpu = 0; cpu < machine->cpus; cpu++)
@@ -174,7 +174,7 @@ static void replay_tick(struct machine *machine, unsigned tick)
 	if (history_append(machine->history, interval) < 0)
 		errx(1, "out of memory");
 	record_ns = lap_ns(&start_ns);
-	snapshot = need(history_snapshot(machine->history, tick, tick, NULL));
+	snapshot = need(history_latest(machine->history));
 	roll_up_ns = lap_ns(&start_ns);
 
 	for (size_t i = 0; i < EVENT_COUNT; i++)

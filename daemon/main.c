@@ -48,20 +48,26 @@ static void block_signals(void)
 static int fork_helper(const struct helper_grants *grants, struct listeners *listeners,
 		       struct helper **helper, struct error *error)
 {
-	int pair[2];
+	int ours[CHANNELS], theirs[CHANNELS], pair[2];
+	size_t made = 0;
 	pid_t pid;
 
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) < 0 || (pid = fork()) < 0)
+	while (made < CHANNELS &&
+	       socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) == 0) {
+		ours[made] = pair[0];
+		theirs[made++] = pair[1];
+	}
+	if (made < CHANNELS || (pid = fork()) < 0)
 		return error_set(error, -EIO, "cannot start the privileged helper: %m");
-	close(pair[pid == 0]);
+	for (size_t i = 0; i < CHANNELS; i++)
+		close(pid > 0 ? theirs[i] : ours[i]);
 	if (pid > 0) {
-		*helper = helper_new(pid, pair[1]);
+		*helper = helper_new(pid, ours);
 		return *helper ? 0 : error_no_memory(error);
 	}
 	prctl(PR_SET_NAME, "cgperfd-helper");
 	listeners_close_at(listeners);
-	helper_serve(pair[0], grants);
-	close(pair[0]);
+	helper_serve(theirs, grants);
 	return 0;
 }
 
@@ -105,7 +111,8 @@ static int run(int argc, char **argv, struct config **config, struct error *erro
 			&listeners, &helper, error);
 	if (!helper)
 		return r;
-	root->fallback = (struct cgroup_opener){ helper_open_cgroup, helper };
+	root->fallback = (struct cgroup_opener){ helper_open_cgroup,
+						 helper_channel(helper, CHANNEL_SERVING) };
 	r = privilege_drop_most((*config)->user, error);
 	if (r >= 0)
 		r = listeners_open(&listeners, *config, helper, error);

@@ -7,53 +7,16 @@
 
 #include "base/log.h"
 #include "base/timer.h"
-#include "common/duration.h"
 #include "common/escape.h"
-#include "counters/budget.h"
+#include "headroom.h"
 #include "listeners.h"
 #include "privilege.h"
 #include "reload.h"
 #include "requests.h"
 
-static unsigned max_clients(const struct manager *manager)
-{
-	return descriptor_budget(descriptor_limit(), cpu_list_count(&manager->cpus),
-				 manager->events->count, manager->engine == &native_engine)
-		.clients;
-}
-
-static struct server_settings server_settings(const struct manager *manager)
-{
-	return (struct server_settings){
-		.host = manager->host,
-		.instance = manager->instance,
-		.engine = manager->engine->name,
-		.interval_ns = manager->config->interval_ns,
-		.metrics = manager->config->metrics,
-		.plain_query = manager->config->plain_query,
-		.max_clients = max_clients(manager),
-	};
-}
-
-static struct history_limits history_limits(const struct config *config)
-{
-	return (struct history_limits){ config->history_ns, config->history_bytes,
-					config->max_cgroups };
-}
-
-void manager_apply_config(struct manager *manager)
-{
-	struct server_settings serving = server_settings(manager);
-	struct history_limits limits = history_limits(manager->config);
-	char interval[DURATION_TEXT_SIZE];
-
-	history_set_limits(manager->history, &limits);
-	history_set_label_rules(manager->history, manager->config->label_rules);
-	server_configure(manager->server, &serving);
-	sd_notifyf(false, "STATUS=Counting %zu events every %s with the %s engine",
-		   manager->events->count, duration_format(manager->config->interval_ns, interval),
-		   manager->engine->name);
-}
+/* How long replies may go on after SIGTERM, and how often it looks whether they have ended. */
+#define STOP_GRACE_NS NS_PER_S
+#define STOP_POLL_NS NS_PER_MS
 
 static int identify(struct manager *manager)
 {
@@ -68,40 +31,52 @@ static int identify(struct manager *manager)
 	return r;
 }
 
-static void publish(struct manager *manager, struct report *report)
+static void publish(struct manager *manager, struct tick_result *result)
 {
-	if (report->interval->partial) {
+	uint64_t restarts = history_state(manager->history)->restarts;
+
+	if (result->interval->partial) {
 		/* One that had to wait has been given up, and is too old for those who ask now. */
 		if (!manager->backlog)
-			previews_answer(manager->previews, report->interval);
-		report_free(report);
+			manager->partial = history_partial(manager->history, result->interval);
+		tick_result_free(result);
 		return;
 	}
-	if (manager->restarts != history_restarts(manager->history) && identify(manager) >= 0) {
-		manager->restarts = history_restarts(manager->history);
-		manager_apply_config(manager);
+	if (manager->restarts != restarts && identify(manager) >= 0) {
+		manager->restarts = restarts;
+		reload_apply(manager);
 		log_info("a total was nearly full, so all begin again under a new instance");
 	}
-	interval_unref(TAKE(report->interval));
-	report_free(manager->latest);
-	manager->latest = report;
+	interval_unref(TAKE(result->interval));
+	tick_result_free(manager->latest);
+	manager->latest = result;
 	manager->heard_ns = now_ns(CLOCK_MONOTONIC);
 	server_publish(manager->server);
-	listeners_check(manager->listeners, manager->config, manager->helper, manager->server);
+	headroom_keep(manager->history);
+	if (!manager->stop_by_ns)
+		listeners_check(manager->listeners, manager->config, manager->helper,
+				manager->server);
 }
 
-static void take_report(void *userdata, struct report *report)
+static void on_out_of_memory(void *manager)
+{
+	headroom_recover(((struct manager *)manager)->history);
+}
+
+static void take_result(void *userdata, struct tick_result *result)
 {
 	struct manager *manager = userdata;
 
-	DL_APPEND(manager->backlog, report);
-	while ((report = manager->backlog)) {
-		if (history_append(manager->history, report->interval) < 0) {
+	snapshot_unref(TAKE(manager->partial));
+	DL_APPEND(manager->backlog, result);
+	while ((result = manager->backlog)) {
+		if (history_append(manager->history, result->interval) < 0) {
 			log_warning("out of memory: an interval waits to be published");
+			headroom_recover(manager->history);
 			return;
 		}
-		DL_DELETE(manager->backlog, report);
-		publish(manager, report);
+		DL_DELETE(manager->backlog, result);
+		publish(manager, result);
 	}
 }
 
@@ -117,11 +92,38 @@ static int on_watchdog(sd_event_source *source, UNUSED uint64_t time, void *user
 	return 0;
 }
 
-static int on_signal(sd_event_source *source, const struct signalfd_siginfo *signal, void *userdata)
+static int on_stopping(sd_event_source *source, UNUSED uint64_t time, void *userdata)
 {
-	if (signal->ssi_signo != SIGHUP)
-		return sd_event_exit(sd_event_source_get_event(source), 0);
-	reload_start(userdata);
+	const struct manager *manager = userdata;
+	uint64_t now = now_ns(CLOCK_MONOTONIC);
+
+	if (now >= manager->stop_by_ns || !server_is_busy(manager->server))
+		return sd_event_exit(manager->loop, 0);
+	timer_set(source, now + STOP_POLL_NS);
+	return 0;
+}
+
+/* The interval in progress is ended and published, and those who wait for it get it. */
+static void stop(struct manager *manager)
+{
+	sd_notify(false, "STOPPING=1");
+	manager->stop_by_ns = now_ns(CLOCK_MONOTONIC) + STOP_GRACE_NS;
+	counting_stop(manager->counting);
+	server_stop(manager->server);
+	timer_set(manager->stop_timer, 0);
+}
+
+static int on_signal(UNUSED sd_event_source *source, const struct signalfd_siginfo *signal,
+		     void *userdata)
+{
+	struct manager *manager = userdata;
+
+	if (manager->stop_by_ns)
+		return 0;
+	if (signal->ssi_signo == SIGHUP)
+		reload_start(manager);
+	else
+		stop(manager);
 	return 0;
 }
 
@@ -138,6 +140,8 @@ static int watch_the_world(struct manager *manager)
 	int r = sd_event_add_io(manager->loop, NULL, helper_socket(manager->helper), 0,
 				on_helper_gone, NULL);
 
+	if (r >= 0)
+		r = timer_new(manager->loop, &manager->stop_timer, on_stopping, manager);
 	for (size_t i = 0; r >= 0 && i < ARRAY_SIZE(signals); i++)
 		r = sd_event_add_signal(manager->loop, NULL, signals[i], on_signal, manager);
 	if (r < 0 || sd_watchdog_enabled(false, &watchdog_us) <= 0)
@@ -152,12 +156,14 @@ static int watch_the_world(struct manager *manager)
 
 static int start_counting(struct manager *manager, struct event_specs *specs, struct error *error)
 {
-	const struct counting_client client = { manager->loop, take_report, manager };
+	const struct counting_client client = { manager->loop, take_result, on_out_of_memory,
+						manager };
+	struct helper_channel *channel = helper_channel(manager->helper, CHANNEL_COUNTING);
 	const struct collector_settings collecting = {
 		.engine = manager->config->engine,
 		.root = manager->root,
-		.opener = { helper_open_counter, manager->helper },
-		.cgroup_opener = { helper_open_cgroup, manager->helper },
+		.opener = { helper_open_counter, channel },
+		.cgroup_opener = { helper_open_cgroup, channel },
 		.cpus = manager->cpus,
 		.max_cgroups = manager->config->max_cgroups,
 		.ring_bytes = manager->config->ring_bytes,
@@ -180,21 +186,17 @@ static int start_counting(struct manager *manager, struct event_specs *specs, st
 
 static int start_serving(struct manager *manager, struct error *error)
 {
-	const struct server_backend backend = { manager, request_status, request_preview,
-						request_processes };
-	struct history_limits limits = history_limits(manager->config);
-	struct server_settings serving = server_settings(manager);
+	const struct server_backend backend = { manager, request_status, request_partial,
+						request_processes, on_out_of_memory };
 	int r;
 
-	manager->history = history_new(&limits, manager->engine->tells_idle);
-	manager->previews = previews_new(manager);
-	if (!manager->history || !manager->previews)
+	manager->history = history_new(&(struct history_limits){ 0 }, manager->engine->tells_idle);
+	if (!manager->history)
 		return error_no_memory(error);
-	r = server_new(manager->loop, manager->history, &backend, &serving, &manager->server,
-		       error);
+	r = server_new(manager->loop, manager->history, &backend, &manager->server, error);
 	if (r < 0)
 		return r;
-	manager_apply_config(manager);
+	reload_apply(manager);
 	manager->heard_ns = now_ns(CLOCK_MONOTONIC);
 
 	r = listeners_hand_over(manager->listeners, manager->server);
@@ -209,18 +211,20 @@ static int start_serving(struct manager *manager, struct error *error)
 
 static void manager_release_at(struct manager *manager)
 {
-	struct report *report, *next;
+	struct tick_result *result, *next;
 
+	manager->stop_by_ns = UINT64_MAX;
 	counting_stop(manager->counting);
-	previews_free(manager->previews);
 	server_free(manager->server);
+	snapshot_unref(manager->partial);
 	history_free(manager->history);
-	DL_FOREACH_SAFE(manager->backlog, report, next)
-		report_free(report);
-	report_free(manager->latest);
+	DL_FOREACH_SAFE(manager->backlog, result, next)
+		tick_result_free(result);
+	tick_result_free(manager->latest);
 	event_set_unref(manager->events);
 	counting_free(manager->counting);
 	sd_event_source_disable_unref(manager->watchdog);
+	sd_event_source_disable_unref(manager->stop_timer);
 	sd_event_unref(manager->loop);
 	config_free(manager->config);
 }
@@ -256,7 +260,6 @@ int manager_run(struct config *config, struct event_specs *specs, const struct c
 	sd_notify(false, "READY=1");
 	malloc_trim(0); /* loading the hooks took a copy of the kernel's BTF */
 	r = sd_event_loop(manager.loop);
-	sd_notify(false, "STOPPING=1");
 	if (r == -ECHILD)
 		return error_set(error, r, "the privileged helper has died");
 	return r < 0 ? error_set(error, -EIO, "the event loop failed: %s", strerror(-r)) : 0;

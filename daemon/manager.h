@@ -25,22 +25,25 @@ struct manager {
 	struct history *history;
 	struct server *server;
 
-	struct report *backlog; /* not yet in the history, for want of memory */
-	struct report *latest;	/* the last that was whole */
-	uint64_t heard_ns;	/* when that came, or the interval changed; CLOCK_MONOTONIC */
+	struct tick_result *backlog; /* not yet in the history, for want of memory */
+	struct tick_result *latest;  /* the last that was whole */
+	uint64_t heard_ns;	     /* when that came, or the interval changed; CLOCK_MONOTONIC */
 
-	struct previews *previews;
+	struct snapshot *partial; /* the last that was asked for, until an interval ends */
 	struct reload *reload;
 	struct listeners *listeners;
-	uint64_t reloads, failed_reloads;
+
+	/* For the status. */
+	uint64_t reloads, failed_reloads, descriptors, next_listing_ns;
+	char history_warning[192];
 	sd_event_source *watchdog;
 	uint64_t watchdog_ns;
+
+	sd_event_source *stop_timer;
+	uint64_t stop_by_ns; /* 0 until it has been told to stop */
 };
 
 /* Takes `config` and `specs`. Returns once it has been told to stop, or has failed. */
 int manager_run(struct config *config, struct event_specs *specs, const struct cgroup_root *root,
 		const struct cpu_list *cpus, struct helper *helper, struct listeners *listeners,
 		struct error *error);
-
-/* Makes the history and the server follow `manager->config`. */
-void manager_apply_config(struct manager *manager);

@@ -5,7 +5,9 @@
 #include <systemd/sd-daemon.h>
 
 #include "base/log.h"
+#include "common/duration.h"
 #include "config/resolve.h"
+#include "counters/budget.h"
 
 struct reload {
 	struct command command;
@@ -13,6 +15,32 @@ struct reload {
 	struct config *config;
 	bool again;
 };
+
+void reload_apply(struct manager *manager)
+{
+	const struct config *config = manager->config;
+	const struct history_limits limits = { config->history_ns, config->history_bytes,
+					       config->max_cgroups };
+	const struct server_settings serving = {
+		.origin = { manager->host, manager->instance, manager->engine->name,
+			    config->interval_ns },
+		.events = manager->events,
+		.metrics = config->metrics,
+		.plain_query = config->plain_query,
+		.max_clients =
+			descriptor_budget(descriptor_limit(), cpu_list_count(&manager->cpus),
+					  manager->events->count, manager->engine == &native_engine)
+				.clients,
+	};
+	char interval[DURATION_TEXT_SIZE];
+
+	history_set_limits(manager->history, &limits);
+	history_set_label_rules(manager->history, config->label_rules);
+	server_configure(manager->server, &serving);
+	sd_notifyf(false, "STATUS=Counting %zu events every %s with the %s engine",
+		   manager->events->count, duration_format(config->interval_ns, interval),
+		   manager->engine->name);
+}
 
 static void conclude(struct manager *manager, int r, const struct error *error)
 {
@@ -37,14 +65,14 @@ static void on_done(struct command *command)
 			manager->heard_ns = now_ns(CLOCK_MONOTONIC);
 		SWAP(manager->config, reload->config);
 		SWAP(manager->events, command->events);
-		manager_apply_config(manager);
+		reload_apply(manager);
 	}
 	config_free(reload->config);
 	event_set_unref(command->events);
 	event_specs_free(command->specs);
 	conclude(manager, command->result, &command->error);
 	manager->reload = NULL;
-	if (reload->again)
+	if (reload->again && !manager->stop_by_ns)
 		reload_start(manager);
 }
 

@@ -6,3 +6,6 @@
 
 /* If one is under way, another follows it. */
 void reload_start(struct manager *manager);
+
+/* Makes the history and the server follow `manager->config`. */
+void reload_apply(struct manager *manager);

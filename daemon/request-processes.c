@@ -42,11 +42,16 @@ static int count(struct manager *manager, const char *path, uint64_t duration_ns
 {
 	struct process_request *asked;
 	struct stat namespace;
+	int r;
 
 	if (stat("/proc/self/ns/pid", &namespace) == 0 && namespace.st_ino != INITIAL_PID_NAMESPACE)
 		return error_set(error, -EOPNOTSUPP,
 				 "cannot count by process from inside a pid namespace; run cgperfd "
 				 "in the host's");
+	/* Before any CPU is interrupted. */
+	r = processes_check_cgroup(manager->root, path, error);
+	if (r < 0)
+		return r;
 	asked = malloc(sizeof(*asked) + strlen(path) + 1);
 	if (!asked)
 		return error_no_memory(error);

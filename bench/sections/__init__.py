@@ -8,6 +8,7 @@ from harness.rounds import Options
 from .clients import ps, run, stream
 from .instructions import instructions
 from .memory import many_cpus, memory
+from .merges import merges
 from .moves import moves
 from .replay import replay
 from .service import redis
@@ -17,7 +18,7 @@ from .tick import tick
 Section = Callable[[Options], None]
 
 DEFAULT_SECTIONS: dict[str, Section] = {
-    "switch": switch, "flat": flat, "tick": tick, "stream": stream, "memory": memory,
-    "replay": replay, "redis": redis, "ps": ps, "run": run, "moves": moves,
+    "switch": switch, "flat": flat, "tick": tick, "stream": stream, "merges": merges,
+    "memory": memory, "replay": replay, "redis": redis, "ps": ps, "run": run, "moves": moves,
 }
 SECTIONS = DEFAULT_SECTIONS | {"instructions": instructions, "many-cpus": many_cpus}

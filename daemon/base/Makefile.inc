@@ -4,4 +4,5 @@ daemon_libdaemon_a_SOURCES += \
 	%D%/listener-kind.h \
 	%D%/log.c %D%/log.h \
 	%D%/mailbox.c %D%/mailbox.h \
+	%D%/thread.h \
 	%D%/timer.h

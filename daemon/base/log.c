@@ -2,13 +2,14 @@
 #include "base/log.h"
 
 #include <errno.h>
-#include <pthread.h>
+#include <semaphore.h>
 #include <stdarg.h>
 #include <sys/stat.h>
 
 #define SD_JOURNAL_SUPPRESS_LOCATION
 #include <systemd/sd-journal.h>
 
+#include "base/thread.h"
 #include "common/escape.h"
 
 #define MESSAGE_SIZE 1280
@@ -18,16 +19,17 @@ struct message {
 	const struct log_site *site;
 	int priority;
 	char text[MESSAGE_SIZE];
+	atomic_bool ready;
 };
 
+/* There is no lock, so that no thread waits for another that is logging. */
 static struct {
-	pthread_mutex_t lock;
-	pthread_cond_t changed;
 	pthread_t writer;
-	bool started, stopping;
+	sem_t wakeups;
+	atomic_bool started, stopping;
 	struct message queue[QUEUE_LENGTH];
-	uint64_t queued, written, dropped;
-} logger = { .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER };
+	_Atomic uint64_t queued, written, dropped;
+} logger;
 
 static bool stderr_is_journal(void)
 {
@@ -60,21 +62,36 @@ static void deliver(const struct message *message)
 		;
 }
 
+static void write_ready(void)
+{
+	struct message *message;
+
+	for (; (message = &logger.queue[logger.written % QUEUE_LENGTH])->ready; logger.written++) {
+		deliver(message);
+		message->ready = false;
+	}
+}
+
 static void *write_queue(UNUSED void *argument)
 {
-	pthread_mutex_lock(&logger.lock);
-	while (logger.written < logger.queued || !logger.stopping) {
-		if (logger.written == logger.queued) {
-			pthread_cond_wait(&logger.changed, &logger.lock);
-			continue;
-		}
-		pthread_mutex_unlock(&logger.lock);
-		deliver(&logger.queue[logger.written % QUEUE_LENGTH]);
-		pthread_mutex_lock(&logger.lock);
-		logger.written++;
+	while (!logger.stopping) {
+		sem_wait(&logger.wakeups);
+		write_ready();
 	}
-	pthread_mutex_unlock(&logger.lock);
+	write_ready();
 	return NULL;
+}
+
+/* The next place in the queue, or NULL if that is full. */
+static struct message *claim(void)
+{
+	uint64_t next = logger.queued;
+
+	do {
+		if (next >= logger.written + QUEUE_LENGTH)
+			return NULL;
+	} while (!atomic_compare_exchange_weak(&logger.queued, &next, next + 1));
+	return &logger.queue[next % QUEUE_LENGTH];
 }
 
 /* Whether the site may log now, and how many of its messages were held back before this one. */
@@ -84,9 +101,10 @@ static bool admit(struct log_site *site, unsigned *held_back)
 
 	*held_back = 0;
 	if (site->messages == 0 || now - site->window_start_ns >= LOG_WINDOW_NS) {
-		*held_back = site->messages > LOG_BURST ? site->messages - LOG_BURST : 0;
+		unsigned messages = atomic_exchange(&site->messages, 0);
+
+		*held_back = messages > LOG_BURST ? messages - LOG_BURST : 0;
 		site->window_start_ns = now;
-		site->messages = 0;
 	}
 	return ++site->messages <= LOG_BURST;
 }
@@ -98,13 +116,11 @@ void log_write(struct log_site *site, int priority, const char *format, ...)
 	va_list arguments;
 	size_t length;
 
-	pthread_mutex_lock(&logger.lock);
-	if (!admit(site, &held_back) || logger.queued - logger.written == QUEUE_LENGTH) {
+	message = admit(site, &held_back) ? claim() : NULL;
+	if (!message) {
 		logger.dropped++;
-		pthread_mutex_unlock(&logger.lock);
 		return;
 	}
-	message = &logger.queue[logger.queued % QUEUE_LENGTH];
 	message->site = site;
 	message->priority = priority;
 	va_start(arguments, format);
@@ -114,21 +130,21 @@ void log_write(struct log_site *site, int priority, const char *format, ...)
 		snprintf(message->text + length, MESSAGE_SIZE - length,
 			 " (and %u like it, not shown)", held_back);
 
-	if (logger.started) {
-		logger.queued++;
-		pthread_cond_signal(&logger.changed);
-	} else {
-		deliver(message);
-	}
-	pthread_mutex_unlock(&logger.lock);
+	message->ready = true;
+	if (logger.started)
+		sem_post(&logger.wakeups);
+	else
+		write_ready();
 }
 
 int log_start(void)
 {
-	int r = pthread_create(&logger.writer, NULL, write_queue, NULL);
+	int r;
 
+	sem_init(&logger.wakeups, 0, 0);
+	r = thread_start(&logger.writer, "cgperfd-log", write_queue, NULL);
 	logger.started = r == 0;
-	return -r;
+	return r;
 }
 
 void log_stop(void)
@@ -137,10 +153,8 @@ void log_stop(void)
 
 	if (!logger.started)
 		return;
-	pthread_mutex_lock(&logger.lock);
 	logger.stopping = true;
-	pthread_cond_signal(&logger.changed);
-	pthread_mutex_unlock(&logger.lock);
+	sem_post(&logger.wakeups);
 
 	clock_gettime(CLOCK_REALTIME, &deadline);
 	deadline.tv_sec++;
@@ -150,10 +164,5 @@ void log_stop(void)
 
 uint64_t log_dropped(void)
 {
-	uint64_t dropped;
-
-	pthread_mutex_lock(&logger.lock);
-	dropped = logger.dropped;
-	pthread_mutex_unlock(&logger.lock);
-	return dropped;
+	return logger.dropped;
 }

@@ -2,6 +2,7 @@
 /* Messages to the journal or to stderr: escaped, rate-limited, and never blocking the caller. */
 #pragma once
 
+#include <stdatomic.h>
 #include <syslog.h>
 
 #include "common/util.h"
@@ -13,8 +14,8 @@
 struct log_site {
 	const char *file, *function;
 	int line;
-	uint64_t window_start_ns;
-	unsigned messages; /* in this window, those held back included */
+	_Atomic uint64_t window_start_ns;
+	atomic_uint messages; /* in this window, those held back included */
 };
 
 void log_write(struct log_site *site, int priority, const char *format, ...) PRINTF(3, 4);

@@ -20,3 +20,14 @@ static inline void timer_set(sd_event_source *timer, uint64_t due_ns)
 	sd_event_source_set_time(timer, (due_ns + NS_PER_US - 1) / NS_PER_US);
 	sd_event_source_set_enabled(timer, SD_EVENT_ONESHOT);
 }
+
+/* The same, unless it is due earlier. */
+static inline void timer_set_by(sd_event_source *timer, uint64_t due_ns)
+{
+	uint64_t set_us;
+
+	if (sd_event_source_get_enabled(timer, NULL) <= 0 ||
+	    sd_event_source_get_time(timer, &set_us) < 0 ||
+	    set_us > (due_ns + NS_PER_US - 1) / NS_PER_US)
+		timer_set(timer, due_ns);
+}

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "collect/counting.h"
 
-#include <pthread.h>
-
 #include "base/log.h"
+#include "base/thread.h"
 #include "base/timer.h"
 
 /*
@@ -14,6 +13,13 @@
 
 /* How often a process count looks whether anybody still waits for it. */
 #define ABANDON_POLL_NS (100 * NS_PER_MS)
+
+/*
+ * A flush interrupts every CPU. Those that clients ask for are followed by a pause, so that however
+ * many ask, flushes take at most a fifth of this thread's time.
+ */
+#define PAUSE_MIN_NS (2 * NS_PER_MS)
+#define PAUSE_FACTOR 4
 
 struct ticks {
 	uint64_t count, late, skipped;
@@ -26,12 +32,16 @@ struct counting {
 
 	pthread_t thread;
 	bool running; /* as the serving thread sees it */
-	struct message stop;
+	struct message stop, out_of_memory;
+	atomic_bool out_of_memory_sent;
 
 	sd_event *loop;
 	struct mailbox *inbox;
 	struct collector *collector;
-	struct command *process_counts;
+	struct command *queued, *process_counts; /* waiting for the pause to end, and running */
+	unsigned process_count_commands;	 /* of both */
+	sd_event_source *pause;
+	uint64_t pause_ends_ns, flushes;
 	bool stopping;
 
 	sd_event_source *timer;
@@ -39,11 +49,11 @@ struct counting {
 	struct ticks ticks;
 };
 
-void report_free(struct report *report)
+void tick_result_free(struct tick_result *result)
 {
-	if (report)
-		interval_unref(report->interval);
-	free(report);
+	if (result)
+		interval_unref(result->interval);
+	free(result);
 }
 
 static void add_tick_stats(const struct ticks *ticks, struct stats *stats)
@@ -64,27 +74,40 @@ static void add_tick_stats(const struct ticks *ticks, struct stats *stats)
 void counting_describe(struct counting *counting, struct status *status)
 {
 	add_tick_stats(&counting->ticks, &status->stats);
+	stats_counter(&status->stats, "ticks", "flushes", counting->flushes,
+		      "Times between ticks that a request interrupted every CPU.");
 	collector_report(counting->collector, status);
 }
 
-static void open_report(struct message *message)
+static void open_result(struct message *message)
 {
-	struct report *report = (struct report *)message;
-	const struct counting_client *client = &report->counting->client;
+	struct tick_result *result = (struct tick_result *)message;
+	const struct counting_client *client = &result->counting->client;
 
-	client->take_report(client->userdata, report);
+	client->take_result(client->userdata, result);
 }
 
-/* The report is allocated before its interval is cut, so that no interval is ever dropped. */
-static int send_report(struct counting *counting, struct report *report)
+static void open_out_of_memory(struct message *message)
 {
-	if (!report || !report->interval) {
-		report_free(report);
+	struct counting *counting = container_of(message, struct counting, out_of_memory);
+
+	counting->out_of_memory_sent = false;
+	counting->client.out_of_memory(counting->client.userdata);
+}
+
+/* The result is allocated before its interval is cut, so that no interval is ever dropped. */
+static int send_result(struct counting *counting, struct tick_result *result)
+{
+	if (!result || !result->interval) {
+		tick_result_free(result);
+		if (!atomic_exchange(&counting->out_of_memory_sent, true))
+			mailbox_post(counting->outbox, &counting->out_of_memory,
+				     open_out_of_memory);
 		return -ENOMEM;
 	}
-	report->counting = counting;
-	counting_describe(counting, &report->status);
-	mailbox_post(counting->outbox, &report->message, open_report);
+	result->counting = counting;
+	counting_describe(counting, &result->status);
+	mailbox_post(counting->outbox, &result->message, open_result);
 	return 0;
 }
 
@@ -117,12 +140,12 @@ static int on_tick(UNUSED sd_event_source *source, UNUSED uint64_t time, void *u
 {
 	struct counting *counting = userdata;
 	uint64_t start_ns = now_ns(CLOCK_MONOTONIC);
-	struct report *report = calloc(1, sizeof(*report));
+	struct tick_result *result = calloc(1, sizeof(*result));
 
-	if (report)
-		report->interval = collector_close(counting->collector);
+	if (result)
+		result->interval = collector_close(counting->collector);
 	note_tick(counting, start_ns);
-	if (send_report(counting, report) < 0)
+	if (send_result(counting, result) < 0)
 		log_warning("out of memory: this interval runs on into the next");
 	schedule_tick(counting);
 	return 0;
@@ -141,29 +164,61 @@ static void finish(struct command *command, int result)
 	mailbox_post(command->counting->outbox, &command->message, open_finished);
 }
 
-static int peek(struct counting *counting, struct command *command)
+/* `start_ns` is this thread's CPU time before the flush. */
+static void pause_after_flush(struct counting *counting, uint64_t start_ns)
 {
-	uint64_t start_ns = now_ns(CLOCK_THREAD_CPUTIME_ID);
-	struct report *report = calloc(1, sizeof(*report));
+	uint64_t cost_ns = now_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
 
-	if (report)
-		report->interval = collector_partial(counting->collector);
-	command->cost_ns = now_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
-	return send_report(counting, report) < 0 ? error_no_memory(&command->error) : 0;
+	counting->flushes++;
+	counting->pause_ends_ns = MAX(counting->pause_ends_ns, now_ns(CLOCK_MONOTONIC)) +
+				  MAX(PAUSE_MIN_NS, PAUSE_FACTOR * cost_ns);
+	if (counting->queued)
+		timer_set(counting->pause, counting->pause_ends_ns);
+}
+
+static int send_interval(struct counting *counting, struct interval *(*cut)(struct collector *))
+{
+	struct tick_result *result = calloc(1, sizeof(*result));
+
+	if (result)
+		result->interval = cut(counting->collector);
+	return send_result(counting, result);
+}
+
+/* All who are waiting for one share it. */
+static void send_partial(struct counting *counting)
+{
+	int r = send_interval(counting, collector_partial);
+	struct command *command, *next;
+
+	DL_FOREACH_SAFE(counting->queued, command, next) {
+		if (command->kind != COMMAND_PARTIAL)
+			continue;
+		DL_DELETE(counting->queued, command);
+		finish(command, r < 0 ? error_no_memory(&command->error) : 0);
+	}
+}
+
+static void finish_process_count(struct command *command, int result)
+{
+	sd_event_source_disable_unref(command->timer);
+	command->counting->process_count_commands--;
+	finish(command, result);
 }
 
 static void end_process_count(struct command *command)
 {
 	struct counting *counting = command->counting;
 	uint64_t duration_ns = now_ns(CLOCK_MONOTONIC) - command->began_ns;
+	uint64_t start_ns = now_ns(CLOCK_THREAD_CPUTIME_ID);
 	int r = collector_end_process_count(counting->collector, command->process_count,
 					    &command->table, &command->error);
 
 	if (r == 0)
 		command->table->duration_ns = duration_ns;
-	sd_event_source_disable_unref(command->timer);
 	DL_DELETE(counting->process_counts, command);
-	finish(command, r);
+	finish_process_count(command, r);
+	pause_after_flush(counting, start_ns);
 }
 
 static int on_process_count_due(sd_event_source *source, UNUSED uint64_t time, void *userdata)
@@ -182,13 +237,13 @@ static void begin_process_count(struct counting *counting, struct command *comma
 {
 	int r = timer_new(counting->loop, &command->timer, on_process_count_due, command);
 
+	DL_DELETE(counting->queued, command);
 	command->began_ns = now_ns(CLOCK_MONOTONIC);
 	r = r < 0 ? error_no_memory(&command->error)
 		  : collector_begin_process_count(counting->collector, command->path,
 						  &command->process_count, &command->error);
 	if (r < 0) {
-		sd_event_source_disable_unref(command->timer);
-		finish(command, r);
+		finish_process_count(command, r);
 		return;
 	}
 	DL_APPEND(counting->process_counts, command);
@@ -204,17 +259,37 @@ static void end_process_counts(struct counting *counting)
 		end_process_count(command);
 }
 
+static void run_queued(struct counting *counting)
+{
+	uint64_t start_ns = now_ns(CLOCK_THREAD_CPUTIME_ID);
+
+	if (counting->queued->kind == COMMAND_PARTIAL)
+		send_partial(counting);
+	else
+		begin_process_count(counting, counting->queued);
+	pause_after_flush(counting, start_ns);
+}
+
+static int on_pause_over(UNUSED sd_event_source *source, UNUSED uint64_t time, void *counting)
+{
+	run_queued(counting);
+	return 0;
+}
+
 static int reconfigure(struct counting *counting, struct command *command)
 {
-	struct report *report = calloc(1, sizeof(*report));
+	struct tick_result *result = calloc(1, sizeof(*result));
 	int r;
 
-	if (!report)
+	if (!result)
 		return error_no_memory(&command->error);
 	end_process_counts(counting);
-	r = collector_set_events(counting->collector, TAKE(command->specs), &report->interval,
+	r = collector_set_events(counting->collector, TAKE(command->specs), &result->interval,
 				 &command->error);
-	send_report(counting, report);
+	if (result->interval)
+		send_result(counting, result);
+	else
+		free(result);
 	if (r < 0)
 		return r;
 	command->events = event_set_ref(collector_events(counting->collector));
@@ -228,13 +303,20 @@ static int reconfigure(struct counting *counting, struct command *command)
 static void open_command(struct message *message)
 {
 	struct command *command = (struct command *)message;
+	struct counting *counting = command->counting;
 
-	if (command->kind == COMMAND_COUNT_PROCESSES)
-		begin_process_count(command->counting, command);
-	else if (command->kind == COMMAND_PARTIAL)
-		finish(command, peek(command->counting, command));
-	else
-		finish(command, reconfigure(command->counting, command));
+	if (command->kind == COMMAND_RECONFIGURE) {
+		finish(command, reconfigure(counting, command));
+	} else if (command->kind == COMMAND_COUNT_PROCESSES &&
+		   counting->process_count_commands == PROCESS_COUNTS_MAX) {
+		finish(command, error_set(&command->error, -EBUSY,
+					  "%d counts by process are running already; try again",
+					  PROCESS_COUNTS_MAX));
+	} else {
+		counting->process_count_commands += command->kind == COMMAND_COUNT_PROCESSES;
+		DL_APPEND(counting->queued, command);
+		timer_set(counting->pause, counting->pause_ends_ns);
+	}
 }
 
 void counting_send(struct counting *counting, struct command *command)
@@ -250,10 +332,12 @@ void counting_send(struct counting *counting, struct command *command)
 
 static void open_stop(struct message *message)
 {
-	struct counting *counting =
-		(struct counting *)((char *)message - offsetof(struct counting, stop));
+	struct counting *counting = container_of(message, struct counting, stop);
 
+	while (counting->queued)
+		run_queued(counting);
 	end_process_counts(counting);
+	send_interval(counting, collector_close);
 	counting->stopping = true;
 }
 
@@ -262,7 +346,6 @@ static void *run(void *userdata)
 {
 	struct counting *counting = userdata;
 
-	pthread_setname_np(pthread_self(), "cgperfd-count");
 	while (!counting->stopping)
 		if (sd_event_run(counting->loop, UINT64_MAX) < 0)
 			usleep(1000);
@@ -275,9 +358,9 @@ int counting_start(struct counting *counting, uint64_t interval_ns)
 
 	counting->interval_ns = interval_ns;
 	schedule_tick(counting);
-	r = pthread_create(&counting->thread, NULL, run, counting);
+	r = thread_start(&counting->thread, "cgperfd-count", run, counting);
 	counting->running = r == 0;
-	return -r;
+	return r;
 }
 
 void counting_stop(struct counting *counting)
@@ -296,6 +379,7 @@ void counting_free(struct counting *counting)
 		return;
 	collector_free(counting->collector);
 	sd_event_source_disable_unref(counting->timer);
+	sd_event_source_disable_unref(counting->pause);
 	mailbox_free(counting->inbox);
 	mailbox_free(counting->outbox);
 	sd_event_unref(counting->loop);
@@ -314,14 +398,15 @@ static int make_loop(struct counting *counting)
 		r = mailbox_new(counting->client.loop, SD_EVENT_PRIORITY_IMPORTANT,
 				&counting->outbox);
 	if (r >= 0)
+		r = timer_new(counting->loop, &counting->pause, on_pause_over, counting);
+	if (r >= 0)
 		r = timer_new(counting->loop, &counting->timer, on_tick, counting);
 	return r < 0 ? r
 		     : sd_event_source_set_priority(counting->timer, SD_EVENT_PRIORITY_IMPORTANT);
 }
 
 int counting_new(const struct collector_settings *settings, struct event_specs *specs,
-		 const struct counting_client *client, struct counting **result,
-		 struct error *error)
+		 const struct counting_client *client, struct counting **made, struct error *error)
 {
 	CLEANUP(counting_free) struct counting *counting = calloc(1, sizeof(*counting));
 	int r = -ENOMEM;
@@ -337,7 +422,7 @@ int counting_new(const struct collector_settings *settings, struct event_specs *
 	r = collector_new(counting->loop, settings, specs, &counting->collector, error);
 	if (r < 0)
 		return r;
-	*result = TAKE(counting);
+	*made = TAKE(counting);
 	return 0;
 }
 

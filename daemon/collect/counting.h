@@ -11,25 +11,23 @@
 #include "collect/collector.h"
 
 /* An interval, whole or partial, with the counting thread's part of the status at that time. */
-struct report {
+struct tick_result {
 	struct message message;
 	struct counting *counting;
 	struct interval *interval;
 	struct status status;
-	struct report *prev, *next;
+	struct tick_result *prev, *next;
 };
 
-void report_free(struct report *report);
+void tick_result_free(struct tick_result *result);
 
 enum command_kind {
-	COMMAND_PARTIAL,	 /* sends a partial report */
+	COMMAND_PARTIAL,	 /* sends the interval so far, as a tick result */
 	COMMAND_COUNT_PROCESSES, /* `path` and `duration_ns` give `table` */
 	COMMAND_RECONFIGURE,	 /* takes `specs` and `interval_ns`, and gives `events` */
 };
 
-/*
- * It belongs to the counting thread from counting_send() until `done`, which follows its reports.
- */
+/* It is the counting thread's from counting_send() until `done`, which follows its tick result. */
 struct command {
 	struct message message;
 	enum command_kind kind;
@@ -42,7 +40,6 @@ struct command {
 
 	int result;
 	struct error error;
-	uint64_t cost_ns; /* of a peek */
 	struct process_table *table;
 	struct event_set *events;
 
@@ -53,9 +50,11 @@ struct command {
 	struct command *prev, *next;
 };
 
+/* The serving thread, in whose loop the two functions are called. */
 struct counting_client {
 	sd_event *loop;
-	void (*take_report)(void *userdata, struct report *report);
+	void (*take_result)(void *userdata, struct tick_result *result);
+	void (*out_of_memory)(void *userdata); /* a tick has no result */
 	void *userdata;
 };
 
@@ -72,7 +71,7 @@ void counting_describe(struct counting *counting, struct status *status);
 
 int counting_start(struct counting *counting, uint64_t interval_ns);
 
-/* Ends the thread, and finishes every command. Later ones fail at once. */
+/* Ends the interval and the thread, and finishes every command. Later ones fail at once. */
 void counting_stop(struct counting *counting);
 void counting_free(struct counting *counting);
 

@@ -1,68 +1,76 @@
 /* SPDX-License-Identifier: MIT */
 #include "helper/helper.h"
 
-#include <pthread.h>
+#include <stdatomic.h>
 #include <stddef.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-#include "helper/protocol.h"
-
 #define PATIENCE_S 20
+
+struct helper_channel {
+	struct helper *helper;
+	int socket;
+};
 
 struct helper {
 	pid_t pid;
-	int socket;
-	bool broken;
-	pthread_mutex_t lock;
+	atomic_bool broken;
+	struct helper_channel channels[CHANNELS];
 };
 
-struct helper *helper_new(pid_t pid, int socket)
+struct helper *helper_new(pid_t pid, const int sockets[CHANNELS])
 {
 	const struct timeval patience = { .tv_sec = PATIENCE_S };
-	struct helper *helper = malloc(sizeof(*helper));
+	struct helper *helper = calloc(1, sizeof(*helper));
 
-	if (!helper) {
-		close(socket);
-		return NULL;
+	for (size_t i = 0; i < CHANNELS; i++) {
+		setsockopt(sockets[i], SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
+		if (helper)
+			helper->channels[i] = (struct helper_channel){ helper, sockets[i] };
+		else
+			close(sockets[i]);
 	}
-	*helper =
-		(struct helper){ .pid = pid, .socket = socket, .lock = PTHREAD_MUTEX_INITIALIZER };
-	setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
+	if (helper)
+		helper->pid = pid;
 	return helper;
 }
 
 int helper_socket(const struct helper *helper)
 {
-	return helper->socket;
+	return helper->channels[CHANNEL_SERVING].socket;
 }
 
-static int exchange(struct helper *helper, const struct helper_request *request,
+struct helper_channel *helper_channel(struct helper *helper, enum channel channel)
+{
+	return &helper->channels[channel];
+}
+
+static int exchange(const struct helper_channel *channel, const struct helper_request *request,
 		    struct helper_fds *fds, struct helper_reply *reply)
 {
-	ssize_t r;
+	ssize_t r =
+		helper_send(channel->socket, request,
+			    offsetof(struct helper_request, name) + strlen(request->name) + 1, fds);
 
-	pthread_mutex_lock(&helper->lock);
-	r = helper_send(helper->socket, request,
-			offsetof(struct helper_request, name) + strlen(request->name) + 1, fds);
-	if (r == 0) {
-		r = helper_receive(helper->socket, reply, sizeof(*reply), fds);
-		/* A late reply would be taken for that of the next request. */
-		if (r < 0) {
-			helper->broken = true;
-			shutdown(helper->socket, SHUT_RDWR);
-		}
-	}
-	pthread_mutex_unlock(&helper->lock);
-	return r < 0 ? (int)r : 0;
+	if (r < 0)
+		return (int)r;
+	r = helper_receive(channel->socket, reply, sizeof(*reply), fds);
+	if (r >= 0)
+		return 0;
+	/* A late reply would be taken for that of the next request. */
+	channel->helper->broken = true;
+	for (size_t i = 0; i < CHANNELS; i++)
+		shutdown(channel->helper->channels[i].socket, SHUT_RDWR);
+	return (int)r;
 }
 
-static int ask(struct helper *helper, const struct helper_request *request, struct helper_fds fds,
-	       struct error *error)
+static int ask(const struct helper_channel *channel, const struct helper_request *request,
+	       struct helper_fds fds, struct error *error)
 {
 	struct helper_reply reply = { 0 };
-	int r = exchange(helper, request, &fds, &reply);
+	int r = exchange(channel, request, &fds, &reply);
 
 	if (r < 0)
 		return error_set(error, r, "the privileged helper does not answer: %s",
@@ -75,11 +83,12 @@ static int ask(struct helper *helper, const struct helper_request *request, stru
 
 static int tell(struct helper *helper, enum helper_op op, uint32_t argument, struct error *error)
 {
-	return ask(helper, &(struct helper_request){ .op = op, .argument = argument },
+	return ask(&helper->channels[CHANNEL_SERVING],
+		   &(struct helper_request){ .op = op, .argument = argument },
 		   (struct helper_fds){ 0 }, error);
 }
 
-int helper_open_counter(void *helper, const struct counter_request *counter)
+int helper_open_counter(void *channel, const struct counter_request *counter)
 {
 	struct helper_request request = {
 		.op = HELPER_OPEN_COUNTER,
@@ -100,17 +109,17 @@ int helper_open_counter(void *helper, const struct counter_request *counter)
 		request.flags |= HELPER_WITH_CGROUP;
 		fds.fds[fds.count++] = counter->cgroup_fd;
 	}
-	return ask(helper, &request, fds, NULL);
+	return ask(channel, &request, fds, NULL);
 }
 
-int helper_open_cgroup(void *helper, int directory, const char *name)
+int helper_open_cgroup(void *channel, int directory, const char *name)
 {
 	struct helper_request request = { .op = HELPER_OPEN_CGROUP, .flags = HELPER_WITH_CGROUP };
 
 	if (strlen(name) >= sizeof(request.name))
 		return -ENAMETOOLONG;
 	memcpy(request.name, name, strlen(name) + 1);
-	return ask(helper, &request, (struct helper_fds){ { directory }, 1 }, NULL);
+	return ask(channel, &request, (struct helper_fds){ { directory }, 1 }, NULL);
 }
 
 int helper_open_socket(struct helper *helper, enum listener_kind kind, struct error *error)
@@ -142,7 +151,8 @@ void helper_free(struct helper *helper)
 	if (!helper)
 		return;
 	tell(helper, HELPER_QUIT, 0, NULL);
-	close(helper->socket);
+	for (size_t i = 0; i < CHANNELS; i++)
+		close(helper->channels[i].socket);
 	waitpid(helper->pid, NULL, helper->broken ? WNOHANG : 0);
 	free(helper);
 }

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: MIT */
-/* The main process's side of the privileged helper. Any thread may ask it for something. */
+/* The main process's side of the privileged helper. */
 #pragma once
 
 #include "base/listener-kind.h"
 #include "config/config.h"
-#include "counters/counter.h"
+#include "helper/protocol.h"
 
 struct helper;
 
-/* Takes the socket, even on failure. */
-struct helper *helper_new(pid_t pid, int socket);
+/* Takes the sockets, even on failure. */
+struct helper *helper_new(pid_t pid, const int sockets[CHANNELS]);
 
 /* Has it remove the sockets that it made, and waits for it to end. */
 void helper_free(struct helper *helper);
@@ -18,9 +18,12 @@ DEFINE_CLEANUP(struct helper *, helper_free)
 /* Hangs up when the helper has died, or has failed to answer in time. Not for reading. */
 int helper_socket(const struct helper *helper);
 
+/* Each is for one thread. The functions that take no channel use the serving thread's. */
+struct helper_channel *helper_channel(struct helper *helper, enum channel channel);
+
 /* These return a descriptor or a negative errno. The first two fit the two openers. */
-int helper_open_counter(void *helper, const struct counter_request *request);
-int helper_open_cgroup(void *helper, int directory, const char *name);
+int helper_open_counter(void *channel, const struct counter_request *request);
+int helper_open_cgroup(void *channel, int directory, const char *name);
 int helper_open_socket(struct helper *helper, enum listener_kind kind, struct error *error);
 
 /*

@@ -6,6 +6,16 @@
 
 #include "counters/counter.h"
 
+/*
+ * Each of the main process's threads has a socket of its own, which a thread of its own answers.
+ * So the counting thread never waits behind the other, whatever that has asked for.
+ */
+enum channel {
+	CHANNEL_SERVING,
+	CHANNEL_COUNTING, /* for counters and cgroups only */
+	CHANNELS,
+};
+
 enum helper_op {
 	HELPER_OPEN_COUNTER,  /* with the group's descriptor and the cgroup's, each if flagged */
 	HELPER_OPEN_CGROUP,   /* `name` in the cgroup whose descriptor comes along */

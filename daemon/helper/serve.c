@@ -7,14 +7,22 @@
 #include <sys/stat.h>
 
 #include "base/listener-kind.h"
+#include "base/thread.h"
 #include "config/resolve.h"
-#include "helper/protocol.h"
 #include "helper/sockets.h"
 
+/* The events that reloads have brought. The serving channel locks them only to swap a pointer. */
+struct reloads {
+	pthread_mutex_t lock;
+	struct event_specs *taken, *offered; /* NULL while there are none */
+};
+
+/* One channel. */
 struct session {
 	const struct helper_grants *grants;
-	struct event_specs *reloaded, *offered; /* NULL while there are none */
-	int socket_file, plain_file;
+	struct reloads *reloads;
+	enum channel channel;
+	int socket, socket_file, plain_file;
 	ino_t in_tree; /* the cgroup checked last, so that a descent takes one step at each level */
 };
 
@@ -59,10 +67,11 @@ static int open_counter(struct session *session, const struct helper_request *re
 	struct counter_request counter;
 	int r = -EINVAL;
 
-	if (session->offered)
-		r = helper_request_counter(request, fds, session->offered, grants->cpus, &counter);
+	if (session->reloads->offered)
+		r = helper_request_counter(request, fds, session->reloads->offered, grants->cpus,
+					   &counter);
 	if (r < 0)
-		r = helper_request_counter(request, fds, session->reloaded ?: grants->specs,
+		r = helper_request_counter(request, fds, session->reloads->taken ?: grants->specs,
 					   grants->cpus, &counter);
 	if (r < 0)
 		return r;
@@ -115,16 +124,28 @@ static int open_socket(struct session *session, uint32_t kind, struct error *err
 	return -EINVAL;
 }
 
+/* Offers `specs`, or none. The last offer is taken if `take`, and otherwise withdrawn. */
+static void offer(struct reloads *reloads, struct event_specs *specs, bool take)
+{
+	pthread_mutex_lock(&reloads->lock);
+	SWAP(reloads->offered, specs);
+	if (take && specs)
+		SWAP(reloads->taken, specs);
+	pthread_mutex_unlock(&reloads->lock);
+	event_specs_free(specs);
+}
+
 static int read_config(struct session *session, struct error *error)
 {
 	CLEANUP(config_free) struct config *config = NULL;
 	auto_close int file = memfd_create("config", MFD_CLOEXEC);
 	auto_free char *text = NULL;
+	struct event_specs *specs = NULL;
 	int r = config_load(session->grants->argc, session->grants->argv, &config, error);
 
-	event_specs_free(TAKE(session->offered));
 	if (r >= 0)
-		r = config_resolve_events(config, false, &session->offered, error);
+		r = config_resolve_events(config, false, &specs, error);
+	offer(session->reloads, specs, false);
 	if (r < 0)
 		return r;
 	text = config_serialize(config);
@@ -133,30 +154,29 @@ static int read_config(struct session *session, struct error *error)
 	return take_fd(&file);
 }
 
-static void settle_config(struct session *session, bool taken)
-{
-	if (taken && session->offered) {
-		event_specs_free(session->reloaded);
-		session->reloaded = TAKE(session->offered);
-	}
-	event_specs_free(TAKE(session->offered));
-}
-
 /* Returns a descriptor or an error; -ENODATA is success with nothing to pass. */
 static int carry_out(struct session *session, const struct helper_request *request,
 		     const struct helper_fds *fds, struct error *error)
 {
+	int r;
+
+	if (request->op == HELPER_OPEN_CGROUP)
+		return open_cgroup(session, fds->fds[0], request->name);
+	if ((request->op == HELPER_OPEN_COUNTER) != (session->channel == CHANNEL_COUNTING))
+		return -EINVAL;
+
 	switch (request->op) {
 	case HELPER_OPEN_COUNTER:
-		return open_counter(session, request, fds);
-	case HELPER_OPEN_CGROUP:
-		return open_cgroup(session, fds->fds[0], request->name);
+		pthread_mutex_lock(&session->reloads->lock);
+		r = open_counter(session, request, fds);
+		pthread_mutex_unlock(&session->reloads->lock);
+		return r;
 	case HELPER_OPEN_SOCKET:
 		return open_socket(session, request->argument, error);
 	case HELPER_READ_CONFIG:
 		return read_config(session, error);
 	case HELPER_SETTLE_CONFIG:
-		settle_config(session, request->argument == 1);
+		offer(session->reloads, NULL, request->argument == 1);
 		return -ENODATA;
 	default:
 		socket_remove_unix(session->grants->config->socket, session->socket_file);
@@ -165,12 +185,12 @@ static int carry_out(struct session *session, const struct helper_request *reque
 	}
 }
 
-static int answer_one(struct session *session, int socket)
+static int answer_one(struct session *session)
 {
 	struct helper_request request;
 	struct helper_reply reply = { .result = -EINVAL };
 	struct helper_fds fds;
-	ssize_t size = helper_receive(socket, &request, sizeof(request), &fds);
+	ssize_t size = helper_receive(session->socket, &request, sizeof(request), &fds);
 	int r;
 
 	if (size < 0)
@@ -180,21 +200,38 @@ static int answer_one(struct session *session, int socket)
 	helper_fds_close(&fds);
 	if (reply.result >= 0)
 		fds.fds[fds.count++] = reply.result;
-	r = helper_send(socket, &reply,
+	r = helper_send(session->socket, &reply,
 			offsetof(struct helper_reply, error.text) + strlen(reply.error.text) + 1,
 			&fds);
 	helper_fds_close(&fds);
 	return r;
 }
 
-void helper_serve(int socket, const struct helper_grants *grants)
+static void *answer_all(void *userdata)
 {
-	struct session session = { .grants = grants, .socket_file = -1, .plain_file = -1 };
+	struct session *session = userdata;
 
-	while (answer_one(&session, socket) == 0)
+	while (answer_one(session) == 0)
 		;
-	event_specs_free(session.offered);
-	event_specs_free(session.reloaded);
-	close_at(&session.socket_file);
-	close_at(&session.plain_file);
+	close_at(&session->socket);
+	close_at(&session->socket_file);
+	close_at(&session->plain_file);
+	return NULL;
+}
+
+void helper_serve(const int sockets[CHANNELS], const struct helper_grants *grants)
+{
+	struct reloads reloads = { .lock = PTHREAD_MUTEX_INITIALIZER };
+	struct session sessions[CHANNELS];
+	pthread_t counting;
+
+	for (enum channel channel = 0; channel < CHANNELS; channel++)
+		sessions[channel] =
+			(struct session){ grants, &reloads, channel, sockets[channel], -1, -1, 0 };
+	if (thread_start(&counting, "cgperfd-open", answer_all, &sessions[CHANNEL_COUNTING]) < 0)
+		return;
+	answer_all(&sessions[CHANNEL_SERVING]);
+	pthread_join(counting, NULL);
+	event_specs_free(reloads.offered);
+	event_specs_free(reloads.taken);
 }

@@ -4,6 +4,7 @@
 
 #include "config/config.h"
 #include "events/spec.h"
+#include "helper/protocol.h"
 #include "host/cgroup-root.h"
 
 /* What the helper may open. It was all worked out before any privilege was given up. */
@@ -16,5 +17,5 @@ struct helper_grants {
 	const struct cgroup_root *root;
 };
 
-/* Returns when the main process has closed the socket. */
-void helper_serve(int socket, const struct helper_grants *grants);
+/* Takes the sockets, and returns when the main process has closed them. */
+void helper_serve(const int sockets[CHANNELS], const struct helper_grants *grants);

@@ -164,20 +164,40 @@ static void tidy(char *path)
 	path[length] = '\0';
 }
 
+/* Opens a cgroup by its printed path, and gives that path unescaped, for the caller to free. */
+static int open_printed(const struct cgroup_root *root, const char *path, char **unescaped,
+			struct error *error)
+{
+	int fd;
+
+	*unescaped = strdup(path);
+	if (!*unescaped)
+		return error_no_memory(error);
+	fd = unescape_name(*unescaped) < 0 ? -EINVAL : cgroup_open_path(root, *unescaped);
+	if (fd == -ENOENT || fd == -ENOTDIR || fd == -ENAMETOOLONG)
+		return error_set(error, -ENOENT, "there is no cgroup %s", path);
+	if (fd == -EINVAL)
+		return error_set(error, fd, "\"%s\" is not a cgroup's path as printed", path);
+	return fd < 0 ? error_set(error, fd, "cannot open the cgroup %s: %s", path, strerror(-fd))
+		      : fd;
+}
+
+int processes_check_cgroup(const struct cgroup_root *root, const char *path, struct error *error)
+{
+	auto_free char *unescaped = NULL;
+	auto_close int fd = open_printed(root, path, &unescaped, error);
+
+	return MIN(fd, 0);
+}
+
 static int list_subtree(struct listing *listing, const char *path)
 {
-	auto_free char *top = strdup(path);
-	auto_close int fd = -1;
+	auto_free char *top = NULL;
+	auto_close int fd = open_printed(listing->root, path, &top, listing->error);
 	int r;
 
-	if (!top)
-		return error_no_memory(listing->error);
-	fd = unescape_name(top) < 0 ? -EINVAL : cgroup_open_path(listing->root, top);
-	if (fd == -ENOENT || fd == -ENOTDIR || fd == -ENAMETOOLONG)
-		return error_set(listing->error, -ENOENT, "there is no cgroup %s", path);
-	if (fd == -EINVAL)
-		return error_set(listing->error, fd, "\"%s\" is not a cgroup's path as printed",
-				 path);
+	if (fd < 0)
+		return fd;
 	tidy(top);
 	r = visit(listing, fd, 0, 0, top, 0);
 	if (r < 0)

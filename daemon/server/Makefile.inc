@@ -5,14 +5,13 @@ daemon_libdaemon_a_SOURCES += \
 	%D%/bounds.h \
 	%D%/client.c %D%/client.h \
 	%D%/http.c \
-	%D%/internal.h \
 	%D%/listener.c \
 	%D%/plain.c \
+	%D%/private.h \
 	%D%/queue.c \
-	%D%/render.c \
 	%D%/reply.c %D%/reply.h \
 	%D%/route-intervals.c \
 	%D%/route-processes.c \
-	%D%/route-snapshot.c \
+	%D%/route-status.c \
 	%D%/routes.c %D%/routes.h \
 	%D%/server.c %D%/server.h

@@ -3,7 +3,7 @@
 
 #include <sys/socket.h>
 
-#include "server/internal.h"
+#include "server/private.h"
 
 static void link_client(struct client *client, enum client_state state)
 {
@@ -20,7 +20,7 @@ void client_enter(struct client *client, enum client_state state)
 {
 	DL_DELETE(client->server->clients[client->state], client);
 	link_client(client, state);
-	if (state >= CLIENT_QUICK && state <= CLIENT_TO_CALL)
+	if (state >= CLIENT_QUICK && state <= CLIENT_CALLED)
 		timer_set_by(client->server->turn, 0);
 }
 
@@ -49,7 +49,8 @@ static void release_request(struct client *client)
 		request->call->abandoned = true;
 	}
 	client->server->lasting_count -= request->lasting;
-	client_keep_snapshot(client, NULL);
+	client->server->spare_bytes -= request->spare_bytes;
+	answer_free(request->answer);
 	body_unref(request->body);
 	body_unref(request->tail);
 	query_free(request->query);
@@ -65,7 +66,8 @@ void client_free(struct client *client)
 	sd_event_source_disable_unref(client->io);
 	free(client);
 	server->client_count--;
-	listeners_resume(server);
+	if (server->listeners_paused)
+		timer_set_by(server->accept_retry, 0);
 }
 
 void client_reset(struct client *client)
@@ -85,21 +87,17 @@ void client_drop(struct client *client)
 	client->wake(client);
 }
 
-void client_keep_snapshot(struct client *client, struct snapshot *snapshot)
+void client_account(struct client *client)
 {
 	struct request *request = &client->request;
 	struct server *server = client->server;
 
-	if (request->before) {
-		server->snapshot_bytes -= request->before_bytes;
-		snapshot_unref(TAKE(request->before));
-	}
-	/* They only save time, so they never take the half that lets others be answered. */
-	if (snapshot && server->snapshot_bytes + snapshot->bytes <= server->memory_max / 2) {
-		request->before = snapshot_ref(snapshot);
-		request->before_bytes = snapshot->bytes;
-		server->snapshot_bytes += snapshot->bytes;
-	}
+	server->spare_bytes -= request->spare_bytes;
+	/* It only saves time, so it never takes the half that lets others be answered. */
+	if (server->spare_bytes + answer_spare_bytes(request->answer) > server->memory_max / 2)
+		answer_rewind(request->answer);
+	request->spare_bytes = answer_spare_bytes(request->answer);
+	server->spare_bytes += request->spare_bytes;
 }
 
 static bool has_waited(const struct client *client, uint64_t ns)
@@ -158,4 +156,29 @@ int clients_on_timeout(UNUSED sd_event_source *source, UNUSED uint64_t usec, voi
 				     server->clients[state]->since_ns + server->timeout_ns);
 	}
 	return 0;
+}
+
+struct call *call_begin(struct client *client)
+{
+	struct call *call = malloc(sizeof(*call));
+
+	if (!call)
+		return NULL;
+	*call = (struct call){ client, client->server, client->request.lasting, false };
+	client->server->call_count += !call->lasting;
+	client->request.call = call;
+	client_enter(client, CLIENT_CALLING);
+	return call;
+}
+
+struct client *call_end(struct call *call)
+{
+	struct client *client = call->client;
+
+	if (client)
+		client->request.call = NULL;
+	call->server->call_count -= !call->lasting;
+	timer_set_by(call->server->turn, 0);
+	free(call);
+	return client;
 }

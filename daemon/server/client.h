@@ -2,7 +2,7 @@
 /* One connection, whatever it speaks, and the request that it is being answered. */
 #pragma once
 
-#include "query/query.h"
+#include "query/answer.h"
 #include "server/body.h"
 #include "server/server.h"
 
@@ -13,6 +13,7 @@ enum client_state {
 	CLIENT_QUICK,	/* queued, for work on the latest interval */
 	CLIENT_SLOW,	/* queued, for work on the history */
 	CLIENT_TO_CALL, /* queued, for the backend */
+	CLIENT_CALLED,	/* queued, with what the backend gave */
 	CLIENT_WAITING, /* for the next interval */
 	CLIENT_CALLING, /* the backend has its request */
 	CLIENT_DROPPED, /* about to be closed */
@@ -21,11 +22,13 @@ enum client_state {
 
 struct client;
 
-/* Work that is done in its turn. It leaves the client in some state, or fails the request. */
+/* A step of work. The client stays first in its queue until a step moves it, or fails. */
 typedef int (*client_job)(struct client *client, struct error *error);
 
 struct request {
 	struct query *query;
+	struct answer *answer; /* if it is about intervals */
+	size_t spare_bytes;    /* the answer's, as the server has counted them */
 	client_job job;
 	bool lasting;	   /* it may hold its connection for as long as it likes */
 	struct call *call; /* while calling */
@@ -36,11 +39,6 @@ struct request {
 	struct body *body, *tail; /* either may be NULL */
 	size_t sent;		  /* of the body */
 	bool in_pieces;		  /* its length is not known beforehand */
-
-	/* In a reply in pieces: the intervals to come, and the one before them if it is at hand. */
-	uint64_t next_seq, last_seq;
-	struct snapshot *before;
-	size_t before_bytes;
 };
 
 /* Stands for a client at the backend, which may answer after the client has gone. */
@@ -81,8 +79,14 @@ void client_reset(struct client *client);
 /* Releases the request at once. The transport frees the client later. */
 void client_drop(struct client *client);
 
-/* Keeps a reference to the snapshot, which may be NULL, in `before` if memory is plentiful. */
-void client_keep_snapshot(struct client *client, struct snapshot *snapshot);
+/* Between pieces: counts the answer's spare memory, or frees that if there is too much of it. */
+void client_account(struct client *client);
+
+/* Makes the client wait for the backend. NULL if out of memory. */
+struct call *call_begin(struct client *client);
+
+/* Frees the call, and returns its client, or NULL if that has gone. */
+struct client *call_end(struct call *call);
 
 /* Fails with -EBUSY if that would leave no connections for short requests. */
 int client_make_lasting(struct client *client, struct error *error);

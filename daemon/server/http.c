@@ -4,7 +4,7 @@
 #include <microhttpd.h>
 #include <sys/socket.h>
 
-#include "server/internal.h"
+#include "server/private.h"
 #include "server/routes.h"
 
 /* Only HTTP/1.0 replies in pieces pass through a buffer of this size. */

@@ -5,7 +5,7 @@
 #include <sys/socket.h>
 
 #include "base/log.h"
-#include "server/internal.h"
+#include "server/private.h"
 
 #define ACCEPTS_PER_TURN 32
 #define ACCEPT_RETRY_NS (50 * NS_PER_MS)
@@ -104,15 +104,4 @@ int server_listen(struct server *server, enum listener_kind kind, int fd)
 	sd_event_source_disable_unref(listener->source);
 	listener->source = source;
 	return 0;
-}
-
-bool listener_admit(struct listener *listener, uint64_t time_ns)
-{
-	const struct server *server = listener->server;
-	uint64_t booked_ns = MAX(listener->booked_ns, time_ns) + server->request_cost_ns;
-
-	if (booked_ns - time_ns > server->request_burst * server->request_cost_ns)
-		return false;
-	listener->booked_ns = booked_ns;
-	return true;
 }

@@ -2,7 +2,7 @@
 /* The plain socket: the body of one reply, unasked, and then the end of the file. */
 #include <sys/socket.h>
 
-#include "server/internal.h"
+#include "server/private.h"
 #include "server/routes.h"
 
 void plain_close(struct client *client)

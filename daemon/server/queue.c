@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Does the costly work of requests a little at a time, so that the loop keeps turning. */
-#include "server/internal.h"
+#include "server/private.h"
 #include "server/reply.h"
 
 /* No job starts later than this in a turn. Most only find a shared body, so many fit. */
@@ -21,17 +21,19 @@ static bool make_room(struct server *server)
 	return true;
 }
 
+/* What the backend gave is large, so it is used up before more is asked for. */
 static bool has_work(const struct server *server, enum client_state queue)
 {
 	return server->clients[queue] &&
-	       (queue != CLIENT_TO_CALL || server->call_count < CALLS_MAX);
+	       (queue != CLIENT_TO_CALL ||
+		(server->call_count < CALLS_MAX && !server->clients[CLIENT_CALLED]));
 }
 
 /* The queues take turns, so that none can have all the time or all the memory. */
 static bool find_work(const struct server *server, enum client_state *queue)
 {
-	for (int i = CLIENT_QUICK; i <= CLIENT_TO_CALL; i++) {
-		*queue = *queue == CLIENT_TO_CALL ? CLIENT_QUICK : *queue + 1;
+	for (int i = CLIENT_QUICK; i <= CLIENT_CALLED; i++) {
+		*queue = *queue == CLIENT_CALLED ? CLIENT_QUICK : *queue + 1;
 		if (has_work(server, *queue))
 			return true;
 	}

@@ -3,7 +3,7 @@
 
 #include <microhttpd.h>
 
-#include "server/internal.h"
+#include "server/private.h"
 
 void reply_send(struct client *client, struct body *body)
 {
@@ -17,26 +17,14 @@ void reply_send(struct client *client, struct body *body)
 	client->wake(client);
 }
 
-int body_from_text(struct server *server, struct text *text, const char *key, struct body **body,
-		   struct error *error)
-{
-	if (text->failure == -EFBIG)
-		return error_set(error, -EFBIG,
-				 "the reply would be larger than %zu MiB; "
-				 "narrow it with cgroup, depth, events or top",
-				 TEXT_MAX >> 20);
-	*body = body_new(&server->bodies, text, key);
-	return *body ? 0 : error_no_memory(error);
-}
-
 int reply_text(struct client *client, struct text *text, struct error *error)
 {
-	struct body *body;
-	int r = body_from_text(client->server, text, NULL, &body, error);
+	struct body *body = body_new(&client->server->bodies, text, NULL);
 
-	if (r == 0)
-		reply_send(client, body);
-	return r;
+	if (!body)
+		return text_explain(text->failure ?: -ENOMEM, error);
+	reply_send(client, body);
+	return 0;
 }
 
 static unsigned status_of(int r)
@@ -83,7 +71,9 @@ void reply_error(struct client *client, int r, const struct error *error)
 		request->status = status_of(r);
 		request->content_type = CONTENT_JSON;
 	}
-	request->job = NULL;
+	answer_free(TAKE(request->answer));
+	if (r == -ENOMEM)
+		client->server->backend.out_of_memory(client->server->backend.userdata);
 	body_unref(TAKE(request->tail));
 	encode_error(&text, error->text);
 	if (reply_text(client, &text, NULL) < 0)
@@ -93,18 +83,19 @@ void reply_error(struct client *client, int r, const struct error *error)
 size_t reply_pending(struct client *client, const char **data)
 {
 	struct request *request = &client->request;
-	uint64_t latest = history_latest(client->server->history);
+	uint64_t latest = client->server->context.source->latest;
+	uint64_t next = request->answer ? answer_next_seq(request->answer) : 0;
 
 	if (request->body) {
 		*data = request->body->data + request->sent;
 		return request->body->length - request->sent;
 	}
-	if (!request->in_pieces || !request->job || request->next_seq > request->last_seq)
+	if (!next || (next > latest && client->server->stopping))
 		return 0;
-	if (request->next_seq > latest)
+	if (next > latest)
 		client_enter(client, CLIENT_WAITING);
 	else
-		client_enter(client, request->next_seq == latest ? CLIENT_QUICK : CLIENT_SLOW);
+		client_enter(client, next == latest ? CLIENT_QUICK : CLIENT_SLOW);
 	return 0;
 }
 

@@ -12,9 +12,7 @@
 /* Takes the body, which is a whole reply or the next piece, and may be NULL. */
 void reply_send(struct client *client, struct body *body);
 
-/* Takes the text's bytes, or returns the failure in it. `key` may be NULL. */
-int body_from_text(struct server *server, struct text *text, const char *key, struct body **body,
-		   struct error *error);
+/* Takes the text's bytes, or returns the failure in it. */
 int reply_text(struct client *client, struct text *text, struct error *error);
 
 /* Sends the status that goes with `r`. In a reply that has begun, this is the last line. */

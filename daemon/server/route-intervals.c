@@ -1,74 +1,125 @@
 /* SPDX-License-Identifier: MIT */
-/* /v1/history and /v1/stream: a line for each interval, made when the last one has been taken. */
-#include "server/internal.h"
+/* /v1/snapshot, /v1/history, /v1/stream and /metrics: steps the answer, and shares its pieces. */
+#include "server/private.h"
 #include "server/routes.h"
 
-static int send_next(struct client *client, struct error *error)
-{
-	struct request *request = &client->request;
-	uint64_t seq = MAX(request->next_seq, history_oldest(client->server->history));
-	struct body *body;
-	int r = render_span(client, (struct span){ seq, seq, seq - request->next_seq }, &body,
-			    error);
+/* A scrape waits this long at most for the first interval, well within the usual timeout. */
+#define SCRAPE_WAIT_MAX_NS (5 * NS_PER_S)
 
-	if (r < 0)
-		return r;
-	request->next_seq = seq + 1;
+/* The counts are shared. The daemon's own metrics are not: they move even if no interval ends. */
+static int send_metrics(struct client *client, struct body *counts, struct error *error)
+{
+	CLEANUP(text_clear) struct text text = { 0 };
+	struct status status;
+
+	client->request.tail = counts;
+	client->request.content_type = CONTENT_PROMETHEUS;
+	server_status(client->server, &status);
+	encode_prometheus_status(&text, &client->server->context.origin, &status);
+	return reply_text(client, &text, error);
+}
+
+/* Takes the body. */
+static int send_piece(struct client *client, struct body *body, struct error *error)
+{
+	if (client->request.query->route == ROUTE_METRICS)
+		return send_metrics(client, body, error);
+	client_account(client);
 	reply_send(client, body);
 	return 0;
 }
 
-static int check_cgroups_from(struct history *history, uint64_t first, const struct query *query,
-			      struct error *error)
+static int begin_series(struct client *client, struct error *error)
 {
-	CLEANUP(snapshot_unref) struct snapshot *snapshot = NULL;
-	auto_free struct selection *selection = NULL;
-	int r;
+	struct request *request = &client->request;
+	int r = request->query->route == ROUTE_STREAM ? client_make_lasting(client, error) : 0;
 
-	snapshot = history_snapshot(history, first, history_latest(history), NULL);
-	if (!snapshot)
-		return error_no_memory(error);
-	r = select_rows(query, snapshot, &selection, error);
-	return r < 0 ? r : selection_check_matched(selection, snapshot, error);
+	if (r < 0)
+		return r;
+	request->in_pieces = true;
+	request->content_type = CONTENT_JSON_LINES;
+	reply_send(client, NULL);
+	return 0;
 }
 
-/* Fails if a filter names a cgroup that is in no kept interval. Most are in the latest. */
-static int check_cgroups(struct history *history, const struct query *query, struct error *error)
+static int send_text(struct client *client, struct text *text, struct error *error)
 {
+	struct server *server = client->server;
+	struct request *request = &client->request;
+	uint64_t next_seq = answer_next_seq(request->answer);
+	struct body *body = body_new(&server->bodies, text, answer_key(request->answer));
+
+	if (!body)
+		return error_no_memory(error);
+	server->counts.encodings++;
+	/* One reader of the whole history must not fill the memory with lines that are done. */
+	if (!next_seq || next_seq >= server->context.source->latest)
+		body_keep(body);
+	return send_piece(client, body, error);
+}
+
+/* The same job runs again when the next interval has ended. */
+static int await_interval(struct client *client, struct error *error)
+{
+	const struct server *server = client->server;
 	int r;
 
-	if (query->cgroup_count == 0 || history_latest(history) == 0)
-		return 0;
-	r = check_cgroups_from(history, history_latest(history), query, error);
-	return r == -ENOENT ? check_cgroups_from(history, history_oldest(history), query, error)
-			    : r;
+	if (server->stopping)
+		return error_set(error, -ESHUTDOWN, "the daemon is stopping");
+	if (client->request.query->route == ROUTE_METRICS &&
+	    server->context.origin.interval_ns > SCRAPE_WAIT_MAX_NS)
+		return send_metrics(client, NULL, error);
+	r = client_make_lasting(client, error);
+	if (r == 0)
+		client_enter(client, CLIENT_WAITING);
+	return r;
 }
 
 int route_intervals(struct client *client, struct error *error)
 {
-	struct history *history = client->server->history;
 	struct request *request = &client->request;
-	const struct query *query = request->query;
-	bool endless = query->route == ROUTE_STREAM;
-	int r = check_since(history, query, error);
+	CLEANUP(text_clear) struct text text = { 0 };
+	int r = answer_step(request->answer, &text, error);
 
-	if (r == 0)
-		r = check_events(client->server, query, error);
-	if (r == 0)
-		r = endless ? client_make_lasting(client, error)
-			    : check_cgroups(history, query, error);
-	if (r < 0)
-		return r;
+	if (r == ANSWER_CHOSEN) {
+		struct body *body = body_find(&client->server->bodies, answer_key(request->answer));
 
-	if (query->has_since)
-		request->next_seq = query->since + 1;
-	else
-		request->next_seq =
-			endless ? history_latest(history) + 1 : MAX(history_oldest(history), 1);
-	request->last_seq = endless ? UINT64_MAX : history_latest(history);
-	request->in_pieces = true;
-	request->content_type = CONTENT_JSON_LINES;
-	request->job = send_next;
-	reply_send(client, NULL);
+		if (body) {
+			answer_skip(request->answer);
+			return send_piece(client, body, error);
+		}
+		r = answer_step(request->answer, &text, error);
+	}
+	if (r == ANSWER_WAITING)
+		return await_interval(client, error);
+	if (r == ANSWER_BEGUN)
+		return begin_series(client, error);
+	return r == ANSWER_PIECE ? send_text(client, &text, error) : MIN(r, 0);
+}
+
+static void on_partial(void *call, int r, struct snapshot *snapshot, const struct error *failure)
+{
+	struct client *client = call_end(call);
+
+	if (!client)
+		return;
+	if (r < 0) {
+		reply_error(client, r, failure);
+	} else if (answer_use_partial(client->request.answer, snapshot) < 0) {
+		reply_error(client, -ENOMEM, &(struct error){ "out of memory" });
+	} else {
+		client->request.job = route_intervals;
+		client_enter(client, CLIENT_CALLED);
+	}
+}
+
+int route_partial(struct client *client, struct error *error)
+{
+	const struct server_backend *backend = &client->server->backend;
+	struct call *call = call_begin(client);
+
+	if (!call)
+		return error_no_memory(error);
+	backend->partial(backend->userdata, on_partial, call);
 	return 0;
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* /v1/processes, which the backend does the work of. */
 #include "query/glob.h"
-#include "server/internal.h"
+#include "query/select.h"
+#include "server/private.h"
 #include "server/routes.h"
 
 static int send_table(struct client *client, const struct process_table *table, struct error *error)
@@ -22,10 +23,9 @@ static int send_table(struct client *client, const struct process_table *table, 
 static void explain_absence(const struct client *client, struct error *error)
 {
 	const struct query *query = client->request.query;
-	struct history *history = client->server->history;
-	uint64_t seq = history_latest(history);
+	const struct server *server = client->server;
 	CLEANUP(snapshot_unref) struct snapshot *snapshot = NULL;
-	auto_free struct selection *selection = NULL;
+	CLEANUP(selector_clear) struct selector selector = { 0 };
 	struct error unused;
 
 	if (is_glob(query->cgroups[0])) {
@@ -33,9 +33,9 @@ static void explain_absence(const struct client *client, struct error *error)
 			     query->cgroups[0]);
 		return;
 	}
-	snapshot = seq ? history_snapshot(history, seq, seq, NULL) : NULL;
-	if (snapshot && select_rows(query, snapshot, &selection, &unused) == 0)
-		selection_check_matched(selection, snapshot, error);
+	snapshot = server->context.source->latest ? history_latest(server->history) : NULL;
+	if (snapshot && select_step(&selector, query, snapshot, BUDGET_UNLIMITED, &unused) == 0)
+		selection_check_matched(selector.selection, snapshot, error);
 }
 
 static void on_table(void *call, int r, struct process_table *result, const struct error *failure)
@@ -60,7 +60,8 @@ int route_processes(struct client *client, struct error *error)
 {
 	const struct server_backend *backend = &client->server->backend;
 	const struct query *query = client->request.query;
-	int r = check_events(client->server, query, error);
+	int r = select_events(query, client->server->context.events, &(struct event_choice){ 0 },
+			      error);
 	struct call *call;
 
 	if (r == 0 && query->duration_ns)

@@ -7,15 +7,17 @@
 
 #include "base/listener-kind.h"
 #include "common/error.h"
+#include "encode/encode.h"
 #include "history/history.h"
 #include "metrics/metric.h"
 #include "model/process.h"
 
 /*
  * Each is called exactly once, perhaps before the request returns, and always before
- * server_free(). The callee owns the result, which is NULL if `r` is negative.
+ * server_free(). The callee borrows a snapshot, and owns a table. Neither is there if `r` is
+ * negative.
  */
-typedef void (*preview_done)(void *request, int r, struct snapshot *snapshot,
+typedef void (*partial_done)(void *request, int r, struct snapshot *snapshot,
 			     const struct error *error);
 typedef void (*processes_done)(void *request, int r, struct process_table *table,
 			       const struct error *error);
@@ -28,7 +30,7 @@ struct server_backend {
 	void (*status)(void *userdata, struct status *status);
 
 	/* The interval in progress, counted up to a moment after this call. */
-	void (*preview)(void *userdata, preview_done done, void *request);
+	void (*partial)(void *userdata, partial_done done, void *request);
 
 	/*
 	 * `duration_ns` is 0 for a plain list. Errors: -ENOENT for an unknown cgroup, -EOPNOTSUPP
@@ -37,12 +39,15 @@ struct server_backend {
 	 */
 	void (*processes)(void *userdata, const char *path, uint64_t duration_ns,
 			  const atomic_bool *abandoned, processes_done done, void *request);
+
+	/* A request has failed for want of memory. */
+	void (*out_of_memory)(void *userdata);
 };
 
 /* Borrowed until the next server_configure(). */
 struct server_settings {
-	const char *host, *instance, *engine;
-	uint64_t interval_ns;
+	struct origin origin;
+	const struct event_set *events;
 	const struct metric_set *metrics;
 	const char *plain_query;
 	unsigned max_clients; /* the descriptors that it may use for connections */
@@ -50,11 +55,12 @@ struct server_settings {
 
 struct server;
 
+/* It must be configured before it listens. */
 int server_new(sd_event *loop, struct history *history, const struct server_backend *backend,
-	       const struct server_settings *settings, struct server **server, struct error *error);
+	       struct server **server, struct error *error);
 void server_free(struct server *server);
 
-/* After a reload. Clients stay. */
+/* Also after a reload. Clients stay. */
 void server_configure(struct server *server, const struct server_settings *settings);
 
 /* Takes a listening, non-blocking socket, even on failure, in place of any other of that kind. */
@@ -62,3 +68,10 @@ int server_listen(struct server *server, enum listener_kind kind, int fd);
 
 /* The history has a new interval. */
 void server_publish(struct server *server);
+
+/* No more intervals will come. It takes no new connections, and ends each stream once it is sent.
+ */
+void server_stop(struct server *server);
+
+/* Whether any request is still being answered. */
+bool server_is_busy(const struct server *server);

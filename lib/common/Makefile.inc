@@ -1,12 +1,14 @@
 # The few helpers that every part uses.
 
 lib_libcommon_la_SOURCES = \
+	%D%/budget.h \
 	%D%/duration.c %D%/duration.h \
 	%D%/error.c %D%/error.h \
 	%D%/escape.c %D%/escape.h \
 	%D%/flags.c %D%/flags.h \
 	%D%/hash.h \
 	%D%/number.c %D%/number.h \
+	%D%/sort.c %D%/sort.h \
 	%D%/suggest.c %D%/suggest.h \
 	%D%/unescape.c \
 	%D%/util.h

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,6 +17,7 @@
 #define NS_PER_S UINT64_C(1000000000)
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 #define UNUSED __attribute__((unused))
 #define PRINTF(format_at, arguments_at) __attribute__((format(printf, format_at, arguments_at)))
 
@@ -99,6 +101,14 @@ static inline bool grow_array(void *array_at, size_t *capacity, size_t needed, s
 
 #define GROW(array, capacity, needed) \
 	grow_array(&(array), &(capacity), (needed), sizeof(typeof(*(array))))
+
+/* Gives back the room beyond `count` items, if there are any. */
+#define SHRINK(array, capacity, count)                                                           \
+	do {                                                                                     \
+		void *less_ = (count) ? reallocarray((array), (count), sizeof(*(array))) : NULL; \
+		if (less_)                                                                       \
+			(array) = less_, (capacity) = (count);                                   \
+	} while (0)
 
 static inline uint64_t now_ns(clockid_t clock)
 {

@@ -7,21 +7,21 @@ void count_writer_init(struct count_writer *writer, struct text *text, const str
 {
 	writer->text = text;
 	writer->snapshot = view->snapshot;
-	writer->column_count = view->selection->events.count;
-	for (size_t i = 0; i < writer->column_count; i++) {
-		struct column *column = &writer->columns[i];
+	writer->key_count = view->selection->events.count;
+	for (size_t i = 0; i < writer->key_count; i++) {
+		struct count_key *key = &writer->keys[i];
 
-		column->event = view->selection->events.indices[i];
-		column->key_length = (size_t)snprintf(
-			column->key, sizeof(column->key),
-			"\"%s\":", view->snapshot->events->events[column->event].key);
+		key->event = view->selection->events.indices[i];
+		key->length =
+			(size_t)snprintf(key->text, sizeof(key->text),
+					 "\"%s\":", view->snapshot->events->events[key->event].key);
 	}
 }
 
-static inline void write_count(struct text *text, const struct column *column, bool measured,
+static inline void write_count(struct text *text, const struct count_key *key, bool measured,
 			       uint64_t count)
 {
-	text_padded(text, column->key, column->key_length, USUAL_KEY_SIZE);
+	text_padded(text, key->text, key->length, USUAL_KEY_SIZE);
 	if (!measured) {
 		text_string(text, "null,");
 	} else if (count == 0) {
@@ -36,12 +36,12 @@ void write_counts(const struct count_writer *writer, const struct row *row,
 		  const struct amount *amounts)
 {
 	text_string(writer->text, "{");
-	for (size_t i = 0; i < writer->column_count; i++) {
-		const struct column *column = &writer->columns[i];
-		const struct amount *amount = &amounts[column->event];
+	for (size_t i = 0; i < writer->key_count; i++) {
+		const struct count_key *key = &writer->keys[i];
+		const struct amount *amount = &amounts[key->event];
 
-		write_count(writer->text, column,
-			    snapshot_has_count(writer->snapshot, row, column->event, amount),
+		write_count(writer->text, key,
+			    snapshot_has_count(writer->snapshot, row, key->event, amount),
 			    amount->value);
 	}
 	text_close(writer->text, "},");
@@ -50,12 +50,12 @@ void write_counts(const struct count_writer *writer, const struct row *row,
 void write_totals(const struct count_writer *writer, const struct row *row)
 {
 	text_string(writer->text, "{");
-	for (size_t i = 0; i < writer->column_count; i++) {
-		const struct column *column = &writer->columns[i];
+	for (size_t i = 0; i < writer->key_count; i++) {
+		const struct count_key *key = &writer->keys[i];
 
-		write_count(writer->text, column,
-			    snapshot_has_total(writer->snapshot, row, column->event),
-			    row->total[column->event]);
+		write_count(writer->text, key,
+			    snapshot_has_total(writer->snapshot, row, key->event),
+			    row->total[key->event]);
 	}
 	text_close(writer->text, "},");
 }
@@ -73,12 +73,12 @@ void write_raw_counts(const struct count_writer *writer, const struct row *row,
 	struct text *text = writer->text;
 
 	text_string(text, "{");
-	for (size_t i = 0; i < writer->column_count; i++) {
-		const struct column *column = &writer->columns[i];
-		const struct amount *amount = &amounts[column->event];
+	for (size_t i = 0; i < writer->key_count; i++) {
+		const struct count_key *key = &writer->keys[i];
+		const struct amount *amount = &amounts[key->event];
 
-		text_bytes(text, column->key, column->key_length);
-		if (!has_reading(writer->snapshot, row, column->event)) {
+		text_bytes(text, key->text, key->length);
+		if (!has_reading(writer->snapshot, row, key->event)) {
 			text_string(text, "null,");
 			continue;
 		}

@@ -4,17 +4,17 @@
 
 #include "encode/encode.h"
 
-struct column {
+struct count_key {
 	size_t event;
-	size_t key_length;
-	char key[EVENT_NAME_SIZE + sizeof("\"\":")]; /* ready to copy */
+	size_t length;
+	char text[EVENT_NAME_SIZE + sizeof("\"\":")]; /* ready to copy */
 };
 
 struct count_writer {
 	struct text *text;
 	const struct snapshot *snapshot;
-	size_t column_count;
-	struct column columns[EVENTS_MAX];
+	size_t key_count;
+	struct count_key keys[EVENTS_MAX];
 };
 
 void count_writer_init(struct count_writer *writer, struct text *text, const struct view *view);

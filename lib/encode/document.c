@@ -29,10 +29,9 @@ json_t *document_append(json_t *array, json_t *value)
 const char *event_status_name(enum event_status status)
 {
 	static const char *const names[] = {
-		[EVENT_EXACT] = "exact",
-		[EVENT_SCALED] = "scaled",
-		[EVENT_STARVED] = "starved",
-		[EVENT_UNSUPPORTED] = "unsupported",
+		[EVENT_EXACT] = "exact",	 [EVENT_SCALED] = "scaled",
+		[EVENT_STARVED] = "starved",	 [EVENT_UNSUPPORTED] = "unsupported",
+		[EVENT_UNCOUNTED] = "uncounted",
 	};
 
 	return names[status];

@@ -5,7 +5,7 @@
 #include <jansson.h>
 
 #include "encode/text.h"
-#include "query/select.h"
+#include "model/selection.h"
 
 /* A string from any bytes. */
 json_t *document_text(const char *bytes);

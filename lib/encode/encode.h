@@ -2,42 +2,55 @@
 /* Writes the bodies of replies. Each function appends to a text, and leaves any failure in it. */
 #pragma once
 
+#include "common/budget.h"
 #include "encode/text.h"
 #include "metrics/metric.h"
 #include "model/process.h"
+#include "model/selection.h"
 #include "model/status.h"
-#include "query/select.h"
 
 #define SCHEMA_VERSION 1
 
 /* Who is answering. */
-struct identity {
+struct origin {
 	const char *host, *instance, *engine;
 	uint64_t interval_ns; /* as configured */
 };
 
 /* A snapshot, as one query sees it. */
 struct view {
-	const struct identity *identity;
+	const struct origin *origin;
 	const struct metric_set *metrics;
-	const struct query *query;
 	struct snapshot *snapshot;
 	const struct selection *selection;
 	uint64_t missed; /* intervals before it that the reader wanted, and that are gone */
+	bool raw, per_cpu;
 };
 
-void encode_snapshot(struct text *text, const struct view *view);
+/*
+ * These work in steps, and return 0 or -EAGAIN. `*done` is theirs, and starts at 0. The last two
+ * need a snapshot that has one row for each path.
+ */
+int encode_snapshot(struct text *text, const struct view *view, size_t *done, int64_t *budget);
+int encode_keyed(struct text *text, const struct view *view, size_t *done, int64_t *budget);
+int encode_prometheus(struct text *text, const struct view *view, size_t *done, int64_t *budget);
 
-/* These two need a snapshot that has one row for each path. */
-void encode_keyed(struct text *text, const struct view *view);
-void encode_prometheus(struct text *text, const struct view *view);
+/* What a byte of a row costs, with the labels, metrics and names that are worked out for it. */
+#define ENCODE_BYTE_COST 8
+
+/* Pays for what was written since the text had that length. Returns whether to go on at once. */
+static inline bool encode_spend(const struct text *text, size_t length, int64_t *budget)
+{
+	*budget -= text->failure ? 0 : ENCODE_BYTE_COST * (int64_t)(text->length - length);
+	return *budget > 0;
+}
 
 /* The daemon's own metrics, which follow the counts. */
-void encode_prometheus_status(struct text *text, const struct identity *identity,
+void encode_prometheus_status(struct text *text, const struct origin *origin,
 			      const struct status *status);
 
 /* `latest` is NULL before the first interval. */
-void encode_status(struct text *text, const struct identity *identity, const struct status *status,
+void encode_status(struct text *text, const struct origin *origin, const struct status *status,
 		   const struct snapshot *latest);
 
 void encode_health(struct text *text, uint64_t seq, uint64_t age_ns);

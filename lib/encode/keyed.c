@@ -45,22 +45,28 @@ void keyed_name(const char *path, char name[KEYED_NAME_MAX + 1])
 	snprintf(strchr(name, '\0'), 1 + DIGEST_DIGITS + 1, "~%.*s", DIGEST_DIGITS, digest);
 }
 
-void encode_keyed(struct text *text, const struct view *view)
+int encode_keyed(struct text *text, const struct view *view, size_t *done, int64_t *budget)
 {
 	struct count_writer counts;
 
 	count_writer_init(&counts, text, view);
-	text_string(text, "{\"system\":");
-	write_totals(&counts, &view->snapshot->system);
-	text_string(text, "\"cgroups\":{");
-	for (size_t i = 0; i < view->selection->row_count && !text->failure; i++) {
-		const struct row *row = view->selection->rows[i];
+	if (*done == 0) {
+		text_string(text, "{\"system\":");
+		write_totals(&counts, &view->snapshot->system);
+		text_string(text, "\"cgroups\":{");
+	}
+	while (*done < view->selection->row_count && !text->failure) {
+		const struct row *row = view->selection->rows[(*done)++];
 		char name[KEYED_NAME_MAX + 1];
+		size_t length = text->length;
 
-		keyed_name(row->place->path, name);
+		keyed_name(row->path->text, name);
 		text_quoted(text, name);
 		text_string(text, ":");
 		write_totals(&counts, row);
+		if (!encode_spend(text, length, budget))
+			return -EAGAIN;
 	}
 	text_close(text, "}}\n");
+	return 0;
 }

@@ -66,21 +66,24 @@ static void write_total(struct text *text, const struct event *event, uint64_t t
 }
 
 /* A key never has two `_` in a row, which keeps the time `x` apart from a key `x_seconds`. */
-static void format_stem(const struct event_set *events, const struct event *event, char *stem)
+static void format_name(const struct event_set *events, const struct event *event,
+			const char *owner, char name[NAME_SIZE])
 {
+	char stem[STEM_SIZE];
+
 	snprintf(stem, STEM_SIZE, "%s%s", event->key, is_time(event) ? "_seconds" : "");
 	if (is_time(event) && event_set_find(events, stem) >= 0)
 		snprintf(stem, STEM_SIZE, "%s__seconds", event->key);
+	snprintf(name, NAME_SIZE, "cgperf_%s_%s_total", owner, stem);
 }
 
 static void write_event_family(struct text *text, const struct event_set *events, size_t index,
 			       const char *owner, const char *whose, char name[NAME_SIZE])
 {
 	const struct event *event = &events->events[index];
-	char stem[STEM_SIZE], unit[ESCAPED_SIZE(sizeof(event->unit))], help[NAME_SIZE + 256];
+	char unit[ESCAPED_SIZE(sizeof(event->unit))], help[NAME_SIZE + 256];
 
-	format_stem(events, event, stem);
-	snprintf(name, NAME_SIZE, "cgperf_%s_%s_total", owner, stem);
+	format_name(events, event, owner, name);
 	escape_text(is_time(event) ? "seconds" : event->unit, unit);
 	for (char *backslash = unit; (backslash = strchr(backslash, '\\'));)
 		*backslash = '/';
@@ -102,49 +105,73 @@ static void write_owner(struct text *text, const struct snapshot *snapshot, size
 	write_total(text, &snapshot->events->events[event], row->total[event]);
 }
 
-static void write_event(struct text *text, const struct view *view, size_t event)
+/* An event's samples that are no cgroup's. Returns whether the cgroups have samples too. */
+static bool start_event(struct text *text, const struct view *view, size_t event)
 {
-	const struct selection *selection = view->selection;
 	const struct snapshot *snapshot = view->snapshot;
 	char name[NAME_SIZE];
 
 	write_owner(text, snapshot, event, &snapshot->system, "system", "system-wide");
-	if (snapshot->tells_idle)
+	if (snapshot->heading.tells_idle)
 		write_owner(text, snapshot, event, &snapshot->idle, "idle", "on idle CPUs");
 	write_owner(text, snapshot, event, &snapshot->unattributed, "unattributed",
 		    "where no cgroup could be charged");
-	if (selection->row_count == 0 || !snapshot_has_total(snapshot, selection->rows[0], event))
-		return;
+	if (view->selection->row_count == 0 || !snapshot_has_total(snapshot, snapshot->rows, event))
+		return false;
 	write_event_family(text, snapshot->events, event, "cgroup",
 			   "in a cgroup and its descendants", name);
-	for (size_t i = 0; i < selection->row_count && !text->failure; i++) {
-		const struct row *row = selection->rows[i];
-
-		start_sample(text, name, "cgroup", row->place->path);
-		text_string(text, "} ");
-		write_total(text, &snapshot->events->events[event], row->total[event]);
-	}
+	return true;
 }
 
-static void write_info(struct text *text, const struct selection *selection)
+static void write_info(struct text *text, const struct row *row)
 {
-	write_family(text, "cgperf_cgroup_info", "gauge", "The labels that a cgroup's path gives.");
-	for (size_t i = 0; i < selection->row_count && !text->failure; i++) {
-		const struct labels *labels = place_labels(selection->rows[i]->place);
+	const struct labels *labels = cgroup_path_labels(row->path);
 
-		if (!labels) {
-			text_fail(text, -ENOMEM);
-			return;
-		}
-		start_sample(text, "cgperf_cgroup_info", "cgroup", selection->rows[i]->place->path);
-		for (size_t j = 0; j < labels->count; j++) {
-			text_string(text, ",");
-			text_string(text, labels->items[j].name);
-			text_string(text, "=");
-			text_quoted(text, labels->items[j].value);
-		}
-		text_string(text, "} 1\n");
+	if (!labels) {
+		text_fail(text, -ENOMEM);
+		return;
 	}
+	start_sample(text, "cgperf_cgroup_info", "cgroup", row->path->text);
+	for (size_t i = 0; i < labels->count; i++) {
+		text_string(text, ",");
+		text_string(text, labels->items[i].name);
+		text_string(text, "=");
+		text_quoted(text, labels->items[i].value);
+	}
+	text_string(text, "} 1\n");
+}
+
+/* A family has a sample for each row: one for each chosen event, and then one of the labels. */
+static int write_rows(struct text *text, const struct view *view, size_t family, size_t *next,
+		      int64_t *budget)
+{
+	const struct selection *selection = view->selection;
+	const struct event_set *events = view->snapshot->events;
+	bool is_info = family == selection->events.count;
+	size_t event = is_info ? 0 : selection->events.indices[family];
+	char name[NAME_SIZE];
+
+	if (*next == 0 && is_info)
+		write_family(text, "cgperf_cgroup_info", "gauge",
+			     "The labels that a cgroup's path gives.");
+	else if (*next == 0 && !start_event(text, view, event))
+		return 0;
+	format_name(events, &events->events[event], "cgroup", name);
+	while (*next < selection->row_count && !text->failure) {
+		const struct row *row = selection->rows[(*next)++];
+		size_t length = text->length;
+
+		if (is_info) {
+			write_info(text, row);
+		} else {
+			start_sample(text, name, "cgroup", row->path->text);
+			text_string(text, "} ");
+			write_total(text, &events->events[event], row->total[event]);
+		}
+		if (!encode_spend(text, length, budget))
+			return -EAGAIN;
+	}
+	return 0;
 }
 
 static void write_event_states(struct text *text, const struct view *view)
@@ -175,14 +202,22 @@ static void write_event_states(struct text *text, const struct view *view)
 	}
 }
 
-void encode_prometheus(struct text *text, const struct view *view)
+int encode_prometheus(struct text *text, const struct view *view, size_t *done, int64_t *budget)
 {
-	for (size_t i = 0; i < view->selection->events.count; i++)
-		write_event(text, view, view->selection->events.indices[i]);
-	write_info(text, view->selection);
+	size_t stride = view->selection->row_count + 1, row = *done % stride;
+
+	for (size_t family = *done / stride; family <= view->selection->events.count; family++) {
+		if (write_rows(text, view, family, &row, budget) < 0) {
+			*done = family * stride + row;
+			return -EAGAIN;
+		}
+		row = 0;
+	}
 	write_event_states(text, view);
 	write_gauge(text, "cgperf_last_interval_timestamp_seconds",
-		    view->snapshot->time_ns / NS_PER_MS, 3, "When the latest interval ended.");
+		    view->snapshot->heading.time_ns / NS_PER_MS, 3,
+		    "When the latest interval ended.");
+	return 0;
 }
 
 static void write_statistic(struct text *text, const struct statistic *statistic)
@@ -203,7 +238,7 @@ static void write_statistic(struct text *text, const struct statistic *statistic
 	text_string(text, "\n");
 }
 
-void encode_prometheus_status(struct text *text, const struct identity *identity,
+void encode_prometheus_status(struct text *text, const struct origin *origin,
 			      const struct status *status)
 {
 	write_family(text, "cgperf_info", "gauge", "The daemon's version and engine.");
@@ -211,7 +246,7 @@ void encode_prometheus_status(struct text *text, const struct identity *identity
 	text_string(text, ",engine=");
 	text_quoted(text, status->engine);
 	text_string(text, "} 1\n");
-	write_gauge(text, "cgperf_interval_seconds", identity->interval_ns, 9,
+	write_gauge(text, "cgperf_interval_seconds", origin->interval_ns, 9,
 		    "The configured length of an interval.");
 	write_gauge(text, "cgperf_warnings", status->warning_count, 0,
 		    "How many warnings /v1/status has.");

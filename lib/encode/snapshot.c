@@ -52,7 +52,8 @@ static void write_metrics(const struct writer *writer, const struct row *row)
 				: NAN;
 	text_string(writer->text, "\"metrics\":{");
 	for (size_t i = 0; i < count; i++) {
-		double value = metric_plan_compute(writer->plan, i, counts, snapshot->interval_ns);
+		double value =
+			metric_plan_compute(writer->plan, i, counts, snapshot->heading.interval_ns);
 
 		if (!isfinite(value))
 			continue;
@@ -83,7 +84,7 @@ static void write_per_cpu(const struct writer *writer, const struct row *row)
 		return;
 	}
 	text_string(writer->text, "\"per_cpu\":{");
-	for (size_t cpu = 0; cpu < snapshot->cpu_limit; cpu++) {
+	for (size_t cpu = 0; cpu < snapshot->interval->cpu_limit; cpu++) {
 		if (!writer->ran[cpu])
 			continue;
 		text_string(writer->text, "\"");
@@ -101,19 +102,19 @@ static void write_amounts(const struct writer *writer, const struct row *row)
 
 	text_string(text, "\"delta\":");
 	write_counts(&writer->counts, row, row->delta);
-	if (row->place) {
+	if (row->path) {
 		text_string(text, "\"self\":");
 		write_counts(&writer->counts, row, row->self);
 	}
 	text_string(text, "\"total\":");
 	write_totals(&writer->counts, row);
-	if (row->place || row == &writer->view->snapshot->system)
+	if (row->path || row == &writer->view->snapshot->system)
 		write_metrics(writer, row);
-	if (writer->view->query->raw) {
+	if (writer->view->raw) {
 		text_string(text, "\"raw\":");
 		write_raw_counts(&writer->counts, row, row->delta);
 	}
-	if (writer->view->query->raw && row->place) {
+	if (writer->view->raw && row->path) {
 		text_string(text, "\"self_raw\":");
 		write_raw_counts(&writer->counts, row, row->self);
 	}
@@ -124,7 +125,7 @@ static void write_amounts(const struct writer *writer, const struct row *row)
 
 static void write_cgroup(const struct writer *writer, const struct row *row)
 {
-	const struct labels *labels = place_labels(row->place);
+	const struct labels *labels = cgroup_path_labels(row->path);
 	struct text *text = writer->text;
 
 	if (!labels) {
@@ -132,7 +133,7 @@ static void write_cgroup(const struct writer *writer, const struct row *row)
 		return;
 	}
 	text_string(text, "{\"cgroup\":");
-	text_quoted(text, row->place->path);
+	text_quoted(text, row->path->text);
 	text_string(text, ",\"id\":\"");
 	text_integer(text, row->id);
 	if (row->removed)
@@ -154,29 +155,29 @@ static void write_heading(struct text *text, const struct view *view)
 	const struct snapshot *snapshot = view->snapshot;
 
 	write_integer(text, "{\"schema\":", SCHEMA_VERSION);
-	write_bytes(text, "\"host\":", view->identity->host);
-	write_bytes(text, "\"instance\":", view->identity->instance);
-	write_integer(text, "\"seq\":", snapshot->seq);
-	if (snapshot->first_seq != snapshot->seq)
-		write_integer(text, "\"first_seq\":", snapshot->first_seq);
+	write_bytes(text, "\"host\":", view->origin->host);
+	write_bytes(text, "\"instance\":", view->origin->instance);
+	write_integer(text, "\"seq\":", snapshot->heading.seq);
+	if (snapshot->heading.first_seq != snapshot->heading.seq)
+		write_integer(text, "\"first_seq\":", snapshot->heading.first_seq);
 	if (view->missed)
 		write_integer(text, "\"missed\":", view->missed);
-	if (snapshot->partial)
+	if (snapshot->heading.partial)
 		text_string(text, "\"partial\":true,");
 
 	/* Rounded down, so that `at=` with this time finds this interval. */
 	text_string(text, "\"time\":");
-	text_decimal(text, snapshot->time_ns / NS_PER_MS, 3);
-	write_integer(text, ",\"interval_ns\":", snapshot->interval_ns);
-	write_bytes(text, "\"engine\":", view->identity->engine);
-	write_integer(text, "\"cpus\":", snapshot->cpus);
-	if (snapshot->skew != 0) {
+	text_decimal(text, snapshot->heading.time_ns / NS_PER_MS, 3);
+	write_integer(text, ",\"interval_ns\":", snapshot->heading.interval_ns);
+	write_bytes(text, "\"engine\":", view->origin->engine);
+	write_integer(text, "\"cpus\":", snapshot->heading.cpus);
+	if (snapshot->heading.skew != 0) {
 		text_string(text, "\"skew\":");
-		text_real(text, snapshot->skew);
+		text_real(text, snapshot->heading.skew);
 		text_string(text, ",");
 	}
-	if (snapshot->gap_ns)
-		write_integer(text, "\"gap_ns\":", snapshot->gap_ns);
+	if (snapshot->heading.gap_ns)
+		write_integer(text, "\"gap_ns\":", snapshot->heading.gap_ns);
 }
 
 static void write_unmatched(struct text *text, const struct selection *selection)
@@ -191,7 +192,8 @@ static void write_unmatched(struct text *text, const struct selection *selection
 	text_close(text, "],");
 }
 
-static void write_document(const struct writer *writer)
+/* All that comes before the rows. */
+static void write_start(const struct writer *writer)
 {
 	const struct selection *selection = writer->view->selection;
 	const struct snapshot *snapshot = writer->view->snapshot;
@@ -206,27 +208,24 @@ static void write_document(const struct writer *writer)
 	write_metric_names(writer);
 	text_string(text, "\"system\":{");
 	write_amounts(writer, &snapshot->system);
-	text_string(text, snapshot->tells_idle ? "\"idle\":{" : "\"idle\":null,");
-	if (snapshot->tells_idle)
+	text_string(text, snapshot->heading.tells_idle ? "\"idle\":{" : "\"idle\":null,");
+	if (snapshot->heading.tells_idle)
 		write_amounts(writer, &snapshot->idle);
 	text_string(text, "\"unattributed\":{");
 	write_amounts(writer, &snapshot->unattributed);
 	text_string(text, "\"cgroups\":[");
-	for (size_t i = 0; i < selection->row_count && !text->failure; i++)
-		write_cgroup(writer, selection->rows[i]);
-	text_close(text, "]}\n");
 }
-
 /* Near enough that the buffer is seldom moved. */
 static size_t likely_size(const struct selection *selection)
 {
 	return MIN((selection->row_count + 8) * (200 + 80 * selection->events.count), TEXT_MAX / 2);
 }
 
-void encode_snapshot(struct text *text, const struct view *view)
+int encode_snapshot(struct text *text, const struct view *view, size_t *done, int64_t *budget)
 {
 	const struct event_set *events = view->snapshot->events;
-	size_t cpus = view->query->per_cpu ? view->snapshot->cpu_limit : 0;
+	const struct interval *interval = view->snapshot->interval;
+	size_t cpus = view->per_cpu && interval ? interval->cpu_limit : 0;
 	CLEANUP(metric_plan_free) struct metric_plan *plan = metric_plan_new(view->metrics, events);
 	auto_free bool *ran = cpus ? calloc(cpus, sizeof(*ran)) : NULL;
 	auto_free struct amount *by_cpu =
@@ -235,9 +234,20 @@ void encode_snapshot(struct text *text, const struct view *view)
 
 	if (!plan || (cpus && (!ran || !by_cpu))) {
 		text_fail(text, -ENOMEM);
-		return;
+		return 0;
 	}
 	count_writer_init(&writer.counts, text, view);
-	text_reserve(text, likely_size(view->selection));
-	write_document(&writer);
+	if (*done == 0) {
+		text_reserve(text, likely_size(view->selection));
+		write_start(&writer);
+	}
+	while (*done < view->selection->row_count && !text->failure) {
+		size_t length = text->length;
+
+		write_cgroup(&writer, view->selection->rows[(*done)++]);
+		if (!encode_spend(text, length, budget))
+			return -EAGAIN;
+	}
+	text_close(text, "]}\n");
+	return 0;
 }

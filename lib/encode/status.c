@@ -10,7 +10,8 @@ static json_t *describe_events(const struct event_set *events, const struct snap
 	struct event_state states[EVENTS_MAX];
 
 	for (size_t i = 0; i < events->count; i++) {
-		int index = latest ? event_set_find(latest->events, events->events[i].key) : -1;
+		int index =
+			latest ? event_set_find_name(latest->events, events->events[i].name) : -1;
 
 		states[i] = index >= 0 ? latest->states[index]
 				       : event_state_from(&events->events[i], &unspoilt);
@@ -36,20 +37,22 @@ static json_t *with_statistic(json_t *object, const struct statistic *statistic)
 			     document_with(section, statistic->name, value));
 }
 
-void encode_status(struct text *text, const struct identity *identity, const struct status *status,
+void encode_status(struct text *text, const struct origin *origin, const struct status *status,
 		   const struct snapshot *latest)
 {
 	json_t *object = document_with(json_object(), "version", json_string(PACKAGE_VERSION));
 
-	object = document_with(object, "host", document_text(identity->host));
-	object = document_with(object, "instance", document_text(identity->instance));
+	object = document_with(object, "host", document_text(origin->host));
+	object = document_with(object, "instance", document_text(origin->instance));
 	object = document_with(object, "engine", document_text(status->engine));
 	object = document_with(object, "engine_reason", document_text(status->engine_reason));
 	object = document_with(object, "cgroup_root", document_text(status->cgroup_root));
 	object = document_with(object, "cgroup_version", json_integer(status->cgroup_version));
-	object = document_with(object, "interval_ns",
-			       json_integer((json_int_t)identity->interval_ns));
-	object = document_with(object, "seq", json_integer(latest ? (json_int_t)latest->seq : 0));
+	object =
+		document_with(object, "interval_ns", json_integer((json_int_t)origin->interval_ns));
+	object = document_with(object, "history_limit", json_string(status->history_limit));
+	object = document_with(object, "seq",
+			       json_integer(latest ? (json_int_t)latest->heading.seq : 0));
 	object = document_with(object, "events", describe_events(status->events, latest));
 	object = document_with(object, "warnings", describe_warnings(status));
 	for (size_t i = 0; i < status->stats.count; i++)

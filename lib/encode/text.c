@@ -21,6 +21,16 @@ void text_fail(struct text *text, int failure)
 	text->failure = failure;
 }
 
+int text_explain(int failure, struct error *error)
+{
+	if (failure != -EFBIG)
+		return error_no_memory(error);
+	return error_set(error, -EFBIG,
+			 "the reply would be larger than %zu MiB; "
+			 "narrow it with cgroup, depth, events or top",
+			 TEXT_MAX >> 20);
+}
+
 bool text_reserve(struct text *text, size_t more)
 {
 	if (more > TEXT_MAX - text->length)

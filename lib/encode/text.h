@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "common/util.h"
+#include "common/error.h"
 
 #define TEXT_MAX ((size_t)128 << 20)
 
@@ -23,6 +23,9 @@ static inline void text_clear_at(struct text *text)
 }
 
 void text_fail(struct text *text, int failure);
+
+/* Puts such a failure into words, and returns it. */
+int text_explain(int failure, struct error *error);
 
 /* Makes room for `more` bytes. */
 bool text_reserve(struct text *text, size_t more);

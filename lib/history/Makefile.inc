@@ -1,10 +1,11 @@
 # Recent intervals in memory, and the snapshots made of them.
 
 lib_libintervals_a_SOURCES += \
-	%D%/by-path.c \
+	%D%/block.c %D%/block.h \
+	%D%/by-path.c %D%/by-path.h \
 	%D%/catalog.c %D%/catalog.h \
 	%D%/history.c %D%/history.h \
-	%D%/history-private.h \
 	%D%/record.c %D%/record.h \
-	%D%/rollup.c \
-	%D%/snapshot.c %D%/snapshot.h
+	%D%/replay.c %D%/replay.h \
+	%D%/rollup.c %D%/rollup.h \
+	%D%/source.c %D%/source.h

@@ -1,104 +1,82 @@
 /* SPDX-License-Identifier: MIT */
-/* Merges the rows of a snapshot that have one path, for readers that keep a series by name. */
-#include "history/history-private.h"
+#include "history/by-path.h"
 
-struct tenancy {
-	struct place *place;
-	size_t row; /* NO_ROW stands for a vacancy */
-};
+#include <errno.h>
 
-static int by_path_then_age(const void *left, const void *right)
+#define ROW_COST 300
+
+static int compare_paths(const void *a, const void *b, UNUSED const void *userdata)
 {
-	const struct tenancy *a = left, *b = right;
-
-	return place_compare(a->place, b->place) ?: (a->row > b->row) - (a->row < b->row);
+	return cgroup_path_compare(((const struct row *)a)->path, ((const struct row *)b)->path);
 }
 
-static struct tenancy *list_tenancies(const struct snapshot *snapshot, struct place *vacant,
-				      size_t count)
+static void join(struct snapshot *joined, struct row *into, const struct row *row, bool with_total)
 {
-	struct tenancy *tenancies = calloc(count, sizeof(*tenancies));
-	bool in_order = count == snapshot->row_count;
-
-	if (!tenancies)
-		return NULL;
-	for (size_t i = 0; i < snapshot->row_count; i++) {
-		tenancies[i] = (struct tenancy){ snapshot->rows[i].place, i };
-		in_order &=
-			!snapshot->storage->origins[i].ended && tenancies[i].place->tenants == 1;
-	}
-	for (size_t i = snapshot->row_count; i < count; i++, vacant = vacant->next)
-		tenancies[i] = (struct tenancy){ vacant, NO_ROW };
-	if (!in_order)
-		qsort(tenancies, count, sizeof(*tenancies), by_path_then_age);
-	return tenancies;
+	into->id = row->id ?: into->id;
+	into->removed &= row->removed;
+	into->active |= row->active;
+	into->folded = MAX(into->folded, row->folded);
+	snapshot_add_row(joined, into, row);
+	if (with_total)
+		counts_add(into->total, row->total, joined->events->count);
 }
 
-static void merge_rows(struct snapshot *merged, struct row *into, const struct snapshot *snapshot,
-		       const struct tenancy *tenancies, size_t count, const uint64_t *carried)
+static int start(struct by_path *by_path, struct snapshot *snapshot, const struct snapshot *removed,
+		 size_t count)
 {
-	size_t events = merged->events->count;
+	/* The events of `removed` are the first of the snapshot's, and the only ones still counted.
+	 */
+	CLEANUP(event_set_unref)
+	struct event_set *events = event_set_new((removed ?: snapshot)->events->count);
+	struct snapshot *joined = events ? snapshot_new(events, count, snapshot->row_count) : NULL;
 
-	into->place = place_ref(tenancies[0].place);
-	into->removed = true;
-	if (carried)
-		memcpy(row_total(into), carried, events * sizeof(uint64_t));
-	if (tenancies[count - 1].row == NO_ROW)
-		count--;
+	by_path->snapshot = joined;
+	by_path->rows = reallocarray(NULL, count, sizeof(struct row *));
+	if (!joined || !by_path->rows)
+		return -ENOMEM;
+	for (size_t i = 0; i < count; i++)
+		by_path->rows[i] = i < snapshot->row_count
+					   ? &snapshot->rows[i]
+					   : &removed->rows[i - snapshot->row_count];
 
-	for (size_t i = 0; i < count; i++) {
-		const struct row *row = &snapshot->rows[tenancies[i].row];
-		bool was_carried = carried && snapshot->storage->origins[tenancies[i].row].ended;
-
-		into->id = row->id;
-		into->removed &= row->removed;
-		into->active |= row->active;
-		into->folded = MAX(into->folded, row->folded);
-		snapshot_add_row(merged, into, row);
-		for (size_t e = 0; !was_carried && e < events; e++)
-			row_total(into)[e] = count_add(into->total[e], row->total[e]);
+	joined->heading = snapshot->heading;
+	for (size_t i = 0; i < events->count; i++) {
+		events->events[i] = snapshot->events->events[i];
+		joined->states[i] = snapshot->states[i];
+		if (joined->states[i].status == EVENT_UNSUPPORTED)
+			joined->states[i].reason = events->events[i].unsupported;
 	}
+	for (size_t slot = 0; slot < SLOT_ROOT; slot++)
+		join(joined, snapshot_owner(joined, slot), snapshot_owner(snapshot, slot), true);
+	return 0;
 }
 
-static void copy_heading(struct snapshot *merged, struct snapshot *snapshot)
+int by_path_step(struct by_path *by_path, struct snapshot *snapshot, const struct snapshot *removed,
+		 int64_t *budget)
 {
-	merged->first_seq = snapshot->first_seq;
-	merged->seq = snapshot->seq;
-	merged->partial = snapshot->partial;
-	merged->time_ns = snapshot->time_ns;
-	merged->interval_ns = snapshot->interval_ns;
-	merged->cpus = snapshot->cpus;
-	merged->skew = snapshot->skew;
-	merged->gap_ns = snapshot->gap_ns;
-	merged->tells_idle = snapshot->tells_idle;
-	memcpy(merged->states, snapshot->states, sizeof(merged->states));
-	for (size_t slot = 0; slot < SLOT_ROOT; slot++) {
-		struct row *into = snapshot_owner(merged, slot),
-			   *row = snapshot_owner(snapshot, slot);
+	size_t count = snapshot->row_count + (removed ? removed->row_count : 0);
+	int r = by_path->rows ? 0 : start(by_path, snapshot, removed, count);
+	struct snapshot *joined = by_path->snapshot;
 
-		into->active = row->active;
-		snapshot_add_row(merged, into, row);
-		memcpy(row_total(into), row->total, merged->events->count * sizeof(uint64_t));
-	}
+	if (r == 0 && by_path->joined == 0)
+		r = sort_step(&by_path->sort, by_path->rows, count, compare_paths, NULL, budget);
+	if (r < 0)
+		return r;
+	do {
+		const struct row *row = by_path->rows[by_path->joined++];
+
+		if (joined->row_count == 0 || joined->rows[joined->row_count - 1].path != row->path)
+			snapshot_append(joined, row->path)->removed = true;
+		/* The total of one that has ended is among the removed totals already. */
+		join(joined, &joined->rows[joined->row_count - 1], row, !removed || !row->ended);
+	} while (by_path->joined < count && budget_spend(budget, ROW_COST));
+	return by_path->joined < count ? -EAGAIN : 0;
 }
 
-struct snapshot *history_by_path(struct history *history, struct snapshot *snapshot)
+void by_path_clear_at(struct by_path *by_path)
 {
-	struct place_table *places = &history->roster.places;
-	bool current = snapshot->seq >= history->latest && snapshot->events == history->events;
-	size_t count = snapshot->row_count + (current ? places->vacant_count : 0), rows = 0;
-	auto_free struct tenancy *tenancies = list_tenancies(snapshot, places->vacant, count);
-	struct snapshot *merged = tenancies ? snapshot_new(snapshot->events, count) : NULL;
-
-	if (!merged)
-		return NULL;
-	copy_heading(merged, snapshot);
-	for (size_t first = 0, end = 0; first < count; first = end) {
-		while (end < count && tenancies[end].place == tenancies[first].place)
-			end++;
-		merge_rows(merged, &merged->rows[rows++], snapshot, tenancies + first, end - first,
-			   current ? tenancies[first].place->carried : NULL);
-	}
-	merged->row_count = rows;
-	return merged;
+	snapshot_unref(by_path->snapshot);
+	free(by_path->rows);
+	sort_clear(&by_path->sort);
+	*by_path = (struct by_path){ 0 };
 }

@@ -5,347 +5,349 @@
 
 #include "common/escape.h"
 
-/* Never of size 0, so that NULL means failure. */
-static uint64_t *counts_new(size_t events)
-{
-	return calloc(MAX(events, 1), sizeof(uint64_t));
-}
+#define FREE_COST 300
+#define SCAN_COST 10
 
-static void life_free(struct life *life)
+static void entry_free(struct cgroup_entry *entry)
 {
-	if (!life)
+	if (!entry)
 		return;
-	place_unref(life->place);
-	free(life->own);
-	free(life);
+	cgroup_path_unref(entry->path);
+	free(entry->totals);
+	free(entry->sums);
+	free(entry);
 }
 
-DEFINE_CLEANUP(struct life *, life_free)
+DEFINE_CLEANUP(struct cgroup_entry *, entry_free)
 
-/* What it costs to remember, with an allowance for labels, counts and the allocator. */
-static size_t life_bytes(const struct life *life)
+static struct cgroup_entry *entry_new(struct catalog *catalog, uint32_t slot, size_t columns)
 {
-	return sizeof(*life) + sizeof(*life->place) + 2 * life->place->path_length + 192;
-}
+	CLEANUP(entry_free) struct cgroup_entry *entry = calloc(1, sizeof(*entry));
 
-static struct life *life_new(struct roster *roster, uint32_t slot)
-{
-	CLEANUP(life_free) struct life *life = calloc(1, sizeof(*life));
-
-	if (!life || !GROW(roster->by_slot, roster->slot_capacity, slot + 1) ||
-	    !GROW(roster->by_index, roster->index_capacity, roster->index_count + 1) ||
-	    !GROW(roster->free_indexes, roster->free_index_capacity, roster->index_count + 1) ||
-	    !GROW(roster->tracked, roster->tracked_capacity, roster->tracked_count + 1))
+	if (!entry || !GROW(catalog->by_slot, catalog->slot_capacity, slot + 1))
 		return NULL;
-	life->slot = slot;
-	life->row = NO_ROW;
-	life->last_seq = UINT64_MAX;
-	life->own = counts_new(roster->event_count);
-	return life->own ? TAKE(life) : NULL;
+	while (catalog->slot_count <= slot)
+		catalog->by_slot[catalog->slot_count++] = NULL;
+	entry->slot = slot;
+	entry->totals = calloc(MAX(columns, 1), sizeof(uint64_t));
+	return entry->totals ? TAKE(entry) : NULL;
 }
 
-static void enrol(struct roster *roster, struct life *life)
+static struct cgroup_entry *in_slot(const struct catalog *catalog, uint32_t slot)
 {
-	life->index = roster->free_index_count ? roster->free_indexes[--roster->free_index_count]
-					       : (uint32_t)roster->index_count++;
-	life->serial = ++roster->serials;
-	roster->by_index[life->index] = roster->by_slot[life->slot] = life;
+	return slot < catalog->slot_count ? catalog->by_slot[slot] : NULL;
 }
 
-static int add(struct roster *roster, const struct change *change, uint64_t seq)
+int catalog_release(struct catalog *catalog, int64_t *budget)
 {
-	CLEANUP(life_free) struct life *life = life_new(roster, change->slot);
+	while (catalog->count > 0) {
+		if (!budget_spend(budget, FREE_COST))
+			return -EAGAIN;
+		entry_free(catalog->entries[--catalog->count]);
+	}
+	for (uint32_t slot = 0; slot < SLOT_ROOT; slot++)
+		entry_free(in_slot(catalog, slot));
+	event_set_unref(catalog->columns);
+	free(catalog->by_slot);
+	free(catalog->entries);
+	*catalog = (struct catalog){ .paths = catalog->paths };
+	return 0;
+}
 
-	if (!life)
+/* A change of columns. Room is made everywhere first, so that it happens whole or not at all. */
+struct remap {
+	size_t old_count, count;
+	int source[COLUMNS_MAX]; /* each column's old index, or negative if it starts from 0 */
+	bool making_room;
+};
+
+static void move_values(const struct remap *remap, char *values, size_t size)
+{
+	char old[COLUMNS_MAX * sizeof(struct amount)];
+
+	memcpy(old, values, remap->old_count * size);
+	memset(values, 0, remap->count * size);
+	for (size_t i = 0; i < remap->count; i++)
+		if (remap->source[i] >= 0)
+			memcpy(values + i * size, old + (size_t)remap->source[i] * size, size);
+}
+
+static bool remap_array(const struct remap *remap, void *array_at, size_t size)
+{
+	char *values = *(char **)array_at;
+
+	if (values && remap->making_room)
+		return grow_array(array_at, &(size_t){ remap->old_count }, remap->count, size);
+	if (values)
+		move_values(remap, values, size);
+	return true;
+}
+
+static bool remap_all(struct catalog *catalog, const struct remap *remap)
+{
+	struct cgroup_path *path = catalog->keeps_paths ? catalog->paths->by_text : NULL;
+
+	for (size_t i = 0; i < SLOT_ROOT + catalog->count; i++) {
+		struct cgroup_entry *entry =
+			i < SLOT_ROOT ? catalog->by_slot[i] : catalog->entries[i - SLOT_ROOT];
+
+		if (!remap_array(remap, &entry->totals, sizeof(uint64_t)) ||
+		    !remap_array(remap, &entry->sums, sizeof(struct amount)))
+			return false;
+	}
+	for (; path; path = path->hh.next)
+		if (!remap_array(remap, &path->removed_totals, sizeof(uint64_t)))
+			return false;
+	return true;
+}
+
+static int change_columns(struct catalog *catalog, const struct block *block)
+{
+	struct remap remap = { .old_count = catalog->columns ? catalog->columns->count : 0,
+			       .count = block->columns->count,
+			       .making_room = true };
+
+	for (size_t i = 0; i < remap.count; i++)
+		remap.source[i] = catalog->restarts != block->restarts
+					  ? -1
+					  : event_set_find_name(catalog->columns,
+								block->columns->events[i].name);
+	if (!remap_all(catalog, &remap))
 		return -ENOMEM;
-	life->id = change->id;
-	life->first_seq = seq;
-	life->parent = change->slot == SLOT_ROOT ? NULL : roster->by_slot[change->parent_slot];
-	life->place =
-		place_get(&roster->places, life->parent ? life->parent->place : NULL, change->name);
-	if (!life->place)
+	remap.making_room = false;
+	remap_all(catalog, &remap);
+	move_values(&remap, (char *)catalog->states, sizeof(struct column_state));
+
+	event_set_unref(catalog->columns);
+	catalog->columns = event_set_ref(block->columns);
+	catalog->restarts = block->restarts;
+	return 0;
+}
+
+int catalog_enter_block(struct catalog *catalog, const struct block *block)
+{
+	for (uint32_t slot = 0; slot < SLOT_ROOT; slot++) {
+		struct cgroup_entry *owner = in_slot(catalog, slot) ?: entry_new(catalog, slot, 0);
+
+		if (!owner)
+			return -ENOMEM;
+		catalog->by_slot[slot] = owner;
+	}
+	if ((catalog->columns != block->columns || catalog->restarts != block->restarts) &&
+	    change_columns(catalog, block) < 0)
 		return -ENOMEM;
-	place_enter(life->place);
-	enrol(roster, life);
-	roster->tracked[roster->tracked_count++] = TAKE(life);
+	for (size_t i = 0; i < block->columns->count; i++)
+		catalog->states[i].measured = block->measured[i];
+	catalog->heading.tells_idle = block->tells_idle;
+	catalog->heading.seq = block->first_seq - 1;
+	return 0;
+}
+
+static void forget_ended(struct catalog *catalog)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < catalog->count; i++)
+		if (catalog->entries[i]->ended)
+			entry_free(catalog->entries[i]);
+		else
+			catalog->entries[kept++] = catalog->entries[i];
+	catalog->count = kept;
+	catalog->ended_count = 0;
+}
+
+void catalog_begin_record(struct catalog *catalog, const struct record *record, int64_t *budget)
+{
+	catalog->clock_ns += record->length_ns;
+	memset(catalog->imbalance, 0, sizeof(catalog->imbalance));
+	if (catalog->heading.seq >= catalog->heading.first_seq)
+		return;
+
+	catalog->heading.interval_ns = catalog->heading.gap_ns = 0;
+	catalog->elapsed_ns = catalog->counted_ns = 0;
+	for (size_t i = 0; i < catalog->columns->count; i++)
+		catalog->states[i].intervals = 0;
+	if (catalog->ended_count == 0)
+		return;
+	*budget -= (int64_t)(catalog->count * SCAN_COST + catalog->ended_count * FREE_COST);
+	forget_ended(catalog);
+}
+
+void catalog_end_record(struct catalog *catalog, const struct block *block,
+			const struct record *record)
+{
+	struct snapshot_heading *heading = &catalog->heading;
+
+	heading->seq++;
+	heading->time_ns = record->time_ns;
+	heading->cpus = record->cpus;
+	heading->interval_ns += record->length_ns;
+	heading->gap_ns += record->gap_ns;
+	catalog->elapsed_ns += record->elapsed_ns;
+	for (size_t i = 0; i < block->stored_count; i++)
+		catalog->states[block->stored[i]].intervals++;
+}
+
+static int add(struct catalog *catalog, const struct change *change)
+{
+	struct cgroup_entry *parent = catalog->count ? in_slot(catalog, change->parent_slot) : NULL;
+	bool is_root = catalog->count == 0 && change->slot == SLOT_ROOT && !change->name[0];
+	CLEANUP(entry_free) struct cgroup_entry *entry = NULL;
+
+	if (!is_root && (!parent || !parent->path || !change->name[0]))
+		return -EBADMSG;
+	entry = entry_new(catalog, change->slot, catalog->columns->count);
+	if (!entry || !GROW(catalog->entries, catalog->capacity, catalog->count + 1))
+		return -ENOMEM;
+	entry->path = cgroup_path_get(catalog->paths, parent ? parent->path : NULL, change->name);
+	if (!entry->path)
+		return -ENOMEM;
+	if (catalog->keeps_paths)
+		cgroup_path_enter(entry->path);
+	if (parent)
+		parent->children++;
+	entry->parent = parent;
+	entry->id = change->id;
+	entry->serial = ++catalog->serials;
+	catalog->sorted = false;
+	catalog->entries[catalog->count++] = catalog->by_slot[change->slot] = TAKE(entry);
 	return 0;
 }
 
 /* Its series goes with it: the path that it leaves is forgotten at once. */
-static int move(struct roster *roster, struct life *life, const char *name)
+static int move(struct catalog *catalog, struct cgroup_entry *entry, const char *name)
 {
-	struct place *place = place_get(&roster->places, life->parent->place, name);
+	struct cgroup_path *path = cgroup_path_get(catalog->paths, entry->parent->path, name);
 
-	if (!place)
+	if (!path)
 		return -ENOMEM;
-	if (place != life->place)
-		place_clear(life->place);
-	if (life->last_seq == UINT64_MAX) {
-		place_enter(place);
-		place_leave(life->place, 0);
-	} else {
-		roster->ended_bytes += 2 * (place->path_length - life->place->path_length);
+	if (catalog->keeps_paths && path != entry->path) {
+		cgroup_path_clear(entry->path);
+		cgroup_path_enter(path);
+		cgroup_path_leave(entry->path, 0);
 	}
-	place_unref(life->place);
-	life->place = place;
+	cgroup_path_unref(entry->path);
+	entry->path = path;
 	return 0;
 }
 
-static int follow_ancestor(struct roster *roster, struct life *life, const struct life *moved)
+static int follow_ancestor(struct catalog *catalog, struct cgroup_entry *entry,
+			   const struct cgroup_entry *moved)
 {
-	const struct life *above = life->parent;
+	const struct cgroup_entry *above = entry->parent;
 	auto_free char *name = NULL;
 
 	while (above && above != moved)
 		above = above->parent;
 	if (!above)
 		return 0;
-	name = strdup(place_name(life->place));
-	return name ? unescape_name(name) ?: move(roster, life, name) : -ENOMEM;
+	name = strdup(cgroup_path_name(entry->path));
+	return name ? unescape_name(name) ?: move(catalog, entry, name) : -ENOMEM;
 }
 
-/* Old intervals show the new name too. */
-static int rename_life(struct roster *roster, struct life *moved, const char *name)
+static int rename_entry(struct catalog *catalog, struct cgroup_entry *moved, const char *name)
 {
-	struct life *ended = roster->ended ? roster->ended->prev : NULL;
-	int r = move(roster, moved, name);
+	int r = moved->parent && name[0] ? move(catalog, moved, name) : -EBADMSG;
 
-	roster->sorted_count = 0;
-	for (size_t i = 0; r == 0 && i < roster->tracked_count; i++)
-		r = follow_ancestor(roster, roster->tracked[i], moved);
-	for (; r == 0 && ended; ended = ended == roster->ended ? NULL : ended->prev)
-		r = follow_ancestor(roster, ended, moved);
+	catalog->sorted = false;
+	for (size_t i = 0; r == 0 && i < catalog->count; i++)
+		r = follow_ancestor(catalog, catalog->entries[i], moved);
 	return r;
 }
 
-static void set_folded(struct roster *roster, struct life *life, uint32_t folded)
+static int end(struct catalog *catalog, struct cgroup_entry *entry, bool removed)
 {
-	roster->folding_count += (size_t)(folded > 0) - (life->folded > 0);
-	life->folded = folded;
+	struct cgroup_path *path = entry->path;
+	size_t columns = catalog->columns->count;
+
+	if (!entry->parent || entry->children > 0)
+		return -EBADMSG;
+	if (catalog->keeps_paths) {
+		path->removed_totals = path->removed_totals ?: calloc(columns, sizeof(uint64_t));
+		if (!path->removed_totals)
+			return -ENOMEM;
+		counts_add(path->removed_totals, entry->totals, columns);
+		cgroup_path_leave(path, catalog->clock_ns);
+	}
+	counts_add(entry->parent->totals, entry->totals, columns);
+	entry->parent->children--;
+	entry->ended = true;
+	entry->removed = removed;
+	catalog->by_slot[entry->slot] = NULL;
+	catalog->ended_count++;
+	return 0;
 }
 
-static int prepare_to_carry(const struct roster *roster, struct place *place)
+/* Sums are cleared when they are next used, so that an idle cgroup costs nothing. */
+static int open_sums(const struct catalog *catalog, struct cgroup_entry *entry)
 {
-	if (!place->carried)
-		place->carried = counts_new(roster->event_count);
-	return place->carried ? 0 : -ENOMEM;
+	size_t size = catalog->columns->count * sizeof(struct amount);
+
+	if (catalog_has_sums(catalog, entry))
+		return 0;
+	if (!entry->sums && !(entry->sums = malloc(size)))
+		return -ENOMEM;
+	memset(entry->sums, 0, size);
+	entry->ran = false;
+	entry->most_folded = 0;
+	entry->summed_from = catalog->heading.first_seq;
+	return 0;
 }
 
-static int apply(struct roster *roster, const struct change *change, uint64_t seq)
+static int set_folded(struct catalog *catalog, struct cgroup_entry *entry, uint32_t folded)
 {
-	switch (change->kind) {
-	case CHANGE_ADDED:
-		return add(roster, change, seq);
+	if (catalog->heading.seq >= catalog->heading.first_seq) {
+		if (open_sums(catalog, entry) < 0)
+			return -ENOMEM;
+		entry->most_folded = MAX(entry->most_folded, entry->folded);
+	}
+	entry->folded = folded;
+	return 0;
+}
+
+static int count(struct catalog *catalog, struct cgroup_entry *entry, const struct block *block,
+		 const struct item *item)
+{
+	bool summed = catalog->heading.seq + 1 >= catalog->heading.first_seq;
+	bool is_system = entry->slot == SLOT_SYSTEM;
+
+	if (summed && open_sums(catalog, entry) < 0)
+		return -ENOMEM;
+	for (size_t i = 0; i < block->stored_count; i++) {
+		size_t column = block->stored[i];
+		const struct amount *amount = &item->amounts[column];
+
+		entry->totals[column] = count_add(entry->totals[column], amount->value);
+		catalog->imbalance[column] += is_system ? amount->raw : -amount->raw;
+		catalog->states[column].measured |= amount->running_ns > 0;
+		if (summed)
+			amount_add(&entry->sums[column], amount);
+	}
+	entry->ran |= summed && item->time_ns > 0;
+	catalog->counted_ns += is_system ? item->time_ns : 0;
+	return 0;
+}
+
+int catalog_apply(struct catalog *catalog, const struct block *block, const struct item *item)
+{
+	struct cgroup_entry *entry = in_slot(catalog, item->change.slot);
+
+	if (item->kind == CHANGE_ADDED)
+		return entry ? -EBADMSG : add(catalog, &item->change);
+	if (!entry)
+		return -EBADMSG;
+
+	switch (item->kind) {
+	case ITEM_COUNTS:
+		return count(catalog, entry, block, item);
+	case ITEM_TOTALS:
+		memcpy(entry->totals, item->totals, catalog->columns->count * sizeof(uint64_t));
+		return 0;
 	case CHANGE_RENAMED:
-		return rename_life(roster, roster->by_slot[change->slot], change->name);
+		return rename_entry(catalog, entry, item->change.name);
 	case CHANGE_FOLDED:
-		set_folded(roster, roster->by_slot[change->slot], change->folded);
-		return 0;
+		return set_folded(catalog, entry, item->change.folded);
 	default:
-		return prepare_to_carry(roster, roster->by_slot[change->slot]->place);
+		return end(catalog, entry, item->kind == CHANGE_REMOVED);
 	}
-}
-
-int roster_begin_interval(struct roster *roster, struct interval *interval, uint64_t seq)
-{
-	for (; interval->changes_applied < interval->change_count; interval->changes_applied++)
-		if (apply(roster, &interval->changes[interval->changes_applied], seq) < 0)
-			return -ENOMEM;
-	return 0;
-}
-
-static void end(struct roster *roster, struct life *life, uint64_t seq, uint64_t clock_ns)
-{
-	for (size_t i = 0; i < roster->event_count; i++) {
-		life->parent->own[i] = count_add(life->parent->own[i], life->own[i]);
-		life->place->carried[i] = count_add(life->place->carried[i], life->own[i]);
-	}
-	place_leave(life->place, clock_ns);
-	set_folded(roster, life, 0);
-	life->last_seq = seq;
-	DL_APPEND(roster->ended, life);
-	roster->ended_bytes += life_bytes(life);
-}
-
-static void compact_tracked(struct roster *roster)
-{
-	size_t kept = 0, sorted = 0;
-
-	for (size_t i = 0; i < roster->tracked_count; i++) {
-		if (roster->tracked[i]->last_seq != UINT64_MAX)
-			continue;
-		roster->tracked[kept++] = roster->tracked[i];
-		sorted += i < roster->sorted_count;
-	}
-	roster->tracked_count = kept;
-	roster->sorted_count = sorted;
-}
-
-void roster_end_interval(struct roster *roster, const struct interval *interval, uint64_t seq,
-			 uint64_t clock_ns)
-{
-	bool any = false;
-
-	for (size_t i = 0; i < interval->change_count; i++) {
-		const struct change *change = &interval->changes[i];
-
-		if (change->kind != CHANGE_REMOVED && change->kind != CHANGE_DROPPED)
-			continue;
-		roster->by_slot[change->slot]->removed = change->kind == CHANGE_REMOVED;
-		end(roster, roster->by_slot[change->slot], seq, clock_ns);
-		any = true;
-	}
-	if (any)
-		compact_tracked(roster);
-}
-
-void roster_forget(struct roster *roster, uint64_t seq)
-{
-	struct life *life, *next;
-
-	DL_FOREACH_SAFE(roster->ended, life, next) {
-		if (life->last_seq >= seq)
-			return;
-		DL_DELETE(roster->ended, life);
-		roster->ended_bytes -= life_bytes(life);
-		roster->by_index[life->index] = NULL;
-		roster->free_indexes[roster->free_index_count++] = life->index;
-		life_free(life);
-	}
-}
-
-/* Makes room for `count` events, or, given `source`, moves the counts into that room. */
-static bool rearrange(uint64_t **counts, size_t old_count, const int *source, size_t count)
-{
-	size_t capacity = old_count;
-	uint64_t old[EVENTS_MAX];
-
-	if (!source)
-		return GROW(*counts, capacity, count);
-	memcpy(old, *counts, old_count * sizeof(old[0]));
-	for (size_t i = 0; i < count; i++)
-		(*counts)[i] = source[i] < 0 ? 0 : old[source[i]];
-	return true;
-}
-
-static bool rearrange_all(struct roster *roster, const int *source, size_t count)
-{
-	struct place *place, *next;
-
-	for (size_t i = 0; i < roster->index_count; i++)
-		if (roster->by_index[i] &&
-		    !rearrange(&roster->by_index[i]->own, roster->event_count, source, count))
-			return false;
-	HASH_ITER(hh, roster->places.by_path, place, next)
-		if (place->carried &&
-		    !rearrange(&place->carried, roster->event_count, source, count))
-			return false;
-	return true;
-}
-
-int roster_set_events(struct roster *roster, const int *source, size_t count)
-{
-	if (!rearrange_all(roster, NULL, count))
-		return -ENOMEM;
-	rearrange_all(roster, source, count);
-	roster->event_count = count;
-	return 0;
-}
-
-void roster_clear_totals(struct roster *roster)
-{
-	int nowhere[EVENTS_MAX];
-
-	memset(nowhere, -1, sizeof(nowhere));
-	rearrange_all(roster, nowhere, roster->event_count);
-}
-
-static int in_row_order(const void *left, const void *right)
-{
-	const struct life *a = *(struct life *const *)left, *b = *(struct life *const *)right;
-	int deeper = (int)a->place->depth - (int)b->place->depth;
-
-	for (int i = deeper; i > 0; i--)
-		a = a->parent;
-	for (int i = deeper; i < 0; i++)
-		b = b->parent;
-	if (a == b)
-		return deeper;
-	while (a->parent != b->parent) {
-		a = a->parent;
-		b = b->parent;
-	}
-	return strcmp(place_name(a->place), place_name(b->place)) ?: a->serial < b->serial ? -1 : 1;
-}
-
-/* Sorts lives of which the first `sorted` are in order already. */
-static int finish_sort(struct life **lives, size_t sorted, size_t count)
-{
-	size_t rest = count - sorted;
-	auto_free struct life **tail = NULL;
-
-	if (rest == 0)
-		return 0;
-	tail = calloc(rest, sizeof(struct life *));
-	if (!tail)
-		return -ENOMEM;
-	memcpy(tail, lives + sorted, rest * sizeof(struct life *));
-	qsort(tail, rest, sizeof(struct life *), in_row_order);
-	while (rest > 0)
-		lives[--count] = sorted && in_row_order(&lives[sorted - 1], &tail[rest - 1]) > 0
-					 ? lives[--sorted]
-					 : tail[--rest];
-	return 0;
-}
-
-struct life **roster_list(struct roster *roster, uint64_t first, uint64_t last, size_t *count)
-{
-	struct life *ended = roster->ended ? roster->ended->prev : NULL;
-	auto_free struct life **lives = NULL;
-	size_t capacity = 0, found = 0, sorted;
-
-	if (finish_sort(roster->tracked, roster->sorted_count, roster->tracked_count) < 0 ||
-	    !GROW(lives, capacity, roster->tracked_count + 1))
-		return NULL;
-	roster->sorted_count = roster->tracked_count;
-	for (size_t i = 0; i < roster->tracked_count; i++)
-		if (roster->tracked[i]->first_seq <= last)
-			lives[found++] = roster->tracked[i];
-
-	sorted = found;
-	for (; ended && ended->last_seq >= first;
-	     ended = ended == roster->ended ? NULL : ended->prev) {
-		if (ended->first_seq > last)
-			continue;
-		if (!GROW(lives, capacity, found + 1))
-			return NULL;
-		lives[found++] = ended;
-	}
-	if (finish_sort(lives, sorted, found) < 0)
-		return NULL;
-	*count = found;
-	return TAKE(lives);
-}
-
-int roster_init(struct roster *roster)
-{
-	for (uint32_t slot = 0; slot < SLOT_ROOT; slot++) {
-		struct life *life = life_new(roster, slot);
-
-		if (!life)
-			return -ENOMEM;
-		enrol(roster, life);
-	}
-	return 0;
-}
-
-void roster_release(struct roster *roster)
-{
-	place_table_expire(&roster->places, 0, 0);
-	for (size_t i = 0; i < roster->index_count; i++)
-		life_free(roster->by_index[i]);
-	free(roster->by_index);
-	free(roster->by_slot);
-	free(roster->free_indexes);
-	free(roster->tracked);
 }

@@ -1,64 +1,76 @@
 /* SPDX-License-Identifier: MIT */
-/* Every cgroup that the kept intervals can name, with what it has counted so far. */
+/*
+ * What a reader of blocks knows after some interval: the cgroups, their totals, and their sums over
+ * the latest intervals. It trusts no item.
+ */
 #pragma once
 
-#include "model/cgroup-path.h"
-#include "model/interval.h"
+#include "common/budget.h"
+#include "history/block.h"
+#include "model/snapshot.h"
 
-#define NO_ROW UINT32_MAX
+/* A cgroup, from its first interval to its last; or system, idle or unattributed. */
+struct cgroup_entry {
+	uint64_t *totals;     /* by column: of its own tasks and its ended children */
+	struct amount *sums;  /* by column; NULL until it has run */
+	uint64_t summed_from; /* unless this is the catalog's `first_seq`, the sums read 0 */
+	bool ran;
+	bool ended, removed;
+	uint32_t folded, most_folded;
 
-/* One cgroup, from when it was first tracked until the last interval that has it is forgotten. */
-struct life {
-	uint32_t index; /* how records name it; reused once it is forgotten */
-	uint32_t slot;
-	uint32_t row;	 /* NO_ROW, except while a snapshot is being built */
-	uint32_t folded; /* as of the latest interval */
-	uint64_t id;
-	uint64_t serial;	      /* never reused */
-	uint64_t first_seq, last_seq; /* the latter is UINT64_MAX while it is tracked */
-	bool removed;
-	struct life *parent;
-	struct place *place;
-	struct life *prev, *next; /* among the ended */
-	uint64_t *own; /* by event: its own tasks' counts, and its ended children's totals */
+	uint32_t slot, children;
+	uint32_t row; /* while a snapshot is being made */
+	uint64_t id, serial;
+	struct cgroup_entry *parent;
+	struct cgroup_path *path; /* NULL unless it is a cgroup */
 };
 
-struct roster {
-	size_t event_count;
-	struct place_table places;
+struct column_state {
+	uint64_t intervals; /* of those summed, how many have it */
+	bool measured;	    /* at any time so far */
+};
 
-	/* Below SLOT_ROOT both hold the system, idle and unattributed, which have no place. */
-	struct life **by_index, **by_slot;
-	size_t index_count, index_capacity, slot_capacity;
-	uint32_t *free_indexes;
-	size_t free_index_count, free_index_capacity;
+/* Start from zeros, and set `paths`. */
+struct catalog {
+	struct path_table *paths;
+	bool keeps_paths; /* it is the one that keeps the paths' live counts and removed totals */
+
+	struct event_set *columns;
+	struct column_state states[COLUMNS_MAX];
+	uint64_t restarts;
+
+	/* `seq` is the last interval read. The reader sets `first_seq`, from which on they are
+	 * summed. */
+	struct snapshot_heading heading;
+	uint64_t elapsed_ns, counted_ns; /* of those summed */
+	uint64_t clock_ns;		 /* of all that were read: no clock step moves it */
+	uint64_t imbalance[EVENTS_MAX];	 /* in the last: the system's raw count, less the parts' */
+
+	struct cgroup_entry **by_slot;
+	size_t slot_count, slot_capacity;
+
+	/* The cgroups, parents first. Those that ended stay for as long as they are summed. */
+	struct cgroup_entry **entries;
+	size_t count, capacity, ended_count;
+	bool sorted; /* in the order of rows */
 	uint64_t serials;
-
-	struct life *
-		*tracked; /* parents first; the first `sorted_count` are in the order of rows */
-	size_t tracked_count, tracked_capacity, sorted_count;
-	size_t folding_count; /* those with `folded` */
-
-	struct life *ended; /* in the order of their ending */
-	size_t ended_bytes;
 };
 
-int roster_init(struct roster *roster);
-void roster_release(struct roster *roster);
+/* Frees it all, in steps. */
+int catalog_release(struct catalog *catalog, int64_t *budget);
 
-/* Applies all but the endings, as of interval `seq`. After -ENOMEM it can be called again. */
-int roster_begin_interval(struct roster *roster, struct interval *interval, uint64_t seq);
+/* Takes up a block's columns. Those that it shares with the last keep their totals and sums. */
+int catalog_enter_block(struct catalog *catalog, const struct block *block);
 
-/* Applies the endings, once the interval's counts have been added. */
-void roster_end_interval(struct roster *roster, const struct interval *interval, uint64_t seq,
-			 uint64_t clock_ns);
+/* Around the items of each record. */
+void catalog_begin_record(struct catalog *catalog, const struct record *record, int64_t *budget);
+void catalog_end_record(struct catalog *catalog, const struct block *block,
+			const struct record *record);
 
-/* Forgets those that ended before interval `seq`. */
-void roster_forget(struct roster *roster, uint64_t seq);
+/* -EBADMSG if it does not fit what came before. After -ENOMEM it can be applied again. */
+int catalog_apply(struct catalog *catalog, const struct block *block, const struct item *item);
 
-/* Changes the events. `source[i]` is the old index of event i, or negative if it is new. */
-int roster_set_events(struct roster *roster, const int *source, size_t count);
-void roster_clear_totals(struct roster *roster);
-
-/* Those tracked at some time in these intervals, in the order of rows. Free the array. */
-struct life **roster_list(struct roster *roster, uint64_t first, uint64_t last, size_t *count);
+static inline bool catalog_has_sums(const struct catalog *catalog, const struct cgroup_entry *entry)
+{
+	return entry->summed_from == catalog->heading.first_seq;
+}

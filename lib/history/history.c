@@ -1,302 +1,325 @@
 /* SPDX-License-Identifier: MIT */
+/*
+ * An interval is written into the newest block, and then read back as any reader would read it. So
+ * the *head*, which is that reader, always has the latest totals, and has them from the bytes.
+ */
+#include "history/history.h"
+
 #include <errno.h>
 
-#include "history/history-private.h"
+#include "history/record.h"
+#include "history/replay.h"
+#include "history/rollup.h"
 
-static size_t record_bytes(const struct record *record)
+/*
+ * A reader starts at an opening, and memory is given back a block at a time: both want small
+ * blocks. But each block repeats the opening.
+ */
+#define BLOCK_MIN_BYTES ((size_t)64 << 10)
+#define BLOCK_OPENINGS 8
+#define BLOCKS_IN_LIMIT 8
+
+/*
+ * A cgroup takes a few bytes in a block, but this much and twice its path in a reader that merges
+ * it. The block in which it ends counts for that, so that the limit bounds such a reader too.
+ */
+#define ENDED_CGROUP_BYTES 320
+
+struct history {
+	struct block_source source;
+	struct history_limits limits;
+	struct history_state state;
+	struct path_table paths;
+
+	struct block **blocks; /* the oldest first */
+	size_t block_count, block_capacity;
+	size_t full_bytes; /* of all but the newest */
+
+	struct replay head;
+	struct items changes;		  /* to the tree, since the latest interval */
+	struct interval *latest_interval; /* for its split by CPU */
+	struct snapshot *latest_snapshot; /* once somebody has asked */
+};
+
+static struct block *newest(const struct history *history)
 {
-	/* With its place in the ring, which may be half empty, and the allocator's header. */
-	return sizeof(*record) + record->size + 32;
+	return history->block_count ? history->blocks[history->block_count - 1] : NULL;
 }
 
 static size_t bytes_held(const struct history *history)
 {
-	return history->record_bytes + history->roster.ended_bytes;
+	return history->full_bytes + (newest(history) ? block_bytes(newest(history)) : 0);
 }
 
-static void drop_unused_columns(struct history *history)
+static int compare_seq(const void *seq_at, const void *block_at)
 {
-	struct columns *columns, *next;
+	const struct block *block = *(struct block *const *)block_at;
+	uint64_t seq = *(const uint64_t *)seq_at;
 
-	DL_FOREACH_SAFE(history->columns, columns, next) {
-		if (columns->records > 0 || (columns == history->columns && history->events))
-			continue;
-		DL_DELETE(history->columns, columns);
-		free(columns);
+	return (seq >= block_end_seq(block)) - (seq < block->first_seq);
+}
+
+static struct block *find_block(const struct block_source *source, uint64_t seq)
+{
+	const struct history *history = source->live;
+	struct block **found = bsearch(&seq, history->blocks, history->block_count,
+				       sizeof(struct block *), compare_seq);
+
+	return found ? *found : NULL;
+}
+
+/* Forgets the intervals before `seq`, and frees the blocks that have no others. */
+static void forget_before(struct history *history, uint64_t seq, enum history_limit limit)
+{
+	struct block_source *source = &history->source;
+	size_t gone = 0;
+
+	for (; source->oldest < MIN(seq, source->latest); source->oldest++) {
+		history->state.kept_ns -= source_record(source, source->oldest)->length_ns;
+		history->state.limit = limit;
 	}
+	for (; block_end_seq(history->blocks[gone]) <= source->oldest; gone++) {
+		history->full_bytes -= block_bytes(history->blocks[gone]);
+		block_unref(history->blocks[gone]);
+	}
+	history->block_count -= gone;
+	if (gone)
+		memmove(history->blocks, history->blocks + gone,
+			history->block_count * sizeof(struct block *));
 }
 
-static void forget_oldest(struct history *history)
+static void keep_bytes(struct history *history, size_t bytes, enum history_limit limit)
 {
-	struct record *record = history_record(history, history->oldest++);
-
-	history->record_bytes -= record_bytes(record);
-	record->columns->records--;
-	free(record);
-	roster_forget(&history->roster, history->oldest);
-}
-
-static bool oldest_is_too_old(const struct history *history)
-{
-	return history_record(history, history->latest)->clock_ns -
-		       history_record(history, history->oldest)->clock_ns >=
-	       history->limits.span_ns;
+	while (bytes_held(history) > bytes &&
+	       block_end_seq(history->blocks[0]) <= history->source.latest)
+		forget_before(history, block_end_seq(history->blocks[0]), limit);
 }
 
 static void enforce_limits(struct history *history)
 {
-	uint64_t clock_ns;
+	const struct block_source *source = &history->source;
 
-	if (!history->latest)
+	if (!source->latest)
 		return;
-	while (history->oldest < history->latest &&
-	       (bytes_held(history) > history->limits.bytes || oldest_is_too_old(history)))
-		forget_oldest(history);
-	drop_unused_columns(history);
-	clock_ns = history_record(history, history->latest)->clock_ns;
-	place_table_expire(&history->roster.places, count_since(clock_ns, HISTORY_LINGER_NS),
-			   history->limits.vacant_places);
+	while (source->oldest < source->latest &&
+	       history->state.kept_ns - source_record(source, source->oldest)->length_ns >=
+		       history->limits.age_ns)
+		forget_before(history, source->oldest + 1, HISTORY_LIMIT_AGE);
+	keep_bytes(history, history->limits.bytes, HISTORY_LIMIT_BYTES);
+	path_table_expire(&history->paths,
+			  count_since(history->head.catalog.clock_ns, HISTORY_LINGER_NS),
+			  history->limits.unused_paths);
 }
 
-static int find_by_name(const struct event_set *events, const char *name)
+void history_shrink(struct history *history)
 {
-	for (size_t i = 0; events && i < events->count; i++)
-		if (streq(events->events[i].name, name))
-			return (int)i;
-	return -1;
+	if (!history->source.latest)
+		return;
+	keep_bytes(history, bytes_held(history) / 2, HISTORY_LIMIT_PROCESS);
+	path_table_expire(&history->paths, 0, history->paths.unused_count / 2);
+	history->state.shrinks++;
 }
 
-/* Events that stay keep their totals and their past; those that go are forgotten. */
-static int adopt_events(struct history *history, struct event_set *events)
+static bool is_full(const struct history *history, const struct block *block)
 {
-	auto_free struct columns *fresh = calloc(1, sizeof(*fresh));
-	uint64_t counted_since[EVENTS_MAX] = { 0 }, measured_since[EVENTS_MAX] = { 0 };
-	struct columns *columns;
-	int source[EVENTS_MAX];
+	size_t most = MIN(MAX(BLOCK_MIN_BYTES, BLOCK_OPENINGS * block->opening_size),
+			  history->limits.bytes / BLOCKS_IN_LIMIT);
 
-	for (size_t i = 0; i < events->count; i++) {
-		source[i] = find_by_name(history->events, events->events[i].name);
-		counted_since[i] =
-			source[i] < 0 ? history->latest + 1 : history->counted_since[source[i]];
-		measured_since[i] = source[i] < 0 ? 0 : history->measured_since[source[i]];
-	}
-	if (!fresh || roster_set_events(&history->roster, source, events->count) < 0)
-		return -ENOMEM;
-	memcpy(history->counted_since, counted_since, sizeof(counted_since));
-	memcpy(history->measured_since, measured_since, sizeof(measured_since));
-
-	DL_FOREACH(history->columns, columns)
-		for (int *now = columns->current; now < columns->current + columns->count; now++)
-			*now = *now < 0 ? -1
-					: find_by_name(events, history->events->events[*now].name);
-	for (; fresh->count < events->count; fresh->count++)
-		fresh->current[fresh->count] = (int)fresh->count;
-	columns = TAKE(fresh);
-	DL_PREPEND(history->columns, columns);
-
-	event_set_unref(history->events);
-	history->events = event_set_ref(events);
-	return 0;
-}
-
-static int make_room(struct history *history)
-{
-	size_t capacity = MAX(2 * history->record_capacity, (size_t)16);
-	struct record **records;
-
-	if (history->latest + 1 - history->oldest < history->record_capacity)
-		return 0;
-	records = calloc(capacity, sizeof(struct record *));
-	if (!records)
-		return -ENOMEM;
-	for (uint64_t seq = history->oldest; seq && seq <= history->latest; seq++)
-		records[seq % capacity] = history_record(history, seq);
-	free(history->records);
-	history->records = records;
-	history->record_capacity = capacity;
-	return 0;
-}
-
-/* Adds the latest record to the totals. Returns whether its parts add up to the whole. */
-static bool post(struct history *history, const struct record *record)
-{
-	uint64_t balance[EVENTS_MAX] = { 0 };
-	struct record_reader reader;
-	const struct entry *entry;
-
-	record_open(&reader, record);
-	while ((entry = record_read(&reader))) {
-		uint64_t *own = history->roster.by_index[entry->index]->own;
-
-		for (size_t i = 0; i < history->events->count; i++) {
-			const struct amount *amount = &entry->amounts[i];
-
-			own[i] = count_add(own[i], amount->value);
-			balance[i] += entry->index == SLOT_SYSTEM ? amount->raw : -amount->raw;
-			if (!history->measured_since[i] && amount->running_ns > 0)
-				history->measured_since[i] = history->latest;
-		}
-	}
-	for (size_t i = 0; i < history->events->count; i++)
-		if (balance[i] != 0 && !history->events->events[i].system_only)
-			return false;
-	return true;
-}
-
-static void keep(struct history *history, struct record *record)
-{
-	record->clock_ns = record->length_ns;
-	if (history->latest)
-		record->clock_ns += history_record(history, history->latest)->clock_ns;
-	else
-		history->oldest = 1;
-	history->records[++history->latest % history->record_capacity] = record;
-	history->record_bytes += record_bytes(record);
-	record->columns->records++;
+	return block_bytes(block) - block->opening_size >= MAX(most, block->opening_size);
 }
 
 /* The system's are the first to fill, on a large server within months. */
-static bool totals_are_nearly_full(const struct history *history)
+static bool totals_are_nearly_full(const struct catalog *head)
 {
-	for (size_t i = 0; i < history->roster.event_count; i++)
-		if (history->roster.by_slot[SLOT_SYSTEM]->own[i] > COUNT_MAX - COUNT_MAX / 16)
+	for (size_t i = 0; head->columns && i < head->columns->count; i++)
+		if (head->by_slot[SLOT_SYSTEM]->totals[i] > COUNT_MAX - COUNT_MAX / 16)
 			return true;
 	return false;
 }
 
-/* The totals of old intervals are derived from today's, so those intervals must go too. */
-static void restart_totals(struct history *history)
+/* A block that goes on from the head with this one interval. */
+static struct block *start_block(const struct history *history, const struct interval *interval,
+				 uint64_t restarts)
 {
-	while (history->oldest < history->latest)
-		forget_oldest(history);
-	roster_clear_totals(&history->roster);
-	history->restarts++;
+	const struct catalog *head = &history->head.catalog;
+	bool same = interval->events == history->source.events;
+	CLEANUP(event_set_unref)
+	struct event_set *columns =
+		same ? event_set_ref(head->columns) : record_columns(head, interval->events);
+	CLEANUP(block_unref)
+	struct block *block =
+		columns ? record_opening(head, columns, interval->events->count, restarts) : NULL;
+
+	if (!block || record_interval(block, &history->changes, interval) < 0)
+		return NULL;
+	if (!same && head->columns)
+		block->extra_bytes = columns->count * sizeof(struct event);
+	return TAKE(block);
+}
+
+static int write_interval(struct history *history, const struct interval *interval)
+{
+	bool restart = totals_are_nearly_full(&history->head.catalog);
+	struct block *last = newest(history), *block;
+
+	if (last && !restart && interval->events == history->source.events &&
+	    !is_full(history, last))
+		return record_interval(last, &history->changes, interval);
+	if (!GROW(history->blocks, history->block_capacity, history->block_count + 1))
+		return -ENOMEM;
+	block = start_block(history, interval, history->state.restarts + restart);
+	if (!block)
+		return -ENOMEM;
+	if (last) {
+		SHRINK(last->items.bytes, last->items.capacity, last->items.size);
+		SHRINK(last->records, last->record_capacity, last->record_count);
+		history->full_bytes += block_bytes(last);
+	}
+	history->blocks[history->block_count++] = block;
+	return 0;
+}
+
+static bool adds_up(const struct catalog *head, const struct event_set *events)
+{
+	for (size_t i = 0; i < events->count; i++)
+		if (head->imbalance[i] != 0 && !events->events[i].system_only)
+			return false;
+	return true;
+}
+
+/* The head has read the interval. */
+static void publish(struct history *history, struct interval *interval)
+{
+	const struct catalog *head = &history->head.catalog;
+	struct block_source *source = &history->source;
+
+	for (size_t i = 0; head->ended_count && i < head->count; i++)
+		if (head->entries[i]->ended)
+			newest(history)->extra_bytes +=
+				ENDED_CGROUP_BYTES + 2 * head->entries[i]->path->length;
+	free(history->changes.bytes);
+	history->changes = (struct items){ 0 };
+	snapshot_unref(TAKE(history->latest_snapshot));
+	interval_unref(history->latest_interval);
+	history->latest_interval = interval_ref(interval);
+
+	source->events = interval->events;
+	source->latest++;
+	source->oldest = source->oldest ?: 1;
+	history->state.kept_ns += interval->length_ns;
+	history->state.equation_failures += !adds_up(head, interval->events);
+	/* Older intervals have the totals of another instance. */
+	if (history->state.restarts != head->restarts)
+		forget_before(history, source->latest, HISTORY_LIMIT_NONE);
+	history->state.restarts = head->restarts;
+	enforce_limits(history);
+}
+
+/* For want of memory, the head is somewhere in an interval that has been written. */
+static bool head_is_behind(const struct history *history)
+{
+	return newest(history) && block_end_seq(newest(history)) > history->source.latest + 1;
 }
 
 int history_append(struct history *history, struct interval *interval)
 {
-	struct record *record;
+	uint64_t seq = history->source.latest + 1;
+	int r = record_changes(&history->changes, interval);
 
-	if (interval->events != history->events && adopt_events(history, interval->events) < 0)
-		return -ENOMEM;
-	if (roster_begin_interval(&history->roster, interval, history->latest + 1) < 0)
-		return -ENOMEM;
-	if (interval->partial)
-		return 0;
-	if (make_room(history) < 0)
-		return -ENOMEM;
-	record = record_pack(interval, &history->roster, history->columns);
-	if (!record)
-		return -ENOMEM;
-
-	keep(history, record);
-	if (totals_are_nearly_full(history))
-		restart_totals(history);
-	history->equation_failures += !post(history, record);
-	roster_end_interval(&history->roster, interval, history->latest, record->clock_ns);
-	snapshot_unref(TAKE(history->latest_snapshot));
-	interval_unref(history->latest_interval);
-	history->latest_interval = interval_ref(interval);
-	enforce_limits(history);
-	return 0;
+	if (r < 0 || interval->partial)
+		return r;
+	if (!head_is_behind(history))
+		r = write_interval(history, interval);
+	if (r == 0)
+		r = replay_step(&history->head, &history->source, seq, seq, BUDGET_UNLIMITED);
+	if (r == 0)
+		publish(history, interval);
+	return r;
 }
 
-uint64_t history_oldest(const struct history *history)
+static struct snapshot *roll_up(struct catalog *catalog, struct interval *interval)
 {
-	return history->oldest;
+	CLEANUP(rollup_clear) struct rollup rollup = { 0 };
+
+	if (rollup_step(&rollup, catalog, interval->events, BUDGET_UNLIMITED) < 0)
+		return NULL;
+	rollup.snapshot->heading.partial = interval->partial;
+	rollup.snapshot->interval = interval_ref(interval);
+	return TAKE(rollup.snapshot);
 }
 
-uint64_t history_latest(const struct history *history)
+struct snapshot *history_latest(struct history *history)
 {
-	return history->latest;
-}
-
-void history_times(const struct history *history, uint64_t seq, uint64_t *start_ns,
-		   uint64_t *end_ns)
-{
-	const struct record *record = history_record(history, seq);
-
-	*start_ns = count_since(record->time_ns, record->length_ns);
-	*end_ns = record->time_ns;
-}
-
-/* Not a binary search: after the clock has been stepped back, times are not in order. */
-uint64_t history_find(const struct history *history, uint64_t time_ns)
-{
-	for (uint64_t seq = history->latest; seq && seq >= history->oldest; seq--) {
-		uint64_t start_ns, end_ns;
-
-		history_times(history, seq, &start_ns, &end_ns);
-		/* Lengths come from another clock, which leaves cracks between the intervals. */
-		if (seq > history->oldest && history_record(history, seq - 1)->time_ns < end_ns &&
-		    history_record(history, seq - 1)->time_ns + NS_PER_MS > start_ns)
-			start_ns = history_record(history, seq - 1)->time_ns;
-		if (time_ns > start_ns && time_ns <= end_ns)
-			return seq;
-	}
-	return 0;
-}
-
-uint64_t history_window(const struct history *history, uint64_t last, uint64_t window_ns)
-{
-	uint64_t first = last, sum_ns = history_record(history, last)->length_ns;
-
-	while (first > history->oldest &&
-	       sum_ns + history_record(history, first - 1)->length_ns / 2 < window_ns)
-		sum_ns += history_record(history, --first)->length_ns;
-	return first;
-}
-
-static struct snapshot *allow_split_by_cpu(struct snapshot *snapshot, struct interval *interval)
-{
-	if (!snapshot || interval->events != snapshot->events)
-		return snapshot;
-	snapshot->storage->interval = interval_ref(interval);
-	snapshot->bytes += interval->share_count * share_size(interval->events);
-	snapshot->cpu_limit = interval->cpu_limit;
-	return snapshot;
-}
-
-struct snapshot *history_snapshot(struct history *history, uint64_t first, uint64_t last,
-				  const struct snapshot *before)
-{
-	if (first != history->latest)
-		return rollup(history, first, last, NULL, before);
-	if (!history->latest_snapshot)
-		history->latest_snapshot = allow_split_by_cpu(
-			rollup(history, first, last, NULL, NULL), history->latest_interval);
+	if (!history->latest_snapshot && !head_is_behind(history))
+		history->latest_snapshot =
+			roll_up(&history->head.catalog, history->latest_interval);
 	return history->latest_snapshot ? snapshot_ref(history->latest_snapshot) : NULL;
 }
 
-struct snapshot *history_preview(struct history *history, struct interval *partial)
+struct snapshot *history_partial(struct history *history, struct interval *partial)
 {
-	auto_free struct record *record = record_pack(partial, &history->roster, history->columns);
-	uint64_t seq = history->latest + 1;
+	CLEANUP(block_unref)
+	struct block *block = start_block(history, partial, history->state.restarts);
+	struct replay replay = { .catalog.paths = &history->paths };
+	struct snapshot *snapshot = NULL;
 
-	return record ? allow_split_by_cpu(rollup(history, seq, seq, record, NULL), partial) : NULL;
+	if (block && replay_enter(&replay, block) == 0 &&
+	    replay_step(&replay, NULL, block->first_seq, block->first_seq, BUDGET_UNLIMITED) == 0)
+		snapshot = roll_up(&replay.catalog, partial);
+	replay_release(&replay, BUDGET_UNLIMITED);
+	return snapshot;
+}
+
+struct snapshot *history_removed_totals(struct history *history, struct event_set *events)
+{
+	struct snapshot *snapshot =
+		head_is_behind(history)
+			? NULL
+			: snapshot_new(events, HASH_COUNT(history->paths.by_text), 0);
+	int columns[EVENTS_MAX];
+
+	for (size_t i = 0; i < events->count; i++)
+		columns[i] =
+			event_set_find_name(history->head.catalog.columns, events->events[i].name);
+	for (struct cgroup_path *path = history->paths.by_text; snapshot && path;
+	     path = path->hh.next) {
+		struct row *row = path->removed_totals ? snapshot_append(snapshot, path) : NULL;
+
+		for (size_t i = 0; row && i < events->count; i++)
+			row->total[i] = columns[i] < 0 ? 0 : path->removed_totals[columns[i]];
+		if (row)
+			row->removed = true;
+	}
+	return snapshot;
 }
 
 void history_set_limits(struct history *history, const struct history_limits *limits)
 {
+	if (limits->age_ns != history->limits.age_ns || limits->bytes != history->limits.bytes)
+		history->state.limit = HISTORY_LIMIT_NONE;
 	history->limits = *limits;
 	enforce_limits(history);
 }
 
 void history_set_label_rules(struct history *history, const struct label_rules *rules)
 {
-	history->roster.places.rules = rules;
-	history->roster.places.rules_generation++;
+	history->paths.rules = rules;
+	history->paths.rules_generation++;
 }
 
 struct history *history_new(const struct history_limits *limits, bool tells_idle)
 {
-	CLEANUP(history_free) struct history *history = calloc(1, sizeof(*history));
+	struct history *history = malloc(sizeof(*history));
 
-	if (!history || roster_init(&history->roster) < 0)
-		return NULL;
-	history->limits = *limits;
-	history->tells_idle = tells_idle;
-	return TAKE(history);
+	if (history)
+		*history = (struct history){
+			.source = { .paths = &history->paths, .find = find_block, .live = history },
+			.limits = *limits,
+			.head.catalog = { .paths = &history->paths,
+					  .keeps_paths = true,
+					  .heading.tells_idle = tells_idle },
+		};
+	return history;
 }
 
 void history_free(struct history *history)
@@ -305,34 +328,41 @@ void history_free(struct history *history)
 		return;
 	snapshot_unref(history->latest_snapshot);
 	interval_unref(history->latest_interval);
-	while (history->oldest && history->oldest <= history->latest)
-		forget_oldest(history);
-	event_set_unref(TAKE(history->events));
-	drop_unused_columns(history);
-	roster_release(&history->roster);
-	free(history->records);
+	path_table_expire(&history->paths, 0, 0);
+	replay_release(&history->head, BUDGET_UNLIMITED);
+	while (history->block_count > 0)
+		block_unref(history->blocks[--history->block_count]);
+	free(history->blocks);
+	free(history->changes.bytes);
 	free(history);
 }
 
-uint64_t history_equation_failures(const struct history *history)
+const struct block_source *history_source(const struct history *history)
 {
-	return history->equation_failures;
+	return &history->source;
 }
 
-uint64_t history_restarts(const struct history *history)
+const struct history_state *history_state(const struct history *history)
 {
-	return history->restarts;
+	return &history->state;
 }
 
 void history_stats(const struct history *history, struct stats *stats)
 {
+	const struct block_source *source = &history->source;
+
 	stats_gauge(stats, "history", "intervals",
-		    history->latest ? history->latest + 1 - history->oldest : 0, "Intervals kept.");
-	stats_gauge(stats, "history", "bytes", bytes_held(history), "Memory that they take.");
-	stats_gauge(stats, "history", "oldest_seq", history->oldest,
+		    source->latest ? source->latest + 1 - source->oldest : 0, "Intervals kept.");
+	stats_gauge(stats, "history", "bytes", bytes_held(history),
+		    "Memory that they take, and that merging their removed cgroups would.");
+	stats_gauge(stats, "history", "kept_ns", history->state.kept_ns,
+		    "How far back they reach.");
+	stats_gauge(stats, "history", "oldest_seq", source->oldest,
 		    "The sequence number of the oldest.");
-	stats_counter(stats, "history", "equation_failures", history->equation_failures,
+	stats_counter(stats, "history", "equation_failures", history->state.equation_failures,
 		      "Intervals whose parts did not add up to the system's count.");
-	stats_counter(stats, "history", "restarts", history->restarts,
+	stats_counter(stats, "history", "restarts", history->state.restarts,
 		      "Times that all totals began again, because one was nearly full.");
+	stats_counter(stats, "history", "shrinks", history->state.shrinks,
+		      "Times that old intervals made way because the daemon was short of memory.");
 }

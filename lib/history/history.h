@@ -1,21 +1,23 @@
 /* SPDX-License-Identifier: MIT */
-/* The recent intervals, packed, with the totals and names needed to make snapshots of them. */
+/* The recent intervals, as a list of blocks in memory. */
 #pragma once
 
-#include "history/snapshot.h"
-#include "model/interval.h"
+#include "history/source.h"
+#include "model/snapshot.h"
 #include "model/status.h"
 
 struct history_limits {
-	uint64_t span_ns;
+	uint64_t age_ns;
 	size_t bytes;
-	size_t vacant_places; /* how many paths of removed cgroups are remembered */
+	size_t unused_paths; /* how many paths of removed cgroups keep their totals */
 };
 
-/* How long a path keeps its row in history_by_path() after its last cgroup was removed. */
+/* How long a path keeps its totals after its last cgroup was removed. */
 #define HISTORY_LINGER_NS (300 * NS_PER_S)
 
 struct history *history_new(const struct history_limits *limits, bool tells_idle);
+
+/* Its snapshots and readers must go first. */
 void history_free(struct history *history);
 DEFINE_CLEANUP(struct history *, history_free)
 
@@ -30,42 +32,38 @@ void history_set_label_rules(struct history *history, const struct label_rules *
  */
 int history_append(struct history *history, struct interval *interval);
 
-/* Intervals count from 1, and both are 0 before the first. The latest is always kept. */
-uint64_t history_oldest(const struct history *history);
-uint64_t history_latest(const struct history *history);
+/* For when memory is short: forgets the older half of the blocks, and of the unused paths. */
+void history_shrink(struct history *history);
 
-/* When a kept interval began and ended, in nanoseconds since the epoch. */
-void history_times(const struct history *history, uint64_t seq, uint64_t *start_ns,
-		   uint64_t *end_ns);
+/* It lives as long as the history, and follows it. The latest interval is always kept. */
+const struct block_source *history_source(const struct history *history);
 
-/* The kept interval that covers a time since the epoch, or 0. */
-uint64_t history_find(const struct history *history, uint64_t time_ns);
+/* These three give NULL if out of memory. */
 
-/* The first of the kept intervals up to `last` whose lengths add up nearest to `window_ns`. */
-uint64_t history_window(const struct history *history, uint64_t last, uint64_t window_ns);
+/* Of the latest interval. It is built once and shared. */
+struct snapshot *history_latest(struct history *history);
 
-/*
- * The kept intervals `first` to `last` as one, in terms of the events counted now. The totals of
- * an old interval cost a pass over all later ones, unless `before` is the snapshot that ends at
- * `first - 1`; it may be NULL. The latest interval is built once and shared. NULL if out of memory.
- */
-struct snapshot *history_snapshot(struct history *history, uint64_t first, uint64_t last,
-				  const struct snapshot *before);
+/* Of the interval in progress, once that is appended. */
+struct snapshot *history_partial(struct history *history, struct interval *partial);
 
-/* A snapshot of the interval in progress, once it is appended. NULL if out of memory. */
-struct snapshot *history_preview(struct history *history, struct interval *partial);
+/* A row for each path that removed cgroups have had, with their totals and nothing else. */
+struct snapshot *history_removed_totals(struct history *history, struct event_set *events);
 
-/*
- * The same with one row for each path, for readers that keep a series by name. If `snapshot` ends
- * with the latest interval, each total includes earlier cgroups of that path, and paths vacated
- * lately keep a row, marked removed. It has no split by CPU. NULL if out of memory.
- */
-struct snapshot *history_by_path(struct history *history, struct snapshot *snapshot);
+/* Why an interval was forgotten. */
+enum history_limit {
+	HISTORY_LIMIT_NONE,
+	HISTORY_LIMIT_AGE,
+	HISTORY_LIMIT_BYTES,
+	HISTORY_LIMIT_PROCESS, /* history_shrink() */
+};
 
-/* Intervals in which the raw counts of the parts did not add up to the system's. */
-uint64_t history_equation_failures(const struct history *history);
+struct history_state {
+	enum history_limit limit;   /* that forgot last; none once the limits have changed */
+	uint64_t kept_ns;	    /* the lengths of the kept intervals */
+	uint64_t equation_failures; /* intervals whose raw parts did not add up to the system's */
+	uint64_t restarts; /* how often all totals began again, to keep one from COUNT_MAX */
+	uint64_t shrinks;
+};
 
-/* How often all totals have begun again from 0, to keep one from reaching COUNT_MAX. */
-uint64_t history_restarts(const struct history *history);
-
+const struct history_state *history_state(const struct history *history);
 void history_stats(const struct history *history, struct stats *stats);

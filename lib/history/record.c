@@ -1,173 +1,177 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * An entry is its index and a flag, `folded` if flagged, its time, and then for each event its
- * value and a flag. Three differences follow a flagged value; otherwise the value is the raw count,
- * and the event ran for exactly the entry's time.
- */
 #include "history/record.h"
 
-#define NUMBER_MAX_SIZE 10
+#include <errno.h>
 
-static uint8_t *put(uint8_t *end, uint64_t number)
+#include "common/escape.h"
+
+struct event_set *record_columns(const struct catalog *catalog, const struct event_set *events)
 {
-	for (; number >= 0x80; number >>= 7)
-		*end++ = (uint8_t)(number | 0x80);
-	*end++ = (uint8_t)number;
-	return end;
+	size_t known = catalog->columns ? catalog->columns->count : 0;
+	struct event_set *columns = event_set_new(MIN(events->count + known, COLUMNS_MAX));
+
+	if (!columns)
+		return NULL;
+	memcpy(columns->events, events->events, events->count * sizeof(struct event));
+	columns->count = events->count;
+	for (size_t i = 0; i < known && columns->count < COLUMNS_MAX; i++)
+		if (catalog->states[i].measured &&
+		    event_set_find_name(events, catalog->columns->events[i].name) < 0)
+			columns->events[columns->count++] = catalog->columns->events[i];
+	return columns;
 }
 
-static uint64_t get(const uint8_t **next)
+static int put_cgroup(struct block *block, const struct cgroup_entry *entry)
 {
-	uint64_t number = 0;
+	auto_free char *name = strdup(cgroup_path_name(entry->path));
+	struct change change = {
+		CHANGE_ADDED,  entry->slot, entry->parent ? entry->parent->slot : 0,
+		entry->folded, entry->id,   name
+	};
 
-	for (unsigned shift = 0;; shift += 7) {
-		uint8_t byte = *(*next)++;
+	if (!name || unescape_name(name) < 0 || items_put_change(&block->items, &change) < 0)
+		return -ENOMEM;
+	change.kind = CHANGE_FOLDED;
+	return entry->folded ? items_put_change(&block->items, &change) : 0;
+}
 
-		number |= (uint64_t)(byte & 0x7f) << shift;
-		if (byte < 0x80)
-			return number;
+/* `source` has each column's index in the catalog, or is negative. */
+static int put_owner(struct block *block, const struct cgroup_entry *entry, const int *source)
+{
+	uint64_t totals[COLUMNS_MAX], any = 0;
+
+	if (entry->path && put_cgroup(block, entry) < 0)
+		return -ENOMEM;
+	for (size_t i = 0; i < block->columns->count; i++)
+		any |= totals[i] = source[i] < 0 ? 0 : entry->totals[source[i]];
+	return any ? block_put_totals(block, entry->slot, totals) : 0;
+}
+
+struct block *record_opening(const struct catalog *catalog, struct event_set *columns,
+			     size_t counted, uint64_t restarts)
+{
+	CLEANUP(block_unref)
+	struct block *block = block_new(catalog->heading.seq + 1, columns, counted);
+	int source[COLUMNS_MAX];
+
+	if (!block)
+		return NULL;
+	block->restarts = restarts;
+	block->tells_idle = catalog->heading.tells_idle;
+	for (size_t i = 0; i < columns->count; i++) {
+		int old = event_set_find_name(catalog->columns, columns->events[i].name);
+
+		block->measured[i] = old >= 0 && catalog->states[old].measured;
+		source[i] = restarts == catalog->restarts ? old : -1;
 	}
+	for (uint32_t slot = 0; catalog->count > 0 && slot < SLOT_ROOT; slot++)
+		if (put_owner(block, catalog->by_slot[slot], source) < 0)
+			return NULL;
+	for (size_t i = 0; i < catalog->count; i++)
+		if (!catalog->entries[i]->ended &&
+		    put_owner(block, catalog->entries[i], source) < 0)
+			return NULL;
+	block->opening_size = block->items.size;
+	return TAKE(block);
 }
 
-/* Short when `number` is near `base`, or is 0 as it is for an event that is not counted. */
-static uint8_t *put_near(uint8_t *end, uint64_t number, uint64_t base)
+static bool is_ending(const struct change *change)
 {
-	if (number == 0)
-		return put(end, 0);
-	return put(end, number >= base ? 2 * (number - base) + 1 : 2 * (base - number));
+	return change->kind == CHANGE_REMOVED || change->kind == CHANGE_DROPPED;
 }
 
-static uint64_t get_near(const uint8_t **next, uint64_t base)
+int record_changes(struct items *changes, struct interval *interval)
 {
-	uint64_t code = get(next);
+	for (; interval->changes_taken < interval->change_count; interval->changes_taken++) {
+		const struct change *change = &interval->changes[interval->changes_taken];
 
-	if (code == 0)
-		return 0;
-	return code & 1 ? base + code / 2 : base - code / 2;
-}
-
-static uint8_t *put_amount(uint8_t *end, struct amount amount, uint64_t time_ns)
-{
-	bool plain = amount.value == amount.raw && amount.enabled_ns == time_ns &&
-		     amount.running_ns == time_ns;
-
-	end = put(end, amount.value << 1 | !plain);
-	if (plain)
-		return end;
-	end = put_near(end, amount.raw, amount.value);
-	end = put_near(end, amount.enabled_ns, time_ns);
-	return put_near(end, amount.running_ns, amount.enabled_ns);
-}
-
-static struct amount get_amount(const uint8_t **next, uint64_t time_ns)
-{
-	uint64_t head = get(next);
-	struct amount amount = { head >> 1, head >> 1, time_ns, time_ns };
-
-	if (head & 1) {
-		amount.raw = get_near(next, amount.value);
-		amount.enabled_ns = get_near(next, time_ns);
-		amount.running_ns = get_near(next, amount.enabled_ns);
+		if (!is_ending(change) && items_put_change(changes, change) < 0)
+			return -ENOMEM;
 	}
-	return amount;
+	return 0;
 }
 
-/* `chain` links the shares of one owner, by position plus one; `first` is 0 if it has none. */
-static uint8_t *put_entry(uint8_t *end, const struct life *life, const struct interval *interval,
-			  const uint32_t *chain, uint32_t first)
+/* `chain` links the shares of one owner from `link`, by position plus one. */
+static int put_counts(struct block *block, const struct interval *interval, uint32_t slot,
+		      const uint32_t *chain, uint32_t link)
 {
-	size_t events = interval->events->count;
 	struct estimate estimates[EVENTS_MAX];
+	struct amount amounts[EVENTS_MAX];
+	size_t events = interval->events->count;
 	uint64_t time_ns = 0;
 
 	memset(estimates, 0, events * sizeof(estimates[0]));
-	for (uint32_t link = first; link; link = chain[link - 1]) {
+	for (; link; link = chain[link - 1]) {
 		const struct share *share = interval_share(interval, link - 1);
 
 		time_ns = count_add(time_ns, share->time_ns);
 		for (size_t i = 0; i < events; i++)
 			estimate_add(&estimates[i], &share->readings[i]);
 	}
-
-	end = put(end, (uint64_t)life->index << 1 | (life->folded > 0));
-	if (life->folded)
-		end = put(end, life->folded);
-	end = put(end, time_ns);
 	for (size_t i = 0; i < events; i++)
-		end = put_amount(end, estimate_finish(&estimates[i]), time_ns);
-	return end;
+		amounts[i] = estimate_finish(&estimates[i]);
+	return block_put_counts(block, slot, time_ns, amounts);
 }
 
-static uint8_t *put_entries(uint8_t *end, const struct interval *interval,
-			    const struct roster *roster, uint32_t *first, uint32_t *chain)
+static int put_shares(struct block *block, const struct interval *interval)
 {
+	auto_free uint32_t *first = NULL;
+	uint32_t slots = SLOT_ROOT, *chain;
+
+	for (size_t i = 0; i < interval->share_count; i++)
+		slots = MAX(slots, interval_share(interval, i)->slot + 1);
+	first = calloc(slots + interval->share_count, sizeof(uint32_t));
+	if (!first)
+		return -ENOMEM;
+	chain = first + slots;
 	for (uint32_t i = 0; i < interval->share_count; i++) {
 		uint32_t slot = interval_share(interval, i)->slot;
 
 		chain[i] = first[slot];
 		first[slot] = i + 1;
 	}
-	for (uint32_t slot = 0; slot < roster->slot_capacity; slot++)
-		if (first[slot])
-			end = put_entry(end, roster->by_slot[slot], interval, chain, first[slot]);
-	for (size_t i = 0; roster->folding_count && i < roster->tracked_count; i++)
-		if (roster->tracked[i]->folded && !first[roster->tracked[i]->slot])
-			end = put_entry(end, roster->tracked[i], interval, chain, 0);
-	return end;
+	for (uint32_t slot = 0; slot < slots; slot++)
+		if (first[slot] && put_counts(block, interval, slot, chain, first[slot]) < 0)
+			return -ENOMEM;
+	return 0;
 }
 
-struct record *record_pack(const struct interval *interval, const struct roster *roster,
-			   struct columns *columns)
+static int put_items(struct block *block, const struct items *changes,
+		     const struct interval *interval)
 {
-	size_t entries = MIN(interval->share_count, roster->slot_capacity) + roster->folding_count;
-	size_t most = entries * (3 + 4 * columns->count) * NUMBER_MAX_SIZE;
-	auto_free uint32_t *links =
-		calloc(roster->slot_capacity + interval->share_count, sizeof(uint32_t));
-	auto_free uint8_t *bytes = malloc(most + 1);
-	struct record *record;
-	size_t size;
+	struct items *items = &block->items;
 
-	if (!links || !bytes)
-		return NULL;
-	size = put_entries(bytes, interval, roster, links, links + roster->slot_capacity) - bytes;
-	record = malloc(sizeof(*record) + size);
-	if (!record)
-		return NULL;
-	*record = (struct record){
+	if (!GROW(items->bytes, items->capacity, items->size + changes->size))
+		return -ENOMEM;
+	if (changes->size)
+		memcpy(items->bytes + items->size, changes->bytes, changes->size);
+	items->size += changes->size;
+	if (put_shares(block, interval) < 0)
+		return -ENOMEM;
+	for (size_t i = 0; i < interval->change_count; i++)
+		if (is_ending(&interval->changes[i]) &&
+		    items_put_change(items, &interval->changes[i]) < 0)
+			return -ENOMEM;
+	return 0;
+}
+
+int record_interval(struct block *block, const struct items *changes,
+		    const struct interval *interval)
+{
+	size_t size = block->items.size;
+
+	if (!GROW(block->records, block->record_capacity, block->record_count + 1) ||
+	    put_items(block, changes, interval) < 0) {
+		block->items.size = size;
+		return -ENOMEM;
+	}
+	block->records[block->record_count++] = (struct record){
 		.time_ns = interval->time_ns,
 		.length_ns = interval->length_ns,
 		.elapsed_ns = interval->elapsed_ns,
 		.gap_ns = interval->gap_ns,
 		.cpus = interval->cpus,
-		.columns = columns,
-		.size = size,
+		.end = block->items.size,
 	};
-	memcpy(record->bytes, bytes, size);
-	return record;
-}
-
-void record_open(struct record_reader *reader, const struct record *record)
-{
-	*reader = (struct record_reader){ .record = record, .next = record->bytes };
-}
-
-const struct entry *record_read(struct record_reader *reader)
-{
-	const struct columns *columns = reader->record->columns;
-	struct entry *entry = &reader->entry;
-	uint64_t head;
-
-	if (reader->next == reader->record->bytes + reader->record->size)
-		return NULL;
-	head = get(&reader->next);
-	entry->index = (uint32_t)(head >> 1);
-	entry->folded = head & 1 ? (uint32_t)get(&reader->next) : 0;
-	entry->time_ns = get(&reader->next);
-	for (size_t i = 0; i < columns->count; i++) {
-		struct amount amount = get_amount(&reader->next, entry->time_ns);
-
-		if (columns->current[i] >= 0)
-			entry->amounts[columns->current[i]] = amount;
-	}
-	return entry;
+	return 0;
 }

@@ -1,47 +1,25 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * A kept interval: the `self` of each owner that ran, summed over CPUs, in variable-length
- * integers. Subtree counts and totals are worked out when somebody asks.
- */
+/* Writes blocks: an opening from a catalog, and a record from each interval. */
 #pragma once
 
 #include "history/catalog.h"
 
-/* The events that some records were made with. */
-struct columns {
-	size_t count;
-	int current[EVENTS_MAX]; /* each one's index among the events counted now, or -1 */
-	size_t records;
-	struct columns *prev, *next;
-};
+/*
+ * The columns for counting `events` from now on: those first, and then the catalog's others, so
+ * that they keep their totals. NULL if out of memory.
+ */
+struct event_set *record_columns(const struct catalog *catalog, const struct event_set *events);
 
-struct record {
-	uint64_t time_ns, length_ns, elapsed_ns, gap_ns;
-	uint64_t clock_ns; /* all lengths so far: a time that no clock step moves */
-	unsigned cpus;
-	struct columns *columns;
-	size_t size;
-	uint8_t bytes[];
-};
+/*
+ * A block that goes on from the catalog's last interval, with the first `counted` of `columns`
+ * counted. If `restarts` is not the catalog's, totals begin at 0. NULL if out of memory.
+ */
+struct block *record_opening(const struct catalog *catalog, struct event_set *columns,
+			     size_t counted, uint64_t restarts);
 
-/* NULL if out of memory. Release it with free(). */
-struct record *record_pack(const struct interval *interval, const struct roster *roster,
-			   struct columns *columns);
+/* Appends all of an interval's changes but the endings. After -ENOMEM it can be called again. */
+int record_changes(struct items *changes, struct interval *interval);
 
-struct entry {
-	uint32_t index; /* in the roster */
-	uint32_t folded;
-	uint64_t time_ns;
-	struct amount amounts[EVENTS_MAX]; /* by the events counted now */
-};
-
-struct record_reader {
-	const struct record *record;
-	const uint8_t *next;
-	struct entry entry;
-};
-
-void record_open(struct record_reader *reader, const struct record *record);
-
-/* NULL after the last. */
-const struct entry *record_read(struct record_reader *reader);
+/* Appends those changes, the counts and the endings; or fails, and appends nothing. */
+int record_interval(struct block *block, const struct items *changes,
+		    const struct interval *interval);

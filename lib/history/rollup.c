@@ -1,223 +1,174 @@
 /* SPDX-License-Identifier: MIT */
-/* Makes a snapshot of kept intervals: adds up their entries, and then the tree. */
-#include "history/history-private.h"
+#include "history/rollup.h"
 
-struct build {
-	struct history *history;
-	struct snapshot *snapshot;
-	size_t events;
-	struct life **lives; /* by row */
-	uint64_t elapsed_ns, counted_ns;
-};
+#include <errno.h>
 
-/* NULL if that life has no row in this snapshot. */
-static struct row *row_of(const struct build *build, uint32_t index)
+#define ROW_COST 150
+#define COLUMN_COST 40
+
+static int in_row_order(const void *left, const void *right, UNUSED const void *userdata)
 {
-	const struct life *life = build->history->roster.by_index[index];
+	const struct cgroup_entry *a = left, *b = right;
+	int deeper = (int)a->path->depth - (int)b->path->depth;
 
-	if (index < SLOT_ROOT)
-		return snapshot_owner(build->snapshot, index);
-	return life && life->row != NO_ROW ? &build->snapshot->rows[life->row] : NULL;
-}
-
-static void lay_out_rows(struct build *build)
-{
-	struct snapshot *snapshot = build->snapshot;
-
-	for (uint32_t i = 0; i < snapshot->row_count; i++) {
-		struct life *life = build->lives[i];
-		bool ended = life->last_seq <= snapshot->seq;
-
-		life->row = i;
-		snapshot->rows[i].place = place_ref(life->place);
-		snapshot->rows[i].id = life->id;
-		snapshot->rows[i].removed = ended && life->removed;
-		snapshot->storage->origins[i] = (struct row_origin){
-			.index = life->index,
-			.slot = life->slot,
-			.parent = life->parent ? life->parent->row : NO_ROW,
-			.ended = ended,
-			.serial = life->serial,
-		};
+	for (int i = deeper; i > 0; i--)
+		a = a->parent;
+	for (int i = deeper; i < 0; i++)
+		b = b->parent;
+	if (a == b)
+		return deeper;
+	while (a->parent != b->parent) {
+		a = a->parent;
+		b = b->parent;
 	}
+	return strcmp(cgroup_path_name(a->path), cgroup_path_name(b->path))
+		       ?: (a->serial > b->serial) - (a->serial < b->serial);
 }
 
-static void add_record(struct build *build, const struct record *record)
+/* An event that was counted at the time is described as it was then. */
+static struct event_set *choose_events(const struct catalog *catalog,
+				       const struct event_set *current, int *columns)
 {
-	struct snapshot *snapshot = build->snapshot;
-	struct record_reader reader;
-	const struct entry *entry;
+	const struct event_set *known = catalog->columns;
+	struct event_set *events = event_set_new(MIN(current->count + known->count, EVENTS_MAX));
 
-	snapshot->time_ns = record->time_ns;
-	snapshot->cpus = record->cpus;
-	snapshot->interval_ns += record->length_ns;
-	snapshot->gap_ns += record->gap_ns;
-	build->elapsed_ns += record->elapsed_ns;
+	if (!events)
+		return NULL;
+	for (events->count = 0; events->count < current->count; events->count++) {
+		const struct event *event = &current->events[events->count];
+		int column = event_set_find_name(known, event->name);
 
-	record_open(&reader, record);
-	while ((entry = record_read(&reader))) {
-		struct row *row = row_of(build, entry->index);
-
-		snapshot_add_self(snapshot, row, entry->amounts);
-		row->folded = MAX(row->folded, entry->folded);
-		row->active |= entry->time_ns > 0;
-		if (entry->index == SLOT_SYSTEM)
-			build->counted_ns += entry->time_ns;
+		if (column >= 0 && catalog->states[column].intervals > 0)
+			event = &known->events[column];
+		events->events[events->count] = *event;
+		columns[events->count] = column;
 	}
-}
-
-static void roll_up_deltas(struct snapshot *snapshot)
-{
-	for (size_t i = snapshot->row_count; i-- > 1;) {
-		struct row *parent = &snapshot->rows[snapshot->storage->origins[i].parent];
-
-		snapshot_add_delta(snapshot, parent, snapshot->rows[i].delta);
-		parent->active |= snapshot->rows[i].active;
+	for (size_t i = 0; i < known->count && events->count < EVENTS_MAX; i++) {
+		if (catalog->states[i].intervals == 0 ||
+		    event_set_find(events, known->events[i].key) >= 0)
+			continue;
+		columns[events->count] = (int)i;
+		events->events[events->count++] = known->events[i];
 	}
+	return events;
 }
 
-static void add_counts(const struct build *build, struct row *row, const uint64_t *counts)
+static void fill_row(struct rollup *rollup, const struct catalog *catalog,
+		     const struct cgroup_entry *entry, struct row *row)
 {
-	for (size_t i = 0; i < build->events; i++)
-		row_total(row)[i] = count_add(row->total[i], counts[i]);
-}
+	bool has_sums = catalog_has_sums(catalog, entry);
+	struct amount sums[EVENTS_MAX];
 
-static void add_deltas_to_totals(struct build *build)
-{
-	for (size_t owner = 0; owner < SLOT_ROOT + build->snapshot->row_count; owner++) {
-		struct row *row = snapshot_owner(build->snapshot, owner);
+	row->id = entry->id;
+	row->slot = entry->slot;
+	row->ended = entry->ended;
+	row->removed = entry->removed;
+	row->active = has_sums && entry->ran;
+	row->folded = MAX(entry->folded, has_sums ? entry->most_folded : 0);
+	for (size_t i = 0; i < rollup->snapshot->events->count; i++) {
+		int column = rollup->columns[i];
 
-		for (size_t i = 0; i < build->events; i++)
-			row_total(row)[i] = count_add(row->total[i], row->delta[i].value);
+		row->total[i] = column < 0 ? 0 : entry->totals[column];
+		sums[i] = column < 0 || !has_sums ? (struct amount){ 0 } : entry->sums[column];
 	}
+	if (has_sums)
+		snapshot_add_self(rollup->snapshot, row, sums);
 }
 
-/* The cheap way to totals, for a reader that goes through the history in order. */
-static void continue_totals(struct build *build, const struct snapshot *before)
+static int start(struct rollup *rollup, const struct catalog *catalog,
+		 const struct event_set *current)
 {
-	add_counts(build, &build->snapshot->system, before->system.total);
-	add_counts(build, &build->snapshot->idle, before->idle.total);
-	add_counts(build, &build->snapshot->unattributed, before->unattributed.total);
-	for (size_t i = 0; i < before->row_count; i++) {
-		const struct row_origin *origin = &before->storage->origins[i];
-		struct row *row = row_of(build, origin->index);
+	CLEANUP(event_set_unref)
+	struct event_set *events = choose_events(catalog, current, rollup->columns);
+	struct snapshot *snapshot =
+		events ? snapshot_new(events, catalog->count, catalog->count) : NULL;
 
-		if (row && build->history->roster.by_index[origin->index]->serial == origin->serial)
-			add_counts(build, row, before->rows[i].total);
-	}
-	add_deltas_to_totals(build);
-}
-
-static void undo_record(struct build *build, const struct record *record)
-{
-	struct record_reader reader;
-	const struct entry *entry;
-
-	record_open(&reader, record);
-	while ((entry = record_read(&reader))) {
-		struct row *row = row_of(build, entry->index);
-
-		for (size_t i = 0; row && i < build->events; i++)
-			row_total(row)[i] = count_since(row->total[i], entry->amounts[i].value);
-	}
-}
-
-static void undo_endings(struct build *build)
-{
-	const struct life *oldest = build->history->roster.ended;
-
-	for (const struct life *life = oldest ? oldest->prev : NULL;
-	     life && life->last_seq > build->snapshot->seq;
-	     life = life == oldest ? NULL : life->prev) {
-		struct row *parent = row_of(build, life->parent->index);
-
-		for (size_t i = 0; parent && i < build->events; i++)
-			row_total(parent)[i] = count_since(parent->total[i], life->own[i]);
-	}
-}
-
-/* Starts from what each has counted by now, and takes away what came after the snapshot. */
-static void derive_totals(struct build *build)
-{
-	struct snapshot *snapshot = build->snapshot;
-	const struct row_origin *origins = snapshot->storage->origins;
-
+	if (!snapshot)
+		return -ENOMEM;
+	rollup->snapshot = snapshot;
+	snapshot->heading = catalog->heading;
+	snapshot->heading.skew = skew_fraction(catalog->elapsed_ns, catalog->counted_ns);
 	for (uint32_t slot = 0; slot < SLOT_ROOT; slot++)
-		add_counts(build, row_of(build, slot), build->history->roster.by_slot[slot]->own);
-	for (size_t i = 0; i < snapshot->row_count; i++)
-		add_counts(build, &snapshot->rows[i], build->lives[i]->own);
-	for (uint64_t seq = snapshot->seq + 1; seq <= build->history->latest; seq++)
-		undo_record(build, history_record(build->history, seq));
-	undo_endings(build);
-
-	for (size_t i = snapshot->row_count; i-- > 1;)
-		if (!origins[i].ended)
-			add_counts(build, &snapshot->rows[origins[i].parent],
-				   snapshot->rows[i].total);
-	if (snapshot->partial)
-		add_deltas_to_totals(build);
+		fill_row(rollup, catalog, catalog->by_slot[slot], snapshot_owner(snapshot, slot));
+	return 0;
 }
 
-static struct event_state judge_event(const struct build *build, size_t event)
+/* The total of one that has ended is in its parent's already. */
+static void add_to_parent(struct snapshot *snapshot, const struct row *row, struct row *parent)
 {
-	const struct snapshot *snapshot = build->snapshot;
-	const struct event *about = &snapshot->events->events[event];
+	snapshot_add_delta(snapshot, parent, row->delta);
+	parent->active |= row->active;
+	if (!row->ended)
+		counts_add(parent->total, row->total, snapshot->events->count);
+}
+
+static struct event_state judge(const struct snapshot *snapshot, size_t event,
+				struct column_state column)
+{
 	const struct amount *root = &snapshot->rows[0].delta[event];
-	struct event_state state = event_state_from(about, &snapshot->system.delta[event]);
-	uint64_t measured_since = build->history->measured_since[event];
+	struct event_state state =
+		event_state_from(&snapshot->events->events[event], &snapshot->system.delta[event]);
 
 	/* The kernel's own cgroup counters are multiplexed apart from the system's. */
 	if (state.status == EVENT_EXACT && root->running_ns < root->enabled_ns) {
 		state.status = EVENT_SCALED;
 		state.running = (double)root->running_ns / (double)root->enabled_ns;
 	}
-	state.has_total =
-		state.status <= EVENT_SCALED || (measured_since && measured_since <= snapshot->seq);
 	if (state.status != EVENT_UNSUPPORTED &&
-	    build->history->counted_since[event] > snapshot->first_seq) {
-		state.status = EVENT_STARVED;
-		state.reason = "not counted at that time: a reload added it later";
+	    column.intervals <= snapshot->heading.seq - snapshot->heading.first_seq) {
+		state.status = EVENT_UNCOUNTED;
+		state.reason = column.intervals
+				       ? "counted for only a part of that time, "
+					 "because a reload changed the events"
+				       : "not counted at that time: a reload added it later";
 	}
+	state.has_total = column.measured;
 	return state;
 }
 
-static bool leads_up_to(const struct snapshot *before, const struct snapshot *snapshot)
+int rollup_step(struct rollup *rollup, struct catalog *catalog, const struct event_set *current,
+		int64_t *budget)
 {
-	return before && !before->partial && before->seq + 1 == snapshot->first_seq &&
-	       before->events == snapshot->events &&
-	       before->storage->restarts == snapshot->storage->restarts &&
-	       before->storage->origins[0].serial;
+	int64_t cost = ROW_COST + COLUMN_COST * (int64_t)current->count;
+	struct snapshot *snapshot;
+	int r = catalog->sorted ? 0
+				: sort_step(&rollup->sort, catalog->entries, catalog->count,
+					    in_row_order, NULL, budget);
+
+	if (r < 0)
+		return r;
+	catalog->sorted = true;
+	if (!rollup->snapshot && start(rollup, catalog, current) < 0)
+		return -ENOMEM;
+	snapshot = rollup->snapshot;
+
+	while (snapshot->row_count < catalog->count) {
+		struct cgroup_entry *entry = catalog->entries[snapshot->row_count];
+
+		if (!budget_spend(budget, cost))
+			return -EAGAIN;
+		entry->row = (uint32_t)snapshot->row_count;
+		fill_row(rollup, catalog, entry, snapshot_append(snapshot, entry->path));
+	}
+	for (; rollup->added_up + 1 < catalog->count; rollup->added_up++) {
+		size_t i = catalog->count - 1 - rollup->added_up;
+
+		if (!budget_spend(budget, cost))
+			return -EAGAIN;
+		add_to_parent(snapshot, &snapshot->rows[i],
+			      &snapshot->rows[catalog->entries[i]->parent->row]);
+	}
+	for (size_t i = 0; i < snapshot->events->count; i++)
+		snapshot->states[i] =
+			judge(snapshot, i,
+			      rollup->columns[i] < 0 ? (struct column_state){ 0 }
+						     : catalog->states[rollup->columns[i]]);
+	return 0;
 }
 
-struct snapshot *rollup(struct history *history, uint64_t first, uint64_t last,
-			const struct record *partial, const struct snapshot *before)
+void rollup_clear_at(struct rollup *rollup)
 {
-	size_t rows = 0;
-	auto_free struct life **lives = roster_list(&history->roster, first, last, &rows);
-	struct snapshot *snapshot = lives ? snapshot_new(history->events, rows) : NULL;
-	struct build build = { history, snapshot, history->events->count, lives, 0, 0 };
-
-	if (!snapshot)
-		return NULL;
-	snapshot->first_seq = first;
-	snapshot->seq = last;
-	snapshot->partial = partial != NULL;
-	snapshot->tells_idle = history->tells_idle;
-	snapshot->storage->restarts = history->restarts;
-
-	lay_out_rows(&build);
-	for (uint64_t seq = first; seq <= last; seq++)
-		add_record(&build, partial ?: history_record(history, seq));
-	roll_up_deltas(snapshot);
-	if (leads_up_to(before, snapshot))
-		continue_totals(&build, before);
-	else
-		derive_totals(&build);
-	for (size_t i = 0; i < rows; i++)
-		lives[i]->row = NO_ROW;
-
-	for (size_t i = 0; i < build.events; i++)
-		snapshot->states[i] = judge_event(&build, i);
-	snapshot->skew = skew_fraction(build.elapsed_ns, build.counted_ns);
-	return snapshot;
+	snapshot_unref(rollup->snapshot);
+	sort_clear(&rollup->sort);
+	*rollup = (struct rollup){ 0 };
 }

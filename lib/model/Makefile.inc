@@ -6,4 +6,6 @@ lib_libintervals_a_SOURCES += \
 	%D%/event.c %D%/event.h \
 	%D%/interval.c %D%/interval.h \
 	%D%/process.c %D%/process.h \
+	%D%/selection.h \
+	%D%/snapshot.c %D%/snapshot.h \
 	%D%/status.c %D%/status.h

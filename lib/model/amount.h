@@ -25,6 +25,12 @@ static inline uint64_t count_add(uint64_t a, uint64_t b)
 	return __builtin_add_overflow(a, b, &sum) || sum > COUNT_MAX ? COUNT_MAX : sum;
 }
 
+static inline void counts_add(uint64_t *sums, const uint64_t *parts, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		sums[i] = count_add(sums[i], parts[i]);
+}
+
 /* A counter that fell has counted nothing; it has not wrapped. */
 static inline uint64_t count_since(uint64_t now, uint64_t before)
 {

@@ -3,78 +3,75 @@
 
 #include "common/escape.h"
 
-static struct place *place_new(const struct place *parent, const char *name)
+static struct cgroup_path *path_new(const struct cgroup_path *parent, const char *name)
 {
-	size_t prefix = parent && parent->depth > 0 ? parent->path_length : 0;
-	struct place *place = calloc(1, sizeof(*place) + prefix + 1 + ESCAPED_SIZE(strlen(name)));
+	size_t prefix = parent && parent->depth > 0 ? parent->length : 0;
+	struct cgroup_path *path =
+		calloc(1, sizeof(*path) + prefix + 1 + ESCAPED_SIZE(strlen(name)));
 
-	if (!place)
+	if (!path)
 		return NULL;
 	if (prefix)
-		memcpy(place->path, parent->path, prefix);
-	place->path[prefix] = '/';
-	place->name_offset = prefix + 1;
-	place->path_length = prefix + 1 + escape_name(name, place->path + prefix + 1);
-	place->depth = parent ? parent->depth + 1 : 0;
-	return realloc(place, sizeof(*place) + place->path_length + 1) ?: place;
+		memcpy(path->text, parent->text, prefix);
+	path->text[prefix] = '/';
+	path->name_offset = prefix + 1;
+	path->length = prefix + 1 + escape_name(name, path->text + prefix + 1);
+	path->depth = parent ? parent->depth + 1 : 0;
+	return realloc(path, sizeof(*path) + path->length + 1) ?: path;
 }
 
-struct place *place_get(struct place_table *table, const struct place *parent, const char *name)
+struct cgroup_path *cgroup_path_get(struct path_table *table, const struct cgroup_path *parent,
+				    const char *name)
 {
-	auto_free struct place *fresh = place_new(parent, name);
-	struct place *known;
+	auto_free struct cgroup_path *fresh = path_new(parent, name);
+	struct cgroup_path *known;
 
 	if (!fresh)
 		return NULL;
-	HASH_FIND(hh, table->by_path, fresh->path, fresh->path_length, known);
+	HASH_FIND(hh, table->by_text, fresh->text, fresh->length, known);
 	if (known)
-		return place_ref(known);
-	HASH_ADD_KEYPTR(hh, table->by_path, fresh->path, fresh->path_length, fresh);
+		return cgroup_path_ref(known);
+	HASH_ADD_KEYPTR(hh, table->by_text, fresh->text, fresh->length, fresh);
 	if (!fresh->hh.tbl)
 		return NULL;
 	fresh->table = table;
-	return place_ref(TAKE(fresh));
+	return cgroup_path_ref(TAKE(fresh));
 }
 
-struct place *place_ref(struct place *place)
+struct cgroup_path *cgroup_path_ref(struct cgroup_path *path)
 {
-	place->references++;
-	return place;
+	path->references++;
+	return path;
 }
 
-void place_unref(struct place *place)
+void cgroup_path_unref(struct cgroup_path *path)
 {
-	if (!place || --place->references > 0)
+	if (!path || --path->references > 0)
 		return;
-	HASH_DELETE(hh, place->table->by_path, place);
-	free(place->labels);
-	free(place->carried);
-	free(place);
+	HASH_DELETE(hh, path->table->by_text, path);
+	free(path->labels);
+	free(path->removed_totals);
+	free(path);
 }
 
-const struct labels *place_labels(struct place *place)
+const struct labels *cgroup_path_labels(struct cgroup_path *path)
 {
 	static const struct labels none;
 
-	if (!place->table->rules)
+	if (!path->table->rules)
 		return &none;
-	if (!place->labels || place->labels_generation != place->table->rules_generation) {
-		free(place->labels);
-		place->labels = labels_from_path(place->table->rules, place->path);
-		place->labels_generation = place->table->rules_generation;
+	if (!path->labels || path->labels_generation != path->table->rules_generation) {
+		free(path->labels);
+		path->labels = labels_from_path(path->table->rules, path->text);
+		path->labels_generation = path->table->rules_generation;
 	}
-	return place->labels;
+	return path->labels;
 }
 
-const char *place_name(const struct place *place)
+int cgroup_path_compare(const struct cgroup_path *a, const struct cgroup_path *b)
 {
-	return place->path + place->name_offset;
-}
-
-int place_compare(const struct place *a, const struct place *b)
-{
-	const unsigned char *x = (const unsigned char *)a->path,
-			    *y = (const unsigned char *)b->path;
+	const unsigned char *x = (const unsigned char *)a->text,
+			    *y = (const unsigned char *)b->text;
 
 	while (*x && *x == *y)
 		x++, y++;
@@ -82,45 +79,45 @@ int place_compare(const struct place *a, const struct place *b)
 	return (*x == '/' ? 1 : *x) - (*y == '/' ? 1 : *y);
 }
 
-static void end_vacancy(struct place *place)
+static void unlist(struct cgroup_path *path)
 {
-	if (!place->prev)
+	if (!path->prev)
 		return;
-	DL_DELETE(place->table->vacant, place);
-	place->prev = NULL;
-	place->table->vacant_count--;
-	place_unref(place);
+	DL_DELETE(path->table->unused, path);
+	path->prev = NULL;
+	path->table->unused_count--;
+	cgroup_path_unref(path);
 }
 
-void place_enter(struct place *place)
+void cgroup_path_enter(struct cgroup_path *path)
 {
-	place->tenants++;
-	end_vacancy(place);
+	path->live_count++;
+	unlist(path);
 }
 
-void place_leave(struct place *place, uint64_t clock_ns)
+void cgroup_path_leave(struct cgroup_path *path, uint64_t clock_ns)
 {
-	if (--place->tenants > 0 || !place->carried)
+	if (--path->live_count > 0 || !path->removed_totals)
 		return;
-	place->vacated_ns = clock_ns;
-	DL_APPEND(place->table->vacant, place);
-	place->table->vacant_count++;
-	place_ref(place);
+	path->unused_since_ns = clock_ns;
+	DL_APPEND(path->table->unused, path);
+	path->table->unused_count++;
+	cgroup_path_ref(path);
 }
 
-void place_clear(struct place *place)
+void cgroup_path_clear(struct cgroup_path *path)
 {
-	free(TAKE(place->carried));
-	end_vacancy(place);
+	free(TAKE(path->removed_totals));
+	unlist(path);
 }
 
-void place_table_expire(struct place_table *table, uint64_t before_ns, size_t keep)
+void path_table_expire(struct path_table *table, uint64_t before_ns, size_t keep)
 {
-	struct place *place, *next;
+	struct cgroup_path *path, *next;
 
-	DL_FOREACH_SAFE(table->vacant, place, next) {
-		if (table->vacant_count <= keep && place->vacated_ns >= before_ns)
+	DL_FOREACH_SAFE(table->unused, path, next) {
+		if (table->unused_count <= keep && path->unused_since_ns >= before_ns)
 			return;
-		place_clear(place);
+		cgroup_path_clear(path);
 	}
 }

@@ -1,57 +1,60 @@
 /* SPDX-License-Identifier: MIT */
-/* A cgroup path, which outlives the cgroups that have it: a restarted unit returns to its place. */
+/* A cgroup's path, which outlives the cgroup: a unit that is restarted gets the same one again. */
 #pragma once
 
 #include "common/hash.h"
 #include "labels/labels.h"
 
-struct place {
+struct cgroup_path {
 	unsigned references;
 	unsigned depth; /* "/" is 0 */
-	size_t path_length, name_offset;
-	struct labels *labels; /* use place_labels() */
+	size_t length, name_offset;
+	struct labels *labels; /* use cgroup_path_labels() */
 	unsigned labels_generation;
 
-	/* These belong to the table of places. */
-	struct place_table *table;
-	unsigned tenants;  /* live cgroups with this path */
-	uint64_t *carried; /* by event: what its removed cgroups counted, or NULL */
-	uint64_t vacated_ns;
-	struct place *prev, *next; /* among the vacant */
-	UT_hash_handle hh;
+	/* For readers that keep a series by path. These are as of the latest interval. */
+	unsigned live_count;	  /* cgroups that have this path */
+	uint64_t *removed_totals; /* by column: what those that had it counted, or NULL */
+	uint64_t unused_since_ns;
+	struct cgroup_path *prev, *next; /* among the unused */
 
-	char path[]; /* as printed: see common/escape.h */
+	struct path_table *table;
+	UT_hash_handle hh;
+	char text[]; /* as printed: see common/escape.h */
 };
 
-/* The labels of the path, worked out on first use. NULL if out of memory. */
-const struct labels *place_labels(struct place *place);
-
-/* Finds places by path, and remembers for a while what was counted in the vacant ones. */
-struct place_table {
-	struct place *by_path;
-	struct place *vacant; /* the longest vacant first */
-	size_t vacant_count;
+/* Holds each path once. Start from zeros. */
+struct path_table {
+	struct cgroup_path *by_text;
+	struct cgroup_path *unused; /* kept for their removed totals; the longest unused first */
+	size_t unused_count;
 	const struct label_rules *rules;
 	unsigned rules_generation;
 };
 
-/* A reference to the place of a name, as the kernel has it, below `parent`; NULL gives "/". */
-struct place *place_get(struct place_table *table, const struct place *parent, const char *name);
-struct place *place_ref(struct place *place);
-void place_unref(struct place *place);
+/* A reference to the path of a name, as the kernel has it, below `parent`; NULL gives "/". */
+struct cgroup_path *cgroup_path_get(struct path_table *table, const struct cgroup_path *parent,
+				    const char *name);
+struct cgroup_path *cgroup_path_ref(struct cgroup_path *path);
+void cgroup_path_unref(struct cgroup_path *path);
 
-/* The last part of the path. */
-const char *place_name(const struct place *place);
+/* Worked out on first use. NULL if out of memory. */
+const struct labels *cgroup_path_labels(struct cgroup_path *path);
+
+static inline const char *cgroup_path_name(const struct cgroup_path *path)
+{
+	return path->text + path->name_offset;
+}
 
 /* Orders paths as a depth-first walk does. */
-int place_compare(const struct place *a, const struct place *b);
+int cgroup_path_compare(const struct cgroup_path *a, const struct cgroup_path *b);
 
-/* A cgroup arrives or leaves. An empty place that carries counts stays, as vacant. */
-void place_enter(struct place *place);
-void place_leave(struct place *place, uint64_t clock_ns);
+/* A cgroup gets the path, or gives it up. One with removed totals then stays, as unused. */
+void cgroup_path_enter(struct cgroup_path *path);
+void cgroup_path_leave(struct cgroup_path *path, uint64_t clock_ns);
 
-/* Forgets what a place carries. */
-void place_clear(struct place *place);
+/* Forgets the removed totals. */
+void cgroup_path_clear(struct cgroup_path *path);
 
-/* Forgets the places that were vacated before that time, and all but `keep` of the others. */
-void place_table_expire(struct place_table *table, uint64_t before_ns, size_t keep);
+/* Forgets the paths that have been unused since before that time, and all but `keep` others. */
+void path_table_expire(struct path_table *table, uint64_t before_ns, size_t keep);

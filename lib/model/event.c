@@ -35,6 +35,14 @@ int event_set_find(const struct event_set *set, const char *key)
 	return -ENOENT;
 }
 
+int event_set_find_name(const struct event_set *set, const char *name)
+{
+	for (size_t i = 0; set && i < set->count; i++)
+		if (streq(set->events[i].name, name))
+			return (int)i;
+	return -ENOENT;
+}
+
 void event_key_from_name(const char *name, char key[EVENT_NAME_SIZE])
 {
 	size_t length = 0;

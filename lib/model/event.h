@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The events being counted, as readers see them. host/event-spec.h says how to open them. */
+/* The events being counted, as readers see them. events/spec.h says how to open them. */
 #pragma once
 
 #include <stdatomic.h>
@@ -33,6 +33,9 @@ DEFINE_CLEANUP(struct event_set *, event_set_unref)
 
 /* The index of the event with that key, or -ENOENT. */
 int event_set_find(const struct event_set *set, const char *key);
+
+/* The same for a name. `set` may be NULL. */
+int event_set_find_name(const struct event_set *set, const char *name);
 
 /* Lower case, with each run of other characters than letters and digits as one inner `_`. */
 void event_key_from_name(const char *name, char key[EVENT_NAME_SIZE]);

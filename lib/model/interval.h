@@ -49,7 +49,7 @@ struct interval {
 
 	struct change *changes; /* of the tree, since the last hand-over, in order */
 	size_t change_count;
-	size_t changes_applied; /* how far the history has got */
+	size_t changes_taken; /* how far the history has got */
 
 	char *shares; /* at most one for each slot and CPU */
 	size_t share_count;

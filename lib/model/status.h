@@ -40,6 +40,7 @@ struct status {
 	const char *engine_reason; /* why this one, and why not each before it */
 	const char *cgroup_root;
 	unsigned cgroup_version;
+	const char *history_limit; /* the one that decides how far back the history reaches */
 	const struct event_set *events;
 	const char *warnings[WARNINGS_MAX]; /* what an operator should know now */
 	size_t warning_count;

@@ -22,9 +22,9 @@ static int set_cgroup(struct query *query, char *value, struct error *error)
 {
 	int r;
 
-	if (query->cgroup_count == QUERY_CGROUPS_MAX)
+	if (query->cgroup_count == CGROUP_FILTERS_MAX)
 		return error_set(error, -EINVAL, "more than %d cgroup filters; use a glob",
-				 QUERY_CGROUPS_MAX);
+				 CGROUP_FILTERS_MAX);
 	r = value_cgroup(value, &query->cgroups[query->cgroup_count], error);
 	query->cgroup_count += r == 0;
 	return r;
@@ -199,7 +199,7 @@ static int parse_pair(struct query *query, const char *pair, unsigned *seen, str
 
 static const char *find_conflict(const struct query *query)
 {
-	bool past = query->has_since || query->has_at || query->window_ns;
+	bool past = query_is_of_the_past(query);
 
 	if (query->by && !query->top)
 		return "by needs top, the number of rows";

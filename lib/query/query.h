@@ -3,10 +3,9 @@
 #pragma once
 
 #include "common/error.h"
-#include "model/event.h"
+#include "model/selection.h"
 
 #define QUERY_TARGET_MAX 16384 /* bytes */
-#define QUERY_CGROUPS_MAX 128
 #define QUERY_DURATION_MAX_NS (60 * NS_PER_S)
 
 enum route {
@@ -31,7 +30,7 @@ struct query {
 	enum format format;
 
 	/* Which rows, and what of them. */
-	char *cgroups[QUERY_CGROUPS_MAX]; /* as printed, with no `/` at the end but the root's */
+	char *cgroups[CGROUP_FILTERS_MAX]; /* as printed, with no `/` at the end but the root's */
 	size_t cgroup_count;
 	char *events[EVENTS_MAX]; /* keys; none means all */
 	size_t event_count;
@@ -56,5 +55,10 @@ struct query {
 int query_parse(const char *target, struct query **query, struct error *error);
 void query_free(struct query *query);
 DEFINE_CLEANUP(struct query *, query_free)
+
+static inline bool query_is_of_the_past(const struct query *query)
+{
+	return query->has_since || query->has_at || query->window_ns;
+}
 
 const char *route_path(enum route route);

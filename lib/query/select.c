@@ -7,6 +7,9 @@
 
 #define CHILDREN_NAMED 8
 
+#define FILTER_COST 20
+#define GLOB_STEP_COST 4
+
 static int find_event(const struct event_set *events, const char *parameter, const char *key,
 		      struct error *error)
 {
@@ -75,9 +78,14 @@ struct filter {
 };
 
 struct matcher {
-	struct filter filters[QUERY_CGROUPS_MAX];
+	struct filter filters[CGROUP_FILTERS_MAX];
 	size_t count;
 	int64_t steps;
+	size_t next_row;
+
+	/* For the latest row of each depth, how many levels are wanted from it down. */
+	uint64_t *levels;
+	size_t level_capacity;
 };
 
 static void matcher_init(struct matcher *matcher, const struct query *query)
@@ -92,70 +100,67 @@ static void matcher_init(struct matcher *matcher, const struct query *query)
 		};
 }
 
-static bool matcher_try(struct matcher *matcher, const struct place *place)
+static bool matcher_try(struct matcher *matcher, const struct cgroup_path *path)
 {
-	bool any = matcher->count == 0 && place->depth == 0;
+	bool any = matcher->count == 0 && path->depth == 0;
 
 	for (size_t i = 0; i < matcher->count; i++) {
 		struct filter *filter = &matcher->filters[i];
 
 		if (filter->is_glob)
-			any = any || glob_match(filter->pattern, place->path, &matcher->steps);
-		else if (filter->length == place->path_length &&
-			 streq(filter->pattern, place->path))
+			any = any || glob_match(filter->pattern, path->text, &matcher->steps);
+		else if (filter->length == path->length && streq(filter->pattern, path->text))
 			any = filter->matched = true;
 	}
 	return any;
 }
 
-static unsigned deepest(const struct snapshot *snapshot)
+static int filter_rows(struct matcher *matcher, const struct query *query,
+		       const struct snapshot *snapshot, struct selection *selection,
+		       int64_t *budget)
 {
-	unsigned depth = 0;
+	for (; matcher->next_row < snapshot->row_count && matcher->steps >= 0;
+	     matcher->next_row++) {
+		const struct row *row = &snapshot->rows[matcher->next_row];
+		unsigned depth = row->path->depth;
+		int64_t steps = matcher->steps;
+		uint64_t above;
 
-	for (size_t i = 0; i < snapshot->row_count; i++)
-		depth = MAX(depth, snapshot->rows[i].place->depth);
-	return depth;
-}
-
-static int filter_rows(const struct query *query, const struct snapshot *snapshot,
-		       struct selection *selection, struct error *error)
-{
-	/* For the latest row of each depth, how many levels are wanted from it down. */
-	auto_free uint64_t *levels = calloc(deepest(snapshot) + 1, sizeof(*levels));
-	struct matcher matcher;
-
-	if (!levels)
-		return error_no_memory(error);
-	matcher_init(&matcher, query);
-	for (size_t i = 0; i < snapshot->row_count && matcher.steps >= 0; i++) {
-		const struct row *row = &snapshot->rows[i];
-		unsigned depth = row->place->depth;
-
-		if (matcher_try(&matcher, row->place))
-			levels[depth] = query->depth + 1;
-		else
-			levels[depth] = depth > 0 && levels[depth - 1] ? levels[depth - 1] - 1 : 0;
-		if (levels[depth] && (row->active || !query->active))
+		if (!budget_spend(budget, FILTER_COST * (int64_t)(1 + matcher->count)))
+			return -EAGAIN;
+		if (!GROW(matcher->levels, matcher->level_capacity, depth + 1))
+			return -ENOMEM;
+		above = depth > 0 ? matcher->levels[depth - 1] : 0;
+		matcher->levels[depth] =
+			matcher_try(matcher, row->path) ? query->depth + 1 : count_since(above, 1);
+		*budget -= GLOB_STEP_COST * (steps - matcher->steps);
+		if (matcher->levels[depth] && (row->active || !query->active))
 			selection->rows[selection->row_count++] = row;
 	}
-	if (matcher.steps < 0)
+	return 0;
+}
+
+static int list_unmatched(const struct matcher *matcher, struct selection *selection,
+			  struct error *error)
+{
+	if (matcher->steps < 0)
 		return error_set(error, -EINVAL,
 				 "cgroup: the globs take more than %d steps to match; "
 				 "use fewer or simpler ones",
 				 SELECT_STEPS_MAX);
-	for (size_t i = 0; i < matcher.count; i++)
-		if (!matcher.filters[i].is_glob && !matcher.filters[i].matched)
-			selection->unmatched[selection->unmatched_count++] = query->cgroups[i];
+	for (size_t i = 0; i < matcher->count; i++)
+		if (!matcher->filters[i].is_glob && !matcher->filters[i].matched)
+			selection->unmatched[selection->unmatched_count++] =
+				matcher->filters[i].pattern;
 	return 0;
 }
 
 /* Most first, what was not measured last, and equals in the snapshot's order. */
-static int compare_rank(const void *left, const void *right, void *event_at)
+static int compare_rank(const void *left, const void *right, const void *event_at)
 {
-	const struct row *a = *(const struct row *const *)left;
-	const struct row *b = *(const struct row *const *)right;
-	const struct amount *of_a = &a->self[*(size_t *)event_at];
-	const struct amount *of_b = &b->self[*(size_t *)event_at];
+	const struct row *a = left, *b = right;
+	const struct amount *of_a = &a->self[*(const size_t *)event_at];
+	const struct amount *of_b = &b->self[*(const size_t *)event_at];
 
 	if (amount_is_measured(of_a) != amount_is_measured(of_b))
 		return amount_is_measured(of_a) ? -1 : 1;
@@ -164,49 +169,65 @@ static int compare_rank(const void *left, const void *right, void *event_at)
 	return (a > b) - (a < b);
 }
 
-int select_rows(const struct query *query, const struct snapshot *snapshot,
-		struct selection **selection, struct error *error)
+static int start(struct selector *selector, const struct query *query,
+		 const struct snapshot *snapshot, struct error *error)
 {
-	size_t row_size = sizeof(const struct row *);
-	auto_free struct selection *chosen =
-		calloc(1, sizeof(*chosen) + snapshot->row_count * row_size);
-	int r;
+	selector->matcher = calloc(1, sizeof(struct matcher));
+	selector->selection =
+		malloc(sizeof(struct selection) + snapshot->row_count * sizeof(struct row *));
+	if (!selector->matcher || !selector->selection)
+		return -ENOMEM;
+	*selector->selection = (struct selection){ 0 };
+	matcher_init(selector->matcher, query);
+	return select_events(query, snapshot->events, &selector->selection->events, error);
+}
 
-	if (!chosen)
-		return error_no_memory(error);
-	r = select_events(query, snapshot->events, &chosen->events, error);
+int select_step(struct selector *selector, const struct query *query,
+		const struct snapshot *snapshot, int64_t *budget, struct error *error)
+{
+	int r = selector->selection ? 0 : start(selector, query, snapshot, error);
+	struct selection *selection = selector->selection;
+
 	if (r == 0)
-		r = filter_rows(query, snapshot, chosen, error);
+		r = filter_rows(selector->matcher, query, snapshot, selection, budget);
+	if (r == 0 && query->top)
+		r = sort_step(&selector->sort, selection->rows, selection->row_count, compare_rank,
+			      &selection->events.by, budget);
 	if (r < 0)
-		return r;
-	if (query->top) {
-		qsort_r(chosen->rows, chosen->row_count, row_size, compare_rank,
-			&chosen->events.by);
-		chosen->row_count = MIN(chosen->row_count, query->top);
-	}
-	*selection = TAKE(chosen);
-	return 0;
+		return r == -ENOMEM ? error_no_memory(error) : r;
+	selection->row_count = MIN(selection->row_count, query->top ?: SIZE_MAX);
+	return list_unmatched(selector->matcher, selection, error);
 }
 
-static bool is_below(const char *path, const struct place *place)
+void selector_clear_at(struct selector *selector)
 {
-	return place->depth == 0 || (strncmp(path, place->path, place->path_length) == 0 &&
-				     path[place->path_length] == '/');
+	if (selector->matcher)
+		free(selector->matcher->levels);
+	free(selector->matcher);
+	free(selector->selection);
+	sort_clear(&selector->sort);
+	*selector = (struct selector){ 0 };
 }
 
-static void describe_children(const struct snapshot *snapshot, const struct place *parent,
+static bool is_below(const char *text, const struct cgroup_path *path)
+{
+	return path->depth == 0 ||
+	       (strncmp(text, path->text, path->length) == 0 && text[path->length] == '/');
+}
+
+static void describe_children(const struct snapshot *snapshot, const struct cgroup_path *parent,
 			      struct error *error)
 {
 	size_t count = 0;
 
 	error_format(error, "no children");
 	for (size_t i = 0; i < snapshot->row_count; i++) {
-		const struct place *place = snapshot->rows[i].place;
+		const struct cgroup_path *path = snapshot->rows[i].path;
 		const char *name;
 
-		if (place->depth != parent->depth + 1 || !is_below(place->path, parent))
+		if (path->depth != parent->depth + 1 || !is_below(path->text, parent))
 			continue;
-		name = strrchr(place->path, '/') + 1;
+		name = strrchr(path->text, '/') + 1;
 		if (++count == 1)
 			error_format(error, "%s", name);
 		else if (count <= CHILDREN_NAMED)
@@ -220,17 +241,17 @@ int selection_check_matched(const struct selection *selection, const struct snap
 			    struct error *error)
 {
 	const char *path = selection->unmatched[0];
-	const struct place *nearest = NULL;
+	const struct cgroup_path *nearest = NULL;
 	struct error children;
 
 	if (selection->unmatched_count == 0)
 		return 0;
 	for (size_t i = 0; i < snapshot->row_count; i++)
-		if (is_below(path, snapshot->rows[i].place))
-			nearest = snapshot->rows[i].place;
+		if (is_below(path, snapshot->rows[i].path))
+			nearest = snapshot->rows[i].path;
 	if (!nearest)
 		return error_set(error, -ENOENT, "no cgroup %s", path);
 	describe_children(snapshot, nearest, &children);
 	return error_set(error, -ENOENT, "no cgroup %s as of interval %" PRIu64 "; %s has %s", path,
-			 snapshot->seq, nearest->path, children.text);
+			 snapshot->heading.seq, nearest->text, children.text);
 }

@@ -1,6 +1,7 @@
 # The fuzzers. Unless built with libFuzzer, each replays its corpus.
 
 fuzzers = \
+	%D%/fuzz-block \
 	%D%/fuzz-client \
 	%D%/fuzz-config \
 	%D%/fuzz-cpu-list \
@@ -21,6 +22,7 @@ endif
 fuzz_libs = $(fuzz_main) tests/libsample.a tests/libmachines.a $(daemon_libs)
 
 tests_fuzz_fuzz_client_LDADD = $(fuzz_main) $(client_libs)
+tests_fuzz_fuzz_block_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_config_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_cpu_list_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_events_LDADD = $(fuzz_libs)

@@ -8,16 +8,21 @@
 #include "common/escape.h"
 #include "encode/encode.h"
 #include "query/glob.h"
+#include "query/select.h"
 
 #define DEPTH_MAX 8
 
-static const struct identity identity = { "host", "abc", "bpf", NS_PER_S };
-
 static void check_json(struct text *text)
 {
-	json_auto_t *value = json_loadb(text->data, text->length, JSON_REJECT_DUPLICATES, NULL);
+	for (size_t at = 0, end; at < text->length; at = end + 1) {
+		json_auto_t *value = NULL;
 
-	assert(value && memchr(text->data, '\n', text->length) == text->data + text->length - 1);
+		end = (size_t)((char *)memchr(text->data + at, '\n', text->length - at) -
+			       text->data);
+		assert(end < text->length);
+		value = json_loadb(text->data + at, end - at, JSON_REJECT_DUPLICATES, NULL);
+		assert(json_is_object(value));
+	}
 	text_clear(text);
 }
 
@@ -45,9 +50,7 @@ static void check_filter(const char *path)
 
 static void answer(const struct query *query, char *names)
 {
-	CLEANUP(sample_free) struct sample *sample = sample_new(1);
-	CLEANUP(snapshot_unref) struct snapshot *snapshot = NULL;
-	auto_free struct selection *selection = NULL;
+	CLEANUP(sample_free) struct sample *sample = sample_new(2);
 	uint32_t slot = SLOT_ROOT;
 	struct text text = { 0 };
 	struct error error;
@@ -57,18 +60,15 @@ static void answer(const struct query *query, char *names)
 			slot = sample_add(sample, slot, name);
 	sample_run(sample, slot, 0, 1000, 1);
 	sample_tick(sample);
-	snapshot = sample_latest(sample);
+	if (slot != SLOT_ROOT)
+		sample_remove(sample, slot);
+	sample_tick(sample);
 
-	if (select_rows(query, snapshot, &selection, &error) < 0) {
+	if (sample_answer(sample, history_source(sample->history), query, &text, &error) < 0)
 		check_error(&error);
-		return;
-	}
-	if (selection_check_matched(selection, snapshot, &error) < 0)
-		check_error(&error);
-	assert(selection->row_count <= (query->top ?: snapshot->row_count));
-	(query->format == FORMAT_KEYED ? encode_keyed : encode_snapshot)(
-		&text, &(struct view){ &identity, sample->metrics, query, snapshot, selection, 0 });
-	check_json(&text);
+	if (query->format != FORMAT_PROMETHEUS)
+		check_json(&text);
+	text_clear(&text);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "books.h"
 
+#include "history/by-path.h"
+#include "history/rollup.h"
 #include "unit.h"
 
 struct event_set *events_named(const char *names)
@@ -62,12 +64,11 @@ void books_run(struct books *books, unsigned cpu, uint64_t cgroup_id, uint64_t c
 struct snapshot *books_publish(struct books *books)
 {
 	CLEANUP(interval_unref) struct interval *interval = ledger_close(books->ledger);
-	uint64_t seq = history_latest(books->history) + 1;
 
 	interval->length_ns = NS_PER_S;
 	interval->time_ns = books->time_ns += NS_PER_S;
 	ck_assert_int_eq(history_append(books->history, interval), 0);
-	return history_snapshot(books->history, seq, seq, NULL);
+	return history_latest(books->history);
 }
 
 struct snapshot *books_tick(struct books *books)
@@ -76,10 +77,41 @@ struct snapshot *books_tick(struct books *books)
 	return books_publish(books);
 }
 
+#define IN_STEPS(call)                                            \
+	for (int r = -EAGAIN; r != 0;) {                          \
+		int64_t budget = 1 + (int64_t)random_below(2000); \
+		r = (call);                                       \
+		ck_assert(r == 0 || r == -EAGAIN);                \
+	}
+
+struct snapshot *snapshot_of(struct history *history, uint64_t first, uint64_t last,
+			     struct replay *replay)
+{
+	const struct block_source *source = history_source(history);
+	CLEANUP(rollup_clear) struct rollup rollup = { 0 };
+	struct replay fresh = { .catalog.paths = source->paths };
+
+	replay = replay ?: &fresh;
+	IN_STEPS(replay_step(replay, source, first, last, &budget))
+	IN_STEPS(rollup_step(&rollup, &replay->catalog, source->events, &budget))
+	IN_STEPS(replay_release(&fresh, &budget))
+	return TAKE(rollup.snapshot);
+}
+
+struct snapshot *series_of(struct history *history, struct snapshot *snapshot)
+{
+	CLEANUP(snapshot_unref)
+	struct snapshot *removed = history_removed_totals(history, history_source(history)->events);
+	CLEANUP(by_path_clear) struct by_path by_path = { 0 };
+
+	IN_STEPS(by_path_step(&by_path, snapshot, removed, &budget))
+	return TAKE(by_path.snapshot);
+}
+
 const struct row *row_at(const struct snapshot *snapshot, const char *path)
 {
 	for (size_t i = snapshot->row_count; i-- > 0;)
-		if (streq(snapshot->rows[i].place->path, path))
+		if (streq(snapshot->rows[i].path->text, path))
 			return &snapshot->rows[i];
 	return NULL;
 }

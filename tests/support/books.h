@@ -3,6 +3,7 @@
 #pragma once
 
 #include "history/history.h"
+#include "history/replay.h"
 #include "ledger/ledger.h"
 
 #define ROOT_ID 1
@@ -32,6 +33,16 @@ struct snapshot *books_tick(struct books *books);
 
 /* The same without the cut. */
 struct snapshot *books_publish(struct books *books);
+
+/*
+ * Reads kept intervals from the blocks, in steps of random sizes. `replay` is a reader to go on
+ * with, or NULL for a fresh one.
+ */
+struct snapshot *snapshot_of(struct history *history, uint64_t first, uint64_t last,
+			     struct replay *replay);
+
+/* With one row for each path, as of the latest interval. */
+struct snapshot *series_of(struct history *history, struct snapshot *snapshot);
 
 /* The last row with that path, or NULL. */
 const struct row *row_at(const struct snapshot *snapshot, const char *path);

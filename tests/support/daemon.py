@@ -123,6 +123,18 @@ class Daemon:
     def wait_for_log(self, text: str) -> None:
         wait_for(lambda: text in self.log(), f"{text!r} in the log")
 
+    def reload(self, config: str) -> bool:
+        """Replaces the config file and sends SIGHUP. Returns whether the daemon took it."""
+        def outcomes() -> tuple[int, int]:
+            counts = self.status()["daemon"]
+            return counts["reloads"], counts["failed_reloads"]
+
+        before = outcomes()
+        self.config_file.write_text(config)
+        self.process.send_signal(signal.SIGHUP)
+        wait_for(lambda: outcomes() != before, "the reload to end")
+        return outcomes()[0] > before[0]
+
     def settle(self, **filters: Any) -> Any:
         """Waits for an interval that began after this call, and returns the latest snapshot."""
         # The interval in progress is known to the counting thread, so unlike the latest finished

@@ -46,7 +46,8 @@ static void open_interval(struct sample *sample)
 	assert(sample->open);
 	*sample->open = (struct interval){
 		.references = 1,
-		.time_ns = (SAMPLE_START_S + history_latest(sample->history) + 1) * NS_PER_S,
+		.time_ns =
+			(SAMPLE_START_S + history_source(sample->history)->latest + 1) * NS_PER_S,
 		.length_ns = NS_PER_S,
 		.cpus = CPUS,
 		.cpu_limit = CPUS,
@@ -134,9 +135,28 @@ void sample_tick(struct sample *sample)
 
 struct snapshot *sample_latest(struct sample *sample)
 {
-	uint64_t seq = history_latest(sample->history);
-	struct snapshot *snapshot = history_snapshot(sample->history, seq, seq, NULL);
+	struct snapshot *snapshot = history_latest(sample->history);
 
 	assert(snapshot);
 	return snapshot;
+}
+
+int sample_answer(const struct sample *sample, const struct block_source *source,
+		  const struct query *query, struct text *text, struct error *error)
+{
+	const struct answer_context context = {
+		source, sample->events, sample->metrics, { "web\xff", "abc", "bpf", NS_PER_S }
+	};
+	CLEANUP(answer_free)
+	struct answer *answer = answer_new(&context, query, sample->open->time_ns);
+	struct text piece = { 0 };
+	int r;
+
+	assert(answer);
+	while ((r = answer_step(answer, &piece, error)) > ANSWER_FINISHED && r != ANSWER_WAITING) {
+		if (r == ANSWER_PIECE)
+			text_bytes(text, piece.data, piece.length);
+		text_clear(&piece);
+	}
+	return MIN(r, 0);
 }

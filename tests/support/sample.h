@@ -3,7 +3,7 @@
 #pragma once
 
 #include "history/history.h"
-#include "metrics/metric.h"
+#include "query/answer.h"
 
 /* cycles is unsupported, and no cgroup can own energy. */
 enum {
@@ -43,3 +43,7 @@ void sample_run(struct sample *sample, uint32_t slot, uint32_t cpu, uint64_t tim
 
 void sample_tick(struct sample *sample);
 struct snapshot *sample_latest(struct sample *sample);
+
+/* Appends all of the answer that needs no further interval. */
+int sample_answer(const struct sample *sample, const struct block_source *source,
+		  const struct query *query, struct text *text, struct error *error);

@@ -2,9 +2,13 @@
 """Many clients, and badly behaved ones, while a workload with a known count runs."""
 
 import contextlib
+import os
 import resource
 import select
+import signal
 import socket
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support import unix_http
@@ -189,3 +193,78 @@ def test_counts_by_process_end_when_their_clients_hang_up(start_daemon, tree, co
     for client in clients:
         client.close()
     wait_for(lambda: status_of_a_short_count() == 200, "the counts to end", timeout=30)
+
+
+def flood(daemon, seconds, *targets):
+    """Two clients for each target ask without pause. Returns the statuses that they got."""
+    def ask(target):
+        statuses = []
+        while time.monotonic() < end:
+            statuses.append(unix_http.request(daemon.socket, target).status)
+        return statuses
+
+    end = time.monotonic() + seconds
+    with ThreadPoolExecutor(2 * len(targets)) as pool:
+        return [status for statuses in pool.map(ask, 2 * targets) for status in statuses]
+
+
+def test_no_client_delays_a_tick(start_daemon, tree):
+    daemon = start_daemon(cgroup_root=tree, engine="bpf", interval=None)
+    workload("populate", tree.make("many"), 2000, 1)
+    daemon.settle(depth=0)
+    before = daemon.status()["ticks"]
+    statuses = flood(daemon, 4, "/v1/snapshot?now=1", "/v1/snapshot?window=1h&raw=1", "/metrics",
+                     "/v1/history", "/v1/processes?cgroup=/&duration=1ms")
+    after = daemon.status()["ticks"]
+    assert set(statuses) == {200} and after["count"] >= before["count"] + 3
+    assert (after["late"], after["skipped"]) == (before["late"], before["skipped"])
+
+
+def test_ticks_go_on_while_the_serving_thread_is_stuck(start_daemon, tree):
+    daemon = start_daemon(cgroup_root=tree, engine="bpf", interval=None)
+    before = daemon.status()["ticks"]
+    # A reload waits for the helper.
+    os.kill(daemon.helper_pid(), signal.SIGSTOP)
+    try:
+        daemon.process.send_signal(signal.SIGHUP)
+        time.sleep(2.5)
+    finally:
+        os.kill(daemon.helper_pid(), signal.SIGCONT)
+    daemon.settle(depth=0)
+    after = daemon.status()["ticks"]
+    assert after["count"] >= before["count"] + 3
+    assert (after["late"], after["skipped"]) == (before["late"], before["skipped"])
+
+
+def test_requests_interrupt_the_cpus_only_so_often_and_never_for_a_404(start_daemon, tree):
+    def flushes():
+        return daemon.settle(depth=0) and daemon.status()["ticks"]["flushes"]
+
+    daemon = start_daemon(cgroup_root=tree, engine="bpf")
+    before = flushes()
+    assert set(flood(daemon, 0.5, "/v1/processes?cgroup=/nope&duration=1ms")) == {404}
+    # Each call of settle() asks for one.
+    assert flushes() == before + 1
+
+    start = time.monotonic()
+    statuses = flood(daemon, 1, *4 * ["/v1/processes?cgroup=/&duration=1ms"], "/v1/snapshot?now=1")
+    assert set(statuses) == {200}
+    assert 50 < flushes() - before <= 500 * (time.monotonic() - start) + 20
+
+
+def test_the_status_and_a_filter_do_not_list_descriptors(tree, start_daemon):
+    """Reading a directory shows in no counter of the process, but a tracepoint counts it."""
+    daemon = start_daemon(cgroup_root=tree, engine="native", interval="1h")
+    workload("populate", tree.make("many"), 300, 1)
+    wait_for(lambda: daemon.status()["daemon"]["descriptors"] > 2000, "counters to be opened")
+    watcher = start_daemon(cgroup_root=tree, engine="bpf", events="syscalls:sys_enter_getdents64")
+    tree.make("daemon").add(daemon.pid)
+    daemon.snapshot(now=1, depth=0)
+    before = watcher.total("/daemon", "syscalls_sys_enter_getdents64")
+    for _ in range(100):
+        daemon.status()
+        with daemon.stream(events="cpu_clock"):
+            pass
+    # One listing takes several calls. Before Linux 6.2 there is one now and then.
+    assert watcher.total("/daemon", "syscalls_sys_enter_getdents64") - before < 100
+    assert abs(daemon.status()["daemon"]["descriptors"] - descriptors_of(daemon.pid)) < 30

@@ -47,19 +47,6 @@ def refusal_of(conf):
     return done.stderr
 
 
-def reload(daemon, text):
-    """Replaces the config file and sends SIGHUP. Returns whether the daemon took it."""
-    def outcomes():
-        figures = daemon.status()["daemon"]
-        return figures["reloads"], figures["failed_reloads"]
-
-    before = outcomes()
-    daemon.config_file.write_text(text)
-    daemon.process.send_signal(signal.SIGHUP)
-    wait_for(lambda: outcomes() != before, "the reload to end")
-    return outcomes()[0] > before[0]
-
-
 def test_the_shipped_file_changes_nothing():
     assert settings_of(SOURCE / "conf" / "cgperf.conf") == settings_of("/dev/null")
 
@@ -150,7 +137,7 @@ def test_reloads_lose_no_count_of_events_that_stay(start_daemon, scratch, engine
                           config=configs[-1], wrapper=beside(cpu) if engine == "native" else ())
     with Background("paced", group, 20, 50, cpu=cpu) as running:
         for text in configs * 2:
-            assert reload(daemon, text), daemon.log()
+            assert daemon.reload(text), daemon.log()
             assert ("page_faults" in daemon.settle()["events"]) == ("page-faults" in text)
         calls = running.finish()["calls"]
 
@@ -166,7 +153,7 @@ def test_totals_history_and_clients_survive_a_reload(start_daemon, scratch):
     before = daemon.settle()
     with daemon.stream() as stream:
         seq = next(stream)["seq"]
-        assert reload(daemon, f"events = cpu-clock,{CALLS_EVENT}")
+        assert daemon.reload(f"events = cpu-clock,{CALLS_EVENT}")
         for snapshot in stream:
             assert snapshot["seq"] == (seq := seq + 1)
             if "cpu_clock" in snapshot["events"]:
@@ -179,12 +166,35 @@ def test_totals_history_and_clients_survive_a_reload(start_daemon, scratch):
     assert sum(row["delta"][CALLS] for row in kept) == 700
 
 
+def test_an_event_that_is_left_out_for_a_time_keeps_its_past_and_total(count_tree, tree):
+    both = f"events = cpu-clock,{CALLS_EVENT}"
+    daemon = count_tree(events=None, config=both)
+    group = tree.make("a")
+    daemon.settle()
+    workload("calls", group, 50000)
+    counted = daemon.settle()["seq"]
+    assert daemon.reload("events = cpu-clock")
+    workload("calls", group, 9)
+    without = daemon.settle()
+    assert CALLS not in without["events"]
+    assert daemon.reload(both)
+    workload("calls", group, 1)
+
+    assert daemon.total(group) == 50001
+    past = {line["seq"]: line for line in daemon.history()}
+    assert sum(row_of(past[seq], "/")["delta"][CALLS] for seq in range(1, counted + 1)) == 50000
+    for gap in past[without["seq"]], daemon.snapshot(since=0):
+        assert gap["events"][CALLS]["status"] == "uncounted" and gap["events"][CALLS]["reason"]
+        assert row_of(gap, group)["delta"][CALLS] is None
+    assert row_of(past[without["seq"]], group)["total"][CALLS] == 50000
+
+
 def test_a_reload_applies_label_rules_and_metrics(start_daemon, scratch):
     group = scratch.as_root().make("t/ann")
     daemon = start_daemon(cgroup_root=scratch, config="[labels]\nr = /t/{old}")
     assert daemon.row(group)["old"] == "ann"
 
-    assert reload(daemon, "[labels]\nr = /t/{new}\n[metrics]\nanswer = 6 * 7")
+    assert daemon.reload("[labels]\nr = /t/{new}\n[metrics]\nanswer = 6 * 7")
     row = daemon.row(group)
     assert (row.get("old"), row["new"], row["metrics"]["answer"]) == (None, "ann", 42)
 
@@ -192,7 +202,7 @@ def test_a_reload_applies_label_rules_and_metrics(start_daemon, scratch):
 def test_a_reload_applies_the_plain_query_and_the_length_of_history(start_daemon, tmp_path):
     daemon = start_daemon(plain_socket=tmp_path / "p")
     first = daemon.settle()["seq"]
-    assert reload(daemon, "plain_query = /metrics?depth=0\nhistory = 100ms")
+    assert daemon.reload("plain_query = /metrics?depth=0\nhistory = 100ms")
     with socket.socket(socket.AF_UNIX) as client:
         client.settimeout(PATIENCE_S)
         client.connect(str(tmp_path / "p"))
@@ -209,19 +219,19 @@ def test_a_reload_applies_the_plain_query_and_the_length_of_history(start_daemon
 def test_a_bad_file_leaves_the_config_in_force_and_says_why(start_daemon, mistake, cause):
     daemon = start_daemon(interval=None, events=None, config="interval = 50ms")
     events = set(daemon.snapshot()["events"])
-    assert not reload(daemon, f"interval = 20ms\n{mistake}\n")
+    assert not daemon.reload(f"interval = 20ms\n{mistake}\n")
     daemon.wait_for_log(cause)
     assert f"{daemon.config_file}:2: " in daemon.log()
     assert set(daemon.settle()["events"]) == events
     assert daemon.status()["interval_ns"] == 50_000_000
 
-    assert reload(daemon, "interval = 20ms")
+    assert daemon.reload("interval = 20ms")
     assert daemon.status()["interval_ns"] == 20_000_000
 
 
 def test_a_setting_that_needs_a_restart_says_so_and_the_rest_apply(start_daemon):
     daemon = start_daemon(interval=None, config="interval = 50ms\nengine = ring")
-    assert reload(daemon, "interval = 20ms\nengine = native\nevents = cs")
+    assert daemon.reload("interval = 20ms\nengine = native\nevents = cs")
     daemon.wait_for_log("engine has changed, which needs a restart")
 
     status = daemon.status()

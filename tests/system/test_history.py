@@ -1,12 +1,16 @@
 # SPDX-License-Identifier: MIT
 """Asking about the past: merged intervals, times, and what is no longer kept."""
 
+import subprocess
 import time
 from collections import Counter
 
+import pytest
+
 from support.equation import check_equation, check_intervals, row_of
+from support.host import process_status
 from support.waiting import wait_for
-from support.workloads import CALLS, workload
+from support.workloads import CALLS, Background, workload
 
 
 def owners(snapshot):
@@ -100,3 +104,71 @@ def test_a_resumed_stream_loses_and_repeats_nothing(start_daemon, tree):
                 seen.append(next(stream))
     assert check_intervals(seen) == seen[-1]["seq"]
     assert sum(row_of(line, "/")["delta"][CALLS] for line in seen) == 3000
+
+
+def test_the_status_says_which_limit_binds(start_daemon, tree):
+    def limit_and_warnings():
+        status = daemon.status()
+        return status["history_limit"], [text for text in status["warnings"] if "history" in text]
+
+    daemon = start_daemon(cgroup_root=tree, interval="10ms")
+    assert limit_and_warnings() == ("none", [])
+
+    assert daemon.reload("history = 200ms")
+    wait_for(lambda: limit_and_warnings() == ("history", []), "intervals to grow too old")
+    assert daemon.status()["history"]["kept_ns"] >= 200e6
+
+    with Background("wake", tree, 100, 5):
+        assert daemon.reload("history_memory = 64K")
+        wait_for(lambda: limit_and_warnings()[0] == "history_memory", "the memory to fill")
+        (warning,) = limit_and_warnings()[1]
+        assert "not the 10min asked for: raise history_memory" in warning
+        assert daemon.status()["history"]["bytes"] <= 64 << 10
+
+
+def limit_data(pid, size):
+    """As the process's own user, who needs no capability to lower a limit."""
+    uid, gid = (process_status(pid)[name].split()[0] for name in ("Uid", "Gid"))
+    subprocess.run(["setpriv", f"--reuid={uid}", f"--regid={gid}", "--clear-groups",
+                    "prlimit", f"--pid={pid}", f"--data={size}"], check=True)
+
+
+def name_many_cgroups(tree, seconds):
+    """2,000 a second, each with a name that has not been seen."""
+    for second in range(seconds):
+        start = time.monotonic()
+        batch = tree.make(f"{second}-{'x' * 100}")
+        workload("storm", batch, 2000)
+        batch.remove()
+        time.sleep(max(0, start + 1 - time.monotonic()))
+
+
+@pytest.mark.rlimit
+def test_it_goes_on_answering_through_churn_under_a_limit_on_its_memory(start_daemon, tree):
+    daemon = start_daemon(cgroup_root=tree, interval=None, events=None,
+                          wrapper=["prlimit", f"--data={40 << 20}"])
+    name_many_cgroups(tree, 15)
+    daemon.settle(depth=0)
+    for route in "/v1/snapshot", "/metrics", "/v1/snapshot?window=1h&depth=1":
+        wait_for(lambda: daemon.request(route).status == 200, f"an answer to {route}")
+
+
+@pytest.mark.rlimit
+def test_old_history_makes_way_when_memory_is_short_and_it_says_so(start_daemon, tree):
+    daemon = start_daemon(cgroup_root=tree, interval="100ms")
+    group = tree.make("known")
+    with Background("paced", group, 100, 2000) as known:
+        name_many_cgroups(tree, 3)
+        daemon.settle(depth=0)
+        assert daemon.status()["history"]["oldest_seq"] == 1
+        used = 1024 * int(process_status(daemon.pid)["VmData"].split()[0])
+        limit_data(daemon.pid, used + (1 << 20))
+        name_many_cgroups(tree, 3)
+        calls = known.finish()["calls"]
+
+    assert daemon.total(group) == calls
+    wait_for(lambda: daemon.request("/metrics").status == 200, "a scrape to be answered")
+    status = daemon.status()
+    assert status["history_limit"] == "process_memory" and status["history"]["oldest_seq"] > 1
+    assert any("short of memory" in text for text in status["warnings"])
+    assert "short of memory" in daemon.log()

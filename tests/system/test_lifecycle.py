@@ -12,8 +12,10 @@ from pathlib import Path
 import pytest
 
 from support.daemon import UNCOUNTABLE_EVENT
+from support.equation import check_intervals, row_of
 from support.host import process_status, threads_of
 from support.waiting import PATIENCE_S, wait_for
+from support.workloads import CALLS, workload
 
 # Ids that need no entry in the user database.
 STRANGER = 61234
@@ -48,6 +50,28 @@ def test_a_signal_ends_it_cleanly_with_a_client_attached(count_tree, engine, sto
         daemon.stop(stop)
     wait_for(lambda: has_ended(helper), "the helper to end")
     assert not daemon.socket.exists()
+
+
+def test_the_last_interval_is_cut_short_and_sent_before_the_end(count_tree, tree):
+    daemon = count_tree(interval="1h")
+    group = tree.make("a")
+    daemon.snapshot(now=1)
+    with daemon.stream(since=0) as stream:
+        workload("calls", group, 1234)
+        daemon.stop()
+        # http.client raises if the last chunk is missing.
+        lines = list(stream)
+    check_intervals(lines)
+    assert row_of(lines[-1], group)["total"][CALLS] == 1234
+
+
+def test_a_reader_that_stalls_does_not_keep_it_from_ending(start_daemon, tree):
+    daemon = start_daemon(cgroup_root=tree, interval="10ms")
+    workload("populate", tree.make("many"), 300, 1)
+    with daemon.stream(since=0, raw=1):
+        seq = daemon.settle()["seq"]
+        wait_for(lambda: daemon.status()["seq"] > seq + 20)
+        daemon.stop()
 
 
 def test_the_socket_of_a_killed_daemon_is_replaced(start_daemon):

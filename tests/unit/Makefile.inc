@@ -1,6 +1,7 @@
 # The unit tests. Each is built from the C file of its name.
 
 unit_tests = \
+	%D%/test-answer \
 	%D%/test-cgperfctl \
 	%D%/test-common \
 	%D%/test-config-file \
@@ -26,10 +27,13 @@ unit_tests = \
 	%D%/test-self-count \
 	%D%/test-server \
 	%D%/test-slicer \
+	%D%/test-sort \
 	%D%/test-tree
 
 unit_libs = tests/libunit.a $(CHECK_LIBS)
 LDADD = $(unit_libs) tests/libsample.a tests/libmachines.a $(daemon_libs)
+# What answers a query needs nothing of the daemon.
+tests_unit_test_answer_LDADD = $(unit_libs) tests/libsample.a $(intervals_libs)
 tests_unit_test_libcgperf_LDADD = $(unit_libs) $(libcgperf_parts)
 tests_unit_test_cgperfctl_LDADD = $(unit_libs) $(client_libs)
 

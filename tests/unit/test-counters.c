@@ -212,7 +212,7 @@ START_TEST(uncore_events_are_opened_once_for_each_box_and_belong_to_the_system)
 	snapshot = books_tick(&books);
 	ck_assert_uint_eq(snapshot->system.delta[0].value, 2 * (MEMORY + MEMORY + 1));
 	ck_assert(!snapshot_has_count(snapshot, snapshot->rows, 0, snapshot->rows->delta));
-	ck_assert_uint_eq(history_equation_failures(books.history), 0);
+	ck_assert_uint_eq(history_state(books.history)->equation_failures, 0);
 
 	/* The inherited pipes are empty, as a counter is that cannot be read. */
 	ck_assert_int_eq(uncore_open(&reloaded, &uncore, &specs, &cpus, &opener, NULL), 0);

@@ -8,7 +8,6 @@
 #include "common/escape.h"
 #include "encode/encode.h"
 
-static const struct identity identity = { "web\xff", "abc", "bpf", NS_PER_S };
 static struct text text;
 static struct sample *sample;
 
@@ -32,15 +31,13 @@ static const char *written(void)
 	return text.data;
 }
 
-static const char *encoded(void (*encode)(struct text *, const struct view *), const char *target)
+static const char *encoded(const char *target)
 {
-	CLEANUP(snapshot_unref) struct snapshot *snapshot = sample_latest(sample);
 	CLEANUP(query_free) struct query *query = NULL;
-	auto_free struct selection *selection = NULL;
 
 	ck_assert_int_eq(query_parse(target, &query, NULL), 0);
-	ck_assert_int_eq(select_rows(query, snapshot, &selection, NULL), 0);
-	encode(&text, &(struct view){ &identity, sample->metrics, query, snapshot, selection, 0 });
+	ck_assert_int_eq(sample_answer(sample, history_source(sample->history), query, &text, NULL),
+			 0);
 	return written();
 }
 
@@ -120,8 +117,7 @@ START_TEST(a_snapshot_has_the_documented_form)
 	sample_run(sample, unit, 1, 250000000, 7);
 	sample_remove(sample, unit);
 	sample_tick(sample);
-	line = encoded(encode_snapshot,
-		       "/v1/snapshot?cgroup=/*/*&cgroup=/gone&events=energy,cycles,"
+	line = encoded("/v1/stream?since=0&cgroup=/*/*&cgroup=/gone&events=energy,cycles,"
 		       "page_faults");
 	ck_assert_ptr_eq(strchr(line, '\n'), line + strlen(line) - 1);
 	document = load(line);
@@ -152,8 +148,7 @@ START_TEST(a_scaled_count_comes_with_its_raw_reading_and_its_cpus)
 	sample->faults_percent = 25;
 	sample_run(sample, sample_add(sample, SLOT_ROOT, "a"), 1, 1000, 3);
 	sample_tick(sample);
-	document =
-		load(encoded(encode_snapshot, "/v1/snapshot?events=page_faults&raw=1&per_cpu=1"));
+	document = load(encoded("/v1/snapshot?events=page_faults&raw=1&per_cpu=1"));
 	root = json_array_get(json_object_get(document, "cgroups"), 0);
 	assert_json(json_object_get(document, "events"),
 		    "{'page_faults':{'name':'page-faults','status':'scaled','running':0.25}}");
@@ -185,7 +180,7 @@ START_TEST(jansson_reads_back_any_name_and_count)
 		sample_remove(sample, slot);
 		sample_tick(sample);
 
-		document = load(encoded(encode_snapshot, "/v1/snapshot?cgroup=/*"));
+		document = load(encoded("/v1/snapshot?cgroup=/*"));
 		ck_assert(json_unpack(document, "{s:[{s:s, s:{s:I}}!]}", "cgroups", "cgroup",
 				      &shown, "delta", "page_faults", &count) == 0);
 		ck_assert_str_eq(shown, path);
@@ -200,7 +195,7 @@ START_TEST(what_was_not_measured_has_no_sample)
 	sample->faults_percent = 0;
 	sample_run(sample, sample_add(sample, SLOT_ROOT, "a\\x2d\"b"), 0, 1500, 0);
 	sample_tick(sample);
-	body = encoded(encode_prometheus, "/metrics");
+	body = encoded("/metrics");
 	assert_has(body, "_cpu_clock_seconds_total{cgroup=\"/a\\\\x2d\\\"b\"} 0.0000015\n");
 	assert_has(body, "\ncgperf_system_energy_total 2.5\n");
 	assert_has(body, "\ncgperf_event_status{event=\"page_faults\",status=\"starved\"} 1\n");
@@ -217,7 +212,7 @@ START_TEST(a_key_cannot_take_the_metric_of_a_time)
 
 	snprintf(sample->events->events[SAMPLE_FAULTS].key, EVENT_NAME_SIZE, "cpu_clock_seconds");
 	sample_tick(sample);
-	body = encoded(encode_prometheus, "/metrics");
+	body = encoded("/metrics");
 	assert_has(body, "\ncgperf_system_cpu_clock__seconds_total 2\n");
 	assert_has(body, "\ncgperf_system_cpu_clock_seconds_total 0\n");
 }

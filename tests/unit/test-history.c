@@ -2,6 +2,8 @@
 #include "../support/books.h"
 #include "../support/unit.h"
 
+#include "config/config.h"
+
 #define SNAPSHOT CLEANUP(snapshot_unref) struct snapshot *
 
 static uint64_t history_bytes(const struct history *history)
@@ -13,34 +15,60 @@ static uint64_t history_bytes(const struct history *history)
 	return stats.items[1].value;
 }
 
-/* As a busy second gives them: most of a CPU's time, and thousands of the rest. */
+/* As a busy second gives them: most of a CPU's time, and counts of the sizes that go with it. */
 static void run_busily(struct books *books, unsigned cpu, uint64_t id)
 {
 	uint64_t ns = random_below(NS_PER_S);
+	struct reading readings[EVENTS_MAX];
 
-	books_enter(books, cpu, id, ns,
-		    (struct reading[]){ { ns, ns, ns },
-					{ random_below(100000), ns, ns },
-					{ random_below(100000), ns, ns },
-					{ random_below(10000), ns, ns } });
+	for (size_t i = 0; i < books->events->count; i++) {
+		const char *name = books->events->events[i].name;
+		uint64_t most = strstr(name, "-misses") ? ns / 50
+				: strchr(name, '-')	? 100000
+							: 4 * ns;
+
+		readings[i] =
+			(struct reading){ streq(name, "cpu-clock") ? ns : random_below(most + 1),
+					  ns, ns };
+	}
+	books_enter(books, cpu, id, ns, readings);
 }
 
-START_TEST(ten_minutes_of_a_thousand_busy_cgroups_fit_in_the_default)
+/* The default settings' events, with no braces. */
+static char *default_events(void)
 {
-	CLEANUP(books_close) struct books books = books_open("a,b,c,d", 2000);
+	char *names = strdup(setting_find("events")->initial), *end = names;
+
+	for (const char *at = names; *at; at++)
+		if (!strchr("{}", *at))
+			*end++ = *at;
+	*end = '\0';
+	return names;
+}
+
+START_TEST(ten_minutes_of_a_thousand_busy_cgroups_fit_with_the_default_settings)
+{
+	CLEANUP(config_free) struct config *config = NULL;
+	auto_free char *names = default_events();
+	CLEANUP(books_close) struct books books = books_open(names, 2000);
 	char name[32];
 
-	history_set_limits(books.history, &(struct history_limits){ 600 * NS_PER_S, 32 << 20, 0 });
+	ck_assert_int_eq(config_load(3, (char *[]){ "cgperfd", "--config", "/dev/null", NULL },
+				     &config, NULL),
+			 0);
+	history_set_limits(books.history, &(struct history_limits){ config->history_ns,
+								    config->history_bytes, 0 });
 	for (uint64_t id = 2; id < 1002; id++) {
 		snprintf(name, sizeof(name), "unit-%d.service", (int)id);
 		tree_add(books.tree, id, ROOT_ID, name);
 	}
-	for (int second = 0; second < 610; second++) {
+	for (int second = 0; second < 700; second++) {
 		for (uint64_t id = 2; id < 1002; id++)
 			run_busily(&books, id % 8, id);
 		snapshot_unref(books_tick(&books));
 	}
-	ck_assert_uint_eq(history_oldest(books.history), 11);
+	ck_assert_uint_eq(history_source(books.history)->oldest, 101);
+	ck_assert_int_eq(history_state(books.history)->limit, HISTORY_LIMIT_AGE);
 	printf("%ju bytes\n", (uintmax_t)history_bytes(books.history));
 }
 
@@ -55,9 +83,11 @@ START_TEST(removed_cgroups_count_against_the_memory_limit)
 		snapshot_unref(books_tick(&books));
 		ck_assert_uint_le(history_bytes(books.history), 16 << 10);
 	}
-	ck_assert_uint_gt(history_oldest(books.history), 150);
+	ck_assert_uint_gt(history_source(books.history)->oldest, 150);
+	ck_assert_int_eq(history_state(books.history)->limit, HISTORY_LIMIT_BYTES);
 	history_set_limits(books.history, &(struct history_limits){ 0 });
-	ck_assert_uint_eq(history_oldest(books.history), history_latest(books.history));
+	ck_assert_uint_eq(history_source(books.history)->oldest,
+			  history_source(books.history)->latest);
 }
 
 START_TEST(intervals_are_found_by_time_also_after_a_clock_step)
@@ -69,12 +99,12 @@ START_TEST(intervals_are_found_by_time_also_after_a_clock_step)
 		books.time_ns -= i == 3 ? 50 * NS_PER_S : 0;
 		snapshot_unref(books_tick(&books));
 	}
-	ck_assert_uint_eq(history_find(books.history, 101 * NS_PER_S), 1);
-	ck_assert_uint_eq(history_find(books.history, 101 * NS_PER_S + 1), 2);
-	ck_assert_uint_eq(history_find(books.history, 55 * NS_PER_S), 5);
-	ck_assert_uint_eq(history_find(books.history, 70 * NS_PER_S), 0);
-	ck_assert_uint_eq(history_window(books.history, 6, 3 * NS_PER_S), 4);
-	ck_assert_uint_eq(history_window(books.history, 6, 60 * NS_PER_S), 1);
+	ck_assert_uint_eq(source_find_time(history_source(books.history), 101 * NS_PER_S), 1);
+	ck_assert_uint_eq(source_find_time(history_source(books.history), 101 * NS_PER_S + 1), 2);
+	ck_assert_uint_eq(source_find_time(history_source(books.history), 55 * NS_PER_S), 5);
+	ck_assert_uint_eq(source_find_time(history_source(books.history), 70 * NS_PER_S), 0);
+	ck_assert_uint_eq(source_find_window(history_source(books.history), 6, 3 * NS_PER_S), 4);
+	ck_assert_uint_eq(source_find_window(history_source(books.history), 6, 60 * NS_PER_S), 1);
 }
 
 START_TEST(events_that_stay_over_a_reload_keep_their_totals_and_their_past)
@@ -87,27 +117,103 @@ START_TEST(events_that_stay_over_a_reload_keep_their_totals_and_their_past)
 	ck_assert_int_eq(ledger_set_events(books.ledger, later), 0);
 	books_run(&books, 0, ROOT_ID, 300);
 	SNAPSHOT now = books_tick(&books);
-	SNAPSHOT then = history_snapshot(books.history, 1, 1, NULL);
-	SNAPSHOT both = history_snapshot(books.history, 1, 2, NULL);
+	SNAPSHOT then = snapshot_of(books.history, 1, 1, NULL);
+	SNAPSHOT both = snapshot_of(books.history, 1, 2, NULL);
 
 	ck_assert_uint_eq(now->rows[0].total[0], 320);
 	ck_assert_uint_eq(now->rows[0].total[1], 300);
 	ck_assert_uint_eq(then->rows[0].total[0], 20);
 	ck_assert(!snapshot_has_total(then, then->rows, 1));
 	ck_assert_uint_eq(both->system.delta[0].value, 320);
-	ck_assert_int_eq(both->states[1].status, EVENT_STARVED);
+	ck_assert_int_eq(both->states[1].status, EVENT_UNCOUNTED);
+}
+
+static void reload(struct books *books, const char *names)
+{
+	CLEANUP(event_set_unref) struct event_set *events = events_named(names);
+
+	ck_assert_int_eq(ledger_set_events(books->ledger, events), 0);
+}
+
+START_TEST(an_event_that_is_left_out_for_a_time_keeps_its_past_and_its_totals)
+{
+	CLEANUP(books_close) struct books books = books_open("back,stays", 4);
+
+	tree_add(books.tree, 2, ROOT_ID, "gone");
+	books_run(&books, 0, 2, 50000);
+	tree_remove(books.tree, 2);
+	snapshot_unref(books_tick(&books));
+	reload(&books, "stays");
+	books_run(&books, 0, ROOT_ID, 7);
+	SNAPSHOT without = books_tick(&books);
+	SNAPSHOT meanwhile = snapshot_of(books.history, 1, 1, NULL);
+
+	ck_assert_uint_eq(without->events->count, 1);
+	ck_assert_str_eq(meanwhile->events->events[1].name, "back");
+	ck_assert_uint_eq(meanwhile->system.delta[1].value, 50000);
+
+	reload(&books, "stays,back");
+	books_run(&books, 0, ROOT_ID, 1);
+	SNAPSHOT now = books_tick(&books), *series = series_of(books.history, now);
+	SNAPSHOT first = snapshot_of(books.history, 1, 1, NULL);
+	SNAPSHOT second = snapshot_of(books.history, 2, 2, NULL);
+	SNAPSHOT all = snapshot_of(books.history, 1, 3, NULL);
+
+	ck_assert_uint_eq(now->rows[0].total[1], 50001);
+	ck_assert_uint_eq(row_at(series, "/gone")->total[1], 50000);
+	ck_assert_int_eq(first->states[1].status, EVENT_EXACT);
+	ck_assert_uint_eq(row_at(first, "/gone")->delta[1].value, 50000);
+	ck_assert_int_eq(second->states[1].status, EVENT_UNCOUNTED);
+	ck_assert(snapshot_has_total(second, second->rows, 1) && second->rows->total[1] == 50000);
+	ck_assert_int_eq(all->states[1].status, EVENT_UNCOUNTED);
+	ck_assert_uint_eq(all->system.delta[0].value, 50008);
+}
+
+START_TEST(a_key_that_goes_to_another_event_does_not_take_its_total)
+{
+	CLEANUP(books_close) struct books books = books_open("a-b", 4);
+
+	books_run(&books, 0, ROOT_ID, 10);
+	snapshot_unref(books_tick(&books));
+	reload(&books, "a:b");
+	books_run(&books, 0, ROOT_ID, 1);
+	SNAPSHOT now = books_tick(&books);
+	SNAPSHOT then = snapshot_of(books.history, 1, 1, NULL);
+
+	ck_assert_uint_eq(now->system.total[0], 1);
+	ck_assert(then->events->count == 1 && then->states[0].status == EVENT_UNCOUNTED);
+}
+
+START_TEST(the_longest_uncounted_column_is_forgotten_first)
+{
+	CLEANUP(books_close) struct books books = books_open("e0", 4);
+	char name[32];
+
+	for (size_t i = 0; i <= COLUMNS_MAX; i++) {
+		snprintf(name, sizeof(name), "e%zu", i);
+		reload(&books, name);
+		books_run(&books, 0, ROOT_ID, 10);
+		snapshot_unref(books_tick(&books));
+	}
+	reload(&books, "e0,e1");
+	books_run(&books, 0, ROOT_ID, 1);
+	SNAPSHOT now = books_tick(&books);
+	SNAPSHOT all = snapshot_of(books.history, 1, now->heading.seq, NULL);
+
+	ck_assert(now->system.total[0] == 1 && now->system.total[1] == 11);
+	ck_assert(all->system.total[0] == 1 && all->system.total[1] == 11);
 }
 
 /* The path's total after a tick, or -1 if it has no series. */
 static int64_t series_after_tick(struct books *books, const char *path)
 {
 	SNAPSHOT snapshot = books_tick(books);
-	SNAPSHOT series = history_by_path(books->history, snapshot);
+	SNAPSHOT series = series_of(books->history, snapshot);
 	const struct row *row = row_at(series, path);
 
 	for (size_t i = 1; i < series->row_count; i++)
-		ck_assert_int_lt(place_compare(series->rows[i - 1].place, series->rows[i].place),
-				 0);
+		ck_assert_int_lt(
+			cgroup_path_compare(series->rows[i - 1].path, series->rows[i].path), 0);
 	return row ? (int64_t)row->total[0] : -1;
 }
 
@@ -139,7 +245,10 @@ START_TEST(a_path_has_one_series_that_never_falls_and_ends_in_time)
 
 void add_tests(TCase *tests)
 {
-	tcase_add_test(tests, ten_minutes_of_a_thousand_busy_cgroups_fit_in_the_default);
+	tcase_add_test(tests, ten_minutes_of_a_thousand_busy_cgroups_fit_with_the_default_settings);
+	tcase_add_test(tests, an_event_that_is_left_out_for_a_time_keeps_its_past_and_its_totals);
+	tcase_add_test(tests, a_key_that_goes_to_another_event_does_not_take_its_total);
+	tcase_add_test(tests, the_longest_uncounted_column_is_forgotten_first);
 	tcase_add_test(tests, removed_cgroups_count_against_the_memory_limit);
 	tcase_add_test(tests, intervals_are_found_by_time_also_after_a_clock_step);
 	tcase_add_test(tests, events_that_stay_over_a_reload_keep_their_totals_and_their_past);

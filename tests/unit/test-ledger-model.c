@@ -96,15 +96,16 @@ static void check_order(const struct snapshot *snapshot)
 	for (size_t i = 0; i < snapshot->row_count; i++) {
 		const struct row *row = &snapshot->rows[i];
 
-		ck_assert_uint_eq(ancestors[row->place->depth], model[row->id].parent);
-		ancestors[row->place->depth + 1] = row->id;
+		ck_assert_uint_eq(ancestors[row->path->depth], model[row->id].parent);
+		ancestors[row->path->depth + 1] = row->id;
 	}
 }
 
 /* `exhaustive` if every cgroup had a row of its own. */
 static void check(const struct snapshot *snapshot, bool exhaustive)
 {
-	uint64_t first = snapshot->first_seq, last = snapshot->seq, selves = 0, rows = 0;
+	uint64_t first = snapshot->heading.first_seq, last = snapshot->heading.seq, selves = 0,
+		 rows = 0;
 
 	for (size_t i = 0; i < snapshot->row_count; i++) {
 		const struct row *row = &snapshot->rows[i];
@@ -115,7 +116,8 @@ static void check(const struct snapshot *snapshot, bool exhaustive)
 		ck_assert_uint_eq(row->self[1].value, sum(model[row->id].self, first, last));
 		ck_assert_uint_eq(row->delta[1].value, subtree_sum(row->id, first, last));
 		ck_assert_uint_eq(row->total[1], subtree_sum(row->id, 1, last));
-		ck_assert_int_eq(row->removed, !snapshot->partial && model[row->id].removed &&
+		ck_assert_int_eq(row->removed, !snapshot->heading.partial &&
+						       model[row->id].removed &&
 						       model[row->id].removed <= last);
 	}
 	for (uint64_t id = ROOT_ID; id < next_id; id++)
@@ -141,19 +143,19 @@ static void check_split_by_cpu(struct snapshot *snapshot)
 		bool ran[5];
 
 		ck_assert_int_eq(snapshot_per_cpu(snapshot, &snapshot->rows[i], ran, amounts), 0);
-		for (size_t cpu = 0; cpu < snapshot->cpu_limit; cpu++)
+		for (size_t cpu = 0; cpu < snapshot->interval->cpu_limit; cpu++)
 			whole += ran[cpu] ? amounts[2 * cpu + 1].value : 0;
 		ck_assert_uint_eq(whole, snapshot->rows[i].delta[1].value);
 	}
 }
 
-static void check_preview(struct books *books, bool exhaustive)
+static void check_partial(struct books *books, bool exhaustive)
 {
 	CLEANUP(interval_unref) struct interval *partial = ledger_partial(books->ledger);
 	CLEANUP(snapshot_unref) struct snapshot *snapshot = NULL;
 
 	ck_assert_int_eq(history_append(books->history, partial), 0);
-	snapshot = history_preview(books->history, partial);
+	snapshot = history_partial(books->history, partial);
 	check(snapshot, exhaustive);
 	check_split_by_cpu(snapshot);
 }
@@ -170,30 +172,30 @@ static void live(struct books *books, bool exhaustive)
 		for (uint64_t steps = random_below(40); steps > 0; steps--)
 			act(books, seq);
 		if (seq % 7 == 0)
-			check_preview(books, exhaustive);
+			check_partial(books, exhaustive);
 		snapshot = books_tick(books);
 		check(snapshot, exhaustive);
 		check_split_by_cpu(snapshot);
 	}
-	ck_assert_uint_eq(history_equation_failures(books->history), 0);
+	ck_assert_uint_eq(history_state(books->history)->equation_failures, 0);
 }
 
 static void look_back(struct books *books, bool exhaustive)
 {
-	uint64_t oldest = history_oldest(books->history);
-	CLEANUP(snapshot_unref) struct snapshot *before = NULL;
+	uint64_t oldest = history_source(books->history)->oldest;
+	struct replay replay = { .catalog.paths = history_source(books->history)->paths };
 
 	for (uint64_t seq = oldest; seq <= INTERVALS; seq++) {
 		uint64_t last = seq + random_below(INTERVALS - seq + 1);
 		CLEANUP(snapshot_unref)
-		struct snapshot *merged = history_snapshot(books->history, seq, last, NULL);
+		struct snapshot *merged = snapshot_of(books->history, seq, last, NULL);
 		CLEANUP(snapshot_unref)
-		struct snapshot *next = history_snapshot(books->history, seq, seq, before);
+		struct snapshot *next = snapshot_of(books->history, seq, seq, &replay);
 
 		check(merged, exhaustive);
 		check(next, exhaustive);
-		SWAP(before, next);
 	}
+	replay_release(&replay, BUDGET_UNLIMITED);
 }
 
 START_TEST(every_interval_and_every_merger_matches_the_model)
@@ -214,7 +216,22 @@ START_TEST(totals_outlast_the_intervals_that_made_them)
 		history_set_limits(books.history,
 				   &(struct history_limits){ 10 * NS_PER_S, 1 << 20, 5 });
 		live(&books, true);
-		ck_assert_uint_eq(history_oldest(books.history), INTERVALS - 9);
+		ck_assert_uint_eq(history_source(books.history)->oldest, INTERVALS - 9);
+		look_back(&books, true);
+	}
+}
+
+START_TEST(intervals_merge_across_blocks)
+{
+	for (int round = 0; round < 5; round++) {
+		CLEANUP(books_close) struct books books = books_open("a,b", CGROUPS);
+		const struct block_source *source = history_source(books.history);
+
+		history_set_limits(books.history,
+				   &(struct history_limits){ 600 * NS_PER_S, 24 << 10, 5 });
+		live(&books, true);
+		ck_assert_ptr_ne(source->find(source, source->oldest),
+				 source->find(source, source->latest));
 		look_back(&books, true);
 	}
 }
@@ -233,5 +250,6 @@ void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, every_interval_and_every_merger_matches_the_model);
 	tcase_add_test(tests, totals_outlast_the_intervals_that_made_them);
+	tcase_add_test(tests, intervals_merge_across_blocks);
 	tcase_add_test(tests, nothing_is_lost_past_the_limit_on_cgroups);
 }

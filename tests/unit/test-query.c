@@ -141,8 +141,8 @@ START_TEST(the_limits_are_exact_and_named)
 	size_t room = QUERY_TARGET_MAX - strlen("/v1/snapshot?");
 	struct error error;
 
-	ck_assert_int_eq(parse_repeated("cgroup=/a&", QUERY_CGROUPS_MAX, &error), 0);
-	ck_assert_int_eq(parse_repeated("cgroup=/a&", QUERY_CGROUPS_MAX + 1, &error), -EINVAL);
+	ck_assert_int_eq(parse_repeated("cgroup=/a&", CGROUP_FILTERS_MAX, &error), 0);
+	ck_assert_int_eq(parse_repeated("cgroup=/a&", CGROUP_FILTERS_MAX + 1, &error), -EINVAL);
 	ck_assert_ptr_nonnull(strstr(error.text, "more than 128 cgroup filters"));
 	ck_assert_int_eq(parse_repeated("events=a&", EVENTS_MAX, &error), 0);
 	ck_assert_int_eq(parse_repeated("events=a&", EVENTS_MAX + 1, &error), -EINVAL);

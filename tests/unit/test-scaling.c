@@ -112,21 +112,21 @@ START_TEST(all_totals_begin_again_before_one_is_full)
 {
 	CLEANUP(books_close) struct books books = books_open("fast,slow", 4);
 	const struct reading readings[] = { { COUNT_MAX / 20, 1, 1 }, { 1, 1, 1 } };
-	SNAPSHOT before = NULL;
+	struct replay replay = { .catalog.paths = history_source(books.history)->paths };
 
 	for (uint64_t seq = 1; seq <= 45; seq++) {
 		uint64_t summed = (seq - 1) % 19 + 1;
 
 		books_enter(&books, 0, ROOT_ID, 1, readings);
 		snapshot_unref(books_tick(&books));
-		SNAPSHOT snapshot = history_snapshot(books.history, seq, seq, before);
+		SNAPSHOT snapshot = snapshot_of(books.history, seq, seq, &replay);
 
-		ck_assert_uint_eq(history_restarts(books.history), (seq - 1) / 19);
-		ck_assert_uint_eq(history_oldest(books.history), seq + 1 - summed);
+		ck_assert_uint_eq(history_state(books.history)->restarts, (seq - 1) / 19);
+		ck_assert_uint_eq(history_source(books.history)->oldest, seq + 1 - summed);
 		ck_assert_uint_eq(snapshot->system.total[0], summed * readings[0].count);
 		ck_assert_uint_eq(snapshot->rows[0].total[1], summed);
-		SWAP(before, snapshot);
 	}
+	replay_release(&replay, BUDGET_UNLIMITED);
 }
 
 START_TEST(time_that_the_counters_missed_is_skew)
@@ -140,8 +140,8 @@ START_TEST(time_that_the_counters_missed_is_skew)
 		     &(struct reading){ 0 });
 	SNAPSHOT noise = books_tick(&books);
 
-	ck_assert_double_eq(skewed->skew, 0.25);
-	ck_assert_double_eq(noise->skew, 0);
+	ck_assert_double_eq(skewed->heading.skew, 0.25);
+	ck_assert_double_eq(noise->heading.skew, 0);
 }
 
 void add_tests(TCase *tests)

@@ -69,17 +69,22 @@ static const char *choose(struct sample *sample, const char *parameters)
 	static struct error result;
 	CLEANUP(snapshot_unref) struct snapshot *snapshot = sample_latest(sample);
 	CLEANUP(query_free) struct query *query = NULL;
-	auto_free struct selection *selection = NULL;
+	CLEANUP(selector_clear) struct selector selector = { 0 };
+	const struct selection *selection;
+	int r;
 	auto_free char *target = NULL;
 
 	ck_assert_int_gt(asprintf(&target, "/v1/snapshot?%s", parameters), 0);
 	ck_assert_int_eq(query_parse(target, &query, &result), 0);
-	if (select_rows(query, snapshot, &selection, &result) < 0 ||
-	    selection_check_matched(selection, snapshot, &result) < 0)
+	do
+		r = select_step(&selector, query, snapshot, &(int64_t){ 1 }, &result);
+	while (r == -EAGAIN);
+	selection = selector.selection;
+	if (r < 0 || selection_check_matched(selection, snapshot, &result) < 0)
 		return result.text;
 	result.text[0] = '\0';
 	for (size_t i = selection->row_count; i-- > 0;)
-		error_prepend(&result, "%s ", selection->rows[i]->place->path);
+		error_prepend(&result, "%s ", selection->rows[i]->path->text);
 	return result.text;
 }
 

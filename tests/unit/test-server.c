@@ -7,7 +7,7 @@
 #include "../support/sample.h"
 #include "../support/unit.h"
 #include "config/resolve.h"
-#include "server/internal.h"
+#include "server/private.h"
 
 #define MAX_CLIENTS 16
 #define KEPT 10
@@ -18,19 +18,27 @@ static struct server *server;
 static struct sockaddr_un addresses[LISTENER_KINDS];
 static socklen_t address_lengths[LISTENER_KINDS];
 static struct text received;
-static preview_done finish_preview;
-static void *previews[MAX_CLIENTS];
-static size_t preview_count;
+static partial_done finish_partial;
+static void *partials[MAX_CLIENTS];
+static size_t partial_count;
 
 static void fill_status(UNUSED void *userdata, struct status *status)
 {
-	*status = (struct status){ "bpf", "first", "/sys/fs/cgroup", 2, .events = sample->events };
+	*status = (struct status){ "bpf", "first", "/sys/fs/cgroup",
+				   2,	  "none",  .events = sample->events };
 }
 
-static void start_preview(UNUSED void *userdata, preview_done done, void *request)
+static void finish(size_t call)
 {
-	finish_preview = done;
-	previews[preview_count++] = request;
+	CLEANUP(snapshot_unref) struct snapshot *snapshot = sample_latest(sample);
+
+	finish_partial(partials[call], 0, snapshot, NULL);
+}
+
+static void start_partial(UNUSED void *userdata, partial_done done, void *request)
+{
+	finish_partial = done;
+	partials[partial_count++] = request;
 }
 
 static void refuse_processes(UNUSED void *userdata, UNUSED const char *path, uint64_t duration_ns,
@@ -58,19 +66,19 @@ static void listen_on(enum listener_kind kind)
 
 static void set_up(void)
 {
-	struct server_backend backend = { NULL, fill_status, start_preview, refuse_processes };
-	struct server_settings serving = { "host",
-					    "abc",
-					    "bpf",
-					    3600 * NS_PER_S,
-					    .plain_query = "/v1/snapshot?format=keyed",
-					    .max_clients = MAX_CLIENTS };
+	struct server_backend backend = { NULL, fill_status, start_partial, refuse_processes,
+					  NULL };
 
-	preview_count = 0;
+	partial_count = 0;
 	sample = sample_new(KEPT);
-	serving.metrics = sample->metrics;
 	ck_assert_int_ge(sd_event_new(&loop), 0);
-	ck_assert_int_eq(server_new(loop, sample->history, &backend, &serving, &server, NULL), 0);
+	ck_assert_int_eq(server_new(loop, sample->history, &backend, &server, NULL), 0);
+	server_configure(server,
+			 &(struct server_settings){ { "host", "abc", "bpf", 3600 * NS_PER_S },
+						    sample->events,
+						    sample->metrics,
+						    "/v1/snapshot?format=keyed",
+						    MAX_CLIENTS });
 	listen_on(LISTENER_UNIX);
 	listen_on(LISTENER_PLAIN);
 }
@@ -258,12 +266,12 @@ START_TEST(a_client_that_hangs_up_while_waiting_is_let_go)
 	int fds[] = { ask("/v1/stream"), ask("/v1/snapshot"), ask("/v1/snapshot?now=1"),
 		      connect_to(LISTENER_PLAIN) };
 
-	run_until(server->lasting_count == 3 && preview_count == 1);
+	run_until(server->lasting_count == 3 && partial_count == 1);
 	for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
 		close(fds[i]);
 	run_until(server->client_count == 0);
 	tick(1);
-	finish_preview(previews[0], 0, sample_latest(sample), NULL);
+	finish(0);
 	ck_assert_uint_eq(server->counts.encodings + server->lasting_count, 0);
 }
 
@@ -292,11 +300,11 @@ START_TEST(the_backend_is_asked_only_a_few_things_at_once)
 		run_until(server->counts.requests == (uint64_t)i + 1);
 		settle();
 	}
-	ck_assert_uint_eq(preview_count, CALLS_MAX);
+	ck_assert_uint_eq(partial_count, CALLS_MAX);
 	assert_has(get("/v1/snapshot"), " 200 ");
 	for (size_t i = 0; i <= CALLS_MAX; i++) {
-		run_until(preview_count > i);
-		finish_preview(previews[i], 0, sample_latest(sample), NULL);
+		run_until(partial_count > i);
+		finish(i);
 	}
 	assert_has(receive(last, NULL), " 200 ");
 }
@@ -308,7 +316,7 @@ START_TEST(a_history_that_has_been_read_holds_no_memory)
 	get("/v1/history");
 	ck_assert_uint_eq(server->counts.encodings, KEPT);
 	ck_assert_uint_le(HASH_COUNT(server->bodies.shared), 2);
-	ck_assert_uint_eq(server->snapshot_bytes, 0);
+	ck_assert_uint_eq(server->spare_bytes, 0);
 }
 
 START_TEST(silent_and_stalled_clients_time_out_but_waiting_ones_do_not)
@@ -405,7 +413,7 @@ START_TEST(health_fails_when_intervals_stop)
 {
 	struct server_settings serving = server->settings;
 
-	serving.interval_ns = 10 * NS_PER_MS;
+	serving.origin.interval_ns = 10 * NS_PER_MS;
 	server_configure(server, &serving);
 	run_until(now_ns(CLOCK_MONOTONIC) > server->stale_ns);
 	assert_has(get("/healthz"), " 503 ");
@@ -425,6 +433,44 @@ START_TEST(the_plain_socket_writes_one_body_whatever_it_is_sent)
 	reply = receive(fd, NULL);
 	ck_assert(skip_prefix(reply, "{\"system\":{\"cpu_clock\":2000000000,"));
 	ck_assert_str_eq(reply + received.length - 4, "}}}\n");
+}
+
+START_TEST(other_routes_are_answered_in_the_middle_of_a_long_merge)
+{
+	auto_close int fd = -1;
+
+	for (int i = 0; i < 4 * KEPT; i++)
+		add_many_cgroups();
+	tick(KEPT);
+	fd = ask("/v1/snapshot?window=1h&top=1");
+	run_until(server->clients[CLIENT_SLOW]);
+	assert_has(get("/healthz"), " 200 ");
+	ck_assert_ptr_nonnull(server->clients[CLIENT_SLOW]);
+
+	/* Neither an interval nor a reload spoils it. */
+	tick(1);
+	server_configure(server, &server->settings);
+	assert_has(receive(fd, NULL), "\"seq\":11,\"first_seq\":2,");
+}
+
+START_TEST(at_the_end_streams_are_sent_in_full_and_those_who_wait_are_told)
+{
+	int behind = ask("/v1/stream?since=0"), chunked = connect_to(LISTENER_UNIX), waiting;
+
+	dprintf(chunked, "GET /v1/stream?depth=0 HTTP/1.1\r\nHost: here\r\n\r\n");
+	add_many_cgroups();
+	run_until(server->lasting_count == 2);
+	tick(3);
+	receive(chunked, "\"seq\":3,");
+	waiting = ask("/v1/snapshot?since=3");
+	run_until(server->lasting_count == 3);
+
+	server_stop(server);
+	assert_has(receive(waiting, NULL), "the daemon is stopping");
+	receive(chunked, "0\r\n\r\n");
+	ck_assert(server_is_busy(server));
+	assert_has(receive(behind, NULL), "\"seq\":3,");
+	run_until(!server_is_busy(server));
 }
 
 START_TEST(a_plain_query_is_checked)
@@ -460,5 +506,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, past_the_rate_only_health_and_status_are_answered);
 	tcase_add_test(tests, health_fails_when_intervals_stop);
 	tcase_add_test(tests, the_plain_socket_writes_one_body_whatever_it_is_sent);
+	tcase_add_test(tests, other_routes_are_answered_in_the_middle_of_a_long_merge);
+	tcase_add_test(tests, at_the_end_streams_are_sent_in_full_and_those_who_wait_are_told);
 	tcase_add_test(tests, a_plain_query_is_checked);
 }

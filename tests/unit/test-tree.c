@@ -78,7 +78,7 @@ START_TEST(a_cgroup_whose_birth_was_missed_goes_to_its_parent)
 
 	ck_assert_uint_eq(row_at(snapshot, "/parent")->self[0].value, 9);
 	/* The system was told of no such count, and the history must notice. */
-	ck_assert_uint_eq(history_equation_failures(books.history), 1);
+	ck_assert_uint_eq(history_state(books.history)->equation_failures, 1);
 }
 
 START_TEST(past_the_limit_an_ancestor_is_charged_until_there_is_room)
@@ -126,7 +126,7 @@ START_TEST(a_path_past_the_limit_is_folded)
 	SNAPSHOT snapshot = books_tick(&books);
 
 	ck_assert_uint_eq(snapshot->row_count, 2);
-	ck_assert_uint_eq(snapshot->rows[1].place->path_length, TREE_PATH_MAX);
+	ck_assert_uint_eq(snapshot->rows[1].path->length, TREE_PATH_MAX);
 	ck_assert_uint_eq(snapshot->rows[1].folded, 1);
 }
 
@@ -151,7 +151,7 @@ START_TEST(a_renamed_cgroup_takes_its_subtree_and_totals_along)
 	snapshot_unref(books_tick(&books));
 	add(2, ROOT_ID, "new");
 	SNAPSHOT snapshot = books_tick(&books);
-	SNAPSHOT both = history_snapshot(books.history, 1, 2, NULL);
+	SNAPSHOT both = snapshot_of(books.history, 1, 2, NULL);
 
 	ck_assert_ptr_null(row_at(snapshot, "/old"));
 	ck_assert_uint_eq(row_at(snapshot, "/new/%FF")->total[0], 5);

@@ -2,61 +2,72 @@
 /* One interval, or several merged, rolled up for readers. It never changes once built. */
 #pragma once
 
-#include "model/amount.h"
 #include "model/cgroup-path.h"
-#include "model/event.h"
+#include "model/interval.h"
 
 enum event_status {
 	EVENT_EXACT,
 	EVENT_SCALED,
 	EVENT_STARVED,
 	EVENT_UNSUPPORTED,
+	EVENT_UNCOUNTED, /* it was not asked for, in some or all of these intervals */
 };
 
 struct event_state {
 	enum event_status status;
-	const char *reason; /* if starved or unsupported; lives as long as the snapshot */
+	const char *reason; /* unless it is exact or scaled; lives as long as the snapshot */
 	double running;	    /* the fraction of the time that it counted, system-wide */
 	bool has_total;	    /* it has been measured at some time */
 };
 
+/* What the system's amount of an event says about it. Leaves `has_total` false. */
+struct event_state event_state_from(const struct event *event, const struct amount *system);
+
 /* A cgroup, or one of system, idle and unattributed. The arrays have an entry for each event. */
 struct row {
-	struct place *place; /* NULL unless it is a cgroup */
+	struct cgroup_path *path; /* NULL unless it is a cgroup */
 	uint64_t id;
-	bool removed;
-	bool active;	 /* it, or something below it, ran */
+	uint32_t slot;
 	uint32_t folded; /* untracked descendants that are charged to its `self` */
+	bool ended;	 /* it has no row after this: it was removed, or folded */
+	bool removed;
+	bool active; /* it, or something below it, ran */
 	const struct amount *self, *delta;
-	const uint64_t *total;
+	uint64_t *total;
 };
 
-struct snapshot {
-	unsigned references;
-	size_t bytes; /* the memory that it holds */
-
+/* What a snapshot says besides its counts. */
+struct snapshot_heading {
 	uint64_t first_seq, seq; /* equal unless intervals were merged */
 	bool partial;		 /* the interval in progress, so far */
+	bool tells_idle;	 /* otherwise `idle` is null */
 	uint64_t time_ns;	 /* its end, since the epoch */
 	uint64_t interval_ns;
 	unsigned cpus;
 	double skew;	 /* the fraction of CPU time that the counters missed; 0 within noise */
 	uint64_t gap_ns; /* at most this much CPU time passed on CPUs that had no counters yet */
+};
 
+struct snapshot {
+	unsigned references;
+	struct snapshot_heading heading;
 	struct event_set *events;
 	struct event_state states[EVENTS_MAX];
 
 	struct row system, idle, unattributed;
-	bool tells_idle; /* otherwise `idle` is null */
 
 	/* Depth first, siblings by name and then by age, so each subtree is one run of rows. */
 	struct row *rows;
 	size_t row_count;
 
-	/* 0 unless snapshot_per_cpu() can be used; otherwise above every CPU's number. */
-	unsigned cpu_limit;
+	struct interval *interval; /* for snapshot_per_cpu(); NULL if that cannot be used */
 
-	struct snapshot_storage *storage;
+	/* Private. */
+	uint64_t *totals;
+	struct amount *amounts; /* handed out to the rows that ran */
+	size_t amounts_used;
+	uint32_t *share_start,
+		*share_order; /* by owner, the interval's shares; made on first use */
 };
 
 struct snapshot *snapshot_ref(struct snapshot *snapshot);
@@ -79,11 +90,26 @@ static inline bool snapshot_has_total(const struct snapshot *snapshot, const str
 }
 
 /*
- * Splits the row's `delta` by CPU. Fills `ran[cpu]` for each CPU below `cpu_limit`, and where that
- * is true, `amounts[cpu * events->count + event]`.
+ * Splits the row's `delta` by CPU. Fills `ran[cpu]` for each CPU below the interval's `cpu_limit`,
+ * and where that is true, `amounts[cpu * events->count + event]`.
  */
 int snapshot_per_cpu(struct snapshot *snapshot, const struct row *row, bool *ran,
 		     struct amount *amounts);
 
-/* What the system's amount of an event says about it. Leaves `has_total` false. */
-struct event_state event_state_from(const struct event *event, const struct amount *system);
+/* The rest is for building one. */
+
+/* With room for `rows` rows, of which `busy` may be added to. NULL if out of memory. */
+struct snapshot *snapshot_new(struct event_set *events, size_t rows, size_t busy);
+
+/* The new row reads 0. */
+struct row *snapshot_append(struct snapshot *snapshot, struct cgroup_path *path);
+
+/* The system, idle and unattributed by their slots, and after them the rows. */
+struct row *snapshot_owner(struct snapshot *snapshot, size_t owner);
+
+/* Nothing may be added to a row's `self` once its `delta` has been added to. */
+void snapshot_add_self(struct snapshot *snapshot, struct row *row, const struct amount *amounts);
+void snapshot_add_delta(struct snapshot *snapshot, struct row *row, const struct amount *amounts);
+
+/* Adds both from a row of another snapshot. Not for a row that the two above have added to. */
+void snapshot_add_row(struct snapshot *snapshot, struct row *row, const struct row *other);

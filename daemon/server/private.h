@@ -2,9 +2,12 @@
 /* What the parts of the server share. */
 #pragma once
 
-#include "encode/encode.h"
+#include "base/timer.h"
 #include "server/bounds.h"
 #include "server/client.h"
+
+/* Below the rest of the loop, which takes in intervals and feeds the watchdog. */
+#define SERVER_PRIORITY (SD_EVENT_PRIORITY_NORMAL + 10)
 
 struct listener {
 	struct server *server;
@@ -18,7 +21,8 @@ struct server {
 	struct history *history;
 	struct server_backend backend;
 	struct server_settings settings;
-	struct identity identity;
+	struct answer_context context;
+	bool stopping;	       /* no more intervals will come */
 	uint64_t published_ns; /* or when it started, before the first interval */
 	uint64_t stale_ns;     /* when the next interval is overdue */
 
@@ -38,7 +42,7 @@ struct server {
 	enum client_state last_queue;
 
 	struct body_store bodies;
-	size_t snapshot_bytes; /* that clients hold */
+	size_t spare_bytes; /* that answers hold between their pieces */
 
 	struct {
 		uint64_t connections, requests, errors, refused, evicted, timed_out, encodings;
@@ -53,26 +57,32 @@ static inline unsigned server_lasting_max(const struct server *server)
 
 static inline size_t server_memory(const struct server *server)
 {
-	return server->bodies.bytes + server->snapshot_bytes;
+	return server->bodies.bytes + server->spare_bytes;
 }
 
-/* server.c */
+static inline int server_add_io(struct server *server, sd_event_source **source, int fd,
+				uint32_t events, sd_event_io_handler_t handler, void *userdata)
+{
+	int r = sd_event_add_io(server->loop, source, fd, events, handler, userdata);
 
-int server_add_io(struct server *server, sd_event_source **source, int fd, uint32_t events,
-		  sd_event_io_handler_t handler, void *userdata);
+	return r < 0 ? r : sd_event_source_set_priority(*source, SERVER_PRIORITY);
+}
 
-/* Makes a timer fire once, at that monotonic time unless it is due earlier. */
-void timer_set_by(sd_event_source *timer, uint64_t ns);
+/* Whether one more request is within the rate. */
+static inline bool listener_admit(struct listener *listener, uint64_t time_ns)
+{
+	const struct server *server = listener->server;
+	uint64_t booked_ns = MAX(listener->booked_ns, time_ns) + server->request_cost_ns;
 
-/* The backend's status, with the server's own stats. */
-void server_status(struct server *server, struct status *status);
+	if (booked_ns - time_ns > server->request_burst * server->request_cost_ns)
+		return false;
+	listener->booked_ns = booked_ns;
+	return true;
+}
 
 /* listener.c */
 
 void listeners_resume(struct server *server);
-
-/* Whether one more request is within the rate. */
-bool listener_admit(struct listener *listener, uint64_t time_ns);
 
 /* http.c and plain.c. Both transports take the descriptor, even if they fail. */
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include <errno.h>
 
-#include "history/history-private.h"
+#include "model/snapshot.h"
 
 static const struct amount nothing[EVENTS_MAX];
 
@@ -19,35 +19,38 @@ struct row *snapshot_owner(struct snapshot *snapshot, size_t owner)
 	}
 }
 
-struct snapshot *snapshot_new(struct event_set *events, size_t rows)
+static struct row *init_row(struct snapshot *snapshot, size_t owner, struct cgroup_path *path)
 {
-	size_t owners = SLOT_ROOT + rows, counts = owners * MAX(events->count, 1);
-	CLEANUP(snapshot_unref)
-	struct snapshot *snapshot = calloc(1, sizeof(*snapshot) + sizeof(struct snapshot_storage));
-	struct snapshot_storage *storage;
+	struct row *row = snapshot_owner(snapshot, owner);
+
+	*row = (struct row){ .path = path, .self = nothing, .delta = nothing };
+	row->total = memset(snapshot->totals + owner * snapshot->events->count, 0,
+			    snapshot->events->count * sizeof(uint64_t));
+	return row;
+}
+
+struct snapshot *snapshot_new(struct event_set *events, size_t rows, size_t busy)
+{
+	CLEANUP(snapshot_unref) struct snapshot *snapshot = calloc(1, sizeof(*snapshot));
+	size_t width = MAX(events->count, 1);
 
 	if (!snapshot)
 		return NULL;
 	snapshot->references = 1;
 	snapshot->events = event_set_ref(events);
-	snapshot->storage = storage = (struct snapshot_storage *)(snapshot + 1);
-	snapshot->rows = calloc(owners, sizeof(struct row));
-	storage->origins = calloc(owners, sizeof(struct row_origin));
-	storage->totals = calloc(counts, sizeof(uint64_t));
-	storage->amounts = reallocarray(NULL, 2 * counts, sizeof(struct amount));
-	if (!snapshot->rows || !storage->origins || !storage->totals || !storage->amounts)
+	snapshot->rows = reallocarray(NULL, rows + 1, sizeof(struct row));
+	snapshot->totals = reallocarray(NULL, SLOT_ROOT + rows, width * sizeof(uint64_t));
+	snapshot->amounts = reallocarray(NULL, SLOT_ROOT + busy, 2 * width * sizeof(struct amount));
+	if (!snapshot->rows || !snapshot->totals || !snapshot->amounts)
 		return NULL;
-
-	snapshot->row_count = rows;
-	snapshot->bytes = sizeof(*snapshot) + counts * sizeof(uint64_t) +
-			  owners * (sizeof(struct row) + sizeof(struct row_origin));
-	for (size_t i = 0; i < owners; i++) {
-		struct row *row = snapshot_owner(snapshot, i);
-
-		row->self = row->delta = nothing;
-		row->total = storage->totals + i * events->count;
-	}
+	for (size_t slot = 0; slot < SLOT_ROOT; slot++)
+		init_row(snapshot, slot, NULL);
 	return TAKE(snapshot);
+}
+
+struct row *snapshot_append(struct snapshot *snapshot, struct cgroup_path *path)
+{
+	return init_row(snapshot, SLOT_ROOT + snapshot->row_count++, cgroup_path_ref(path));
 }
 
 struct snapshot *snapshot_ref(struct snapshot *snapshot)
@@ -61,13 +64,12 @@ void snapshot_unref(struct snapshot *snapshot)
 	if (!snapshot || --snapshot->references > 0)
 		return;
 	for (size_t i = 0; i < snapshot->row_count; i++)
-		place_unref(snapshot->rows[i].place);
-	interval_unref(snapshot->storage->interval);
-	free(snapshot->storage->share_start);
-	free(snapshot->storage->share_order);
-	free(snapshot->storage->amounts);
-	free(snapshot->storage->totals);
-	free(snapshot->storage->origins);
+		cgroup_path_unref(snapshot->rows[i].path);
+	interval_unref(snapshot->interval);
+	free(snapshot->share_start);
+	free(snapshot->share_order);
+	free(snapshot->amounts);
+	free(snapshot->totals);
 	free(snapshot->rows);
 	event_set_unref(snapshot->events);
 	free(snapshot);
@@ -77,14 +79,13 @@ void snapshot_unref(struct snapshot *snapshot)
 static const struct amount *add_amounts(struct snapshot *snapshot, const struct amount *sum,
 					bool shared, const struct amount *amounts)
 {
-	struct snapshot_storage *storage = snapshot->storage;
 	size_t events = snapshot->events->count;
 	struct amount *own = (struct amount *)sum;
 
 	if (shared) {
-		own = memcpy(storage->amounts + storage->amounts_used, sum, events * sizeof(*own));
-		storage->amounts_used += events;
-		snapshot->bytes += events * sizeof(*own);
+		own = memcpy(snapshot->amounts + snapshot->amounts_used, sum,
+			     events * sizeof(*own));
+		snapshot->amounts_used += events;
 	}
 	for (size_t i = 0; i < events; i++)
 		amount_add(&own[i], &amounts[i]);
@@ -129,19 +130,18 @@ struct event_state event_state_from(const struct event *event, const struct amou
 /* Sorts the interval's shares by owner, so that those of a subtree stand together. */
 static int order_shares(struct snapshot *snapshot)
 {
-	struct snapshot_storage *storage = snapshot->storage;
-	const struct interval *interval = storage->interval;
+	const struct interval *interval = snapshot->interval;
 	size_t owners = SLOT_ROOT + snapshot->row_count, slots = SLOT_ROOT;
 	auto_free uint32_t *owner_of = NULL, *start = calloc(owners + 2, sizeof(uint32_t));
 	auto_free uint32_t *order = calloc(interval->share_count + 1, sizeof(uint32_t));
 
 	for (size_t i = 0; i < snapshot->row_count; i++)
-		slots = MAX(slots, storage->origins[i].slot + 1);
+		slots = MAX(slots, snapshot->rows[i].slot + 1);
 	owner_of = calloc(slots, sizeof(uint32_t));
 	if (!owner_of || !start || !order)
 		return -ENOMEM;
 	for (uint32_t i = 0; i < owners; i++)
-		owner_of[i < SLOT_ROOT ? i : storage->origins[i - SLOT_ROOT].slot] = i;
+		owner_of[i < SLOT_ROOT ? i : snapshot->rows[i - SLOT_ROOT].slot] = i;
 
 	for (size_t i = 0; i < interval->share_count; i++)
 		start[owner_of[interval_share(interval, i)->slot] + 2]++;
@@ -149,8 +149,8 @@ static int order_shares(struct snapshot *snapshot)
 		start[i] += start[i - 1];
 	for (uint32_t i = 0; i < interval->share_count; i++)
 		order[start[owner_of[interval_share(interval, i)->slot] + 1]++] = i;
-	storage->share_start = TAKE(start);
-	storage->share_order = TAKE(order);
+	snapshot->share_start = TAKE(start);
+	snapshot->share_order = TAKE(order);
 	return 0;
 }
 
@@ -158,28 +158,27 @@ static int order_shares(struct snapshot *snapshot)
 static void find_subtree(struct snapshot *snapshot, const struct row *row, size_t *first,
 			 size_t *end)
 {
-	*first = row->place ? SLOT_ROOT + (size_t)(row - snapshot->rows) : 0;
+	*first = row->path ? SLOT_ROOT + (size_t)(row - snapshot->rows) : 0;
 	while (snapshot_owner(snapshot, *first) != row)
 		(*first)++;
 	*end = *first + 1;
-	while (row->place && *end < SLOT_ROOT + snapshot->row_count &&
-	       snapshot_owner(snapshot, *end)->place->depth > row->place->depth)
+	while (row->path && *end < SLOT_ROOT + snapshot->row_count &&
+	       snapshot_owner(snapshot, *end)->path->depth > row->path->depth)
 		(*end)++;
 }
 
 int snapshot_per_cpu(struct snapshot *snapshot, const struct row *row, bool *ran,
 		     struct amount *amounts)
 {
-	struct snapshot_storage *storage = snapshot->storage;
 	size_t events = snapshot->events->count, first, end;
 
-	if (!storage->share_order && order_shares(snapshot) < 0)
+	if (!snapshot->share_order && order_shares(snapshot) < 0)
 		return -ENOMEM;
 	find_subtree(snapshot, row, &first, &end);
-	memset(ran, 0, snapshot->cpu_limit * sizeof(*ran));
-	for (size_t i = storage->share_start[first]; i < storage->share_start[end]; i++) {
+	memset(ran, 0, snapshot->interval->cpu_limit * sizeof(*ran));
+	for (size_t i = snapshot->share_start[first]; i < snapshot->share_start[end]; i++) {
 		const struct share *share =
-			interval_share(storage->interval, storage->share_order[i]);
+			interval_share(snapshot->interval, snapshot->share_order[i]);
 		struct amount *sums = amounts + share->cpu * events;
 
 		if (!ran[share->cpu])

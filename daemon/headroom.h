@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+/* Keeps the daemon answering under a limit on its memory: old history makes way. */
+#pragma once
+
+#include "history/history.h"
+
+/* Leaves room for the next tick and a reply. It is cheap enough for every interval. */
+void headroom_keep(struct history *history);
+
+/* After an allocation has failed. */
+void headroom_recover(struct history *history);

@@ -1,0 +1,240 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Numbers take seven bits to a byte, the lowest first. An item starts with its slot times eight
+ * plus its kind, and goes on:
+ *
+ *   added     the parent's slot, the id, and the name with its NUL
+ *   renamed   the name with its NUL
+ *   folded    their number
+ *   totals    one for each column
+ *   counts    the owner's time, and an amount for each stored column
+ *
+ * Most amounts are exact, and ran for all of the owner's time. Those are one number: 0 if the count
+ * is that time, and otherwise the count plus 2. Any other is 1, and then its four members.
+ */
+#include "history/block.h"
+
+#include <errno.h>
+
+#define NUMBER_MAX_SIZE 10
+#define KIND_BITS 3
+
+enum {
+	AMOUNT_IS_TIME,
+	AMOUNT_IN_FULL,
+	AMOUNT_PLAIN,
+};
+
+struct block *block_new(uint64_t first_seq, struct event_set *columns, size_t counted)
+{
+	struct block *block = calloc(1, sizeof(*block));
+
+	if (!block)
+		return NULL;
+	block->references = 1;
+	block->first_seq = first_seq;
+	block->columns = event_set_ref(columns);
+	for (size_t i = 0; i < counted; i++)
+		if (!columns->events[i].unsupported[0])
+			block->stored[block->stored_count++] = (uint8_t)i;
+	return block;
+}
+
+struct block *block_ref(struct block *block)
+{
+	block->references++;
+	return block;
+}
+
+void block_unref(struct block *block)
+{
+	if (!block || --block->references > 0)
+		return;
+	event_set_unref(block->columns);
+	free(block->items.bytes);
+	free(block->records);
+	free(block);
+}
+
+static uint8_t *put(uint8_t *end, uint64_t number)
+{
+	for (; number >= 0x80; number >>= 7)
+		*end++ = (uint8_t)(number | 0x80);
+	*end++ = (uint8_t)number;
+	return end;
+}
+
+/* Short when `number` is near `base`, or is 0. */
+static uint8_t *put_near(uint8_t *end, uint64_t number, uint64_t base)
+{
+	if (number == 0)
+		return put(end, 0);
+	return put(end, number >= base ? 2 * (number - base) + 1 : 2 * (base - number));
+}
+
+static uint8_t *put_amount(uint8_t *end, const struct amount *amount, uint64_t time_ns)
+{
+	if (amount->value == amount->raw && amount->enabled_ns == time_ns &&
+	    amount->running_ns == time_ns)
+		return put(end, amount->value == time_ns ? AMOUNT_IS_TIME
+							 : AMOUNT_PLAIN + amount->value);
+	end = put(put(end, AMOUNT_IN_FULL), amount->value);
+	end = put_near(end, amount->raw, amount->value);
+	end = put_near(end, amount->enabled_ns, time_ns);
+	return put_near(end, amount->running_ns, amount->enabled_ns);
+}
+
+/* Makes room for an item with `more` bytes after its first number, and writes that. */
+static uint8_t *start_item(struct items *items, unsigned kind, uint32_t slot, size_t more)
+{
+	if (!GROW(items->bytes, items->capacity, items->size + NUMBER_MAX_SIZE + more))
+		return NULL;
+	return put(items->bytes + items->size, (uint64_t)slot << KIND_BITS | kind);
+}
+
+static int finish_item(struct items *items, const uint8_t *end)
+{
+	items->size = (size_t)(end - items->bytes);
+	return 0;
+}
+
+int items_put_change(struct items *items, const struct change *change)
+{
+	bool named = change->kind == CHANGE_ADDED || change->kind == CHANGE_RENAMED;
+	size_t name_size = named ? strlen(change->name) + 1 : 0;
+	uint8_t *end = start_item(items, change->kind, change->slot,
+				  (size_t)2 * NUMBER_MAX_SIZE + name_size);
+
+	if (!end)
+		return -ENOMEM;
+	if (change->kind == CHANGE_ADDED)
+		end = put(put(end, change->parent_slot), change->id);
+	if (change->kind == CHANGE_FOLDED)
+		end = put(end, change->folded);
+	return finish_item(items, named ? mempcpy(end, change->name, name_size) : end);
+}
+
+int block_put_totals(struct block *block, uint32_t slot, const uint64_t *totals)
+{
+	size_t count = block->columns->count;
+	uint8_t *end = start_item(&block->items, ITEM_TOTALS, slot, count * NUMBER_MAX_SIZE);
+
+	if (!end)
+		return -ENOMEM;
+	for (size_t i = 0; i < count; i++)
+		end = put(end, totals[i]);
+	return finish_item(&block->items, end);
+}
+
+int block_put_counts(struct block *block, uint32_t slot, uint64_t time_ns,
+		     const struct amount *amounts)
+{
+	uint8_t *end = start_item(&block->items, ITEM_COUNTS, slot,
+				  (1 + 5 * block->stored_count) * NUMBER_MAX_SIZE);
+
+	if (!end)
+		return -ENOMEM;
+	end = put(end, time_ns);
+	for (size_t i = 0; i < block->stored_count; i++)
+		end = put_amount(end, &amounts[block->stored[i]], time_ns);
+	return finish_item(&block->items, end);
+}
+
+/* It remembers a fault, and reads zeros from there, so that an item is checked once. */
+struct reader {
+	const uint8_t *next, *end;
+	bool damaged;
+};
+
+static inline uint64_t get(struct reader *reader, uint64_t most)
+{
+	uint64_t number = 0;
+
+	for (unsigned shift = 0; shift < 64 && reader->next < reader->end; shift += 7) {
+		uint8_t byte = *reader->next++;
+
+		number |= (uint64_t)(byte & 0x7f) << shift;
+		if (byte >= 0x80)
+			continue;
+		if (number > most)
+			break;
+		return number;
+	}
+	reader->damaged = true;
+	return 0;
+}
+
+static uint64_t get_near(struct reader *reader, uint64_t base)
+{
+	uint64_t code = get(reader, UINT64_MAX);
+	uint64_t number = code == 0 ? 0 : code & 1 ? base + code / 2 : base - code / 2;
+
+	reader->damaged |= number > COUNT_MAX;
+	return number;
+}
+
+static inline struct amount get_amount(struct reader *reader, uint64_t time_ns)
+{
+	uint64_t code = get(reader, AMOUNT_PLAIN + COUNT_MAX);
+	uint64_t count = code == AMOUNT_IS_TIME ? time_ns : code - AMOUNT_PLAIN;
+	struct amount amount = { count, count, time_ns, time_ns };
+
+	if (code == AMOUNT_IN_FULL) {
+		amount.value = get(reader, COUNT_MAX);
+		amount.raw = get_near(reader, amount.value);
+		amount.enabled_ns = get_near(reader, time_ns);
+		amount.running_ns = get_near(reader, amount.enabled_ns);
+	}
+	return amount;
+}
+
+static char *get_name(struct reader *reader)
+{
+	const uint8_t *name = reader->next, *nul = memchr(name, 0, (size_t)(reader->end - name));
+
+	reader->damaged |= !nul || strchr((const char *)name, '/');
+	reader->next = nul ? nul + 1 : reader->end;
+	return (char *)name;
+}
+
+int block_read_item(const struct block *block, size_t *offset, size_t end, struct item *item)
+{
+	struct reader reader;
+	uint64_t head;
+
+	if (*offset >= end || end > block->items.size)
+		return -EBADMSG;
+	reader = (struct reader){ block->items.bytes + *offset, block->items.bytes + end, false };
+	head = get(&reader, (SLOTS_MAX << KIND_BITS) - 1);
+	item->kind = head % (1 << KIND_BITS);
+	item->change.slot = (uint32_t)(head >> KIND_BITS);
+
+	switch (item->kind) {
+	case CHANGE_ADDED:
+		item->change.parent_slot = (uint32_t)get(&reader, SLOTS_MAX - 1);
+		item->change.id = get(&reader, UINT64_MAX);
+		/* fallthrough */
+	case CHANGE_RENAMED:
+		item->change.name = get_name(&reader);
+		break;
+	case CHANGE_FOLDED:
+		item->change.folded = (uint32_t)get(&reader, UINT32_MAX);
+		break;
+	case CHANGE_REMOVED:
+	case CHANGE_DROPPED:
+		break;
+	case ITEM_TOTALS:
+		for (size_t i = 0; i < block->columns->count; i++)
+			item->totals[i] = get(&reader, COUNT_MAX);
+		break;
+	case ITEM_COUNTS:
+		item->time_ns = get(&reader, COUNT_MAX);
+		for (size_t i = 0; i < block->stored_count; i++)
+			item->amounts[block->stored[i]] = get_amount(&reader, item->time_ns);
+		break;
+	default:
+		return -EBADMSG;
+	}
+	*offset = (size_t)(reader.next - block->items.bytes);
+	return reader.damaged ? -EBADMSG : 0;
+}

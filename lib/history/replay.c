@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: MIT */
+#include "history/replay.h"
+
+#include <errno.h>
+
+#define RECORD_COST 100
+#define COLUMN_COST 15
+#define CHANGE_COST 600
+
+int replay_enter(struct replay *replay, struct block *block)
+{
+	if (!block)
+		return -ESTALE;
+	if (catalog_enter_block(&replay->catalog, block) < 0)
+		return -ENOMEM;
+	/* One that comes from the block before knows what the opening says. */
+	replay->offset = replay->block ? block->opening_size : 0;
+	block_unref(replay->block);
+	replay->block = block_ref(block);
+	return 0;
+}
+
+static int read_record(struct replay *replay, int64_t *budget)
+{
+	struct catalog *catalog = &replay->catalog;
+	const struct block *block = replay->block;
+	const struct record *record = &block->records[catalog->heading.seq + 1 - block->first_seq];
+	struct item item;
+
+	if (!replay->within)
+		catalog_begin_record(catalog, record, budget);
+	replay->within = true;
+	while (replay->offset < record->end) {
+		size_t next = replay->offset;
+		int r = block_read_item(block, &next, record->end, &item)
+				?: catalog_apply(catalog, block, &item);
+
+		if (r < 0)
+			return r;
+		replay->offset = next;
+		if (!budget_spend(budget,
+				  item.kind < ITEM_TOTALS
+					  ? CHANGE_COST
+					  : COLUMN_COST * (int64_t)(1 + block->stored_count)))
+			return -EAGAIN;
+	}
+	replay->within = false;
+	catalog_end_record(catalog, block, record);
+	return catalog->count > 0 ? 0 : -EBADMSG;
+}
+
+int replay_step(struct replay *replay, const struct block_source *source, uint64_t first,
+		uint64_t last, int64_t *budget)
+{
+	struct snapshot_heading *heading = &replay->catalog.heading;
+	int r = replay->block ? 0 : replay_enter(replay, source->find(source, first));
+
+	heading->first_seq = first;
+	while (r == 0 && heading->seq < last) {
+		if (!budget_spend(budget, RECORD_COST))
+			return -EAGAIN;
+		if (heading->seq + 1 == block_end_seq(replay->block))
+			r = replay_enter(replay, source->find(source, heading->seq + 1));
+		if (r == 0)
+			r = read_record(replay, budget);
+	}
+	return r;
+}
+
+bool replay_leads_to(const struct replay *replay, uint64_t seq)
+{
+	uint64_t next = replay->catalog.heading.seq + 1;
+
+	return replay->block && !replay->within &&
+	       (next == seq || (next < seq && seq < block_end_seq(replay->block)));
+}
+
+int replay_release(struct replay *replay, int64_t *budget)
+{
+	block_unref(TAKE(replay->block));
+	replay->within = false;
+	return catalog_release(&replay->catalog, budget);
+}
+
+size_t replay_bytes(const struct replay *replay)
+{
+	if (!replay->block)
+		return 0;
+	return replay->block->items.capacity +
+	       replay->catalog.count * (sizeof(struct cgroup_entry) +
+					replay->catalog.columns->count *
+						(sizeof(uint64_t) + sizeof(struct amount)));
+}

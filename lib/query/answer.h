@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Answers a query about intervals from any source of blocks, a bounded step at a time. It does no
+ * I/O and reads no clock. The whole of it is:
+ *
+ *	while ((r = answer_step(answer, &text, &error)) > ANSWER_FINISHED)
+ *		if (r == ANSWER_PIECE)
+ *			print the text, and clear it;
+ *		else if (r == ANSWER_WAITING)
+ *			wait for an interval, or stop;
+ */
+#pragma once
+
+#include "encode/encode.h"
+#include "history/source.h"
+#include "query/query.h"
+
+/* It may change between steps, but for `source`. Then call answer_rewind(). */
+struct answer_context {
+	const struct block_source *source;
+	const struct event_set *events; /* those counted now, to check a query before it waits */
+	const struct metric_set *metrics;
+	struct origin origin;
+};
+
+/* Borrows both. `present_ns` is the time since the epoch. NULL if out of memory. */
+struct answer *answer_new(const struct answer_context *context, const struct query *query,
+			  uint64_t present_ns);
+void answer_free(struct answer *answer);
+DEFINE_CLEANUP(struct answer *, answer_free)
+
+/* An answer is one piece of text, or a *series* of them, with one for each interval. */
+enum answer_progress {
+	ANSWER_FINISHED,
+	ANSWER_WORKING,
+	ANSWER_WAITING, /* for an interval that has not ended */
+	ANSWER_BEGUN,	/* a series has been checked, and will not be refused */
+	ANSWER_CHOSEN,	/* it knows which piece comes next: see answer_key() */
+	ANSWER_PIECE,	/* and the caller has the text */
+};
+
+/* Does about a millisecond of work. Returns its progress, or a negative errno, which is final. */
+int answer_step(struct answer *answer, struct text *text, struct error *error);
+
+/* For `now`, before the first step: the snapshot to answer from, made since the last interval. */
+int answer_use_partial(struct answer *answer, struct snapshot *partial);
+
+/*
+ * The key of the piece that was chosen last, or NULL. Pieces with one key have the same bytes,
+ * whoever asked, so a caller that has them already can skip the piece.
+ */
+const char *answer_key(const struct answer *answer);
+void answer_skip(struct answer *answer);
+
+/* Between pieces: the interval that comes next, or 0 if the answer is finished. */
+uint64_t answer_next_seq(const struct answer *answer);
+
+/* Between pieces: what it holds to make the next one sooner, which it can do without. */
+size_t answer_spare_bytes(const struct answer *answer);
+
+/* Frees that, and drops any work on the present piece, to be done again. */
+void answer_rewind(struct answer *answer);

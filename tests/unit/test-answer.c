@@ -1,0 +1,181 @@
+/* SPDX-License-Identifier: MIT */
+/* Answers with no server and no daemon: from a history, and from copies of its blocks alone. */
+#include "../support/sample.h"
+#include "../support/unit.h"
+
+#define INTERVALS 200
+
+static struct sample *sample;
+static struct text text;
+
+/* Another source, with nothing in common with the history but the bytes. */
+static struct block *copies[INTERVALS];
+static size_t copy_count;
+static struct path_table paths;
+static struct block_source copied;
+
+static struct block *find_copy(UNUSED const struct block_source *source, uint64_t seq)
+{
+	for (size_t i = 0; i < copy_count; i++)
+		if (seq >= copies[i]->first_seq && seq < block_end_seq(copies[i]))
+			return copies[i];
+	return NULL;
+}
+
+static void *copy_of(const void *bytes, size_t size)
+{
+	return memcpy(malloc(size), bytes, size);
+}
+
+static void copy_from(uint64_t seq)
+{
+	const struct block_source *source = history_source(sample->history);
+
+	paths.rules = sample->rules;
+	copied = (struct block_source){ source->find(source, seq)->first_seq,
+					source->latest,
+					sample->events,
+					&paths,
+					find_copy,
+					NULL };
+	for (; seq <= source->latest; seq = block_end_seq(copies[copy_count++])) {
+		struct block *block = copy_of(source->find(source, seq), sizeof(*block));
+
+		block->references = 1;
+		block->items.bytes = copy_of(block->items.bytes, block->items.size);
+		block->records =
+			copy_of(block->records, block->record_count * sizeof(struct record));
+		event_set_ref(block->columns);
+		copies[copy_count] = block;
+	}
+}
+
+/* Each interval has 100 cgroups of its own, and one that stays. */
+static void set_up(void)
+{
+	uint32_t jobs, service;
+
+	sample = sample_new(INTERVALS);
+	jobs = sample_add(sample, SLOT_ROOT, "jobs");
+	service = sample_add(sample, SLOT_ROOT, "a.service");
+	for (int i = 0; i < INTERVALS; i++) {
+		for (int job = 0; job < 100; job++) {
+			char name[32];
+			uint32_t slot;
+
+			snprintf(name, sizeof(name), "job-%d", (int)random_below(1000000));
+			slot = sample_add(sample, jobs, name);
+			sample_run(sample, slot, 0, 1000, random_below(1000));
+			sample_remove(sample, slot);
+		}
+		sample_run(sample, service, 1, 5000, 1);
+		sample_tick(sample);
+	}
+}
+
+static void tear_down(void)
+{
+	while (copy_count > 0)
+		block_unref(copies[--copy_count]);
+	text_clear(&text);
+	sample_free(sample);
+}
+
+static char *answer_from(const struct block_source *source, const char *target)
+{
+	CLEANUP(query_free) struct query *query = NULL;
+	struct error error;
+
+	text_clear(&text);
+	ck_assert_int_eq(query_parse(target, &query, NULL), 0);
+	if (sample_answer(sample, source, query, &text, &error) < 0)
+		return strdup(error.text);
+	return strndup(text.data, text.length);
+}
+
+static const char *const targets[] = {
+	"/v1/snapshot",
+	"/v1/snapshot?since=150",
+	"/v1/snapshot?window=40s&top=7&by=page_faults&raw=1",
+	"/v1/snapshot?at=1700000170&format=keyed",
+	"/v1/history?since=140&cgroup=/a.service",
+	"/v1/stream?since=190&cgroup=/jobs/*1",
+};
+
+START_TEST(later_blocks_alone_give_the_same_answer)
+{
+	auto_free char *expected = answer_from(history_source(sample->history), targets[_i]);
+	auto_free char *actual = NULL;
+
+	copy_from(130);
+	ck_assert(copied.oldest > 100 && copy_count > 2);
+	actual = answer_from(&copied, targets[_i]);
+	ck_assert_msg(expected[0] == '{', "%s", expected);
+	ck_assert(streq(actual, expected));
+}
+
+START_TEST(a_block_that_is_cut_short_is_called_damaged)
+{
+	auto_free char *answer = NULL;
+
+	copy_from(INTERVALS);
+	copies[0]->items.size--;
+	answer = answer_from(&copied, "/v1/snapshot");
+	ck_assert_str_eq(answer, "a block of intervals is damaged");
+}
+
+/* Returns how many steps it took. The history forgets all but its last block before `shrink_at`. */
+static unsigned count_steps(const char *target, unsigned shrink_at, int expected)
+{
+	const struct answer_context context = { history_source(sample->history),
+						sample->events,
+						sample->metrics,
+						{ "host", "abc", "bpf", NS_PER_S } };
+	CLEANUP(query_free) struct query *query = NULL;
+	CLEANUP(answer_free) struct answer *answer = NULL;
+	struct error error;
+	unsigned steps = 0;
+	int r;
+
+	ck_assert_int_eq(query_parse(target, &query, NULL), 0);
+	answer = answer_new(&context, query, 0);
+	do {
+		if (++steps == shrink_at)
+			history_set_limits(sample->history,
+					   &(struct history_limits){ 2 * NS_PER_S, SIZE_MAX, 0 });
+		r = answer_step(answer, &text, &error);
+	} while (r == ANSWER_WORKING || r == ANSWER_CHOSEN);
+	ck_assert_int_eq(r, expected);
+	return steps;
+}
+
+/* 20,000 cgroups are read, sorted, rolled up, freed and so on. Each of those takes steps. */
+START_TEST(long_work_comes_in_many_steps)
+{
+	unsigned merged = count_steps("/v1/snapshot?window=1h&depth=0", 0, ANSWER_PIECE);
+
+	ck_assert_uint_le(count_steps("/v1/snapshot", 0, ANSWER_PIECE), 3);
+	ck_assert_uint_gt(merged, 50);
+	ck_assert_uint_gt(count_steps("/v1/snapshot?window=1h", 0, ANSWER_PIECE), merged + 30);
+	ck_assert_uint_gt(
+		count_steps("/v1/snapshot?window=1h&top=1&by=page_faults", 0, ANSWER_PIECE),
+		merged + 10);
+	ck_assert_uint_gt(count_steps("/v1/snapshot?window=1h&cgroup=/**/*x*", 0, ANSWER_PIECE),
+			  merged + 2);
+	ck_assert_uint_gt(count_steps("/v1/history?cgroup=/mistyped", 0, -ENOENT), 50);
+}
+
+START_TEST(a_merge_begins_again_if_its_intervals_are_forgotten)
+{
+	count_steps("/v1/snapshot?window=1h&depth=0", 4, ANSWER_PIECE);
+	ck_assert(memmem(text.data, text.length, "\"seq\":200,\"first_seq\":199,", 26));
+}
+
+void add_tests(TCase *tests)
+{
+	tcase_add_checked_fixture(tests, set_up, tear_down);
+	tcase_add_loop_test(tests, later_blocks_alone_give_the_same_answer, 0, ARRAY_SIZE(targets));
+	tcase_add_test(tests, a_block_that_is_cut_short_is_called_damaged);
+	tcase_add_test(tests, long_work_comes_in_many_steps);
+	tcase_add_test(tests, a_merge_begins_again_if_its_intervals_are_forgotten);
+}
