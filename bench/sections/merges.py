@@ -7,7 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Callable
 
-from harness.contenders import cgperf
+from harness.contenders import EVENTS, cgperf
 from harness.report import Target, print_table, print_targets
 from harness.rounds import Figures, Options, Results, interleave
 from support.cgroups import Cgroup, scratch_cgroup
@@ -18,10 +18,12 @@ HISTORY_BYTES = 40 << 20
 MERGES = 10
 FILL_S = 180
 QUIET_S = 0.5
+# With only four events, counts would take many minutes to fill the history.
+MANY_EVENTS = ",".join([EVENTS, *(f"software/config=3,name=more{index}/" for index in range(60))])
 
 
 def fill_with_counts(scratch: Cgroup, is_full: Callable[[], bool]) -> None:
-    with Background("wake", scratch, 1000, 10):
+    with Background("wake", scratch, 1000, 100):
         while not is_full():
             time.sleep(0.2)
 
@@ -56,7 +58,7 @@ def measure(daemon: Daemon, merging: bool) -> Figures:
     return figures | {"merge": (time.monotonic() - start) * 1000 / MERGES}
 
 
-def measure_history(options: Options,
+def measure_history(options: Options, events: str,
                     fill: Callable[[Cgroup, Callable[[], bool]], None]) -> dict[bool, Results]:
     def is_full() -> bool:
         if time.monotonic() > deadline:
@@ -64,7 +66,7 @@ def measure_history(options: Options,
         return bool(daemon.status()["history"]["bytes"] >= options.size(HISTORY_BYTES))
 
     with scratch_cgroup() as scratch, cgperf(interval="10ms", history="1h", history_memory="64M",
-                                             cgroup_root=scratch) as (daemon, _):
+                                             events=events, cgroup_root=scratch) as (daemon, _):
         deadline = time.monotonic() + FILL_S
         fill(scratch, is_full)
         return interleave(options, [False, True], lambda merging: measure(daemon, merging),
@@ -73,8 +75,8 @@ def measure_history(options: Options,
 
 def merges(options: Options) -> None:
     """The slowest short request, in milliseconds, while ten clients merge 40 MiB of history."""
-    results = {"1,000 busy cgroups": measure_history(options, fill_with_counts),
-               "removed cgroups": measure_history(options, fill_with_churn)}
+    results = {"1,000 busy cgroups": measure_history(options, MANY_EVENTS, fill_with_counts),
+               "removed cgroups": measure_history(options, EVENTS, fill_with_churn)}
 
     print_table(["History of", "Merges", "/healthz", "/metrics?depth=0", "One merge"],
                 ([name, MERGES * merging, found["/healthz"], found["/metrics"], found.get("merge")]
