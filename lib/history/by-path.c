@@ -51,6 +51,16 @@ static int start(struct by_path *by_path, struct snapshot *snapshot, const struc
 	return 0;
 }
 
+/* If only ended cgroups had the last path, and its totals are forgotten, its series is over. */
+static void close_path(struct by_path *by_path)
+{
+	struct snapshot *joined = by_path->snapshot;
+
+	if (joined->row_count > 0 && !by_path->has_total)
+		cgroup_path_unref(joined->rows[--joined->row_count].path);
+	by_path->has_total = false;
+}
+
 int by_path_step(struct by_path *by_path, struct snapshot *snapshot, const struct snapshot *removed,
 		 int64_t *budget)
 {
@@ -64,13 +74,21 @@ int by_path_step(struct by_path *by_path, struct snapshot *snapshot, const struc
 		return r;
 	do {
 		const struct row *row = by_path->rows[by_path->joined++];
-
-		if (joined->row_count == 0 || joined->rows[joined->row_count - 1].path != row->path)
-			snapshot_append(joined, row->path)->removed = true;
 		/* The total of one that has ended is among the removed totals already. */
-		join(joined, &joined->rows[joined->row_count - 1], row, !removed || !row->ended);
+		bool with_total = !removed || !row->ended;
+
+		if (joined->row_count == 0 ||
+		    joined->rows[joined->row_count - 1].path != row->path) {
+			close_path(by_path);
+			snapshot_append(joined, row->path)->removed = true;
+		}
+		join(joined, &joined->rows[joined->row_count - 1], row, with_total);
+		by_path->has_total |= with_total;
 	} while (by_path->joined < count && budget_spend(budget, ROW_COST));
-	return by_path->joined < count ? -EAGAIN : 0;
+	if (by_path->joined < count)
+		return -EAGAIN;
+	close_path(by_path);
+	return 0;
 }
 
 void by_path_clear_at(struct by_path *by_path)

@@ -11,12 +11,13 @@ struct by_path {
 	const struct row **rows;
 	struct sort sort;
 	size_t joined;
+	bool has_total; /* the result's last row */
 };
 
 /*
  * `removed` is from history_removed_totals(), taken when the snapshot's last interval was the
  * latest; or NULL. With it, each total includes earlier cgroups of that path, and a path that has
- * lately lost its cgroup keeps a row.
+ * lately lost its cgroup keeps a row. One whose totals are forgotten has none.
  */
 int by_path_step(struct by_path *by_path, struct snapshot *snapshot, const struct snapshot *removed,
 		 int64_t *budget);

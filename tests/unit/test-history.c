@@ -243,6 +243,33 @@ START_TEST(a_path_has_one_series_that_never_falls_and_ends_in_time)
 	ck_assert_int_eq(series_after_tick(&books, "/"), 1111);
 }
 
+START_TEST(a_path_whose_totals_are_forgotten_has_no_series_rather_than_one_of_0)
+{
+	CLEANUP(books_close) struct books books = books_open("a", 9);
+
+	tree_add(books.tree, 2, ROOT_ID, "early");
+	tree_add(books.tree, 3, ROOT_ID, "late");
+	books_run(&books, 0, 2, 10);
+	books_run(&books, 0, 3, 100);
+	tree_remove(books.tree, 2);
+	for (uint64_t second = 0; second < 2 * HISTORY_LINGER_NS / NS_PER_S; second++)
+		snapshot_unref(books_tick(&books));
+	tree_remove(books.tree, 3);
+	SNAPSHOT latest = books_tick(&books);
+	SNAPSHOT all = snapshot_of(books.history, 1, latest->heading.seq, NULL);
+	SNAPSHOT merged = series_of(books.history, all);
+
+	ck_assert_ptr_nonnull(row_at(all, "/early"));
+	ck_assert_ptr_null(row_at(merged, "/early"));
+	ck_assert_uint_eq(row_at(merged, "/late")->total[0], 100);
+
+	history_shrink(books.history);
+	SNAPSHOT shrunk = series_of(books.history, latest);
+
+	ck_assert_uint_eq(shrunk->row_count, 1);
+	ck_assert_uint_eq(shrunk->rows->total[0], 110);
+}
+
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, ten_minutes_of_a_thousand_busy_cgroups_fit_with_the_default_settings);
@@ -253,4 +280,5 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, intervals_are_found_by_time_also_after_a_clock_step);
 	tcase_add_test(tests, events_that_stay_over_a_reload_keep_their_totals_and_their_past);
 	tcase_add_test(tests, a_path_has_one_series_that_never_falls_and_ends_in_time);
+	tcase_add_test(tests, a_path_whose_totals_are_forgotten_has_no_series_rather_than_one_of_0);
 }
