@@ -247,9 +247,20 @@ static int follow_ancestor(struct catalog *catalog, struct cgroup_entry *entry,
 
 static int rename_entry(struct catalog *catalog, struct cgroup_entry *moved, const char *name)
 {
-	int r = moved->parent && name[0] ? move(catalog, moved, name) : -EBADMSG;
+	struct cgroup_path *old;
+	int r;
+
+	if (!moved->parent || !name[0])
+		return -EBADMSG;
+	old = cgroup_path_ref(moved->path);
+	r = move(catalog, moved, name);
+	if (catalog->keeps_paths && moved->path != old)
+		cgroup_path_clear_below(old);
+	cgroup_path_unref(old);
 
 	catalog->sorted = false;
+	if (moved->children == 0 && catalog->ended_count == 0)
+		return r;
 	for (size_t i = 0; r == 0 && i < catalog->count; i++)
 		r = follow_ancestor(catalog, catalog->entries[i], moved);
 	return r;

@@ -111,6 +111,15 @@ void cgroup_path_clear(struct cgroup_path *path)
 	unlist(path);
 }
 
+void cgroup_path_clear_below(const struct cgroup_path *above)
+{
+	struct cgroup_path *path, *next;
+
+	DL_FOREACH_SAFE(above->table->unused, path, next)
+		if (cgroup_path_is_above(above, path->text))
+			cgroup_path_clear(path);
+}
+
 void path_table_expire(struct path_table *table, uint64_t before_ns, size_t keep)
 {
 	struct cgroup_path *path, *next;

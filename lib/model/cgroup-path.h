@@ -46,6 +46,13 @@ static inline const char *cgroup_path_name(const struct cgroup_path *path)
 	return path->text + path->name_offset;
 }
 
+/* "/" is above every path, itself included. */
+static inline bool cgroup_path_is_above(const struct cgroup_path *path, const char *text)
+{
+	return path->depth == 0 ||
+	       (strncmp(text, path->text, path->length) == 0 && text[path->length] == '/');
+}
+
 /* Orders paths as a depth-first walk does. */
 int cgroup_path_compare(const struct cgroup_path *a, const struct cgroup_path *b);
 
@@ -55,6 +62,9 @@ void cgroup_path_leave(struct cgroup_path *path, uint64_t clock_ns);
 
 /* Forgets the removed totals. */
 void cgroup_path_clear(struct cgroup_path *path);
+
+/* The same for the unused paths below one, so that none outlasts its parent. */
+void cgroup_path_clear_below(const struct cgroup_path *above);
 
 /* Forgets the paths that have been unused since before that time, and all but `keep` others. */
 void path_table_expire(struct path_table *table, uint64_t before_ns, size_t keep);

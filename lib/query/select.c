@@ -209,12 +209,6 @@ void selector_clear_at(struct selector *selector)
 	*selector = (struct selector){ 0 };
 }
 
-static bool is_below(const char *text, const struct cgroup_path *path)
-{
-	return path->depth == 0 ||
-	       (strncmp(text, path->text, path->length) == 0 && text[path->length] == '/');
-}
-
 static void describe_children(const struct snapshot *snapshot, const struct cgroup_path *parent,
 			      struct error *error)
 {
@@ -225,7 +219,7 @@ static void describe_children(const struct snapshot *snapshot, const struct cgro
 		const struct cgroup_path *path = snapshot->rows[i].path;
 		const char *name;
 
-		if (path->depth != parent->depth + 1 || !is_below(path->text, parent))
+		if (path->depth != parent->depth + 1 || !cgroup_path_is_above(parent, path->text))
 			continue;
 		name = strrchr(path->text, '/') + 1;
 		if (++count == 1)
@@ -247,7 +241,7 @@ int selection_check_matched(const struct selection *selection, const struct snap
 	if (selection->unmatched_count == 0)
 		return 0;
 	for (size_t i = 0; i < snapshot->row_count; i++)
-		if (is_below(path, snapshot->rows[i].path))
+		if (cgroup_path_is_above(snapshot->rows[i].path, path))
 			nearest = snapshot->rows[i].path;
 	if (!nearest)
 		return error_set(error, -ENOENT, "no cgroup %s", path);

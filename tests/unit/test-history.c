@@ -270,6 +270,25 @@ START_TEST(a_path_whose_totals_are_forgotten_has_no_series_rather_than_one_of_0)
 	ck_assert_uint_eq(shrunk->rows->total[0], 110);
 }
 
+START_TEST(a_rename_leaves_no_series_without_its_parent)
+{
+	CLEANUP(books_close) struct books books = books_open("a", 9);
+
+	tree_add(books.tree, 2, ROOT_ID, "old");
+	tree_add(books.tree, 3, 2, "child");
+	tree_add(books.tree, 4, ROOT_ID, "older");
+	books_run(&books, 0, 3, 1);
+	books_run(&books, 0, 4, 10);
+	tree_remove(books.tree, 3);
+	tree_remove(books.tree, 4);
+	ck_assert_int_eq(series_after_tick(&books, "/old/child"), 1);
+	tree_add(books.tree, 2, ROOT_ID, "new");
+	ck_assert_int_eq(series_after_tick(&books, "/old"), -1);
+	ck_assert_int_eq(series_after_tick(&books, "/old/child"), -1);
+	ck_assert_int_eq(series_after_tick(&books, "/new"), 1);
+	ck_assert_int_eq(series_after_tick(&books, "/older"), 10);
+}
+
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, ten_minutes_of_a_thousand_busy_cgroups_fit_with_the_default_settings);
@@ -281,4 +300,5 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, events_that_stay_over_a_reload_keep_their_totals_and_their_past);
 	tcase_add_test(tests, a_path_has_one_series_that_never_falls_and_ends_in_time);
 	tcase_add_test(tests, a_path_whose_totals_are_forgotten_has_no_series_rather_than_one_of_0);
+	tcase_add_test(tests, a_rename_leaves_no_series_without_its_parent);
 }
