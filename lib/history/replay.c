@@ -6,6 +6,7 @@
 #define RECORD_COST 100
 #define COLUMN_COST 15
 #define CHANGE_COST 600
+#define VISIT_COST 20 /* of a cgroup, by a rename or a change of columns */
 
 int replay_enter(struct replay *replay, struct block *block)
 {
@@ -18,6 +19,15 @@ int replay_enter(struct replay *replay, struct block *block)
 	block_unref(replay->block);
 	replay->block = block_ref(block);
 	return 0;
+}
+
+static int64_t item_cost(const struct replay *replay, const struct item *item)
+{
+	if (item->kind >= ITEM_TOTALS)
+		return COLUMN_COST * (int64_t)(1 + replay->block->stored_count);
+	if (item->kind == CHANGE_RENAMED)
+		return CHANGE_COST + VISIT_COST * (int64_t)replay->catalog.count;
+	return CHANGE_COST;
 }
 
 static int read_record(struct replay *replay, int64_t *budget)
@@ -38,15 +48,23 @@ static int read_record(struct replay *replay, int64_t *budget)
 		if (r < 0)
 			return r;
 		replay->offset = next;
-		if (!budget_spend(budget,
-				  item.kind < ITEM_TOTALS
-					  ? CHANGE_COST
-					  : COLUMN_COST * (int64_t)(1 + block->stored_count)))
+		if (!budget_spend(budget, item_cost(replay, &item)))
 			return -EAGAIN;
 	}
 	replay->within = false;
 	catalog_end_record(catalog, block, record);
 	return catalog->count > 0 ? 0 : -EBADMSG;
+}
+
+static int enter_next(struct replay *replay, const struct block_source *source, int64_t *budget)
+{
+	const struct catalog *catalog = &replay->catalog;
+	struct block *block = source->find(source, catalog->heading.seq + 1);
+
+	if (block && block->columns != catalog->columns)
+		*budget -= (int64_t)(catalog->count *
+				     (VISIT_COST + COLUMN_COST * block->columns->count));
+	return replay_enter(replay, block);
 }
 
 int replay_step(struct replay *replay, const struct block_source *source, uint64_t first,
@@ -60,7 +78,7 @@ int replay_step(struct replay *replay, const struct block_source *source, uint64
 		if (!budget_spend(budget, RECORD_COST))
 			return -EAGAIN;
 		if (heading->seq + 1 == block_end_seq(replay->block))
-			r = replay_enter(replay, source->find(source, heading->seq + 1));
+			r = enter_next(replay, source, budget);
 		if (r == 0)
 			r = read_record(replay, budget);
 	}

@@ -289,6 +289,42 @@ START_TEST(a_rename_leaves_no_series_without_its_parent)
 	ck_assert_int_eq(series_after_tick(&books, "/older"), 10);
 }
 
+static unsigned steps_to_merge(struct history *history)
+{
+	const struct block_source *source = history_source(history);
+	struct replay replay = { .catalog.paths = source->paths };
+	unsigned steps = 1;
+
+	while (replay_step(&replay, source, 1, source->latest, &(int64_t){ NS_PER_MS }) == -EAGAIN)
+		steps++;
+	ck_assert_uint_eq(replay.catalog.heading.seq, source->latest);
+	replay_release(&replay, BUDGET_UNLIMITED);
+	return steps;
+}
+
+/* Each is a few bytes to read, but makes the reader visit every cgroup: 2 million visits in all. */
+START_TEST(renames_and_reloads_are_read_in_steps)
+{
+	CLEANUP(books_close) struct books books = books_open("a", 5000);
+	unsigned before;
+	char name[32];
+
+	for (uint64_t id = 2; id < 4002; id++) {
+		snprintf(name, sizeof(name), "%d", (int)id);
+		tree_add(books.tree, id, id == 3 ? 2 : ROOT_ID, name);
+	}
+	snapshot_unref(books_tick(&books));
+	before = steps_to_merge(books.history);
+	for (int i = 0; i < 500; i++) {
+		if (_i)
+			reload(&books, i % 2 ? "a" : "b");
+		else
+			tree_add(books.tree, 2, ROOT_ID, i % 2 ? "a" : "b");
+		snapshot_unref(books_tick(&books));
+	}
+	ck_assert_uint_ge(steps_to_merge(books.history), before + 10);
+}
+
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, ten_minutes_of_a_thousand_busy_cgroups_fit_with_the_default_settings);
@@ -301,4 +337,5 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_path_has_one_series_that_never_falls_and_ends_in_time);
 	tcase_add_test(tests, a_path_whose_totals_are_forgotten_has_no_series_rather_than_one_of_0);
 	tcase_add_test(tests, a_rename_leaves_no_series_without_its_parent);
+	tcase_add_loop_test(tests, renames_and_reloads_are_read_in_steps, 0, 2);
 }
