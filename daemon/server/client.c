@@ -40,6 +40,17 @@ struct client *client_new(struct server *server, enum listener_kind kind, int fd
 	return TAKE(client);
 }
 
+/* Merges are done one at a time, and the next waits until this is freed, so there is one place. */
+static void abandon_answer(struct server *server, struct answer *answer)
+{
+	if (server->abandoned) {
+		answer_free(answer);
+	} else if (answer_abandon(&answer) < 0) {
+		server->abandoned = answer;
+		timer_set_by(server->turn, 0);
+	}
+}
+
 static void release_request(struct client *client)
 {
 	struct request *request = &client->request;
@@ -50,7 +61,7 @@ static void release_request(struct client *client)
 	}
 	client->server->lasting_count -= request->lasting;
 	client->server->spare_bytes -= request->spare_bytes;
-	answer_free(request->answer);
+	abandon_answer(client->server, request->answer);
 	body_unref(request->body);
 	body_unref(request->tail);
 	query_free(request->query);

@@ -42,7 +42,8 @@ struct server {
 	enum client_state last_queue;
 
 	struct body_store bodies;
-	size_t spare_bytes; /* that answers hold between their pieces */
+	size_t spare_bytes;	  /* that answers hold between their pieces */
+	struct answer *abandoned; /* its client has gone, and it is being freed in steps */
 
 	struct {
 		uint64_t connections, requests, errors, refused, evicted, timed_out, encodings;

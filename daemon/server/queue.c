@@ -24,7 +24,7 @@ static bool make_room(struct server *server)
 /* What the backend gave is large, so it is used up before more is asked for. */
 static bool has_work(const struct server *server, enum client_state queue)
 {
-	return server->clients[queue] &&
+	return server->clients[queue] && (queue != CLIENT_SLOW || !server->abandoned) &&
 	       (queue != CLIENT_TO_CALL ||
 		(server->call_count < CALLS_MAX && !server->clients[CLIENT_CALLED]));
 }
@@ -51,9 +51,12 @@ static void run_job(struct client *client)
 
 void queue_run(struct server *server)
 {
-	uint64_t end_ns = now_ns(CLOCK_MONOTONIC) + TURN_NS;
 	enum client_state queue = server->last_queue;
+	uint64_t end_ns;
 
+	if (answer_abandon(&server->abandoned) < 0)
+		timer_set_by(server->turn, 0);
+	end_ns = now_ns(CLOCK_MONOTONIC) + TURN_NS;
 	while (find_work(server, &queue)) {
 		if (now_ns(CLOCK_MONOTONIC) > end_ns) {
 			timer_set_by(server->turn, 0);

@@ -87,6 +87,7 @@ void server_free(struct server *server)
 	http_stop(server);
 	while (server->clients[CLIENT_DROPPED])
 		plain_close(server->clients[CLIENT_DROPPED]);
+	answer_free(server->abandoned);
 	body_store_release(&server->bodies);
 	sd_event_source_disable_unref(server->turn);
 	sd_event_source_disable_unref(server->timeout);

@@ -3,6 +3,8 @@
 
 #include "model/snapshot.h"
 
+#define ROW_FREE_COST 300
+
 static const struct amount nothing[EVENTS_MAX];
 
 struct row *snapshot_owner(struct snapshot *snapshot, size_t owner)
@@ -73,6 +75,19 @@ void snapshot_unref(struct snapshot *snapshot)
 	free(snapshot->rows);
 	event_set_unref(snapshot->events);
 	free(snapshot);
+}
+
+int snapshot_release(struct snapshot **snapshot_at, int64_t *budget)
+{
+	struct snapshot *snapshot = *snapshot_at;
+
+	while (snapshot && snapshot->references == 1 && snapshot->row_count > 0) {
+		if (!budget_spend(budget, ROW_FREE_COST))
+			return -EAGAIN;
+		cgroup_path_unref(snapshot->rows[--snapshot->row_count].path);
+	}
+	snapshot_unref(TAKE(*snapshot_at));
+	return 0;
 }
 
 /* Adds to `sum`, or to a copy of it if it is shared. */

@@ -2,6 +2,7 @@
 /* One interval, or several merged, rolled up for readers. It never changes once built. */
 #pragma once
 
+#include "common/budget.h"
 #include "model/cgroup-path.h"
 #include "model/interval.h"
 
@@ -73,6 +74,9 @@ struct snapshot {
 struct snapshot *snapshot_ref(struct snapshot *snapshot);
 void snapshot_unref(struct snapshot *snapshot);
 DEFINE_CLEANUP(struct snapshot *, snapshot_unref)
+
+/* snapshot_unref() in steps, after which the pointer is NULL. */
+int snapshot_release(struct snapshot **snapshot, int64_t *budget);
 
 /* Whether `amount`, which is that event's `self` or `delta` in that row, is a number or null. */
 static inline bool snapshot_has_count(const struct snapshot *snapshot, const struct row *row,

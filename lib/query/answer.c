@@ -21,6 +21,7 @@ enum phase {
 	PHASE_JOIN,
 	PHASE_SELECT,
 	PHASE_ENCODE,
+	PHASE_DISCARD,
 };
 
 /* The work on one piece. */
@@ -34,6 +35,8 @@ struct piece {
 	struct selector selector;
 	struct text text;
 	size_t encoded;
+	int failure; /* told once the work is discarded; after -ESTALE it is done again instead */
+	struct error error;
 };
 
 struct answer {
@@ -247,10 +250,8 @@ static int select_rows(struct answer *answer, int64_t *budget, struct error *err
 	if (r < 0 || answer->next_seq)
 		return r;
 	r = selection_check_matched(piece->selector.selection, snapshot, error);
-	if (!is_checking(answer))
+	if (r == 0 || !is_checking(answer) || answer->checks_all_intervals)
 		return r;
-	if (r == 0 || answer->checks_all_intervals)
-		return r ?: begin_series(answer);
 	answer->checks_all_intervals = true;
 	clear_piece(piece);
 	return ANSWER_WORKING;
@@ -274,15 +275,30 @@ static int encode(struct answer *answer, int64_t *budget, UNUSED struct error *e
 		.per_cpu = answer->query->per_cpu,
 	};
 
+	if (is_checking(answer))
+		return 0;
 	return encoders[answer->query->format](&piece->text, &view, &piece->encoded, budget)
 		       ?: piece->text.failure;
+}
+
+/* Frees what grows with a merge, so that clear_piece() is quick. */
+static int discard(struct answer *answer, int64_t *budget, UNUSED struct error *error)
+{
+	struct piece *piece = &answer->piece;
+	struct snapshot **snapshots[] = { &piece->rollup.snapshot, &piece->by_path.snapshot,
+					  &piece->snapshot, &piece->removed };
+
+	for (size_t i = 0; i < ARRAY_SIZE(snapshots); i++)
+		if (snapshot_release(snapshots[i], budget) < 0)
+			return -EAGAIN;
+	return piece->failure ? replay_release(&answer->replay, budget) : 0;
 }
 
 /* Each returns 0 when it is done, and otherwise an error or the answer's progress. */
 static int (*const phases[])(struct answer *answer, int64_t *budget, struct error *error) = {
 	[PHASE_CHOOSE] = choose,   [PHASE_READ] = read_blocks, [PHASE_ROLL_UP] = roll_up,
 	[PHASE_RELEASE] = release, [PHASE_JOIN] = join,	       [PHASE_SELECT] = select_rows,
-	[PHASE_ENCODE] = encode,
+	[PHASE_ENCODE] = encode,   [PHASE_DISCARD] = discard,
 };
 
 static int explain(int r, struct error *error)
@@ -292,6 +308,12 @@ static int explain(int r, struct error *error)
 	return r == -ENOMEM || r == -EFBIG ? text_explain(r, error) : r;
 }
 
+static void give_up(struct piece *piece, int failure)
+{
+	piece->phase = PHASE_DISCARD;
+	piece->failure = failure;
+}
+
 int answer_step(struct answer *answer, struct text *text, struct error *error)
 {
 	struct piece *piece = &answer->piece;
@@ -299,15 +321,28 @@ int answer_step(struct answer *answer, struct text *text, struct error *error)
 
 	if (answer->finished)
 		return ANSWER_FINISHED;
-	for (; piece->phase < ARRAY_SIZE(phases); piece->phase++) {
-		int r = phases[piece->phase](answer, &budget, error);
+	while (piece->phase < ARRAY_SIZE(phases)) {
+		int r = phases[piece->phase](answer, &budget, &piece->error);
 
-		/* What it was about to read has been forgotten meanwhile. */
-		if (r == -ESTALE)
-			answer_rewind(answer);
-		if (r != 0)
-			return r == -EAGAIN || r == -ESTALE ? ANSWER_WORKING : explain(r, error);
+		if (r > 0 || r == -EAGAIN)
+			return r > 0 ? r : ANSWER_WORKING;
+		if (r < 0)
+			give_up(piece, r);
+		else
+			piece->phase++;
 	}
+	/* What it was about to read has been forgotten meanwhile, or it was rewound. */
+	if (piece->failure == -ESTALE) {
+		clear_piece(piece);
+		return ANSWER_WORKING;
+	}
+	if (piece->failure) {
+		if (error)
+			*error = piece->error;
+		return explain(piece->failure, error);
+	}
+	if (is_checking(answer))
+		return begin_series(answer);
 	SWAP(*text, piece->text);
 	answer_skip(answer);
 	return ANSWER_PIECE;
@@ -352,9 +387,10 @@ void answer_rewind(struct answer *answer)
 {
 	struct piece *piece = &answer->piece;
 
-	replay_release(&answer->replay, BUDGET_UNLIMITED);
-	if (!answer->query->now) {
-		clear_piece(piece);
+	if (piece->phase == PHASE_CHOOSE) {
+		replay_release(&answer->replay, BUDGET_UNLIMITED);
+	} else if (!answer->query->now) {
+		give_up(piece, -ESTALE);
 	} else if (piece->phase == PHASE_ENCODE) {
 		text_clear(&piece->text);
 		piece->encoded = 0;
@@ -375,6 +411,17 @@ struct answer *answer_new(const struct answer_context *context, const struct que
 			.replay.catalog.paths = context->source->paths,
 		};
 	return answer;
+}
+
+int answer_abandon(struct answer **answer)
+{
+	if (!*answer)
+		return 0;
+	give_up(&(*answer)->piece, -ECANCELED);
+	if (discard(*answer, &(int64_t){ STEP_BUDGET }, NULL) < 0)
+		return -EAGAIN;
+	answer_free(TAKE(*answer));
+	return 0;
 }
 
 void answer_free(struct answer *answer)

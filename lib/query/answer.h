@@ -29,6 +29,9 @@ struct answer *answer_new(const struct answer_context *context, const struct que
 void answer_free(struct answer *answer);
 DEFINE_CLEANUP(struct answer *, answer_free)
 
+/* A step of answer_free(), which needs the query no more. -EAGAIN until the pointer is NULL. */
+int answer_abandon(struct answer **answer);
+
 /* An answer is one piece of text, or a *series* of them, with one for each interval. */
 enum answer_progress {
 	ANSWER_FINISHED,
@@ -58,5 +61,5 @@ uint64_t answer_next_seq(const struct answer *answer);
 /* Between pieces: what it holds to make the next one sooner, which it can do without. */
 size_t answer_spare_bytes(const struct answer *answer);
 
-/* Frees that, and drops any work on the present piece, to be done again. */
+/* Frees that. Any work on the present piece is dropped and done again, by the next steps. */
 void answer_rewind(struct answer *answer);

@@ -171,11 +171,66 @@ START_TEST(a_merge_begins_again_if_its_intervals_are_forgotten)
 	ck_assert(memmem(text.data, text.length, "\"seq\":200,\"first_seq\":199,", 26));
 }
 
+static unsigned path_count(void)
+{
+	return HASH_COUNT(history_source(sample->history)->paths->by_text);
+}
+
+static const struct {
+	const char *target;
+	int outcome;
+	bool rewinds;
+} merges[] = {
+	{ "/v1/snapshot?window=1h&depth=0", ANSWER_PIECE, false },
+	{ "/v1/snapshot?window=1h&depth=0", ANSWER_PIECE, true },
+	{ "/v1/snapshot?window=1h&depth=0&format=keyed", ANSWER_PIECE, false },
+	{ "/v1/snapshot?window=1h&cgroup=/mistyped", -ENOENT, false },
+	{ "/v1/history?cgroup=/mistyped", -ENOENT, false },
+	{ "/v1/history?cgroup=/a.service/gone", ANSWER_BEGUN, false },
+};
+
+START_TEST(a_merge_is_freed_in_steps_however_it_ends)
+{
+	const struct answer_context context = { history_source(sample->history),
+						sample->events,
+						sample->metrics,
+						{ "host", "abc", "bpf", NS_PER_S } };
+	CLEANUP(query_free) struct query *query = NULL;
+	CLEANUP(answer_free) struct answer *answer = NULL;
+	bool rewinds = merges[_i].rewinds;
+	unsigned at_first, most = 0;
+	struct error error;
+	int r;
+
+	sample_remove(sample, sample_add(sample, SLOT_ROOT + 2, "gone"));
+	sample_tick(sample);
+	sample_tick(sample);
+	at_first = path_count();
+	ck_assert_int_eq(query_parse(merges[_i].target, &query, NULL), 0);
+	answer = answer_new(&context, query, 0);
+	do {
+		unsigned before = path_count();
+
+		if (rewinds && before > 15000) {
+			answer_rewind(answer);
+			rewinds = false;
+		}
+		r = answer_step(answer, &text, &error);
+		most = MAX(most, before);
+		ck_assert_uint_lt(before, path_count() + 5000);
+	} while (r == ANSWER_WORKING || r == ANSWER_CHOSEN);
+	ck_assert_int_eq(r, merges[_i].outcome);
+	ck_assert_uint_gt(most, 15000);
+	ck_assert_uint_eq(path_count(), at_first);
+}
+
 void add_tests(TCase *tests)
 {
 	tcase_add_checked_fixture(tests, set_up, tear_down);
 	tcase_add_loop_test(tests, later_blocks_alone_give_the_same_answer, 0, ARRAY_SIZE(targets));
 	tcase_add_test(tests, a_block_that_is_cut_short_is_called_damaged);
 	tcase_add_test(tests, long_work_comes_in_many_steps);
+	tcase_add_loop_test(tests, a_merge_is_freed_in_steps_however_it_ends, 0,
+			    ARRAY_SIZE(merges));
 	tcase_add_test(tests, a_merge_begins_again_if_its_intervals_are_forgotten);
 }

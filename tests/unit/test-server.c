@@ -453,6 +453,31 @@ START_TEST(other_routes_are_answered_in_the_middle_of_a_long_merge)
 	assert_has(receive(fd, NULL), "\"seq\":11,\"first_seq\":2,");
 }
 
+START_TEST(the_merge_of_a_client_that_hangs_up_is_freed_in_steps)
+{
+	const struct path_table *paths = history_source(sample->history)->paths;
+	unsigned at_first;
+	int fd;
+
+	for (int i = 0; i < 40000; i++) {
+		char name[32];
+
+		snprintf(name, sizeof(name), "%d", i);
+		sample_remove(sample, sample_add(sample, SLOT_ROOT, name));
+	}
+	tick(2);
+	at_first = HASH_COUNT(paths->by_text);
+	fd = ask("/v1/snapshot?window=1h");
+	run_until(HASH_COUNT(paths->by_text) > 30000);
+	close(fd);
+	for (unsigned before; (before = HASH_COUNT(paths->by_text)) > at_first;) {
+		ck_assert_int_ge(sd_event_run(loop, 1000), 0);
+		ck_assert_uint_lt(before, HASH_COUNT(paths->by_text) + 10000);
+	}
+	ck_assert_uint_eq(server->counts.encodings, 0);
+	assert_has(get("/v1/snapshot?window=1h&depth=0"), " 200 ");
+}
+
 START_TEST(at_the_end_streams_are_sent_in_full_and_those_who_wait_are_told)
 {
 	int behind = ask("/v1/stream?since=0"), chunked = connect_to(LISTENER_UNIX), waiting;
@@ -507,6 +532,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, health_fails_when_intervals_stop);
 	tcase_add_test(tests, the_plain_socket_writes_one_body_whatever_it_is_sent);
 	tcase_add_test(tests, other_routes_are_answered_in_the_middle_of_a_long_merge);
+	tcase_add_test(tests, the_merge_of_a_client_that_hangs_up_is_freed_in_steps);
 	tcase_add_test(tests, at_the_end_streams_are_sent_in_full_and_those_who_wait_are_told);
 	tcase_add_test(tests, a_plain_query_is_checked);
 }
