@@ -103,10 +103,10 @@ static bool remap_all(struct catalog *catalog, const struct remap *remap)
 
 static int change_columns(struct catalog *catalog, const struct block *block)
 {
-	struct remap remap = { .old_count = catalog->columns ? catalog->columns->count : 0,
-			       .count = block->columns->count,
-			       .making_room = true };
+	struct remap remap = { .count = block->columns->count, .making_room = true };
 
+	if (catalog->columns)
+		remap.old_count = catalog->columns->count;
 	for (size_t i = 0; i < remap.count; i++)
 		remap.source[i] = catalog->restarts != block->restarts
 					  ? -1

@@ -52,7 +52,7 @@ struct block *record_opening(const struct catalog *catalog, struct event_set *co
 {
 	CLEANUP(block_unref)
 	struct block *block = block_new(catalog->heading.seq + 1, columns, counted);
-	int source[COLUMNS_MAX];
+	int source[COLUMNS_MAX] = { 0 };
 
 	if (!block)
 		return NULL;

@@ -122,7 +122,7 @@ static int filter_rows(struct matcher *matcher, const struct query *query,
 	for (; matcher->next_row < snapshot->row_count && matcher->steps >= 0;
 	     matcher->next_row++) {
 		const struct row *row = &snapshot->rows[matcher->next_row];
-		unsigned depth = row->path->depth;
+		size_t depth = row->path->depth;
 		int64_t steps = matcher->steps;
 		uint64_t above;
 

@@ -2,7 +2,6 @@
 """Config files, drop-ins, --check-config, and reloading a daemon that runs."""
 
 import os
-import signal
 import socket
 import subprocess
 
