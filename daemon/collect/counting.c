@@ -129,7 +129,6 @@ static void note_tick(struct counting *counting, uint64_t start_ns)
 
 	ticks->count++;
 	ticks->late += lateness_ns > MAX(LATE_NS, counting->interval_ns / 10);
-	ticks->skipped += lateness_ns / counting->interval_ns;
 	ticks->max_lateness_ns = MAX(ticks->max_lateness_ns, lateness_ns);
 	ticks->last_cost_ns = now_ns(CLOCK_MONOTONIC) - start_ns;
 	ticks->max_cost_ns = MAX(ticks->max_cost_ns, ticks->last_cost_ns);
@@ -147,6 +146,9 @@ static int on_tick(UNUSED sd_event_source *source, UNUSED uint64_t time, void *u
 	note_tick(counting, start_ns);
 	if (send_result(counting, result) < 0)
 		log_warning("out of memory: this interval runs on into the next");
+	/* Those that fell due while this one was late, or while it ran. */
+	counting->ticks.skipped +=
+		count_since(now_ns(CLOCK_MONOTONIC), counting->due_ns) / counting->interval_ns;
 	schedule_tick(counting);
 	return 0;
 }

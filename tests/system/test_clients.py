@@ -227,10 +227,11 @@ def test_ticks_go_on_while_the_serving_thread_is_stuck(start_daemon, tree):
     os.kill(daemon.helper_pid(), signal.SIGSTOP)
     try:
         daemon.process.send_signal(signal.SIGHUP)
-        time.sleep(2.5)
+        time.sleep(4.5)
     finally:
         os.kill(daemon.helper_pid(), signal.SIGCONT)
     daemon.settle(depth=0)
+    assert max(line["interval_ns"] for line in daemon.history(1, depth=0)) < 1.5e9
     after = daemon.status()["ticks"]
     assert after["count"] >= before["count"] + 3
     assert (after["late"], after["skipped"]) == (before["late"], before["skipped"])

@@ -47,6 +47,25 @@ def test_an_interval_in_which_it_was_stopped_tells_its_true_length(tree, count_t
     check_no_time_is_lost(daemon)
 
 
+def test_ticks_that_are_missed_in_the_middle_of_a_tick_count_as_skipped(tree, start_daemon):
+    def ticks_and_time():
+        daemon.settle(depth=0)
+        ticks = daemon.status()["ticks"]
+        return ticks["count"] + ticks["skipped"], time.monotonic()
+
+    # On this engine, so many cgroups make a tick last long enough to be hit.
+    workload("populate", tree.make("many"), 500, 1)
+    daemon = start_daemon(cgroup_root=tree, engine="native")
+    before, start = ticks_and_time()
+    for delay in 0.0002, 0.0004, 0.0006, 0.0008:
+        daemon.settle(depth=0)
+        time.sleep(0.05 - time.time() % 0.05 + delay)
+        with daemon.stopped():
+            time.sleep(0.4)
+    after, end = ticks_and_time()
+    assert after - before == pytest.approx((end - start) / 0.05, abs=4)
+
+
 @lasting
 def test_it_loses_nothing_while_starved_of_cpu(tree, count_tree, seconds):
     cpu = usable_cpus()[0]
