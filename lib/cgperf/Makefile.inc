@@ -9,10 +9,11 @@ lib_libcgperf_objects_la_SOURCES = \
 	%D%/reply.c %D%/reply.h \
 	%D%/request.c \
 	%D%/row.c %D%/row.h \
-	%D%/snapshot.c \
+	%D%/snapshot.c %D%/snapshot.h \
 	%D%/status.c \
 	%D%/stream.c \
-	%D%/transfer.c %D%/transfer.h
+	%D%/transfer.c %D%/transfer.h \
+	%D%/waits.c
 libcgperf_parts = lib/libcgperf-objects.la lib/libcommon.la $(CURL_LIBS) $(JANSSON_LIBS)
 
 include_HEADERS = %D%/cgperf.h

@@ -38,6 +38,8 @@ struct cgperf_row;
 struct cgperf_snapshot;
 struct cgperf_status;
 struct cgperf_stream;
+struct cgperf_wait;
+struct cgperf_waits;
 
 /* Clients. Making one does not connect. It must outlive its streams and requests. */
 
@@ -63,6 +65,9 @@ int cgperf_get_status(struct cgperf_client *client, struct cgperf_status **statu
 		      struct cgperf_error *error);
 int cgperf_get_processes(struct cgperf_client *client, const char *const *query,
 			 struct cgperf_processes **processes, struct cgperf_error *error);
+/* -EOPNOTSUPP if the event cpu-wait was not counted for that time. */
+int cgperf_get_waits(struct cgperf_client *client, const char *const *query,
+		     struct cgperf_waits **waits, struct cgperf_error *error);
 
 /* Any route that answers with one JSON object. Release the text with free(). */
 int cgperf_get_json(struct cgperf_client *client, const char *route, const char *const *query,
@@ -223,6 +228,24 @@ unsigned cgperf_process_threads(const struct cgperf_process *process);
 bool cgperf_process_exited(const struct cgperf_process *process);
 /* Its cgroup's path, and its own CGPERF_DELTA. */
 const struct cgperf_row *cgperf_process_row(const struct cgperf_process *process);
+
+/* Waits: for how long each cgroup's own tasks waited for a CPU, and who held it. Largest first. */
+
+int cgperf_waits_parse(const char *json, size_t length, struct cgperf_waits **waits,
+		       struct cgperf_error *error);
+void cgperf_waits_free(struct cgperf_waits *waits);
+
+const char *cgperf_waits_json(const struct cgperf_waits *waits);
+/* The intervals that they are of, as a snapshot with no rows. */
+const struct cgperf_snapshot *cgperf_waits_heading(const struct cgperf_waits *waits);
+size_t cgperf_waits_count(const struct cgperf_waits *waits);
+const struct cgperf_wait *cgperf_waits_at(const struct cgperf_waits *waits, size_t index);
+
+/* The path of the cgroup that waited. */
+const char *cgperf_wait_cgroup(const struct cgperf_wait *wait);
+/* Who held the CPU: a path, which starts with "/", or else "idle", "other" or "unknown". */
+const char *cgperf_wait_behind(const struct cgperf_wait *wait);
+uint64_t cgperf_wait_ns(const struct cgperf_wait *wait);
 
 /* The daemon's status, as a list of fields with names such as "engine" and "ticks.late". */
 

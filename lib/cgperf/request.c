@@ -57,6 +57,16 @@ int cgperf_get_processes(struct cgperf_client *client, const char *const *query,
 	return r < 0 ? r : cgperf_processes_parse(line.text, line.length, processes, error);
 }
 
+int cgperf_get_waits(struct cgperf_client *client, const char *const *query,
+		     struct cgperf_waits **waits, struct error *error)
+{
+	CLEANUP(transfer_free) struct transfer *transfer = NULL;
+	struct line line;
+	int r = fetch(client, "/v1/waits", query, &transfer, &line, error);
+
+	return r < 0 ? r : cgperf_waits_parse(line.text, line.length, waits, error);
+}
+
 int cgperf_get_json(struct cgperf_client *client, const char *route, const char *const *query,
 		    char **json, struct error *error)
 {

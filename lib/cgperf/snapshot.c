@@ -1,24 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /* A reply of /v1/snapshot, or a line of /v1/history or /v1/stream. */
-#include "cgperf/row.h"
+#include "cgperf/snapshot.h"
 
 #define SCHEMA 1
 
-struct cgperf_snapshot {
-	struct reply reply;
-	const char *host, *instance, *engine;
-	uint64_t seq, first_seq, missed, interval_ns, gap_ns;
-	double time, skew;
-	unsigned cpus;
-	bool partial;
-	struct strings unmatched;
-	struct cgperf_row system, idle, unattributed, *rows;
-	size_t row_count;
-};
-
-static int check_shape(json_t *root, struct error *error)
+int reply_check_schema(json_t *root, struct error *error)
 {
-	uint64_t schema = object_u64(root, "schema"), seq;
+	uint64_t schema = object_u64(root, "schema");
 	const char *refusal = json_string_value(json_object_get(root, "error"));
 
 	if (refusal && !schema) /* how a stream ends that fails after its status was sent */
@@ -28,7 +16,18 @@ static int check_shape(json_t *root, struct error *error)
 			error, -EPROTONOSUPPORT,
 			"a snapshot has schema %ju, and this libcgperf reads %d: upgrade it",
 			(uintmax_t)schema, SCHEMA);
-	if (schema != SCHEMA || !value_to_u64(json_object_get(root, "seq"), &seq) ||
+	return 0;
+}
+
+static int check_shape(json_t *root, struct error *error)
+{
+	int r = reply_check_schema(root, error);
+	uint64_t seq;
+
+	if (r < 0)
+		return r;
+	if (object_u64(root, "schema") != SCHEMA ||
+	    !value_to_u64(json_object_get(root, "seq"), &seq) ||
 	    !json_is_object(json_object_get(root, "events")) ||
 	    !json_is_array(json_object_get(root, "cgroups")))
 		return error_set(
@@ -37,7 +36,7 @@ static int check_shape(json_t *root, struct error *error)
 	return 0;
 }
 
-static void read_heading(struct cgperf_snapshot *snapshot, json_t *root)
+static void read_members(struct cgperf_snapshot *snapshot, json_t *root)
 {
 	snapshot->host = reply_string(&snapshot->reply, root, "host");
 	snapshot->instance = reply_string(&snapshot->reply, root, "instance");
@@ -75,21 +74,26 @@ static int read_cgroups(struct cgperf_snapshot *snapshot, json_t *rows, struct e
 	return 0;
 }
 
+int reply_read_heading(struct cgperf_snapshot *snapshot, json_t *root, struct error *error)
+{
+	struct cgperf_row *sums[] = { &snapshot->system, &snapshot->idle, &snapshot->unattributed };
+	static const char *const names[] = { "system", "idle", "unattributed" };
+	int r = metric_names_read(&snapshot->reply, json_object_get(root, "metric_names"), error);
+
+	for (size_t i = 0; r >= 0 && i < ARRAY_SIZE(sums); i++)
+		r = row_read(sums[i], &snapshot->reply, json_object_get(root, names[i]), error);
+	read_members(snapshot, root);
+	return r;
+}
+
 static int read_snapshot(struct reply *reply, json_t *root, struct error *error)
 {
 	struct cgperf_snapshot *snapshot = (struct cgperf_snapshot *)reply;
-	struct cgperf_row *sums[] = { &snapshot->system, &snapshot->idle, &snapshot->unattributed };
-	static const char *const names[] = { "system", "idle", "unattributed" };
 	int r = check_shape(root, error);
 
 	if (r >= 0)
-		r = metric_names_read(reply, json_object_get(root, "metric_names"), error);
-	for (size_t i = 0; r >= 0 && i < ARRAY_SIZE(sums); i++)
-		r = row_read(sums[i], reply, json_object_get(root, names[i]), error);
-	if (r < 0)
-		return r;
-	read_heading(snapshot, root);
-	return read_cgroups(snapshot, json_object_get(root, "cgroups"), error);
+		r = reply_read_heading(snapshot, root, error);
+	return r < 0 ? r : read_cgroups(snapshot, json_object_get(root, "cgroups"), error);
 }
 
 int cgperf_snapshot_parse(const char *json, size_t length, struct cgperf_snapshot **snapshot,

@@ -223,6 +223,45 @@ START_TEST(a_value_cannot_add_a_parameter)
 }
 END_TEST
 
+START_TEST(waits_have_their_pairs_and_a_heading)
+{
+	static const char json[] =
+		"{\"schema\": 1, \"seq\": 9, \"first_seq\": 7, \"waits\": ["
+		"{\"cgroup\": \"/a\", \"behind\": \"idle\", \"ns\": 9007199254740993}]}";
+	CLEANUP(cgperf_waits_free) struct cgperf_waits *waits = NULL;
+	const struct cgperf_snapshot *heading;
+	uint64_t count;
+
+	ck_assert_int_eq(cgperf_waits_parse(json, strlen(json), &waits, NULL), 0);
+	ck_assert_str_eq(cgperf_wait_cgroup(cgperf_waits_at(waits, 0)), "/a");
+	ck_assert_str_eq(cgperf_wait_behind(cgperf_waits_at(waits, 0)), "idle");
+	ck_assert_uint_eq(cgperf_wait_ns(cgperf_waits_at(waits, 0)), 9007199254740993);
+	ck_assert_ptr_null(cgperf_waits_at(waits, cgperf_waits_count(waits)));
+	heading = cgperf_waits_heading(waits);
+	ck_assert_uint_eq(cgperf_snapshot_first_seq(heading), 7);
+	ck_assert_int_eq(
+		cgperf_row_count(cgperf_snapshot_system(heading), CGPERF_DELTA, "a", &count),
+		-ENOENT);
+}
+END_TEST
+
+static const char *const no_waits[] = {
+	"{}",
+	"{\"waits\": [{\"cgroup\": \"a\", \"behind\": \"/\", \"ns\": 1}]}",
+	"{\"waits\": [{\"cgroup\": \"/\", \"ns\": 1}]}",
+	"{\"waits\": [{\"cgroup\": \"/\", \"behind\": \"/\", \"ns\": null}]}",
+};
+
+START_TEST(a_wait_that_lacks_a_part_is_refused)
+{
+	struct cgperf_waits *waits = NULL;
+
+	ck_assert_int_eq(cgperf_waits_parse(no_waits[_i], strlen(no_waits[_i]), &waits, NULL),
+			 -EBADMSG);
+	ck_assert_ptr_null(waits);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, each_kind_of_count_is_read_from_its_own_place);
@@ -232,6 +271,8 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_path_with_two_lives_finds_the_live_one);
 	tcase_add_loop_test(tests, what_is_no_snapshot_is_refused_with_a_reason, 0,
 			    ARRAY_SIZE(refusals));
+	tcase_add_test(tests, waits_have_their_pairs_and_a_heading);
+	tcase_add_loop_test(tests, a_wait_that_lacks_a_part_is_refused, 0, ARRAY_SIZE(no_waits));
 	tcase_add_test(tests, a_status_is_a_flat_list);
 	tcase_add_loop_test(tests, urls_are_checked_and_loopback_is_recognised, 0,
 			    ARRAY_SIZE(urls));

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+/* A snapshot, whose heading also starts the other replies that are about intervals. */
+#pragma once
+
+#include "cgperf/row.h"
+
+struct cgperf_snapshot {
+	struct reply reply;
+	const char *host, *instance, *engine;
+	uint64_t seq, first_seq, missed, interval_ns, gap_ns;
+	double time, skew;
+	unsigned cpus;
+	bool partial;
+	struct strings unmatched;
+	struct cgperf_row system, idle, unattributed, *rows;
+	size_t row_count;
+};
+
+/* Refuses an error in place of a document, and a schema that is too new. */
+int reply_check_schema(json_t *root, struct error *error);
+
+/* Reads all but the cgroups. */
+int reply_read_heading(struct cgperf_snapshot *snapshot, json_t *root, struct error *error);
