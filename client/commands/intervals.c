@@ -18,9 +18,7 @@ static int print_snapshot(struct printer *printer, const struct cgperf_snapshot 
 	     i++)
 		notice("there is no cgroup %s in interval %" PRIu64, path,
 		       cgperf_snapshot_seq(snapshot));
-	if (cgperf_snapshot_missed(snapshot))
-		notice("%" PRIu64 " intervals before %" PRIu64 " are no longer kept",
-		       cgperf_snapshot_missed(snapshot), cgperf_snapshot_first_seq(snapshot));
+	notice_missed(snapshot);
 	return printer_print(printer, snapshot);
 }
 

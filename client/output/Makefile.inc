@@ -3,6 +3,7 @@
 client_libclient_a_SOURCES += \
 	%D%/column.c %D%/column.h \
 	%D%/csv.c %D%/csv.h \
+	%D%/fit.c %D%/fit.h \
 	%D%/format.c %D%/format.h \
 	%D%/outline.c %D%/outline.h \
 	%D%/printer.c %D%/printer.h \

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "output/printer.h"
 
+#include <inttypes.h>
+
 #include "util/terminal.h"
 
 void printer_clear(struct printer *printer)
@@ -9,6 +11,13 @@ void printer_clear(struct printer *printer)
 		free(printer->headings[--printer->heading_count]);
 	free(TAKE(printer->headings));
 	printer->heading_capacity = 0;
+}
+
+void notice_missed(const struct cgperf_snapshot *snapshot)
+{
+	if (cgperf_snapshot_missed(snapshot))
+		notice("%" PRIu64 " intervals before %" PRIu64 " are no longer kept",
+		       cgperf_snapshot_missed(snapshot), cgperf_snapshot_first_seq(snapshot));
 }
 
 /* --top ranks by own counts, so those are the ones to show. */

@@ -22,6 +22,11 @@ void printer_clear(struct printer *printer);
 /* Complains if it fails. */
 int printer_print(struct printer *printer, const struct cgperf_snapshot *snapshot);
 
+/* The line above a table: the host and the intervals. */
+void print_title(const struct cgperf_snapshot *snapshot, const char *suffix, FILE *out);
+/* Says on stderr if intervals were asked for that are no longer kept. */
+void notice_missed(const struct cgperf_snapshot *snapshot);
+
 /* The two forms with columns. `columns` starts with the metrics. */
 int print_snapshot_table(struct printer *printer, const struct cgperf_snapshot *snapshot,
 			 const struct output_columns *columns);

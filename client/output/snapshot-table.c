@@ -2,6 +2,7 @@
 /* A snapshot as an aligned tree. */
 #include <inttypes.h>
 
+#include "output/fit.h"
 #include "output/printer.h"
 #include "output/short-name.h"
 #include "output/table.h"
@@ -14,7 +15,7 @@ static const char *describe_kind(const struct output_columns *columns)
 	return kind == CGPERF_TOTAL ? ", totals" : kind == CGPERF_SELF ? ", own counts" : "";
 }
 
-static void print_title(const struct cgperf_snapshot *snapshot, const char *kind, FILE *out)
+void print_title(const struct cgperf_snapshot *snapshot, const char *suffix, FILE *out)
 {
 	uint64_t interval_ns = cgperf_snapshot_interval_ns(snapshot);
 	uint64_t first = cgperf_snapshot_first_seq(snapshot), seq = cgperf_snapshot_seq(snapshot);
@@ -28,7 +29,7 @@ static void print_title(const struct cgperf_snapshot *snapshot, const char *kind
 		   format_time(cgperf_snapshot_time(snapshot), interval_ns, when), from, seq,
 		   format_ns((double)interval_ns, length),
 		   cgperf_snapshot_partial(snapshot) ? " so far" : "", cpus, cpus == 1 ? "" : "s",
-		   cgperf_snapshot_engine(snapshot), kind);
+		   cgperf_snapshot_engine(snapshot), suffix);
 }
 
 static void print_losses(const struct cgperf_snapshot *snapshot, FILE *out)
@@ -102,13 +103,18 @@ int print_snapshot_table(struct printer *printer, const struct cgperf_snapshot *
 		add_sum(&table, columns, "unattributed", unattributed);
 	for (size_t i = 0; i < outline.count; i++)
 		add_cgroup(&table, columns, outline.lines[i], flat);
+	if (!printer->options->value[FLAG_EVENTS] && !printer->options->value[FLAG_RAW])
+		fit_columns(&table, columns, printer->options->value[FLAG_BY],
+			    terminal_columns(printer->out));
 
 	if (printer->printed > 0)
 		putc('\n', printer->out);
 	print_title(snapshot, describe_kind(columns), printer->out);
 	r = table_print(&table, printer->out);
-	if (printer->printed == 0)
+	if (printer->printed == 0) {
+		print_hidden_columns(&table, columns, printer->out);
 		print_event_notes(columns, printer->out);
+	}
 	print_losses(snapshot, printer->out);
 	return r;
 }

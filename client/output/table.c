@@ -19,25 +19,31 @@ void table_clear(struct table *table)
 	for (size_t i = 0; i < table->count; i++)
 		free(table->cells[i].text);
 	free(table->cells);
+	free(table->columns);
 	*table = (struct table){ 0 };
 }
 
 void table_cell(struct table *table, enum alignment alignment, const char *format, ...)
 {
 	va_list arguments;
+	size_t width;
 	char *text;
 
 	va_start(arguments, format);
 	text = terminal_vformat(format, arguments);
 	va_end(arguments);
-	if (!text || !GROW(table->cells, table->capacity, table->count + 1)) {
+	if (!text || !GROW(table->cells, table->capacity, table->count + 1) ||
+	    !GROW(table->columns, table->column_capacity, table->column + 1)) {
 		table->out_of_memory = true;
 		free(text);
 		return;
 	}
-	table->cells[table->count++] =
-		(struct cell){ text, table->column++, terminal_width(text), alignment };
-	table->column_count = MAX(table->column_count, table->column);
+	width = terminal_width(text);
+	if (table->column == table->column_count)
+		table->columns[table->column_count++] = (struct table_column){ 0 };
+	if (width <= ALIGNED_WIDTH_MAX && width > table->columns[table->column].width)
+		table->columns[table->column].width = width;
+	table->cells[table->count++] = (struct cell){ text, table->column++, width, alignment };
 }
 
 void table_headings(struct table *table, const struct output_columns *columns)
@@ -80,21 +86,27 @@ static void print_cell(const struct cell *cell, size_t width, size_t *owed, FILE
 	*owed += GAP + (cell->alignment == LEFT ? padding : 0);
 }
 
+size_t table_width(const struct table *table)
+{
+	size_t width = 0;
+
+	for (size_t i = 0; i < table->column_count; i++)
+		if (!table->columns[i].hidden)
+			width += (i > 0 ? GAP : 0) + table->columns[i].width;
+	return width;
+}
+
 int table_print(const struct table *table, FILE *out)
 {
-	auto_free size_t *widths = calloc(table->column_count + 1, sizeof(*widths));
 	size_t owed = 0;
 
-	if (!widths || table->out_of_memory)
+	if (table->out_of_memory)
 		return complain_no_memory();
 	for (size_t i = 0; i < table->count; i++) {
-		const struct cell *cell = &table->cells[i];
+		const struct table_column *column = &table->columns[table->cells[i].column];
 
-		if (cell->width <= ALIGNED_WIDTH_MAX)
-			widths[cell->column] = MAX(widths[cell->column], cell->width);
-	}
-	for (size_t i = 0; i < table->count; i++) {
-		print_cell(&table->cells[i], widths[table->cells[i].column], &owed, out);
+		if (!column->hidden)
+			print_cell(&table->cells[i], column->width, &owed, out);
 		if (i + 1 == table->count || table->cells[i + 1].column == 0) {
 			putc('\n', out);
 			owed = 0;

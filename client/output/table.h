@@ -9,10 +9,16 @@ enum alignment {
 	RIGHT,
 };
 
+struct table_column {
+	size_t width;
+	bool hidden;
+};
+
 struct table {
 	struct cell *cells;
 	size_t count, capacity;
-	size_t column, column_count;
+	struct table_column *columns;
+	size_t column, column_count, column_capacity;
 	bool out_of_memory;
 };
 
@@ -25,6 +31,9 @@ void table_headings(struct table *table, const struct output_columns *columns);
 void table_values(struct table *table, const struct output_columns *columns,
 		  const struct cgperf_row *row);
 void table_end_row(struct table *table);
+
+/* Of the columns that are not hidden, with the gaps between them. */
+size_t table_width(const struct table *table);
 
 /* Nothing is cut: a very wide cell pushes the rest of its own row to the right. */
 int table_print(const struct table *table, FILE *out);

@@ -71,6 +71,21 @@ static double count_of(const struct run_counts *counts, const char *key)
 	return 0;
 }
 
+/* What the tasks were doing for that time, or NULL if the event is not a wait. */
+static const char *describe_wait(const char *key)
+{
+	static const char *const waits[][2] = {
+		{ "cpu_wait", "waiting for a CPU" },
+		{ "cpu_throttled", "held back by a CPU limit" },
+		{ "io_wait", "blocked on I/O" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(waits); i++)
+		if (streq(key, waits[i][0]))
+			return waits[i][1];
+	return NULL;
+}
+
 static void add_remark(struct table *table, const struct report *report,
 		       const struct run_total *total)
 {
@@ -85,6 +100,9 @@ static void add_remark(struct table *table, const struct report *report,
 			   format_real(count / (double)report->elapsed_ns, ratio));
 	else if (streq(key, "instructions") && cycles > 0)
 		table_cell(table, LEFT, "%s per cycle", format_real(count / cycles, ratio));
+	else if (describe_wait(key) && streq(cgperf_event_unit(total->event), "ns"))
+		table_cell(table, LEFT, "%s %s", count > 0 ? format_ns(count, amount) : "never",
+			   describe_wait(key));
 	else if (*cgperf_event_unit(total->event))
 		table_cell(table, LEFT, "%s", event_format(total->event, total->count, amount));
 }

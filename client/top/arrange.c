@@ -1,26 +1,25 @@
 /* SPDX-License-Identifier: MIT */
 /* Decides which columns and rows top shows, and in what order. */
+#include "output/fit.h"
 #include "top/top.h"
 
-static bool is_unsupported(const struct output_column *column)
+/* The screen scrolls to the sorted column, so the one that is sorted at first stays near the start.
+ */
+static enum worth worth_of(const struct output_column *column, const struct output_columns *columns)
 {
-	return column->event && cgperf_event_status(column->event) == CGPERF_UNSUPPORTED;
+	return streq(column->key, "cpu_clock") ? WORTH_ESSENTIAL : column_worth(column, columns);
 }
 
-/* A screen has room for few columns, so those that can only hold dashes go last. */
-static void put_unsupported_last(struct output_columns *columns)
+/* A screen has room for few columns, so those that say most go first. Equals keep their order. */
+static void order_columns(struct output_columns *columns)
 {
-	size_t useful = 0;
+	struct output_column *items = columns->items;
 
-	for (size_t i = 0; i < columns->count; i++) {
-		struct output_column column = columns->items[i];
-
-		if (is_unsupported(&column))
-			continue;
-		memmove(&columns->items[useful + 1], &columns->items[useful],
-			(i - useful) * sizeof(column));
-		columns->items[useful++] = column;
-	}
+	for (size_t i = 1; i < columns->count; i++)
+		for (size_t at = i;
+		     at > 0 && worth_of(&items[at], columns) > worth_of(&items[at - 1], columns);
+		     at--)
+			SWAP(items[at], items[at - 1]);
 }
 
 static int choose_columns(struct top *top)
@@ -77,7 +76,7 @@ int top_arrange(struct top *top)
 	outline_clear(&top->outline);
 	if (choose_columns(top) < 0)
 		return -ENOMEM;
-	put_unsupported_last(&top->columns);
+	order_columns(&top->columns);
 	top->sort = output_columns_find(&top->columns, top->sort_key)
 			    ?: output_columns_default_sort(&top->columns);
 	if (top->view.parameter)

@@ -2,6 +2,7 @@
 #include "util/terminal.h"
 
 #include <langinfo.h>
+#include <sys/ioctl.h>
 #include <wchar.h>
 
 #include "common/escape.h"
@@ -92,6 +93,13 @@ size_t terminal_fit(const char *text, size_t columns)
 		fitting += length;
 	}
 	return fitting;
+}
+
+size_t terminal_columns(FILE *out)
+{
+	struct winsize size;
+
+	return ioctl(fileno(out), TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : SIZE_MAX;
 }
 
 PRINTF(3, 0) static void print(FILE *out, const char *prefix, const char *format, va_list arguments)

@@ -20,6 +20,9 @@ char *terminal_vformat(const char *format, va_list arguments) PRINTF(1, 0);
 size_t terminal_width(const char *text);
 size_t terminal_fit(const char *text, size_t columns);
 
+/* The width of the terminal that `out` is, or SIZE_MAX if it is none. */
+size_t terminal_columns(FILE *out);
+
 /* Both add the newline. */
 void print_line(FILE *out, const char *format, ...) PRINTF(2, 3);
 void print_json(FILE *out, const char *json);

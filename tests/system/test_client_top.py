@@ -77,6 +77,18 @@ def test_it_fits_80x24_and_any_other_size(still):
         terminal.quit()
 
 
+def test_waits_are_in_view_at_80_columns_beside_a_pmus_metrics(tmp_path):
+    events = {key: {"name": key, "unit": "ns", "status": "exact"}
+              for key in ("cycles", "cpu_clock", "cpu_wait", "cpu_throttled", "io_wait")}
+    metrics = "cpus waiting throttled blocked ipc ghz cache_mpki branch_mpki".split()
+    (tmp_path / "pmu").write_bytes(document(events=events, metric_names=metrics))
+    with Terminal("top", "--replay", tmp_path / "pmu") as terminal:
+        terminal.until(r"CPUS +WAITING +THROTTLED +BLOCKED +CLOCK")
+        terminal.press("o")
+        terminal.until(r"CLOCK +WAIT +THROTTLED +WAIT")
+        terminal.quit()
+
+
 def test_no_color_and_a_plain_locale_are_heeded(still):
     with Terminal("top", "--replay", still) as terminal:
         terminal.until("alpha")
