@@ -68,6 +68,7 @@ include client/output/Makefile.inc
 include client/commands/Makefile.inc
 include client/run/Makefile.inc
 include client/top/Makefile.inc
+include client/why/Makefile.inc
 
 include conf/Makefile.inc
 include docs/Makefile.inc

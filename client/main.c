@@ -2,18 +2,21 @@
 #include <locale.h>
 
 #include "commands/commands.h"
+#include "commands/resolve.h"
 #include "options/usage.h"
 #include "util/terminal.h"
 
 #define EXIT_USAGE 2
 
-static int dispatch(const struct options *options)
+static int dispatch(struct options *options)
 {
 	static int (*const commands[COMMANDS])(const struct options *) = {
 		[COMMAND_SNAPSHOT] = command_snapshot,
 		[COMMAND_WATCH] = command_watch,
 		[COMMAND_HISTORY] = command_history,
 		[COMMAND_TOP] = command_top,
+		[COMMAND_WHY] = command_why,
+		[COMMAND_WAITS] = command_waits,
 		[COMMAND_PS] = command_ps,
 		[COMMAND_RUN] = command_run,
 		[COMMAND_STATUS] = command_status,
@@ -26,7 +29,7 @@ static int dispatch(const struct options *options)
 	else if (options->value[FLAG_VERSION])
 		puts("cgperfctl " PACKAGE_VERSION);
 	else
-		return commands[options->command](options);
+		return resolve_cgroups(options) ?: commands[options->command](options);
 	return 0;
 }
 

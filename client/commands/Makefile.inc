@@ -5,4 +5,6 @@ client_libclient_a_SOURCES += \
 	%D%/delegate.c \
 	%D%/intervals.c \
 	%D%/ps.c \
-	%D%/status.c
+	%D%/resolve.c %D%/resolve.h \
+	%D%/status.c \
+	%D%/waits.c

@@ -8,6 +8,8 @@ int command_snapshot(const struct options *options);
 int command_watch(const struct options *options);
 int command_history(const struct options *options);
 int command_top(const struct options *options);
+int command_why(const struct options *options);
+int command_waits(const struct options *options);
 int command_ps(const struct options *options);
 int command_run(const struct options *options);
 int command_status(const struct options *options);

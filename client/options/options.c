@@ -8,6 +8,7 @@
 #include "util/terminal.h"
 
 #define TIMEOUT_MAX_NS (86400 * NS_PER_S)
+#define WHY_WINDOW "10s"
 
 void options_clear(struct options *options)
 {
@@ -66,7 +67,8 @@ static int take_operand(struct options *options, const char *word)
 {
 	if (options->command == COMMANDS)
 		return take_command(options, word);
-	if (options->command == COMMAND_PS)
+	if (options->command == COMMAND_PS || options->command == COMMAND_WHY ||
+	    options->command == COMMAND_WAITS)
 		return set_flag(options, FLAG_CGROUP, word);
 	return complain(-EINVAL, "%s takes no argument such as \"%s\"%s",
 			command_infos[options->command].name, word,
@@ -126,30 +128,45 @@ static int check_command(const struct options *options)
 	if (options->command == COMMAND_PS && options->value[FLAG_BY] &&
 	    !options->value[FLAG_DURATION])
 		return complain(-EINVAL, "ps has counts to sort --by only with --duration");
+	if (options->command == COMMAND_WHY && options->query_length > 1)
+		return complain(-EINVAL, "why takes one cgroup, or none for the whole host");
+	if (options->command == COMMAND_WHY && options->query_length && options->value[FLAG_TOP])
+		return complain(-EINVAL, "why has a list to cut with --top only without a cgroup");
 	if (options->command == COMMAND_RUN && !options->arguments)
 		return complain(-EINVAL, "run needs a command: cgperfctl run -- CMD...");
 	return check_flags(options);
 }
 
+static int read_count(const struct options *options, enum flag_id flag, uint64_t *count)
+{
+	const char *text = options->value[flag];
+
+	if (text && number_parse_range(text, 1, UINT64_MAX, count, NULL) < 0)
+		return complain(-EINVAL, "%s is a whole number from 1, not \"%s\"",
+				flag_infos[flag].flag.name, text);
+	return 0;
+}
+
 static int read_numbers(struct options *options)
 {
-	const char *timeout = options->value[FLAG_TIMEOUT], *count = options->value[FLAG_COUNT];
+	const char *timeout = options->value[FLAG_TIMEOUT];
 	uint64_t ns = CGPERF_DEFAULT_TIMEOUT_MS * NS_PER_MS;
 
 	if (timeout && (duration_parse(timeout, &ns) < 0 || ns < NS_PER_MS || ns > TIMEOUT_MAX_NS))
 		return complain(-EINVAL, "--timeout is a time from 1ms to 24h, not \"%s\"",
 				timeout);
 	options->timeout_ms = (unsigned)(ns / NS_PER_MS);
-	if (count && number_parse_range(count, 1, UINT64_MAX, &options->count, NULL) < 0)
-		return complain(-EINVAL, "--count is a whole number from 1, not \"%s\"", count);
-	return 0;
+	return read_count(options, options->command == COMMAND_WHY ? FLAG_TOP : FLAG_COUNT,
+			  &options->count);
 }
 
-/* top and ps sort for themselves, and top has a key to undo --active. */
+/* top, ps and why sort for themselves, and top has a key to undo --active. */
 static bool is_passed_on(const struct options *options, enum flag_id flag)
 {
 	if (flag == FLAG_BY && (options->command == COMMAND_PS || options->command == COMMAND_TOP))
 		return options->value[FLAG_TOP];
+	if (flag == FLAG_TOP && options->command == COMMAND_WHY)
+		return false;
 	if (flag == FLAG_ACTIVE && options->command == COMMAND_TOP)
 		return false;
 	return flag_infos[flag].parameter && flag != FLAG_CGROUP;
@@ -167,10 +184,17 @@ int options_parse(struct options *options, int argc, char **argv)
 	if (r < 0 || options->value[FLAG_HELP] || options->value[FLAG_VERSION])
 		return r;
 	r = check_command(options);
+	if (options->command == COMMAND_WHY && !options->value[FLAG_SINCE])
+		options->value[FLAG_WINDOW] = options->value[FLAG_WINDOW] ?: WHY_WINDOW;
 	for (int flag = 0; r >= 0 && flag < FLAGS; flag++)
 		if (options->value[flag] && is_passed_on(options, flag))
 			r = add_parameter(options, flag, options->value[flag]);
 	return r < 0 ? r : read_numbers(options);
+}
+
+const char *options_cgroup(const struct options *options)
+{
+	return options->value[FLAG_CGROUP] ? skip_prefix(options->query[0], "cgroup=") : NULL;
 }
 
 int options_client(const struct options *options, struct cgperf_client **client)

@@ -9,6 +9,8 @@ enum command {
 	COMMAND_WATCH,
 	COMMAND_HISTORY,
 	COMMAND_TOP,
+	COMMAND_WHY,
+	COMMAND_WAITS,
 	COMMAND_PS,
 	COMMAND_RUN,
 	COMMAND_STATUS,
@@ -55,9 +57,9 @@ struct options {
 	const char *value[FLAGS]; /* NULL if not given, and "1" for a flag that takes nothing */
 	char **arguments;	  /* CMD, for run */
 	unsigned timeout_ms;
-	uint64_t count; /* 0 for no limit */
+	uint64_t count; /* of intervals, or for why of cgroups; 0 if not given */
 
-	char **query; /* the flags that are the daemon's business, ending with NULL */
+	char **query; /* what is the daemon's business, cgroups first, ending with NULL */
 	size_t query_length;
 };
 
@@ -71,6 +73,9 @@ static inline const char *const *options_query(const struct options *options)
 {
 	return (const char *const *)options->query;
 }
+
+/* The first cgroup that was asked for, or NULL. */
+const char *options_cgroup(const struct options *options);
 
 /* Complains if it fails. */
 int options_client(const struct options *options, struct cgperf_client **client);

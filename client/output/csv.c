@@ -71,6 +71,13 @@ void csv_number(struct csv *csv, const char *format, ...)
 	va_end(arguments);
 }
 
+void csv_interval(struct csv *csv, const struct cgperf_snapshot *snapshot)
+{
+	csv_number(csv, "%.3f", cgperf_snapshot_time(snapshot));
+	csv_number(csv, "%" PRIu64, cgperf_snapshot_seq(snapshot));
+	csv_number(csv, "%" PRIu64, cgperf_snapshot_interval_ns(snapshot));
+}
+
 void csv_headings(struct csv *csv, const struct output_columns *columns)
 {
 	for (size_t i = 0; i < columns->count; i++)

@@ -14,6 +14,9 @@ struct csv {
 void csv_text(struct csv *csv, const char *format, ...) PRINTF(2, 3);
 void csv_number(struct csv *csv, const char *format, ...) PRINTF(2, 3);
 
+/* The fields time, seq and interval_ns. */
+void csv_interval(struct csv *csv, const struct cgperf_snapshot *snapshot);
+
 /* Both end with the column "estimated". What was not measured is an empty field. */
 void csv_headings(struct csv *csv, const struct output_columns *columns);
 void csv_values(struct csv *csv, const struct output_columns *columns,

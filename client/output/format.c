@@ -79,6 +79,19 @@ const char *format_real(double value, char text[NUMBER_SIZE])
 	return text;
 }
 
+const char *format_share(double part, double whole, char text[NUMBER_SIZE])
+{
+	double percent = whole > 0 ? 100 * part / whole : 0;
+
+	if (percent > 0 && percent < 1)
+		snprintf(text, NUMBER_SIZE, "<1%%");
+	else if (percent > 99 && percent < 100)
+		snprintf(text, NUMBER_SIZE, ">99%%");
+	else
+		snprintf(text, NUMBER_SIZE, "%.0f%%", percent);
+	return text;
+}
+
 const char *format_grouped(uint64_t count, char text[NUMBER_SIZE])
 {
 	char digits[NUMBER_SIZE], *end = text;

@@ -12,6 +12,8 @@ const char *format_ns(double ns, char text[NUMBER_SIZE]);
 const char *format_bytes(double bytes, char text[NUMBER_SIZE]);
 /* Two decimals. What is not 0 never reads as 0. */
 const char *format_real(double value, char text[NUMBER_SIZE]);
+/* "12%". What is neither nothing nor all never reads as 0% or 100%. */
+const char *format_share(double part, double whole, char text[NUMBER_SIZE]);
 /* Every digit, in groups: "1,234,567". */
 const char *format_grouped(uint64_t count, char text[NUMBER_SIZE]);
 /* Local date and time, with milliseconds if the interval is below a second. */

@@ -10,8 +10,7 @@ void outline_clear(struct outline *outline)
 	*outline = (struct outline){ 0 };
 }
 
-/* The rest of `path` if it is below `ancestor`, or NULL. */
-static const char *path_below(const char *path, const char *ancestor)
+const char *path_below(const char *path, const char *ancestor)
 {
 	const char *rest = skip_prefix(path, streq(ancestor, "/") ? "" : ancestor);
 

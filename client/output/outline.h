@@ -4,6 +4,9 @@
 
 #include "output/column.h"
 
+/* The rest of `path` if it is below `ancestor`, or NULL. */
+const char *path_below(const char *path, const char *ancestor);
+
 struct entry {
 	const struct cgperf_row *row;
 	const struct entry *parent; /* its nearest ancestor in the snapshot */

@@ -81,9 +81,7 @@ static void write_start(struct sheet *sheet, const struct cgperf_row *row, const
 	struct csv *csv = &sheet->csv;
 	char name[SHORT_NAME_SIZE];
 
-	csv_number(csv, "%.3f", cgperf_snapshot_time(sheet->snapshot));
-	csv_number(csv, "%" PRIu64, cgperf_snapshot_seq(sheet->snapshot));
-	csv_number(csv, "%" PRIu64, cgperf_snapshot_interval_ns(sheet->snapshot));
+	csv_interval(csv, sheet->snapshot);
 	csv_text(csv, "%s", sum ?: cgperf_row_cgroup(row));
 	csv_number(csv, "%.0" PRIu64, cgperf_row_id(row)); /* nothing for 0 */
 	csv_text(csv, "%s", sum ? "" : cgperf_row_removed(row) ? "removed" : "live");

@@ -2,4 +2,5 @@
 
 client_libclient_a_SOURCES += \
 	%D%/handles.h \
+	%D%/query-list.c %D%/query-list.h \
 	%D%/terminal.c %D%/terminal.h

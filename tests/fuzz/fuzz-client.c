@@ -12,7 +12,9 @@
 #include "output/printer.h"
 #include "output/process-list.h"
 #include "output/short-name.h"
+#include "output/wait-list.h"
 #include "top/recording.h"
+#include "why/print.h"
 
 static void check_printable(const char *text)
 {
@@ -20,6 +22,13 @@ static void check_printable(const char *text)
 
 	escape_text(text, escaped);
 	assert(streq(text, escaped));
+}
+
+static void check_lines(char *text, size_t length)
+{
+	assert(strlen(text) == length);
+	for (char *line; (line = strsep(&text, "\n"));)
+		check_printable(line);
 }
 
 static void print_with(const struct cgperf_snapshot *snapshot, enum flag_id form,
@@ -34,9 +43,7 @@ static void print_with(const struct cgperf_snapshot *snapshot, enum flag_id form
 	options.value[form] = options.value[detail] = "1";
 	assert(printer_print(&printer, snapshot) == 0);
 	fclose(printer.out);
-	assert(strlen(text) == length);
-	for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
-		check_printable(line);
+	check_lines(text, length);
 }
 
 static void check_outline(const struct cgperf_snapshot *snapshot, bool flat)
@@ -111,11 +118,46 @@ static void read_as_status(const char *text, size_t size)
 		assert(cgperf_status_text(status, field));
 }
 
+static void print_why(const struct replies *replies, FILE *out)
+{
+	auto_findings struct findings findings = { 0 };
+
+	assert(findings_make(&findings, replies, 3) == 0);
+	assert(print_findings_text(&findings, out) == 0);
+	assert(print_findings_json(&findings, out) == 0);
+}
+
+/* A document can be both waits and a snapshot, and then it is all that `why` needs. */
+static void read_as_waits(const char *json, size_t size)
+{
+	CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *snapshot = NULL;
+	CLEANUP(cgperf_waits_free) struct cgperf_waits *waits = NULL;
+	auto_free char *text = NULL;
+	size_t length;
+	FILE *out;
+
+	if (cgperf_waits_parse(json, size, &waits, NULL) < 0)
+		return;
+	out = open_memstream(&text, &length);
+	assert(print_waits_table(waits, out) == 0 && print_waits_csv(waits, out) == 0);
+	if (cgperf_snapshot_parse(json, size, &snapshot, NULL) == 0) {
+		struct replies replies = { NULL, snapshot, snapshot, snapshot, waits, 1, 1 };
+
+		print_why(&replies, out);
+		if (cgperf_snapshot_row(snapshot, 0))
+			replies.cgroup = cgperf_row_cgroup(cgperf_snapshot_row(snapshot, 0));
+		print_why(&replies, out);
+	}
+	fclose(out);
+	check_lines(text, length);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	setlocale(LC_CTYPE, size % 2 ? "C" : "C.UTF-8");
 	read_as_recording(data, size);
 	read_as_processes((const char *)data, size);
 	read_as_status((const char *)data, size);
+	read_as_waits((const char *)data, size);
 	return 0;
 }

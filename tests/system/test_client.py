@@ -151,7 +151,8 @@ def test_a_proxy_in_the_environment_diverts_nothing_local(start_daemon, scratch)
         assert not select.select([proxy], [], [], 0)[0]
 
 
-@pytest.mark.parametrize("command", ["snapshot", "watch", "history", "status", "ps /", "run true"])
+@pytest.mark.parametrize("command", ["snapshot", "watch", "history", "status", "ps /", "run true",
+                                     "why", "waits web"])
 def test_no_command_hangs_on_a_stopped_daemon(daemon, command):
     daemon.process.send_signal(signal.SIGSTOP)
     done = daemon.ctl("--timeout", "100ms", *command.split(), check=False)
@@ -214,6 +215,7 @@ def test_completion_offers_commands_flags_keys_and_quoted_cgroups(daemon, scratc
     assert complete(CGPERFCTL, "status", "--re") == ""
     assert complete(*asking, "top", "--by", "cpu") == "cpu_clock"
     assert complete(*asking, "ps", "/x", cwd=tmp_path) == r"/x\$\(touch\ y\)"
+    assert complete(*asking, "why", "/x", cwd=tmp_path) == r"/x\$\(touch\ y\)"
     assert not (tmp_path / "y").exists()
     assert complete(CGPERFD, "--max") == "--max-cgroups"
     assert complete(CGPERFD, "--engine", "r") == "ring"

@@ -29,6 +29,10 @@ def broken(start):
     ("watch -n -1", "--count"),
     ("ps", "one cgroup"),
     ("ps /a /b", "one cgroup"),
+    ("why /a /b", "one cgroup"),
+    ("why /a --top 3", "without a cgroup"),
+    ("why --top 0", "--top is a whole number"),
+    ("why --csv", "--csv"),
     ("run --", "needs a command"),
     ("top --replay file --depth 1", "--depth"),
 ])

@@ -28,7 +28,8 @@ unit_tests = \
 	%D%/test-server \
 	%D%/test-slicer \
 	%D%/test-sort \
-	%D%/test-tree
+	%D%/test-tree \
+	%D%/test-why
 
 unit_libs = tests/libunit.a $(CHECK_LIBS)
 LDADD = $(unit_libs) tests/libsample.a tests/libmachines.a $(daemon_libs)
@@ -36,5 +37,6 @@ LDADD = $(unit_libs) tests/libsample.a tests/libmachines.a $(daemon_libs)
 tests_unit_test_answer_LDADD = $(unit_libs) tests/libsample.a $(intervals_libs)
 tests_unit_test_libcgperf_LDADD = $(unit_libs) $(libcgperf_parts)
 tests_unit_test_cgperfctl_LDADD = $(unit_libs) $(client_libs)
+tests_unit_test_why_LDADD = $(unit_libs) $(client_libs)
 
 EXTRA_DIST += %D%/labels-text.h

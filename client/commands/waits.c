@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT */
+/* cgperfctl waits. */
+#include "commands/commands.h"
+#include "output/printer.h"
+#include "output/wait-list.h"
+#include "util/terminal.h"
+
+int command_waits(const struct options *options)
+{
+	CLEANUP(cgperf_client_free) struct cgperf_client *client = NULL;
+	CLEANUP(cgperf_waits_free) struct cgperf_waits *waits = NULL;
+	struct error error;
+	int r = options_client(options, &client);
+
+	if (r < 0)
+		return r;
+	r = cgperf_get_waits(client, options_query(options), &waits, &error);
+	if (r < 0)
+		return complain(r, "%s", error.text);
+	notice_missed(cgperf_waits_heading(waits));
+	if (options->value[FLAG_CSV])
+		return print_waits_csv(waits, stdout);
+	if (!options->value[FLAG_JSON])
+		return print_waits_table(waits, stdout);
+	print_json(stdout, cgperf_waits_json(waits));
+	return 0;
+}

@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: MIT */
+/* The numbers that a verdict rests on. */
+#include <math.h>
+
+#include "output/table.h"
+#include "why/print.h"
+
+static void start_time(struct table *table, const char *what, double ns)
+{
+	char text[NUMBER_SIZE];
+
+	table_end_row(table);
+	table_cell(table, LEFT, "  %s", what);
+	table_cell(table, RIGHT, "%s", isnan(ns) ? "-" : format_ns(ns, text));
+}
+
+static void add_ran(struct table *table, const struct facts *facts)
+{
+	double cpus = usage_cpus(&facts->now), before = usage_cpus(&facts->before);
+	char text[3][NUMBER_SIZE];
+
+	start_time(table, "ran", facts->now.of[MEASURE_RAN]);
+	if (isnan(cpus))
+		return;
+	if (isnan(before))
+		table_cell(table, LEFT, "%s CPUs", format_real(cpus, text[0]));
+	else
+		table_cell(table, LEFT, "%s CPUs; %s in the %s before", format_real(cpus, text[0]),
+			   format_real(before, text[1]),
+			   format_ns(facts->before.interval_ns, text[2]));
+}
+
+static void add_waited(struct table *table, const struct facts *facts, uint64_t long_wait_ns)
+{
+	double long_waits = facts->now.of[MEASURE_LONG_WAITS];
+	char count[NUMBER_SIZE], length[NUMBER_SIZE];
+
+	start_time(table, "waited for a CPU", facts->now.of[MEASURE_WAITED]);
+	if (!isnan(long_waits) && long_wait_ns)
+		table_cell(table, LEFT, "%s wait%s of %s or more", format_count(long_waits, count),
+			   long_waits == 1 ? "" : "s", format_ns((double)long_wait_ns, length));
+}
+
+/* `members` is above 1 for a group of cgroups. */
+static void add_holder(struct table *table, const struct facts *facts, double ns, const char *who,
+		       size_t members)
+{
+	char share[NUMBER_SIZE], group[NUMBER_SIZE] = "";
+
+	if (ns == 0)
+		return;
+	if (members > 1)
+		snprintf(group, sizeof(group), "%zu cgroups in ", members);
+	start_time(table, "", ns);
+	table_cell(table, LEFT, "%4s behind %s%s", format_share(ns, facts_waited_ns(facts), share),
+		   group, who);
+}
+
+static void add_holders(struct table *table, const struct facts *facts)
+{
+	static const char *const words[HOLDERS] = {
+		[HOLDER_ITSELF] = "its own threads",
+		[HOLDER_IDLE] = "nobody: an idle CPU was waking",
+		[HOLDER_OTHER] = "cgroups too small to keep apart",
+		[HOLDER_UNKNOWN] = "tasks that are not known",
+	};
+	double rest_ns = 0;
+
+	for (size_t i = 0; i < facts->culprits.count; i++) {
+		const struct culprit *culprit = &facts->culprits.items[i];
+
+		if (i < CULPRITS_LISTED)
+			add_holder(table, facts, culprit->ns, culprit->path, culprit->members);
+		else
+			rest_ns += culprit->ns;
+	}
+	add_holder(table, facts, rest_ns, "the other neighbours", 1);
+	for (enum holder holder = HOLDER_ITSELF; holder < HOLDERS; holder++)
+		add_holder(table, facts, facts->behind_ns[holder], words[holder], 1);
+}
+
+static void add_ratio(struct table *table, const struct facts *facts, const char *what,
+		      double (*ratio_of)(const struct usage *usage))
+{
+	double now = ratio_of(&facts->now), before = ratio_of(&facts->before);
+	char text[NUMBER_SIZE];
+
+	if (isnan(now))
+		return;
+	table_end_row(table);
+	table_cell(table, LEFT, "  %s", what);
+	table_cell(table, RIGHT, "%s%s", facts->now.estimated ? "~" : "", format_real(now, text));
+	if (!isnan(before))
+		table_cell(table, LEFT, "%s%s before", facts->before.estimated ? "~" : "",
+			   format_real(before, text));
+}
+
+int print_evidence(const struct facts *facts, uint64_t long_wait_ns, FILE *out)
+{
+	auto_table struct table table = { 0 };
+
+	add_ran(&table, facts);
+	add_waited(&table, facts, long_wait_ns);
+	add_holders(&table, facts);
+	start_time(&table, "throttled", facts->now.of[MEASURE_THROTTLED]);
+	start_time(&table, "blocked on I/O", facts->now.of[MEASURE_BLOCKED]);
+	add_ratio(&table, facts, "IPC", usage_ipc);
+	add_ratio(&table, facts, "cache MPKI", usage_mpki);
+	return table_print(&table, out);
+}

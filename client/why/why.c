@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/* cgperfctl why. */
+#include "commands/commands.h"
+#include "util/terminal.h"
+#include "why/ask.h"
+#include "why/print.h"
+
+#define VICTIMS_LISTED 10
+
+static bool lacks_every_wait(const struct cgperf_snapshot *snapshot)
+{
+	return measure_lack(snapshot, MEASURE_WAITED) &&
+	       measure_lack(snapshot, MEASURE_THROTTLED) && measure_lack(snapshot, MEASURE_BLOCKED);
+}
+
+int command_why(const struct options *options)
+{
+	CLEANUP(cgperf_client_free) struct cgperf_client *client = NULL;
+	auto_replies struct replies replies = { 0 };
+	auto_findings struct findings findings = { 0 };
+	struct error error;
+	int r = options_client(options, &client);
+
+	if (r < 0)
+		return r;
+	r = ask_daemon(client, options, &replies, &error);
+	if (r < 0)
+		return complain(r, "%s", error.text);
+	if (findings_make(&findings, &replies, options->count ?: VICTIMS_LISTED) < 0)
+		return complain_no_memory();
+	r = options->value[FLAG_JSON] ? print_findings_json(&findings, stdout)
+				      : print_findings_text(&findings, stdout);
+	return r == 0 && lacks_every_wait(replies.subject) ? EXIT_FAILURE : r;
+}
