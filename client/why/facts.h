@@ -58,6 +58,7 @@ struct facts {
 	const char *cgroup;
 	bool subtree; /* or else its own tasks only */
 	struct usage now, before;
+	double long_wait_ns; /* the least that a long wait takes, or 0 if that is not known */
 	double behind_ns[HOLDERS];
 	struct culprits culprits; /* they add up to behind_ns[HOLDER_NEIGHBOUR] */
 };

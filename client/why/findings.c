@@ -156,6 +156,7 @@ int findings_make(struct findings *findings, const struct replies *replies, size
 		return r;
 	findings->replies = replies;
 	for (size_t i = 0; i < findings->count; i++) {
+		findings->items[i].facts.long_wait_ns = (double)replies->long_wait_ns;
 		facts_finish(&findings->items[i].facts);
 		findings->items[i].verdict = verdict_judge(&findings->items[i].facts);
 	}

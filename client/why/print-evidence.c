@@ -30,15 +30,15 @@ static void add_ran(struct table *table, const struct facts *facts)
 			   format_ns(facts->before.interval_ns, text[2]));
 }
 
-static void add_waited(struct table *table, const struct facts *facts, uint64_t long_wait_ns)
+static void add_waited(struct table *table, const struct facts *facts)
 {
 	double long_waits = facts->now.of[MEASURE_LONG_WAITS];
 	char count[NUMBER_SIZE], length[NUMBER_SIZE];
 
 	start_time(table, "waited for a CPU", facts->now.of[MEASURE_WAITED]);
-	if (!isnan(long_waits) && long_wait_ns)
+	if (!isnan(long_waits) && facts->long_wait_ns > 0)
 		table_cell(table, LEFT, "%s wait%s of %s or more", format_count(long_waits, count),
-			   long_waits == 1 ? "" : "s", format_ns((double)long_wait_ns, length));
+			   long_waits == 1 ? "" : "s", format_ns(facts->long_wait_ns, length));
 }
 
 /* `members` is above 1 for a group of cgroups. */
@@ -95,12 +95,12 @@ static void add_ratio(struct table *table, const struct facts *facts, const char
 			   format_real(before, text));
 }
 
-int print_evidence(const struct facts *facts, uint64_t long_wait_ns, FILE *out)
+int print_evidence(const struct facts *facts, FILE *out)
 {
 	auto_table struct table table = { 0 };
 
 	add_ran(&table, facts);
-	add_waited(&table, facts, long_wait_ns);
+	add_waited(&table, facts);
 	add_holders(&table, facts);
 	start_time(&table, "throttled", facts->now.of[MEASURE_THROTTLED]);
 	start_time(&table, "blocked on I/O", facts->now.of[MEASURE_BLOCKED]);

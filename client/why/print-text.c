@@ -123,7 +123,7 @@ static int print_cgroup(const struct findings *findings, const struct names *nam
 		say_ipc_fell(&finding->facts, out);
 	putc('\n', out);
 	print_window(findings->replies, out);
-	return print_evidence(&finding->facts, findings->replies->long_wait_ns, out);
+	return print_evidence(&finding->facts, out);
 }
 
 static void add_victim(struct table *table, const struct finding *finding,

@@ -11,4 +11,4 @@ int print_findings_text(const struct findings *findings, FILE *out);
 int print_findings_json(const struct findings *findings, FILE *out);
 
 /* The table under the sentences about one cgroup. */
-int print_evidence(const struct facts *facts, uint64_t long_wait_ns, FILE *out);
+int print_evidence(const struct facts *facts, FILE *out);

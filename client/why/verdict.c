@@ -32,14 +32,26 @@ static enum cause largest_cause(const struct verdict *verdict)
 	return largest;
 }
 
-static enum cause find_cause(const struct verdict *verdict, const struct usage *now)
+/* Even on a quiet host, a task that wakes often has many brief waits behind housekeeping. */
+static bool is_above_noise(const struct verdict *verdict, const struct facts *facts)
 {
-	double least_ns = MAX(DELAY_OF_WINDOW_MIN * now->interval_ns, 1);
+	double long_ns = or_zero(facts->now.of[MEASURE_LONG_WAITS]) * facts->long_wait_ns;
+	double stalls_ns = verdict->by_cause_ns[CAUSE_LIMIT] + verdict->by_cause_ns[CAUSE_IO] +
+			   MIN(long_ns, verdict->delay_ns);
 
-	if (verdict->delay_ns >= MAX(least_ns, DELAY_OF_RUN_MIN * or_zero(now->of[MEASURE_RAN])))
+	return verdict->delay_ns >= DELAY_OF_WINDOW_MIN * facts->now.interval_ns ||
+	       stalls_ns >= STALLS_OF_WINDOW_MIN * facts->now.interval_ns;
+}
+
+static enum cause find_cause(const struct verdict *verdict, const struct facts *facts)
+{
+	const struct usage *now = &facts->now;
+
+	if (verdict->delay_ns > DELAY_OF_RUN_MIN * or_zero(now->of[MEASURE_RAN]) &&
+	    is_above_noise(verdict, facts))
 		return largest_cause(verdict);
 	/* A limit stops every task for the rest of its period, so even a little of it is felt. */
-	if (verdict->by_cause_ns[CAUSE_LIMIT] >= least_ns)
+	if (verdict->by_cause_ns[CAUSE_LIMIT] > STALLS_OF_WINDOW_MIN * now->interval_ns)
 		return CAUSE_LIMIT;
 	if (isnan(now->of[MEASURE_WAITED] + now->of[MEASURE_THROTTLED] + now->of[MEASURE_BLOCKED]))
 		return CAUSE_UNMEASURED;
@@ -61,7 +73,7 @@ struct verdict verdict_judge(const struct facts *facts)
 	struct verdict verdict = { 0 };
 
 	split_delay(&verdict, facts);
-	verdict.cause = find_cause(&verdict, &facts->now);
+	verdict.cause = find_cause(&verdict, facts);
 	for (enum cause cause = 0; verdict_is_held_up(&verdict) && cause < DELAY_CAUSES; cause++)
 		verdict.also[cause] =
 			cause != verdict.cause &&

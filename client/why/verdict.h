@@ -6,7 +6,9 @@
 
 /* It was held up if its delay is this much of the time that it ran, and of the window. */
 #define DELAY_OF_RUN_MIN 0.10
-#define DELAY_OF_WINDOW_MIN 0.005
+#define DELAY_OF_WINDOW_MIN 0.02
+/* Of stalls, which are throttling, I/O and long waits, a smaller part of the window is enough. */
+#define STALLS_OF_WINDOW_MIN 0.005
 /* A cause beside the largest is mentioned if it has this share of the delay. */
 #define ALSO_SHARE_MIN 0.20
 /* Against the time before, these count as a fall, if it used enough CPU to tell. */

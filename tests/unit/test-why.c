@@ -9,8 +9,9 @@
 /* Apostrophes stand for quotes. Times are in ms, of a window of 10 s. */
 #define TIME(key) "'" key "': {'unit': 'ns', 'status': 'exact'}"
 #define UNSUPPORTED(key) "'" key "': {'unit': 'ns', 'status': 'unsupported', 'reason': 'needs bpf'}"
-#define SOFTWARE \
-	TIME("cpu_clock") "," TIME("cpu_wait") "," TIME("cpu_throttled") "," TIME("io_wait")
+#define SOFTWARE                                                                              \
+	"'long_waits': {'status': 'exact'}," TIME("cpu_clock") "," TIME("cpu_wait") "," TIME( \
+		"cpu_throttled") "," TIME("io_wait")
 #define PMU(status)                                                                           \
 	SOFTWARE ", 'cycles': {'status': '" status "'}, 'instructions': {'status': 'exact'}," \
 		 "'cache_misses': {'status': 'exact'}"
@@ -70,6 +71,7 @@ static struct replies replies_of(const struct scene *scene, const char *cgroup)
 	auto_free char *waits = document("{" HEADING ", 'waits': [%s]}", scene->waits ?: "");
 	struct replies replies = {
 		.cgroup = cgroup,
+		.long_wait_ns = 5 * NS_PER_MS,
 		.subject = snapshot_of(scene->events, scene->rows),
 		.host = snapshot_of(scene->events, scene->rows),
 		.before = scene->before ? snapshot_of(scene->events, scene->before) : NULL,
@@ -112,6 +114,7 @@ static void check_scene(const struct scene *scene, const char *cgroup)
 	BEHIND(parent "/1", ms)                                               \
 	"," BEHIND(parent "/2", ms) "," BEHIND(parent "/3/x", ms) "," BEHIND( \
 		parent "/3/y", ms) "," BEHIND(parent "/4", ms)
+#define LONG(count) ROW("/s/v", COUNTS(10, 99, 0, 0) ", 'long_waits': " #count)
 #define WORK(ran, cycles, instructions, misses)                                                    \
 	ROW("/s/v", COUNTS(ran, 0, 0, 0) ", 'cycles': " #cycles ", 'instructions': " #instructions \
 					 ", 'cache_misses': " #misses)
@@ -158,8 +161,12 @@ static const struct scene scenes[] = {
 	/* Each threshold, from both sides. */
 	{ .rows = V(9000, 899, 0, 0), BEHIND("/hog", 899), CAUSE("'none'"), "nothing held it up" },
 	{ .rows = V(9000, 901, 0, 0), BEHIND("/hog", 901), NEIGHBOUR("/hog"), "held up by" },
-	{ .rows = V(10, 49, 0, 0), BEHIND("/hog", 49), CAUSE("'none'"), "nothing held it up" },
-	{ .rows = V(10, 51, 0, 0), BEHIND("/hog", 51), NEIGHBOUR("/hog"), "held up by" },
+	{ .rows = V(10, 199, 0, 0), BEHIND("/hog", 199), CAUSE("'none'"), "nothing held it up" },
+	{ .rows = V(10, 201, 0, 0), BEHIND("/hog", 201), NEIGHBOUR("/hog"), "held up by" },
+	{ .rows = LONG(9), BEHIND("/hog", 99), CAUSE("'none'"), "9 waits of 5.00ms or more" },
+	{ .rows = LONG(11), BEHIND("/hog", 99), NEIGHBOUR("/hog"), "held up by" },
+	{ .rows = V(10, 0, 0, 49), "", CAUSE("'none'"), "nothing held it up" },
+	{ .rows = V(10, 0, 0, 51), "", CAUSE("'io'"), "held up by" },
 	{ .rows = V(9000, 0, 49, 0), "", CAUSE("'none'"), "nothing held it up" },
 	{ .rows = V(9000, 0, 51, 0), "", CAUSE("'limit'"), "held up by a CPU limit" },
 	{ .rows = V(6900, 0, 0, 0), "", "'cpus_fell':true",
