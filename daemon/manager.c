@@ -167,6 +167,7 @@ static int start_counting(struct manager *manager, struct event_specs *specs, st
 		.cpus = manager->cpus,
 		.max_cgroups = manager->config->max_cgroups,
 		.ring_bytes = manager->config->ring_bytes,
+		.long_wait_ns = manager->config->long_wait_ns,
 	};
 	struct collector *collector;
 	int r = counting_new(&collecting, specs, &client, &manager->counting, error);

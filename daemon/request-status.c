@@ -91,6 +91,8 @@ static void add_limits(const struct config *config, struct stats *stats)
 	getrlimit(RLIMIT_NOFILE, &descriptors);
 	stats_gauge(stats, "limits", "max_cgroups", config->max_cgroups,
 		    "The max_cgroups setting.");
+	stats_gauge(stats, "limits", "long_wait_ns", config->long_wait_ns,
+		    "The long_wait setting.");
 	stats_gauge(stats, "limits", "history_ns", config->history_ns, "The history setting.");
 	stats_gauge(stats, "limits", "history_bytes", config->history_bytes,
 		    "The history_memory setting.");

@@ -51,9 +51,10 @@ class Watcher:
 @contextlib.contextmanager
 def cgperf(engine: str = "bpf", **settings: object) -> Iterator[tuple[Daemon, float]]:
     """Gives a daemon as soon as it counts, and the seconds that took."""
+    settings = {"events": EVENTS, "interval": "1s", **settings}
     start = time.monotonic()
     with Daemon(wrapper=ON_WATCHER_CPU, engine=engine,
-                **{"events": EVENTS, "interval": "1s", **settings}) as daemon:  # type: ignore[arg-type]
+                **settings) as daemon:  # type: ignore[arg-type]
         while "counting with" not in daemon.log():
             if daemon.process.poll() is not None or time.monotonic() > start + PATIENCE_S:
                 sys.exit(f"bench: cgperfd did not start: {daemon.log()}")

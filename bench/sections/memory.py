@@ -19,8 +19,8 @@ from support.workloads import workload
 KIB, MIB = 2**10, 2**20
 
 # The sizes of daemon/engine/bpf, for Linux 6.1 and later and the default max_cgroups.
-NEWS_BYTES = MIB
-CPU_STATE_BYTES = 12 * KIB
+SHARED_BYTES = MIB + 128 * KIB + 1472 * KIB  # notifications, the tasks' cgroups, and waiters
+CPU_STATE_BYTES = (12 + 96 + 67) * KIB  # with its pairs and its timeline
 SPILL_ENTRY_BYTES, SPILL_BUCKET_BYTES = 256, 16
 ACCOUNT_HEADER_WORDS, LONGEST_ACCOUNT_WORDS = 3, 259
 
@@ -38,7 +38,7 @@ class Case:
         banks = 2 * self.cpus
         bank_bytes = max(64 * KIB, min(MIB, 4 * MIB >> (banks - 1).bit_length()))
         buckets = max(2**16, min(2**19, 1 << (self.cpus * 16384 - 1).bit_length()))
-        fixed = (NEWS_BYTES + 2 * buckets * SPILL_BUCKET_BYTES + banks * bank_bytes +
+        fixed = (SHARED_BYTES + 2 * buckets * SPILL_BUCKET_BYTES + banks * bank_bytes +
                  self.cpus * (CPU_STATE_BYTES + bank_bytes // 8))
         in_a_bank = (bank_bytes // 8 - LONGEST_ACCOUNT_WORDS) // (ACCOUNT_HEADER_WORDS + self.words)
         spilled = max(0, self.cgroups * self.cpus_per_cgroup - self.cpus * in_a_bank)
@@ -65,8 +65,8 @@ def measure_here(cgroups: int) -> list[Cell]:
 
 
 def memory(options: Options) -> None:
-    """Kernel memory here, and worked out for 256 CPUs, the 8 default events and 2,000 cgroups."""
-    large = [Case(256, 2000, spread, words=16) for spread in (8, 64, 256)]
+    """Kernel memory here, and worked out for 256 CPUs, the 12 default events and 2,000 cgroups."""
+    large = [Case(256, 2000, spread, words=20) for spread in (8, 64, 256)]
     print_table(HEADER, [*(measure_here(options.size(count)) for count in (100, 10000)),
                          *(case.row() for case in large)])
     print_targets(Target("MiB if every cgroup runs on all 256 CPUs in one interval",

@@ -114,6 +114,22 @@ static void log_unsupported(const struct event_set *events)
 				    events->events[i].unsupported);
 }
 
+/* Only the engine can say whether the events of waiting are measured. */
+static int finish_events(struct engine *engine, struct event_specs *specs,
+			 struct event_set **events, struct error *error)
+{
+	const char *lack = engine->ops->lacks_waits ? engine->ops->lacks_waits(engine)
+						    : "waits are measured by the bpf engine only";
+
+	for (size_t i = 0; i < specs->count; i++)
+		if (specs->specs[i].is_wait)
+			snprintf(specs->specs[i].event.unsupported, EVENT_REASON_SIZE, "%s",
+				 lack ?: "");
+	event_set_unref(*events);
+	*events = events_of(specs);
+	return *events ? check_any_countable(specs, error) : error_no_memory(error);
+}
+
 /* Tries the events, and opens those that need no engine. */
 static int prepare_events(const struct collector *collector, struct event_specs *specs,
 			  struct trials *trials, struct uncore *uncore, struct event_set **events,
@@ -131,6 +147,8 @@ static int prepare_events(const struct collector *collector, struct event_specs 
 				error);
 	if (r < 0)
 		return r;
+	if (collector->engine)
+		return finish_events(collector->engine, specs, events, error);
 	*events = events_of(specs);
 	return *events ? 0 : error_no_memory(error);
 }
@@ -175,10 +193,6 @@ int collector_begin_process_count(struct collector *collector, const char *path,
 		return error_set(error, -EOPNOTSUPP,
 				 "the %s engine cannot count by process; that takes the bpf engine",
 				 collector->engine->ops->name);
-	if (collector->process_counts.count == PROCESS_COUNTS_MAX)
-		return error_set(error, -EBUSY,
-				 "%d counts by process are running already; try again",
-				 PROCESS_COUNTS_MAX);
 	count_processes(collector, true);
 	r = process_count_begin(&collector->process_counts, collector->context.tree, path,
 				collector->events, process_count);
@@ -273,8 +287,12 @@ static int start_engine(struct collector *collector, const struct engine_ops *op
 		return error_no_memory(error);
 	ledger_set_observer(context->ledger, process_counts_observer, &collector->process_counts);
 	r = ops->start(context, &collector->engine, error);
+	if (r >= 0)
+		r = finish_events(collector->engine, collector->specs, &collector->events, error);
 	if (r < 0)
 		return r;
+	if (ledger_set_events(context->ledger, collector->events) < 0)
+		return error_no_memory(error);
 	collector->collected_ns = now_ns(CLOCK_MONOTONIC);
 	return armed_cpus_start(&collector->cpus, collector->engine, &context->cpus,
 				collector->specs, error);
@@ -336,16 +354,18 @@ int collector_new(sd_event *loop, const struct collector_settings *settings,
 		.cpus = settings->cpus,
 		.max_cgroups = settings->max_cgroups,
 		.ring_bytes = settings->ring_bytes,
+		.long_wait_ns = settings->long_wait_ns,
 	};
 	r = prepare_events(collector, specs, &trials, &collector->uncore, &collector->events,
 			   error);
 	if (r < 0)
 		return r;
-	log_unsupported(collector->events);
 	watch_hotplug(collector);
 	r = choose_engine(collector, settings->engine, error);
 	if (r < 0)
 		return r;
+
+	log_unsupported(collector->events);
 
 	/* The CPUs were armed one by one. The first interval starts on all of them at once. */
 	collect(collector);

@@ -11,6 +11,7 @@ struct collector_settings {
 	struct cgroup_opener cgroup_opener; /* in place of the root's fallback */
 	struct cpu_list cpus;
 	size_t max_cgroups, ring_bytes;
+	uint64_t long_wait_ns;
 };
 
 struct collector;

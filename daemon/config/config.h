@@ -31,7 +31,7 @@ struct config {
 	char *cpus;
 	uint64_t max_cgroups;
 	uint64_t history_ns, history_bytes;
-	uint64_t ring_bytes;
+	uint64_t ring_bytes, long_wait_ns;
 	char *listen, *plain_socket, *plain_query;
 
 	struct label_rules *label_rules;

@@ -97,8 +97,10 @@ const struct setting settings[SETTINGS_COUNT] = {
 	  NUMBER(SETTING_DURATION, interval_ns, 10 * NS_PER_MS, NS_PER_HOUR), .reloads = true },
 	{ "events", "LIST", "what to count, as perf stat -e spells it",
 	  "{cycles,instructions},cache-misses,branch-misses,cpu-clock,context-switches,"
-	  "cgroup-switches,page-faults",
+	  "cgroup-switches,page-faults,cpu-wait,cpu-throttled,io-wait,long-waits",
 	  TEXT(events, 32 * KIB), .list = true, .reloads = true },
+	{ "long_wait", "TIME", "the shortest wait for a CPU that long-waits counts", "5ms",
+	  NUMBER(SETTING_DURATION, long_wait_ns, NS_PER_US, NS_PER_HOUR) },
 	{ "engine", "NAME", "bpf, ring, native, or the first that starts", "auto",
 	  TEXT(engine, NAME_MAX), .check = check_engine },
 	{ "cgroup_root", "DIR", "directory of the cgroup tree to report", "auto",

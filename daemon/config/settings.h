@@ -28,7 +28,7 @@ struct setting {
 	bool reloads;
 };
 
-#define SETTINGS_COUNT 15
+#define SETTINGS_COUNT 16
 extern const struct setting settings[SETTINGS_COUNT];
 
 /* NULL if there is none. */

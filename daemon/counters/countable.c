@@ -141,7 +141,7 @@ int find_countable(struct event_specs *specs, const struct event_specs *running,
 		   const struct cpu_list *cpus, const struct opener *opener, struct trials *trials,
 		   struct error *error)
 {
-	bool tried[EVENTS_MAX] = { 0 }, any = false;
+	bool tried[EVENTS_MAX] = { 0 };
 	int r = running ? 0 : try_clock(cpu_list_next(cpus, 0), opener, trials, error);
 
 	if (r < 0)
@@ -152,18 +152,23 @@ int find_countable(struct event_specs *specs, const struct event_specs *running,
 	for (size_t i = 0; i < specs->count; i++) {
 		struct event *event = &specs->specs[i].event;
 
-		if (!tried[i] && !event->unsupported[0])
+		if (!tried[i] && !specs->specs[i].is_wait && !event->unsupported[0])
 			snprintf(event->unsupported, sizeof(event->unsupported),
 				 "its PMU is on none of the CPUs being counted (see the cpus "
 				 "setting)");
-		any |= !event->unsupported[0];
 	}
-	if (!any)
-		return error_set(error, -ENODEV,
-				 "no event can be counted (%s: %s); choose others with --events: "
-				 "\"cgperfctl events\" lists them",
-				 specs->specs[0].event.name, specs->specs[0].event.unsupported);
-	return 0;
+	return check_any_countable(specs, error);
+}
+
+int check_any_countable(const struct event_specs *specs, struct error *error)
+{
+	for (size_t i = 0; i < specs->count; i++)
+		if (!specs->specs[i].event.unsupported[0])
+			return 0;
+	return error_set(error, -ENODEV,
+			 "no event can be counted (%s: %s); choose others with --events: "
+			 "\"cgperfctl events\" lists them",
+			 specs->specs[0].event.name, specs->specs[0].event.unsupported);
 }
 
 struct event_set *events_of(const struct event_specs *specs)

@@ -23,6 +23,9 @@ int find_countable(struct event_specs *specs, const struct event_specs *running,
 		   const struct cpu_list *cpus, const struct opener *opener, struct trials *trials,
 		   struct error *error);
 
+/* Fails as that does if all are marked so. */
+int check_any_countable(const struct event_specs *specs, struct error *error);
+
 /* NULL if out of memory. */
 struct event_set *events_of(const struct event_specs *specs);
 

@@ -106,6 +106,8 @@ static void try_bpf(const struct config *config, const struct cgroup_root *root,
 	struct program program = { 0 };
 
 	facts->bpf_failure = program_load(&program, &context, &facts->bpf_error);
+	facts->measures_waits = program.measures_waits && !streq(config->engine, "ring") &&
+				!streq(config->engine, "native");
 	program_unload(&program);
 }
 #endif
@@ -168,10 +170,16 @@ static void try_events(const char *text, const struct cpu_list *cpus, struct doc
 	}
 	facts->events = (unsigned)specs->count;
 	try_together(specs, cpus);
+	for (size_t i = 0; !facts->measures_waits && i < specs->count; i++)
+		if (specs->specs[i].is_wait)
+			snprintf(specs->specs[i].event.unsupported, EVENT_REASON_SIZE,
+				 "waits need the bpf engine, and a kernel with CONFIG_SCHED_INFO");
 	/* Backwards, so that neighbours with one reason read "a, b: reason". */
 	for (size_t i = specs->count; i-- > 0;) {
 		const struct event_spec *spec = &specs->specs[i];
-		int r = spec->event.unsupported[0] ? -ENOENT : probe_event(spec, cpus);
+		int r = spec->event.unsupported[0] ? -ENOENT
+			: spec->is_wait		   ? 0
+						   : probe_event(spec, cpus);
 
 		facts->countable_events += r == 0;
 		facts->hardware_events += r == 0 && !spec->software && !spec->event.system_only;
@@ -252,8 +260,8 @@ void doctor_examine(const struct config *config, struct doctor_facts *facts)
 	if (probe_cpus(config->cpus, &cpus, &facts->cpus_error) < 0)
 		cpus = (struct cpu_list){ .bits[0] = 1 };
 	try_kernel(cpu_list_next(&cpus, 0), facts);
-	try_events(config->events, &cpus, facts);
 	try_cgroups(config, &cpus, facts);
+	try_events(config->events, &cpus, facts);
 	doctor_try_socket(config->socket, facts);
 	try_accounts(config, facts);
 }

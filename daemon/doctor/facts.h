@@ -29,7 +29,7 @@ struct doctor_facts {
 	/* From trying. */
 	bool cap_sys_admin, cap_perfmon, cap_bpf;
 	int perf_failure, cgroup_switches_failure;
-	bool bpf_built;
+	bool bpf_built, measures_waits;
 	int bpf_failure;
 	struct error bpf_error;
 	unsigned counters, free_counters;

@@ -43,18 +43,19 @@ static json_t *describe(const struct listed_event *entry, bool tried)
 	return object;
 }
 
-/* A tracepoint is not tried: closing one waits for an RCU grace period. */
+/* A tracepoint is not tried: closing one waits for an RCU grace period. A wait has no counter. */
 static int add_entry(void *userdata, const struct listed_event *entry)
 {
 	struct listing *listing = userdata;
 	bool on_cores = streq(entry->kind, "hardware") || streq(entry->kind, "cache");
-	int r = entry->spec ? probe_event(entry->spec, &listing->cpus) : 0;
+	bool to_try = entry->spec && !entry->spec->is_wait;
+	int r = to_try ? probe_event(entry->spec, &listing->cpus) : 0;
 	bool denied = r == -EACCES || r == -EPERM;
 
 	if (r < 0 && (!denied || (on_cores && listing->pmus->core_count == 0)))
 		return 0;
 	listing->denied |= denied;
-	if (json_array_append_new(listing->events, describe(entry, entry->spec && !denied)) < 0)
+	if (json_array_append_new(listing->events, describe(entry, to_try && !denied)) < 0)
 		return -ENOMEM;
 	return 0;
 }

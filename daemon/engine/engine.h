@@ -20,6 +20,7 @@ struct engine_context {
 	struct cpu_list cpus; /* those that may ever be armed */
 	size_t max_cgroups;
 	size_t ring_bytes; /* the ring_size setting */
+	uint64_t long_wait_ns;
 };
 
 /* The first member of each engine's own state. */
@@ -60,6 +61,9 @@ struct engine_ops {
 
 	/* Whether later charges name their process, from the next collect() on. May be NULL. */
 	void (*count_processes)(struct engine *engine, bool on);
+
+	/* NULL if it can measure the events of waiting; otherwise a literal that says why not. */
+	const char *(*lacks_waits)(struct engine *engine);
 
 	/* Adds stats in a section named like the engine. Returns a literal warning, or NULL. */
 	const char *(*report)(struct engine *engine, struct stats *stats);

@@ -1,10 +1,10 @@
 # Event names and PMUs.
 
 daemon_libdaemon_a_SOURCES += \
-	%D%/listing.c %D%/listing.h \
 	%D%/draft.c %D%/draft.h \
 	%D%/failure.c \
 	%D%/generic.c %D%/generic.h \
+	%D%/listing.c %D%/listing.h \
 	%D%/name.c %D%/name.h \
 	%D%/pmu.c %D%/pmu.h \
 	%D%/spec.c %D%/spec.h \
@@ -12,4 +12,5 @@ daemon_libdaemon_a_SOURCES += \
 	%D%/sysfs.c %D%/sysfs.h \
 	%D%/terms.c %D%/terms.h \
 	%D%/tracepoint.c %D%/tracepoint.h \
-	%D%/vendor.c %D%/vendor.h
+	%D%/vendor.c %D%/vendor.h \
+	%D%/waits.c %D%/waits.h

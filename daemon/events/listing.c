@@ -6,6 +6,7 @@
 #include "events/generic.h"
 #include "events/tracepoint.h"
 #include "events/vendor.h"
+#include "events/waits.h"
 
 struct listing {
 	const struct event_sources *sources;
@@ -45,7 +46,7 @@ static int add(struct listing *listing, struct listed_event entry)
 	if (r <= 0)
 		return r;
 	r = event_specs_parse_on(entry.name, listing->sources, listing->pmus, &specs, NULL);
-	if (r < 0 || specs->specs[0].part_count == 0)
+	if (r < 0 || (specs->specs[0].part_count == 0 && !specs->specs[0].is_wait))
 		return r == -ENOMEM ? r : 0;
 	entry.kind = listing->kind;
 	entry.spec = &specs->specs[0];
@@ -57,7 +58,7 @@ static int add_generic(void *listing, const char *name, const char *alias)
 	return add(listing, (struct listed_event){ .name = name, .alias = alias });
 }
 
-static int add_vendor(void *listing, const char *name, const char *description)
+static int add_described(void *listing, const char *name, const char *description)
 {
 	return add(listing, (struct listed_event){ .name = name, .description = description });
 }
@@ -109,11 +110,14 @@ int event_listing_each(const struct event_sources *sources, const struct pmu_lis
 		r = list_generic(&listing, "cache", PERF_TYPE_HW_CACHE);
 	if (r >= 0)
 		r = list_generic(&listing, "software", PERF_TYPE_SOFTWARE);
+	listing.kind = "wait";
+	if (r >= 0)
+		r = wait_event_each(add_described, &listing);
 	if (r >= 0)
 		r = list_pmus(&listing);
 	listing.kind = "vendor";
 	if (r >= 0 && pmus->core_count > 0)
-		r = vendor_event_each(add_vendor, &listing);
+		r = vendor_event_each(add_described, &listing);
 	if (r >= 0 && tracefs)
 		r = tracepoint_each(tracefs, add_tracepoint, &listing);
 	tdestroy(listing.seen, free);

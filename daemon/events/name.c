@@ -6,6 +6,7 @@
 #include "events/sysfs.h"
 #include "events/tracepoint.h"
 #include "events/vendor.h"
+#include "events/waits.h"
 
 #define MODIFIERS "ukhGHD"
 
@@ -85,6 +86,11 @@ static int resolve(struct event_draft *draft, const struct spelling *spelling)
 	const char *base = spelling->base;
 	int r;
 
+	if (wait_event_resolve(draft, base))
+		return spelling->has_terms || spelling->modifiers[0]
+			       ? error_set(draft->error, -EINVAL, "%s takes no terms or modifiers",
+					   base)
+			       : 0;
 	if (!spelling->has_terms)
 		return resolve_plain(draft, base) ?: event_refuse_name(draft, base);
 	r = sysfs_event_resolve(draft, base, &spelling->terms);

@@ -3,6 +3,7 @@
 #include "events/spec.h"
 
 #include "events/name.h"
+#include "events/waits.h"
 
 #define SPACES " \t\n\r"
 #define SEPARATORS "," SPACES
@@ -65,9 +66,11 @@ static int take_word(struct parser *parser, char word[EVENT_NAME_SIZE])
 static int take_event(struct parser *parser)
 {
 	struct event_specs *specs = parser->specs;
-	size_t index = specs->count;
+	size_t index = specs->count, waits = 0;
 
-	if (index == EVENTS_MAX)
+	for (size_t i = 0; i < index; i++)
+		waits += specs->specs[i].is_wait;
+	if (index == EVENTS_MAX + MIN(waits, WAIT_KINDS))
 		return error_set(parser->error, -EINVAL,
 				 "there are more than %d events, from \"%.*s\" on", EVENTS_MAX,
 				 (int)MIN(event_length(parser->rest), QUOTED_MAX), parser->rest);
@@ -88,7 +91,8 @@ static int resolve_event(struct parser *parser, size_t index, const char *modifi
 		return r;
 	}
 	for (size_t i = 0; i < index; i++)
-		if (streq(specs[i].event.key, event->key))
+		if (!specs[i].is_wait && !specs[index].is_wait &&
+		    streq(specs[i].event.key, event->key))
 			return error_set(parser->error, -EINVAL,
 					 "events \"%s\" and \"%s\" both have the key %s; drop one, "
 					 "or give it a name= term",
@@ -138,6 +142,11 @@ static int join_group(struct parser *parser, size_t first, const char *text)
 	const char *uncore = NULL, *owned = NULL;
 
 	for (size_t i = first; i < parser->specs->count; i++) {
+		if (specs[i].is_wait)
+			return error_set(
+				parser->error, -EINVAL,
+				"event \"%s\" is no perf event, so it cannot be in a group",
+				specs[i].event.name);
 		if (specs[i].event.system_only)
 			uncore = specs[i].event.name;
 		else if (!specs[i].event.unsupported[0])
@@ -189,6 +198,7 @@ int event_specs_parse_on(const char *text, const struct event_sources *sources,
 		if (r < 0)
 			return r;
 	}
+	wait_events_give_way(parsed);
 	*specs = TAKE(parsed);
 	return 0;
 }

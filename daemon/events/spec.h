@@ -6,6 +6,7 @@
 
 #include "host/cpu-list.h"
 #include "model/event.h"
+#include "model/wait-kind.h"
 
 /* Where the machine describes itself. Tests give folders. */
 struct event_sources {
@@ -30,11 +31,18 @@ struct event_spec {
 	unsigned dropped_bits; /* the low ones of a system_only count; its scale allows for that */
 	struct event_part *parts; /* unless it is system_only, no two have a CPU in common */
 	size_t part_count;
+	bool is_wait; /* then it has no parts */
+	enum wait_kind wait_kind;
 };
+
+static inline bool event_is_measured_wait(const struct event_spec *spec)
+{
+	return spec->is_wait && !spec->event.unsupported[0];
+}
 
 struct event_specs {
 	size_t count;
-	struct event_spec specs[EVENTS_MAX];
+	struct event_spec specs[EVENTS_MAX + WAIT_KINDS]; /* the extra room is for parsing alone */
 };
 
 /*

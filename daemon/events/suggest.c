@@ -4,6 +4,7 @@
 #include "events/generic.h"
 #include "events/tracepoint.h"
 #include "events/vendor.h"
+#include "events/waits.h"
 
 static int offer(void *suggestion, const char *name, UNUSED const char *detail)
 {
@@ -23,6 +24,7 @@ static void suggest_generic(struct suggestion *suggestion)
 {
 	generic_event_each(PERF_TYPE_HARDWARE, offer_with_alias, suggestion);
 	generic_event_each(PERF_TYPE_SOFTWARE, offer_with_alias, suggestion);
+	wait_event_each(offer, suggestion);
 	generic_event_each(PERF_TYPE_HW_CACHE, offer, suggestion);
 }
 

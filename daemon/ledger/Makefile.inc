@@ -1,6 +1,7 @@
 # The cgroups that exist, and what each is charged in the interval in progress.
 
 daemon_libdaemon_a_SOURCES += \
+	%D%/blame.c %D%/blame.h \
 	%D%/ledger.c %D%/ledger.h \
 	%D%/nodes.c \
 	%D%/process-count.c %D%/process-count.h \

@@ -4,6 +4,11 @@
 #include <assert.h>
 #include <errno.h>
 
+#include "ledger/blame.h"
+
+/* Pairs in the interval in progress. With more, new ones are `other`. */
+#define PAIRS_MAX 65536
+
 /* Always free, for the system and for the unattributed when memory runs out. */
 #define SPARE_SHARES 2
 
@@ -21,6 +26,7 @@ struct ledger {
 	struct tree *tree;
 	struct event_set *events;
 	struct page page;
+	struct pair_table pairs; /* by id */
 	uint64_t elapsed_ns, counted_ns;
 	ledger_observer observer;
 	void *observer_userdata;
@@ -138,6 +144,21 @@ void ledger_charge(struct ledger *ledger, const struct charge *charge)
 		ledger->observer(ledger->observer_userdata, charge, node);
 }
 
+void ledger_blame(struct ledger *ledger, uint64_t waiter_id, uint64_t holder_id, uint64_t ns)
+{
+	struct pair key = { .waiter.number = waiter_id }, *pair;
+
+	if (holder_id == OWNER_IDLE || holder_id == OWNER_UNKNOWN)
+		key.kind = holder_id == OWNER_IDLE ? HOLDER_IDLE : HOLDER_UNKNOWN;
+	else
+		key.holder.number = holder_id;
+	pair = pair_find(&ledger->pairs, &key);
+	if (!pair && ledger->pairs.count < PAIRS_MAX && tree_find(ledger->tree, waiter_id))
+		pair = pair_insert(&ledger->pairs, &key);
+	if (pair)
+		pair->ns = count_add(pair->ns, ns);
+}
+
 void ledger_count(struct ledger *ledger, unsigned cpu, struct reading clock,
 		  const struct reading *readings)
 {
@@ -179,8 +200,11 @@ static struct interval *interval_new(struct ledger *ledger, char *shares, bool p
 		.shares = shares,
 		.share_count = ledger->page.count,
 	};
-	if (tree_hand_over(ledger->tree, interval) < 0)
+	blame_hand_over(&ledger->pairs, ledger->tree, interval);
+	if (tree_hand_over(ledger->tree, interval) < 0) {
+		free(interval->blames);
 		return NULL;
+	}
 	interval->events = event_set_ref(ledger->events);
 
 	for (size_t i = 0; i < interval->share_count; i++) {
@@ -198,6 +222,7 @@ static struct interval *interval_new(struct ledger *ledger, char *shares, bool p
 void ledger_discard(struct ledger *ledger)
 {
 	memset(ledger->page.index, 0, 2 * ledger->page.capacity * sizeof(uint32_t));
+	pair_table_clear(&ledger->pairs);
 	ledger->page.count = 0;
 	ledger->elapsed_ns = ledger->counted_ns = 0;
 }
@@ -215,6 +240,7 @@ struct interval *ledger_close(struct ledger *ledger)
 		return NULL;
 	}
 	free(ledger->page.index);
+	pair_table_clear(&ledger->pairs);
 	ledger->page = next;
 	ledger->elapsed_ns = ledger->counted_ns = 0;
 	return interval;
@@ -262,6 +288,7 @@ void ledger_free(struct ledger *ledger)
 	if (!ledger)
 		return;
 	page_release(&ledger->page);
+	pair_table_clear(&ledger->pairs);
 	event_set_unref(ledger->events);
 	free(ledger);
 }

@@ -35,6 +35,9 @@ int ledger_set_events(struct ledger *ledger, struct event_set *events);
 /* Charges add up, so an engine may make them in pieces. Short of memory, they are unattributed. */
 void ledger_charge(struct ledger *ledger, const struct charge *charge);
 
+/* Lays part of a cgroup's cpu-wait, which is charged as any count is, on an owner. */
+void ledger_blame(struct ledger *ledger, uint64_t waiter_id, uint64_t holder_id, uint64_t ns);
+
 /*
  * Adds what the counters of a CPU advanced by, whoever ran. `clock` is its cpu-clock's count, with
  * the time that surely passed as enabled: the difference is skew. The kernel's own time enabled

@@ -16,7 +16,7 @@ static int ask_about_intervals(struct client *client, struct error *error)
 {
 	struct request *request = &client->request;
 	const struct query *query = request->query;
-	bool slow = query->route == ROUTE_HISTORY ||
+	bool slow = query->route == ROUTE_HISTORY || query->route == ROUTE_WAITS ||
 		    (query->route == ROUTE_SNAPSHOT && query_is_of_the_past(query));
 
 	request->answer = answer_new(&client->server->context, query, now_ns(CLOCK_REALTIME));

@@ -23,6 +23,7 @@ struct view {
 	const struct metric_set *metrics;
 	struct snapshot *snapshot;
 	const struct selection *selection;
+	const struct wait_selection *waits; /* or NULL */
 	uint64_t missed; /* intervals before it that the reader wanted, and that are gone */
 	bool raw, per_cpu;
 };
@@ -32,6 +33,7 @@ struct view {
  * need a snapshot that has one row for each path.
  */
 int encode_snapshot(struct text *text, const struct view *view, size_t *done, int64_t *budget);
+int encode_waits(struct text *text, const struct view *view, size_t *done, int64_t *budget);
 int encode_keyed(struct text *text, const struct view *view, size_t *done, int64_t *budget);
 int encode_prometheus(struct text *text, const struct view *view, size_t *done, int64_t *budget);
 

@@ -174,6 +174,38 @@ static int write_rows(struct text *text, const struct view *view, size_t family,
 	return 0;
 }
 
+static const char *kind_of_holder(const struct pair *pair)
+{
+	if (pair->kind != HOLDER_CGROUP)
+		return pair_holder_text(pair);
+	return pair->holder.path == pair->waiter.path ? "self" : "neighbour";
+}
+
+static int write_waits(struct text *text, const struct view *view, size_t *next, int64_t *budget)
+{
+	if (*next == 0)
+		write_family(text, "cgperf_waiting_behind", "gauge",
+			     "Over the last minute, the mean number of a cgroup's own tasks that "
+			     "waited for a CPU that another held.");
+	while (*next < view->waits->count && !text->failure) {
+		const struct pair *pair = view->waits->pairs[(*next)++];
+		size_t length = text->length;
+
+		start_sample(text, "cgperf_waiting_behind", "cgroup", pair->waiter.path->text);
+		text_string(text, ",behind=");
+		text_quoted(text, pair_holder_text(pair));
+		text_string(text, ",kind=");
+		text_quoted(text, kind_of_holder(pair));
+		text_string(text, "} ");
+		text_real(text,
+			  (double)pair->ns / (double)MAX(view->snapshot->heading.interval_ns, 1));
+		text_string(text, "\n");
+		if (!encode_spend(text, length, budget))
+			return -EAGAIN;
+	}
+	return 0;
+}
+
 static void write_event_states(struct text *text, const struct view *view)
 {
 	const struct event_choice *choice = &view->selection->events;
@@ -205,6 +237,8 @@ static void write_event_states(struct text *text, const struct view *view)
 int encode_prometheus(struct text *text, const struct view *view, size_t *done, int64_t *budget)
 {
 	size_t stride = view->selection->row_count + 1, row = *done % stride;
+	size_t rows_end = (view->selection->events.count + 1) * stride,
+	       pair = count_since(*done, rows_end);
 
 	for (size_t family = *done / stride; family <= view->selection->events.count; family++) {
 		if (write_rows(text, view, family, &row, budget) < 0) {
@@ -212,6 +246,10 @@ int encode_prometheus(struct text *text, const struct view *view, size_t *done, 
 			return -EAGAIN;
 		}
 		row = 0;
+	}
+	if (view->waits && write_waits(text, view, &pair, budget) < 0) {
+		*done = rows_end + pair;
+		return -EAGAIN;
 	}
 	write_event_states(text, view);
 	write_gauge(text, "cgperf_last_interval_timestamp_seconds",

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* A snapshot as one line of JSON. Members are written with a comma after them: see text_close(). */
+/* A snapshot, or its waits, as one line of JSON. Members are written with a comma after them: see
+ * text_close(). */
 #include <math.h>
 
 #include "encode/counts.h"
@@ -215,6 +216,29 @@ static void write_start(const struct writer *writer)
 	write_amounts(writer, &snapshot->unattributed);
 	text_string(text, "\"cgroups\":[");
 }
+int encode_waits(struct text *text, const struct view *view, size_t *done, int64_t *budget)
+{
+	if (*done == 0) {
+		write_heading(text, view);
+		text_string(text, "\"waits\":[");
+	}
+	while (*done < view->waits->count && !text->failure) {
+		const struct pair *pair = view->waits->pairs[(*done)++];
+		size_t length = text->length;
+
+		text_string(text, "{\"cgroup\":");
+		text_quoted(text, pair->waiter.path->text);
+		text_string(text, ",\"behind\":");
+		text_quoted(text, pair_holder_text(pair));
+		write_integer(text, ",\"ns\":", pair->ns);
+		text_close(text, "},");
+		if (!encode_spend(text, length, budget))
+			return -EAGAIN;
+	}
+	text_close(text, "]}\n");
+	return 0;
+}
+
 /* Near enough that the buffer is seldom moved. */
 static size_t likely_size(const struct selection *selection)
 {

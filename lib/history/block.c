@@ -8,6 +8,7 @@
  *   folded    their number
  *   totals    one for each column
  *   counts    the owner's time, and an amount for each stored column
+ *   blame     its time, and the holder's slot; or 0 for idle, 1 for unknown, or 2 and a path
  *
  * Most amounts are exact, and ran for all of the owner's time. Those are one number: 0 if the count
  * is that time, and otherwise the count plus 2. Any other is 1, and then its four members.
@@ -25,6 +26,14 @@ enum {
 	AMOUNT_PLAIN,
 };
 
+enum {
+	BEHIND_IDLE,
+	BEHIND_UNKNOWN,
+	BEHIND_GONE,
+};
+
+_Static_assert((int)BEHIND_GONE < (int)SLOT_ROOT, "no cgroup's slot is one of these");
+
 struct block *block_new(uint64_t first_seq, struct event_set *columns, size_t counted)
 {
 	struct block *block = calloc(1, sizeof(*block));
@@ -34,9 +43,14 @@ struct block *block_new(uint64_t first_seq, struct event_set *columns, size_t co
 	block->references = 1;
 	block->first_seq = first_seq;
 	block->columns = event_set_ref(columns);
-	for (size_t i = 0; i < counted; i++)
-		if (!columns->events[i].unsupported[0])
-			block->stored[block->stored_count++] = (uint8_t)i;
+	block->wait_column = -1;
+	for (size_t i = 0; i < counted; i++) {
+		if (columns->events[i].unsupported[0])
+			continue;
+		block->stored[block->stored_count++] = (uint8_t)i;
+		if (streq(columns->events[i].name, CPU_WAIT_EVENT))
+			block->wait_column = (int)i;
+	}
 	return block;
 }
 
@@ -140,6 +154,22 @@ int block_put_counts(struct block *block, uint32_t slot, uint64_t time_ns,
 	return finish_item(&block->items, end);
 }
 
+int block_put_blame(struct block *block, const struct blame *blame, const char *gone)
+{
+	size_t path_size = gone ? strlen(gone) + 1 : 0;
+	uint8_t *end = start_item(&block->items, ITEM_BLAME, blame->waiter_slot,
+				  (size_t)2 * NUMBER_MAX_SIZE + path_size);
+
+	if (!end)
+		return -ENOMEM;
+	end = put(end, blame->ns);
+	if (gone)
+		return finish_item(&block->items, mempcpy(put(end, BEHIND_GONE), gone, path_size));
+	return finish_item(&block->items,
+			   put(end, blame->kind == HOLDER_IDLE ? BEHIND_IDLE
+							       : blame->holder_slot ?: BEHIND_UNKNOWN));
+}
+
 /* It remembers a fault, and reads zeros from there, so that an item is checked once. */
 struct reader {
 	const uint8_t *next, *end;
@@ -188,13 +218,24 @@ static inline struct amount get_amount(struct reader *reader, uint64_t time_ns)
 	return amount;
 }
 
-static char *get_name(struct reader *reader)
+static char *get_text(struct reader *reader)
 {
-	const uint8_t *name = reader->next, *nul = memchr(name, 0, (size_t)(reader->end - name));
+	const uint8_t *text = reader->next, *nul = memchr(text, 0, (size_t)(reader->end - text));
 
-	reader->damaged |= !nul || strchr((const char *)name, '/');
+	reader->damaged |= !nul;
 	reader->next = nul ? nul + 1 : reader->end;
-	return (char *)name;
+	return nul ? (char *)text : "";
+}
+
+static void get_blame(struct reader *reader, struct item *item)
+{
+	uint64_t ns = get(reader, COUNT_MAX);
+	uint32_t holder = (uint32_t)get(reader, SLOTS_MAX - 1);
+
+	item->blame = (struct blame){ .ns = ns, .holder_slot = holder >= SLOT_ROOT ? holder : 0 };
+	if (holder < BEHIND_GONE)
+		item->blame.kind = holder == BEHIND_IDLE ? HOLDER_IDLE : HOLDER_UNKNOWN;
+	item->change.name = holder == BEHIND_GONE ? get_text(reader) : NULL;
 }
 
 int block_read_item(const struct block *block, size_t *offset, size_t end, struct item *item)
@@ -215,7 +256,8 @@ int block_read_item(const struct block *block, size_t *offset, size_t end, struc
 		item->change.id = get(&reader, UINT64_MAX);
 		/* fallthrough */
 	case CHANGE_RENAMED:
-		item->change.name = get_name(&reader);
+		item->change.name = get_text(&reader);
+		reader.damaged |= strchr(item->change.name, '/') != NULL;
 		break;
 	case CHANGE_FOLDED:
 		item->change.folded = (uint32_t)get(&reader, UINT32_MAX);
@@ -233,7 +275,7 @@ int block_read_item(const struct block *block, size_t *offset, size_t end, struc
 			item->amounts[block->stored[i]] = get_amount(&reader, item->time_ns);
 		break;
 	default:
-		return -EBADMSG;
+		get_blame(&reader, item);
 	}
 	*offset = (size_t)(reader.next - block->items.bytes);
 	return reader.damaged ? -EBADMSG : 0;

@@ -41,6 +41,7 @@ struct block {
 	bool measured[COLUMNS_MAX]; /* it had a count before this block */
 	uint8_t stored[EVENTS_MAX]; /* the columns that records have: counted, and supported */
 	size_t stored_count;
+	int wait_column; /* that of cpu-wait if it is stored, or negative */
 
 	struct items items;
 	size_t opening_size;
@@ -71,6 +72,7 @@ static inline size_t block_bytes(const struct block *block)
 enum {
 	ITEM_TOTALS = CHANGE_DROPPED + 1, /* of an owner's own tasks and its ended children */
 	ITEM_COUNTS,			  /* an owner's `self` in one interval */
+	ITEM_BLAME,			  /* part of the cpu-wait in those counts */
 };
 
 struct item {
@@ -78,6 +80,7 @@ struct item {
 	struct change change; /* `slot` is set for every kind; `name` points into the block */
 	uint64_t time_ns;
 	union {
+		struct blame blame; /* for a holder that has gone, `name` is its path */
 		uint64_t totals[COLUMNS_MAX];
 		struct amount amounts[EVENTS_MAX]; /* by column; only the stored ones are set */
 	};
@@ -88,6 +91,9 @@ int items_put_change(struct items *items, const struct change *change);
 int block_put_totals(struct block *block, uint32_t slot, const uint64_t *totals);
 int block_put_counts(struct block *block, uint32_t slot, uint64_t time_ns,
 		     const struct amount *amounts);
+
+/* `gone` is the holder's path as the kernel has it, or NULL if the blame says who it is. */
+int block_put_blame(struct block *block, const struct blame *blame, const char *gone);
 
 /* Reads the item at `*offset`, and moves past it. -EBADMSG unless it is whole before `end`. */
 int block_read_item(const struct block *block, size_t *offset, size_t end, struct item *item);

@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "common/escape.h"
+#include "history/blame.h"
 
 #define FREE_COST 300
 #define SCAN_COST 10
@@ -47,6 +48,7 @@ int catalog_release(struct catalog *catalog, int64_t *budget)
 	}
 	for (uint32_t slot = 0; slot < SLOT_ROOT; slot++)
 		entry_free(in_slot(catalog, slot));
+	pair_table_clear_paths(&catalog->waits);
 	event_set_unref(catalog->columns);
 	free(catalog->by_slot);
 	free(catalog->entries);
@@ -316,13 +318,35 @@ static int set_folded(struct catalog *catalog, struct cgroup_entry *entry, uint3
 	return 0;
 }
 
+static bool is_summing(const struct catalog *catalog)
+{
+	return catalog->heading.seq + 1 >= catalog->heading.first_seq;
+}
+
+static int blame(struct catalog *catalog, const struct cgroup_entry *waiter,
+		 const struct item *item)
+{
+	const struct cgroup_entry *holder =
+		item->blame.holder_slot ? in_slot(catalog, item->blame.holder_slot) : NULL;
+
+	if (!waiter->path || (item->blame.holder_slot && !holder))
+		return -EBADMSG;
+	if (!catalog->sums_waits || !is_summing(catalog))
+		return 0;
+	return blame_apply(&catalog->waits, waiter->path, holder ? holder->path : NULL, item);
+}
+
 static int count(struct catalog *catalog, struct cgroup_entry *entry, const struct block *block,
 		 const struct item *item)
 {
-	bool summed = catalog->heading.seq + 1 >= catalog->heading.first_seq;
+	bool summed = is_summing(catalog);
 	bool is_system = entry->slot == SLOT_SYSTEM;
 
 	if (summed && open_sums(catalog, entry) < 0)
+		return -ENOMEM;
+	if (summed && catalog->sums_waits && entry->path && block->wait_column >= 0 &&
+	    blame_add_wait(&catalog->waits, entry->path, item->amounts[block->wait_column].value) <
+		    0)
 		return -ENOMEM;
 	for (size_t i = 0; i < block->stored_count; i++) {
 		size_t column = block->stored[i];
@@ -351,6 +375,8 @@ int catalog_apply(struct catalog *catalog, const struct block *block, const stru
 	switch (item->kind) {
 	case ITEM_COUNTS:
 		return count(catalog, entry, block, item);
+	case ITEM_BLAME:
+		return blame(catalog, entry, item);
 	case ITEM_TOTALS:
 		memcpy(entry->totals, item->totals, catalog->columns->count * sizeof(uint64_t));
 		return 0;

@@ -35,6 +35,9 @@ struct catalog {
 	struct path_table *paths;
 	bool keeps_paths; /* it is the one that keeps the paths' live counts and removed totals */
 
+	bool sums_waits; /* the reader sets it, and takes `waits` */
+	struct pair_table waits;
+
 	struct event_set *columns;
 	struct column_state states[COLUMNS_MAX];
 	uint64_t restarts;

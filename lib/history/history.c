@@ -36,6 +36,7 @@ struct history {
 	size_t full_bytes; /* of all but the newest */
 
 	struct replay head;
+	struct gone_cgroup *gone;
 	struct items changes;		  /* to the tree, since the latest interval */
 	struct interval *latest_interval; /* for its split by CPU */
 	struct snapshot *latest_snapshot; /* once somebody has asked */
@@ -150,7 +151,7 @@ static struct block *start_block(const struct history *history, const struct int
 	struct block *block =
 		columns ? record_opening(head, columns, interval->events->count, restarts) : NULL;
 
-	if (!block || record_interval(block, &history->changes, interval) < 0)
+	if (!block || record_interval(block, &history->changes, interval, history->gone) < 0)
 		return NULL;
 	if (!same && head->columns)
 		block->extra_bytes = columns->count * sizeof(struct event);
@@ -164,7 +165,7 @@ static int write_interval(struct history *history, const struct interval *interv
 
 	if (last && !restart && interval->events == history->source.events &&
 	    !is_full(history, last))
-		return record_interval(last, &history->changes, interval);
+		return record_interval(last, &history->changes, interval, history->gone);
 	if (!GROW(history->blocks, history->block_capacity, history->block_count + 1))
 		return -ENOMEM;
 	block = start_block(history, interval, history->state.restarts + restart);
@@ -187,16 +188,29 @@ static bool adds_up(const struct catalog *head, const struct event_set *events)
 	return true;
 }
 
+static void note_endings(struct history *history)
+{
+	const struct catalog *head = &history->head.catalog;
+	struct block *block = newest(history);
+
+	for (size_t i = 0; head->ended_count && i < head->count; i++) {
+		const struct cgroup_entry *entry = head->entries[i];
+
+		if (entry->ended)
+			block->extra_bytes += ENDED_CGROUP_BYTES + 2 * entry->path->length;
+		if (entry->removed && block->wait_column >= 0)
+			gone_add(&history->gone, entry->id, entry->path, head->clock_ns);
+	}
+	gone_expire(&history->gone, count_since(head->clock_ns, GONE_KEPT_NS));
+}
+
 /* The head has read the interval. */
 static void publish(struct history *history, struct interval *interval)
 {
 	const struct catalog *head = &history->head.catalog;
 	struct block_source *source = &history->source;
 
-	for (size_t i = 0; head->ended_count && i < head->count; i++)
-		if (head->entries[i]->ended)
-			newest(history)->extra_bytes +=
-				ENDED_CGROUP_BYTES + 2 * head->entries[i]->path->length;
+	note_endings(history);
 	free(history->changes.bytes);
 	history->changes = (struct items){ 0 };
 	snapshot_unref(TAKE(history->latest_snapshot));
@@ -260,7 +274,7 @@ struct snapshot *history_partial(struct history *history, struct interval *parti
 {
 	CLEANUP(block_unref)
 	struct block *block = start_block(history, partial, history->state.restarts);
-	struct replay replay = { .catalog.paths = &history->paths };
+	struct replay replay = { .catalog = { .paths = &history->paths, .sums_waits = true } };
 	struct snapshot *snapshot = NULL;
 
 	if (block && replay_enter(&replay, block) == 0 &&
@@ -328,6 +342,7 @@ void history_free(struct history *history)
 		return;
 	snapshot_unref(history->latest_snapshot);
 	interval_unref(history->latest_interval);
+	gone_expire(&history->gone, UINT64_MAX);
 	path_table_expire(&history->paths, 0, 0);
 	replay_release(&history->head, BUDGET_UNLIMITED);
 	while (history->block_count > 0)

@@ -93,7 +93,7 @@ int record_changes(struct items *changes, struct interval *interval)
 
 /* `chain` links the shares of one owner from `link`, by position plus one. */
 static int put_counts(struct block *block, const struct interval *interval, uint32_t slot,
-		      const uint32_t *chain, uint32_t link)
+		      const uint32_t *chain, uint32_t link, uint64_t *wait_ns)
 {
 	struct estimate estimates[EVENTS_MAX];
 	struct amount amounts[EVENTS_MAX];
@@ -110,18 +110,36 @@ static int put_counts(struct block *block, const struct interval *interval, uint
 	}
 	for (size_t i = 0; i < events; i++)
 		amounts[i] = estimate_finish(&estimates[i]);
+	*wait_ns = block->wait_column < 0 ? 0 : amounts[block->wait_column].value;
 	return block_put_counts(block, slot, time_ns, amounts);
 }
 
-static int put_shares(struct block *block, const struct interval *interval)
+/* By slot, `wait_ns` has what is left to blame. So blame adds up, whatever an engine has lost. */
+static int put_blame(struct block *block, struct blame blame, uint64_t *wait_ns,
+		     struct gone_cgroup *gone)
 {
+	const struct cgroup_path *path = blame.gone_id ? gone_find(gone, blame.gone_id) : NULL;
+	auto_free char *text = path ? strdup(path->text) : NULL;
+
+	if (path && (!text || unescape_name(text) < 0))
+		return -ENOMEM;
+	blame.ns = MIN(blame.ns, wait_ns[blame.waiter_slot]);
+	wait_ns[blame.waiter_slot] -= blame.ns;
+	return blame.ns ? block_put_blame(block, &blame, text) : 0;
+}
+
+static int put_shares(struct block *block, const struct interval *interval,
+		      struct gone_cgroup *gone)
+{
+	auto_free uint64_t *wait_ns = NULL;
 	auto_free uint32_t *first = NULL;
 	uint32_t slots = SLOT_ROOT, *chain;
 
 	for (size_t i = 0; i < interval->share_count; i++)
 		slots = MAX(slots, interval_share(interval, i)->slot + 1);
 	first = calloc(slots + interval->share_count, sizeof(uint32_t));
-	if (!first)
+	wait_ns = calloc(slots, sizeof(uint64_t));
+	if (!first || !wait_ns)
 		return -ENOMEM;
 	chain = first + slots;
 	for (uint32_t i = 0; i < interval->share_count; i++) {
@@ -131,13 +149,18 @@ static int put_shares(struct block *block, const struct interval *interval)
 		first[slot] = i + 1;
 	}
 	for (uint32_t slot = 0; slot < slots; slot++)
-		if (first[slot] && put_counts(block, interval, slot, chain, first[slot]) < 0)
+		if (first[slot] &&
+		    put_counts(block, interval, slot, chain, first[slot], &wait_ns[slot]) < 0)
+			return -ENOMEM;
+	for (size_t i = 0; i < interval->blame_count; i++)
+		if (interval->blames[i].waiter_slot < slots &&
+		    put_blame(block, interval->blames[i], wait_ns, gone) < 0)
 			return -ENOMEM;
 	return 0;
 }
 
 static int put_items(struct block *block, const struct items *changes,
-		     const struct interval *interval)
+		     const struct interval *interval, struct gone_cgroup *gone)
 {
 	struct items *items = &block->items;
 
@@ -146,7 +169,7 @@ static int put_items(struct block *block, const struct items *changes,
 	if (changes->size)
 		memcpy(items->bytes + items->size, changes->bytes, changes->size);
 	items->size += changes->size;
-	if (put_shares(block, interval) < 0)
+	if (put_shares(block, interval, gone) < 0)
 		return -ENOMEM;
 	for (size_t i = 0; i < interval->change_count; i++)
 		if (is_ending(&interval->changes[i]) &&
@@ -156,12 +179,12 @@ static int put_items(struct block *block, const struct items *changes,
 }
 
 int record_interval(struct block *block, const struct items *changes,
-		    const struct interval *interval)
+		    const struct interval *interval, struct gone_cgroup *gone)
 {
 	size_t size = block->items.size;
 
 	if (!GROW(block->records, block->record_capacity, block->record_count + 1) ||
-	    put_items(block, changes, interval) < 0) {
+	    put_items(block, changes, interval, gone) < 0) {
 		block->items.size = size;
 		return -ENOMEM;
 	}

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "history/catalog.h"
+#include "history/gone.h"
 
 /*
  * The columns for counting `events` from now on: those first, and then the catalog's others, so
@@ -22,4 +23,4 @@ int record_changes(struct items *changes, struct interval *interval);
 
 /* Appends those changes, the counts and the endings; or fails, and appends nothing. */
 int record_interval(struct block *block, const struct items *changes,
-		    const struct interval *interval);
+		    const struct interval *interval, struct gone_cgroup *gone);

@@ -75,8 +75,7 @@ static void fill_row(struct rollup *rollup, const struct catalog *catalog,
 		snapshot_add_self(rollup->snapshot, row, sums);
 }
 
-static int start(struct rollup *rollup, const struct catalog *catalog,
-		 const struct event_set *current)
+static int start(struct rollup *rollup, struct catalog *catalog, const struct event_set *current)
 {
 	CLEANUP(event_set_unref)
 	struct event_set *events = choose_events(catalog, current, rollup->columns);
@@ -86,6 +85,7 @@ static int start(struct rollup *rollup, const struct catalog *catalog,
 	if (!snapshot)
 		return -ENOMEM;
 	rollup->snapshot = snapshot;
+	SWAP(snapshot->waits, catalog->waits);
 	snapshot->heading = catalog->heading;
 	snapshot->heading.skew = skew_fraction(catalog->elapsed_ns, catalog->counted_ns);
 	for (uint32_t slot = 0; slot < SLOT_ROOT; slot++)

@@ -9,6 +9,9 @@
 
 const struct builtin_metric builtin_metrics[] = {
 	{ "cpus", "cpu_clock / interval_ns" },
+	{ "waiting", "cpu_wait / interval_ns" },
+	{ "throttled", "cpu_throttled / interval_ns" },
+	{ "blocked", "io_wait / interval_ns" },
 	{ "ipc", "instructions / cycles" },
 	{ "ghz", "cycles / cpu_clock" },
 	{ "cache_mpki", "1000 * cache_misses / instructions" },

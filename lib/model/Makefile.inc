@@ -8,4 +8,6 @@ lib_libintervals_a_SOURCES += \
 	%D%/process.c %D%/process.h \
 	%D%/selection.h \
 	%D%/snapshot.c %D%/snapshot.h \
-	%D%/status.c %D%/status.h
+	%D%/status.c %D%/status.h \
+	%D%/wait-kind.h \
+	%D%/waits.c %D%/waits.h

@@ -25,6 +25,7 @@ void interval_unref(struct interval *interval)
 		return;
 	changes_free(interval->changes, interval->change_count);
 	free(interval->shares);
+	free(interval->blames);
 	event_set_unref(interval->events);
 	free(interval);
 }

@@ -4,6 +4,7 @@
 
 #include "model/amount.h"
 #include "model/event.h"
+#include "model/waits.h"
 
 /* Whom a share belongs to. Each tracked cgroup has a slot, which is reused after its removal. */
 enum {
@@ -37,6 +38,17 @@ struct change {
 
 void changes_free(struct change *changes, size_t count);
 
+/* Part of a cgroup's own cpu-wait, and who held the CPU meanwhile. */
+struct blame {
+	uint32_t waiter_slot;
+	enum holder_kind kind;
+	uint64_t ns;
+
+	/* For a cgroup that no longer has a row: its id, and an ancestor's slot or 0. */
+	uint32_t holder_slot;
+	uint64_t gone_id;
+};
+
 struct interval {
 	atomic_uint references;
 	bool partial;	  /* still in progress: its shares will be handed over again */
@@ -53,6 +65,9 @@ struct interval {
 
 	char *shares; /* at most one for each slot and CPU */
 	size_t share_count;
+
+	struct blame *blames; /* the largest; the rest of each cpu-wait is `other` */
+	size_t blame_count;
 };
 
 static inline size_t share_size(const struct event_set *events)

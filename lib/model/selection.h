@@ -12,6 +12,12 @@ struct event_choice {
 	size_t by;		     /* the event that ranks rows, if the query has `top` */
 };
 
+/* The largest first. It borrows from the snapshot. */
+struct wait_selection {
+	size_t count;
+	const struct pair *pairs[];
+};
+
 /* It borrows from the snapshot and from the query. */
 struct selection {
 	struct event_choice events;

@@ -67,6 +67,7 @@ void snapshot_unref(struct snapshot *snapshot)
 		return;
 	for (size_t i = 0; i < snapshot->row_count; i++)
 		cgroup_path_unref(snapshot->rows[i].path);
+	pair_table_clear_paths(&snapshot->waits);
 	interval_unref(snapshot->interval);
 	free(snapshot->share_start);
 	free(snapshot->share_order);

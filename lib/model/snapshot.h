@@ -61,6 +61,7 @@ struct snapshot {
 	struct row *rows;
 	size_t row_count;
 
+	struct pair_table waits;   /* by path; empty unless its reader summed them */
 	struct interval *interval; /* for snapshot_per_cpu(); NULL if that cannot be used */
 
 	/* Private. */

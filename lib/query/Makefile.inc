@@ -6,4 +6,5 @@ lib_libintervals_a_SOURCES += \
 	%D%/query.c %D%/query.h \
 	%D%/range.c %D%/range.h \
 	%D%/select.c %D%/select.h \
-	%D%/value.c %D%/value.h
+	%D%/value.c %D%/value.h \
+	%D%/waits.c %D%/waits.h

@@ -9,6 +9,7 @@
 #include "history/rollup.h"
 #include "query/range.h"
 #include "query/select.h"
+#include "query/waits.h"
 
 #define STEP_BUDGET ((int64_t)NS_PER_MS)
 
@@ -20,6 +21,7 @@ enum phase {
 	PHASE_RELEASE,
 	PHASE_JOIN,
 	PHASE_SELECT,
+	PHASE_SELECT_WAITS,
 	PHASE_ENCODE,
 	PHASE_DISCARD,
 };
@@ -33,6 +35,7 @@ struct piece {
 	struct snapshot *snapshot, *removed;
 	struct by_path by_path;
 	struct selector selector;
+	struct wait_selector waits;
 	struct text text;
 	size_t encoded;
 	int failure; /* told once the work is discarded; after -ESTALE it is done again instead */
@@ -57,6 +60,7 @@ struct answer {
 static void clear_piece(struct piece *piece)
 {
 	text_clear(&piece->text);
+	wait_selector_clear_at(&piece->waits);
 	selector_clear_at(&piece->selector);
 	by_path_clear_at(&piece->by_path);
 	snapshot_unref(piece->snapshot);
@@ -66,8 +70,25 @@ static void clear_piece(struct piece *piece)
 	*piece = (struct piece){ 0 };
 }
 
+static bool has_rows(const struct query *query)
+{
+	return query->format != FORMAT_WAITS;
+}
+
+static bool has_rows_by_path(const struct query *query)
+{
+	return query->format == FORMAT_KEYED || query->format == FORMAT_PROMETHEUS;
+}
+
+static bool has_waits(const struct query *query)
+{
+	return query->format == FORMAT_WAITS || query->waits;
+}
+
 static int check_events(const struct answer *answer, struct error *error)
 {
+	if (!has_rows(answer->query))
+		return 0;
 	return select_events(answer->query, answer->context->events, &(struct event_choice){ 0 },
 			     error);
 }
@@ -149,7 +170,7 @@ static int make_key(struct answer *answer)
 
 	if (asprintf(&key, "%" PRIu64 " %" PRIu64 " %" PRIu64 " %d %d %d %s", range->first,
 		     range->last, range->missed, query->format,
-		     query->format != FORMAT_JSON && ends_with_latest(answer),
+		     has_rows_by_path(query) && ends_with_latest(answer),
 		     answer->is_series && query->cgroup_count, query->shape) < 0)
 		return -ENOMEM;
 	free(answer->key);
@@ -178,7 +199,7 @@ static int take_present(struct answer *answer, struct event_set *events)
 	struct piece *piece = &answer->piece;
 
 	piece->events = event_set_ref(events);
-	if (answer->query->format == FORMAT_JSON || !ends_with_latest(answer))
+	if (!has_rows_by_path(answer->query) || !ends_with_latest(answer))
 		return 0;
 	piece->removed = history_removed_totals(answer->context->source->live, events);
 	return piece->removed ? 0 : -ENOMEM;
@@ -195,7 +216,9 @@ static int read_blocks(struct answer *answer, int64_t *budget, UNUSED struct err
 			return -EAGAIN;
 		if (take_present(answer, source->events) < 0)
 			return -ENOMEM;
-		if (source->live && piece->range.first == source->latest) {
+		answer->replay.catalog.sums_waits = has_waits(answer->query);
+		if (source->live && piece->range.first == source->latest &&
+		    !has_waits(answer->query)) {
 			piece->snapshot = history_latest(source->live);
 			return piece->snapshot ? 0 : -ENOMEM;
 		}
@@ -235,7 +258,7 @@ static int join(struct answer *answer, int64_t *budget, UNUSED struct error *err
 {
 	struct piece *piece = &answer->piece;
 
-	if (answer->query->format == FORMAT_JSON)
+	if (!has_rows_by_path(answer->query))
 		return 0;
 	return by_path_step(&piece->by_path, piece->snapshot, piece->removed, budget);
 }
@@ -244,7 +267,11 @@ static int select_rows(struct answer *answer, int64_t *budget, struct error *err
 {
 	struct piece *piece = &answer->piece;
 	const struct snapshot *snapshot = piece->by_path.snapshot ?: piece->snapshot;
-	int r = select_step(&piece->selector, answer->query, snapshot, budget, error);
+	int r;
+
+	if (!has_rows(answer->query))
+		return 0;
+	r = select_step(&piece->selector, answer->query, snapshot, budget, error);
 
 	/* A series goes on while a cgroup comes and goes. */
 	if (r < 0 || answer->next_seq)
@@ -257,12 +284,25 @@ static int select_rows(struct answer *answer, int64_t *budget, struct error *err
 	return ANSWER_WORKING;
 }
 
+/* A scrape has its rows whether or not there are waits. */
+static int select_waits(struct answer *answer, int64_t *budget, struct error *error)
+{
+	const struct query *query = answer->query;
+	struct piece *piece = &answer->piece;
+	int r = has_waits(query) ? select_waits_step(&piece->waits, query, piece->snapshot,
+						     query->waits ?: query->top, budget, error)
+				 : 0;
+
+	return r == -EOPNOTSUPP && has_rows(query) ? 0 : r;
+}
+
 static int encode(struct answer *answer, int64_t *budget, UNUSED struct error *error)
 {
 	static typeof(encode_snapshot) *const encoders[] = {
 		[FORMAT_JSON] = encode_snapshot,
 		[FORMAT_KEYED] = encode_keyed,
 		[FORMAT_PROMETHEUS] = encode_prometheus,
+		[FORMAT_WAITS] = encode_waits,
 	};
 	struct piece *piece = &answer->piece;
 	const struct view view = {
@@ -270,6 +310,7 @@ static int encode(struct answer *answer, int64_t *budget, UNUSED struct error *e
 		.metrics = answer->context->metrics,
 		.snapshot = piece->by_path.snapshot ?: piece->snapshot,
 		.selection = piece->selector.selection,
+		.waits = piece->waits.selection,
 		.missed = piece->range.missed,
 		.raw = answer->query->raw,
 		.per_cpu = answer->query->per_cpu,
@@ -296,9 +337,15 @@ static int discard(struct answer *answer, int64_t *budget, UNUSED struct error *
 
 /* Each returns 0 when it is done, and otherwise an error or the answer's progress. */
 static int (*const phases[])(struct answer *answer, int64_t *budget, struct error *error) = {
-	[PHASE_CHOOSE] = choose,   [PHASE_READ] = read_blocks, [PHASE_ROLL_UP] = roll_up,
-	[PHASE_RELEASE] = release, [PHASE_JOIN] = join,	       [PHASE_SELECT] = select_rows,
-	[PHASE_ENCODE] = encode,   [PHASE_DISCARD] = discard,
+	[PHASE_CHOOSE] = choose,
+	[PHASE_READ] = read_blocks,
+	[PHASE_ROLL_UP] = roll_up,
+	[PHASE_RELEASE] = release,
+	[PHASE_JOIN] = join,
+	[PHASE_SELECT] = select_rows,
+	[PHASE_SELECT_WAITS] = select_waits,
+	[PHASE_ENCODE] = encode,
+	[PHASE_DISCARD] = discard,
 };
 
 static int explain(int r, struct error *error)

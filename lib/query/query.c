@@ -10,7 +10,7 @@ static const char *const route_paths[ROUTE_COUNT] = {
 	[ROUTE_SNAPSHOT] = "/v1/snapshot", [ROUTE_HISTORY] = "/v1/history",
 	[ROUTE_STREAM] = "/v1/stream",	   [ROUTE_PROCESSES] = "/v1/processes",
 	[ROUTE_STATUS] = "/v1/status",	   [ROUTE_HEALTH] = "/healthz",
-	[ROUTE_METRICS] = "/metrics",
+	[ROUTE_METRICS] = "/metrics",	   [ROUTE_WAITS] = "/v1/waits",
 };
 
 const char *route_path(enum route route)
@@ -52,6 +52,12 @@ static int set_depth(struct query *query, char *value, struct error *error)
 static int set_top(struct query *query, char *value, struct error *error)
 {
 	return number_parse_range(value, 1, UINT32_MAX, &query->top, error);
+}
+
+static int set_waits(struct query *query, char *value, struct error *error)
+{
+	query->window_ns = QUERY_METRICS_WAITS_NS;
+	return number_parse_range(value, 1, UINT32_MAX, &query->waits, error);
 }
 
 static int set_by(struct query *query, char *value, struct error *error)
@@ -117,6 +123,7 @@ static int set_duration(struct query *query, char *value, struct error *error)
 
 #define ON(route) (1U << (route))
 #define ON_JSON (ON(ROUTE_SNAPSHOT) | ON(ROUTE_HISTORY) | ON(ROUTE_STREAM))
+#define ON_MERGED (ON(ROUTE_SNAPSHOT) | ON(ROUTE_WAITS))
 #define ON_ROWS (ON_JSON | ON(ROUTE_METRICS))
 
 static const struct parameter {
@@ -125,19 +132,21 @@ static const struct parameter {
 	unsigned routes;
 	bool shapes, repeats;
 } parameters[] = {
-	{ "cgroup", set_cgroup, ON_ROWS | ON(ROUTE_PROCESSES), .shapes = true, .repeats = true },
+	{ "cgroup", set_cgroup, ON_ROWS | ON(ROUTE_WAITS) | ON(ROUTE_PROCESSES), .shapes = true,
+	  .repeats = true },
 	{ "events", set_events, ON_ROWS | ON(ROUTE_PROCESSES), .shapes = true, .repeats = true },
 	{ "depth", set_depth, ON_ROWS, .shapes = true },
 	{ "active", set_active, ON_ROWS, .shapes = true },
-	{ "top", set_top, ON_ROWS, .shapes = true },
+	{ "top", set_top, ON_ROWS | ON(ROUTE_WAITS), .shapes = true },
 	{ "by", set_by, ON_ROWS, .shapes = true },
 	{ "raw", set_raw, ON_JSON, .shapes = true },
 	{ "per_cpu", set_per_cpu, ON(ROUTE_SNAPSHOT) | ON(ROUTE_STREAM), .shapes = true },
 	{ "format", set_format, ON(ROUTE_SNAPSHOT), .shapes = true },
-	{ "since", set_since, ON_JSON, .shapes = false },
-	{ "window", set_window, ON(ROUTE_SNAPSHOT), .shapes = false },
-	{ "at", set_at, ON(ROUTE_SNAPSHOT), .shapes = false },
-	{ "now", set_now, ON(ROUTE_SNAPSHOT), .shapes = false },
+	{ "waits", set_waits, ON(ROUTE_METRICS), .shapes = true },
+	{ "since", set_since, ON_JSON | ON(ROUTE_WAITS), .shapes = false },
+	{ "window", set_window, ON_MERGED, .shapes = false },
+	{ "at", set_at, ON_MERGED, .shapes = false },
+	{ "now", set_now, ON_MERGED, .shapes = false },
 	{ "duration", set_duration, ON(ROUTE_PROCESSES), .shapes = false },
 };
 
@@ -225,7 +234,9 @@ static int parse_route(struct query *query, const char *path, struct error *erro
 	for (enum route route = ROUTE_COUNT; route-- > 0;) {
 		if (streq(path, route_paths[route])) {
 			query->route = route;
-			query->format = route == ROUTE_METRICS ? FORMAT_PROMETHEUS : FORMAT_JSON;
+			query->format = route == ROUTE_METRICS ? FORMAT_PROMETHEUS
+					: route == ROUTE_WAITS ? FORMAT_WAITS
+							       : FORMAT_JSON;
 			return 0;
 		}
 	}

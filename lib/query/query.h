@@ -5,13 +5,15 @@
 #include "common/error.h"
 #include "model/selection.h"
 
-#define QUERY_TARGET_MAX 16384 /* bytes */
+#define QUERY_TARGET_MAX 16384		       /* bytes */
+#define QUERY_METRICS_WAITS_NS (60 * NS_PER_S) /* the time that those pairs are of */
 #define QUERY_DURATION_MAX_NS (60 * NS_PER_S)
 
 enum route {
 	ROUTE_SNAPSHOT,
 	ROUTE_HISTORY,
 	ROUTE_STREAM,
+	ROUTE_WAITS,
 	ROUTE_PROCESSES,
 	ROUTE_STATUS,
 	ROUTE_HEALTH,
@@ -23,6 +25,7 @@ enum format {
 	FORMAT_JSON,
 	FORMAT_KEYED,
 	FORMAT_PROMETHEUS,
+	FORMAT_WAITS,
 };
 
 struct query {
@@ -37,6 +40,7 @@ struct query {
 	uint64_t depth; /* UINT32_MAX if not limited */
 	uint64_t top;	/* 0 if not ranked */
 	char *by;	/* a key, or NULL for the default */
+	uint64_t waits; /* how many pairs /metrics is to have */
 	bool active, raw, per_cpu;
 
 	/* Equal for two queries that give the same bytes for the same snapshot. */

@@ -22,7 +22,7 @@ static void ask(const struct sample *sample, const struct block_source *source, 
 	int r = query_parse(target, &query, &error)
 			?: sample_answer(sample, source, query, &text, &error);
 
-	assert(r == 0 || r == -EBADMSG);
+	assert(r == 0 || r == -EBADMSG || r == -EOPNOTSUPP);
 	value = r == 0 ? json_loadb(text.data, text.length, JSON_DISABLE_EOF_CHECK, NULL) : NULL;
 	assert(r < 0 || value);
 }
@@ -35,6 +35,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (size < 2)
 		return 0;
+	snprintf(sample->events->events[SAMPLE_FAULTS].name, EVENT_NAME_SIZE, CPU_WAIT_EVENT);
 	block = block_new(1, sample->events, SAMPLE_EVENTS);
 	block->items.size = size - 1;
 	block->items.bytes = memcpy(malloc(size - 1), data + 1, size - 1);
@@ -45,6 +46,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	ask(sample, &source, "/v1/snapshot?since=0&raw=1&top=9");
 	ask(sample, &source, "/v1/snapshot?since=0&format=keyed");
+	ask(sample, &source, "/v1/waits?since=0&cgroup=/**");
 	ask(sample, &source, "/v1/history");
 	block_unref(block);
 	assert(!paths.by_text);

@@ -21,6 +21,7 @@ noinst_PROGRAMS += tests/workload
 tests_workload_SOURCES = \
 	%D%/workload.c %D%/workload.h \
 	%D%/workload-cgroups.c \
+	%D%/workload-contend.c \
 	%D%/workload-oracle.c \
 	%D%/workload-tasks.c \
 	%D%/workload-util.c

@@ -8,9 +8,9 @@ import re
 import signal
 import tempfile
 from pathlib import Path
-from typing import Iterator, Union
+from typing import Iterator, Optional, Union
 
-from .host import cgroup_mount
+from .host import cgroup_mount, mounts_of
 from .waiting import wait_for
 
 DIRECTORY = os.O_RDONLY | os.O_DIRECTORY
@@ -62,6 +62,11 @@ class Cgroup:
         words = (self.directory / "cpu.stat").read_text().split()
         return int(words[words.index("usage_usec") + 1]) * 1000
 
+    def throttled_ns(self) -> int:
+        """For one with the cpu controller, of either version."""
+        figures = dict(map(str.split, (self.directory / "cpu.stat").read_text().splitlines()))
+        return int(figures.get("throttled_time") or 1000 * int(figures["throttled_usec"]))
+
     def remove(self) -> None:
         """Ends what runs in it, and removes it with all that is below."""
         # Paths can be longer than PATH_MAX and trees deeper than Python's stack.
@@ -94,7 +99,8 @@ def _try_to_remove(parent: int, name: str) -> bool:
     except OSError as error:
         if error.errno != errno.EBUSY:
             raise
-    with open(os.open(f"{name}/cgroup.threads", os.O_RDONLY, dir_fd=parent)) as threads:
+    listing = "tasks" if os.access(f"{name}/tasks", os.F_OK, dir_fd=parent) else "cgroup.threads"
+    with open(os.open(f"{name}/{listing}", os.O_RDONLY, dir_fd=parent)) as threads:
         for thread in map(int, threads):
             with contextlib.suppress(ProcessLookupError):
                 # A task of another pid namespace is listed as 0, which kill() would misread.
@@ -104,11 +110,29 @@ def _try_to_remove(parent: int, name: str) -> bool:
 
 
 @contextlib.contextmanager
-def scratch_cgroup() -> Iterator[Cgroup]:
-    directory = Path(tempfile.mkdtemp(prefix="cgperf-test-", dir=cgroup_mount()))
+def scratch_cgroup(mount: Optional[Path] = None) -> Iterator[Cgroup]:
+    directory = Path(tempfile.mkdtemp(prefix="cgperf-test-", dir=mount or cgroup_mount()))
     directory.chmod(0o755)
     scratch = Cgroup(directory, f"/{directory.name}")
     try:
         yield scratch
     finally:
         scratch.remove()
+
+
+@contextlib.contextmanager
+def limited_cpu(percent: int, cgroup: Cgroup) -> Iterator[Cgroup]:
+    """
+    Limits a child of a scratch cgroup to a percentage of one CPU, and gives the cgroup that has the
+    limit. Where the cpu controller is on v1 that is another of the same name, which tasks must join.
+    """
+    for mount in mounts_of("cgroup"):
+        if (mount / "cpu.cfs_quota_us").exists():
+            with scratch_cgroup(mount) as scratch:
+                twin = scratch.make(cgroup.directory.name)
+                (twin.directory / "cpu.cfs_quota_us").write_text(str(1000 * percent))
+                yield twin
+            return
+    (cgroup.directory.parent / "cgroup.subtree_control").write_text("+cpu")
+    (cgroup.directory / "cpu.max").write_text(f"{1000 * percent} 100000")
+    yield cgroup

@@ -45,7 +45,7 @@ static pid_t spawn_and_join(const char *cgroup)
 	return pid;
 }
 
-static pid_t spawn_inside(const char *cgroup)
+pid_t spawn_inside(const char *cgroup)
 {
 	int fd = open_cgroup(cgroup);
 	struct clone_args request = {

@@ -20,6 +20,9 @@ static const struct command {
 	{ "rally", run_rally, 3, "CGROUP_A CGROUP_B BURSTS",
 	  "bursts of 40 such switches, each followed by as many turns through a pipe of its own;\n"
 	  "      prints the medians `switch_ns` and `yardstick_ns`" },
+	{ "yield", run_yield, 3, "PARENT N BURSTS",
+	  "N processes, each in PARENT/group-I, yield to each other and never sleep; prints as "
+	  "rally" },
 	{ "workers", run_workers, 3, "CGROUP calls|loop|touch N",
 	  "fork twice, into four processes that each do that" },
 	{ "threads", run_threads, 2, "CGROUP N", "be one process of N threads; stays" },
@@ -40,6 +43,11 @@ static const struct command {
 	{ "shove", run_shove, 3, "PARENT N DWELL_US",
 	  "move a child that keeps calling through PARENT/group-I; prints `calls`, and `moves`:\n"
 	  "      how many it had made just before and just after each move" },
+	{ "contend", run_contend, -4, "PARENT LIMITS SECONDS NAME:JOB:COUNT:CPU[:NICE]...",
+	  "COUNT tasks in PARENT/NAME, and in LIMITS/NAME if that exists, spin, tick, nap, read "
+	  "or\n"
+	  "      fifo on a CPU, on any, or roam; prints `wait_ns`, `run_ns` and `late_ns` of "
+	  "each" },
 	{ "inside", run_inside, -2, "CGROUP COMMAND...",
 	  "run COMMAND in a child that is born inside the cgroup (cgroup v2 only)" },
 	{ "oracle", run_oracle, -3, "EVENT,... CGROUP,... COMMAND...",

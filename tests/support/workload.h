@@ -35,6 +35,9 @@ void join(const char *cgroup);
 pid_t spawn(void);
 void reap(pid_t pid);
 
+/* Forks a child that is born in the cgroup (cgroup v2 only). */
+pid_t spawn_inside(const char *cgroup);
+
 /* Runs a command in the child that `pid` tells of, and waits for it in the parent. */
 void run_in_child(pid_t pid, char **command);
 
@@ -67,4 +70,6 @@ void run_storm(char **arguments);
 void run_populate(char **arguments);
 void run_wake(char **arguments);
 void run_hop(char **arguments);
+void run_contend(char **arguments);
+void run_yield(char **arguments);
 void run_oracle(char **arguments);

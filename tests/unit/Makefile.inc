@@ -2,6 +2,7 @@
 
 unit_tests = \
 	%D%/test-answer \
+	%D%/test-blame \
 	%D%/test-cgperfctl \
 	%D%/test-common \
 	%D%/test-config-file \

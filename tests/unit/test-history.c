@@ -23,15 +23,22 @@ static void run_busily(struct books *books, unsigned cpu, uint64_t id)
 
 	for (size_t i = 0; i < books->events->count; i++) {
 		const char *name = books->events->events[i].name;
-		uint64_t most = strstr(name, "-misses") ? ns / 50
-				: strchr(name, '-')	? 100000
-							: 4 * ns;
+		uint64_t most = strchr(name, '-') ? 100000 : 4 * ns;
+
+		if (strstr(name, "-misses"))
+			most = ns / 50;
+		if (streq(name, "cpu-wait") || streq(name, "io-wait"))
+			most = ns;
+		if (streq(name, "cpu-throttled") || streq(name, "long-waits"))
+			most = id % 10 ? 0 : streq(name, "long-waits") ? 100 : ns;
 
 		readings[i] =
 			(struct reading){ streq(name, "cpu-clock") ? ns : random_below(most + 1),
 					  ns, ns };
 	}
 	books_enter(books, cpu, id, ns, readings);
+	for (int holder = 0; holder < 4; holder++)
+		ledger_blame(books->ledger, id, 2 + random_below(1000), random_below(ns / 20 + 1));
 }
 
 /* The default settings' events, with no braces. */

@@ -40,14 +40,16 @@ class Run:
     last: bool
 
 
-def scenario(guest, name, *variants, kernels=KERNELS, extended=False, last=False):
+def scenario(guest, name, *variants, kernels=KERNELS, extended=False, last=False,
+             label_words=None):
     """
     Runs a test for each kernel and variant, with the Records of scenarios/NAME.sh as `seen`. A
     variant is the script's arguments, the engine first. `last` is for one that spoils the guest.
+    `label_words` is how many of the arguments go into the test's id.
     """
     return pytest.mark.parametrize("seen", [
         pytest.param(Run(guest, kernel, (name, *variant.split()), last),
-                     id="-".join((kernel, *variant.split())),
+                     id="-".join((kernel, *variant.split()[:label_words])),
                      marks=[pytest.mark.extended] if extended or kernel == "5.10" else [])
         for kernel in kernels for variant in variants or [""]
         # The event that leads the ring came with Linux 5.13.

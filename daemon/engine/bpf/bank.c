@@ -51,6 +51,16 @@ void bank_drain(void *bank, size_t used, const struct layout *layout, unsigned c
 	memset(bank, 0, (used + 1) * account_size(layout));
 }
 
+void pairs_drain(struct cpu_pair pairs[CPU_PAIRS_MAX], struct ledger *ledger)
+{
+	for (struct cpu_pair *pair = pairs; pair < pairs + CPU_PAIRS_MAX; pair++) {
+		if (pair->ns == 0)
+			continue;
+		ledger_blame(ledger, pair->waiter, pair->holder, pair->ns);
+		*pair = (struct cpu_pair){ 0 };
+	}
+}
+
 void bank_charge_spill(const struct spill_key *key, const struct spill_value *value,
 		       const struct layout *layout, struct ledger *ledger)
 {

@@ -25,5 +25,8 @@ static inline size_t account_size(const struct layout *layout)
 void bank_drain(void *bank, size_t used, const struct layout *layout, unsigned cpu,
 		struct ledger *ledger);
 
+/* The same for a CPU's table of pairs. */
+void pairs_drain(struct cpu_pair pairs[CPU_PAIRS_MAX], struct ledger *ledger);
+
 void bank_charge_spill(const struct spill_key *key, const struct spill_value *value,
 		       const struct layout *layout, struct ledger *ledger);

@@ -156,6 +156,14 @@ static int arm(struct engine *engine, unsigned cpu, const struct event_specs *sp
 {
 	struct bpf_engine *bpf = bpf_engine_of(engine);
 
+	bool waits = false;
+	int r;
+
+	for (size_t i = 0; i < specs->count; i++)
+		waits |= event_is_measured_wait(&specs->specs[i]);
+	r = program_hook_waits(&bpf->program, waits, error);
+	if (r < 0)
+		return r;
 	if (bpf->collecting)
 		return error_set(error, -EBUSY, "cannot arm CPU %u while a flush keeps failing",
 				 cpu);
@@ -176,22 +184,35 @@ static void count_processes(struct engine *engine, bool on)
 	bpf_engine_of(engine)->by_process_wanted = on;
 }
 
+static const char *lacks_waits(struct engine *engine)
+{
+	return bpf_engine_of(engine)->program.measures_waits
+		       ? NULL
+		       : "it needs a kernel with CONFIG_SCHED_INFO and CONFIG_FAIR_GROUP_SCHED";
+}
+
 static const char *report(struct engine *engine, struct stats *stats)
 {
 	struct bpf_engine *bpf = bpf_engine_of(engine);
 	const struct program *program = &bpf->program;
-	uint64_t unseen = 0, corrections = 0;
+	uint64_t unseen = 0, corrections = 0, evicted = 0;
 
 	for (unsigned cpu = 0; cpu < program->cpu_limit; cpu++) {
 		const struct cpu_state *state = &program->cpus[cpu];
 
 		unseen += __atomic_load_n(&state->unseen_switches, __ATOMIC_RELAXED);
+		evicted += __atomic_load_n(&state->evicted_pairs, __ATOMIC_RELAXED);
 		corrections += __atomic_load_n(&state->tally_corrections, __ATOMIC_RELAXED);
 	}
 	stats_counter(stats, "bpf", "unseen_switches", unseen,
 		      "Times that a task was found running whose switch had not reached the hook.");
 	stats_counter(stats, "bpf", "tally_corrections", corrections,
 		      "Switches and migrations by which the hook's tallies had to be corrected.");
+	stats_counter(stats, "bpf", "evicted_pairs", evicted,
+		      "Pairs of waiter and holder that made way for others, and became `other`.");
+	stats_counter(
+		stats, "bpf", "lost_waiters", *program->lost_waiters,
+		"Waiting tasks that were forgotten for want of room, and may be undercounted.");
 	stats_gauge(stats, "bpf", "memory_bytes",
 		    program->fixed_bytes + bpf->most_spilled * program->spill_entry_bytes,
 		    "Kernel memory in BPF tables, at its highest.");
@@ -264,5 +285,6 @@ const struct engine_ops bpf_engine = {
 	.disarm = disarm,
 	.collect = collect,
 	.count_processes = count_processes,
+	.lacks_waits = lacks_waits,
 	.report = report,
 };

@@ -64,7 +64,7 @@ static int install_counters(const struct bpf_cpu *cpu)
 	for (size_t i = 0; r == 0 && i < cpu->counters.specs->count; i++) {
 		int source = cpu->next_map.sources[i];
 
-		if (source != NO_SOURCE && source > 0 &&
+		if (cpu->counters.fds[i] >= 0 && source > 0 &&
 		    plan->sources[source].kept_from == NO_SOURCE)
 			r = set_handle(cpu, plan->sources[source].handle, cpu->counters.fds[i]);
 	}
@@ -114,6 +114,8 @@ static int start(struct bpf_cpu *cpu, struct flush_request request)
 		if (state->flush_ended_ns)
 			memset(program_bank(cpu->program, cpu->number, bank), 0,
 			       cpu->program->bank_bytes);
+		if (state->has_pairs[bank])
+			memset(state->pairs[bank], 0, sizeof(state->pairs[bank]));
 		state->used[bank] = state->spilled[bank] = 0;
 	}
 	request.flags = FLUSH_ADOPT_PLAN;
@@ -148,6 +150,7 @@ int bpf_cpu_arm(struct bpf_cpu *cpu, const struct event_specs *specs, const stru
 {
 	const struct opener filtered = { open_if_needed, &(struct opener_filter){ cpu, opener } };
 	bool counting = cpu->plan.source_count > 0;
+	const struct event_specs *old = cpu->counters.specs;
 	int kept_from[EVENTS_MAX], r;
 
 	if (cpu->replanned)
@@ -161,6 +164,10 @@ int bpf_cpu_arm(struct bpf_cpu *cpu, const struct event_specs *specs, const stru
 	if (r < 0)
 		return r;
 
+	/* Waits have no counter to keep, but their tallies go on. */
+	for (size_t i = 0; old && i < specs->count; i++)
+		if (event_is_measured_wait(&specs->specs[i]))
+			kept_from[i] = MAX(counter_successor(&specs->specs[i], old), -1);
 	plan_make(&cpu->state->next_plan, &cpu->next_map, &cpu->counters, kept_from, &cpu->plan,
 		  &cpu->map, cpu->program->reads_runqueue);
 	plan_map_follow(&cpu->map, kept_from, specs->count);
@@ -275,4 +282,7 @@ void bpf_cpu_drain(struct bpf_cpu *cpu, unsigned bank, struct ledger *ledger)
 	bank_drain(program_bank(cpu->program, cpu->number, bank), state->used[bank],
 		   &cpu->map.layout, cpu->number, ledger);
 	state->used[bank] = 0;
+	if (state->has_pairs[bank])
+		pairs_drain(state->pairs[bank], ledger);
+	state->has_pairs[bank] = false;
 }

@@ -19,6 +19,8 @@ static enum source_kind kind_of(const struct event_specs *specs, size_t event, b
 {
 	const struct event_spec *spec = &specs->specs[event];
 
+	if (spec->is_wait)
+		return SOURCE_WAIT;
 	if (counter_may_be_multiplexed(specs, event))
 		return SOURCE_TIMED;
 	if (reads_runqueue && plan_takes_from_runqueue(spec))
@@ -70,7 +72,7 @@ void plan_make(struct plan *plan, struct plan_map *map, const struct counter_set
 
 		map->sources[i] = NO_SOURCE;
 		map->layout.events[i].word = NO_WORD;
-		if (set->fds[i] < 0)
+		if (set->fds[i] < 0 && !event_is_measured_wait(&set->specs->specs[i]))
 			continue;
 		kind = kind_of(set->specs, i, reads_runqueue);
 		if (kind == SOURCE_COUNT &&
@@ -82,6 +84,10 @@ void plan_make(struct plan *plan, struct plan_map *map, const struct counter_set
 								      : old->sources[kept_from[i]]);
 		map->layout.events[i].word = plan->sources[map->sources[i]].word;
 		map->layout.events[i].timed = kind == SOURCE_TIMED;
+		if (kind == SOURCE_WAIT) {
+			plan->sources[map->sources[i]].wait_kind = set->specs->specs[i].wait_kind;
+			plan->measures_waits = true;
+		}
 	}
 	map->layout.event_count = set->specs->count;
 	map->layout.word_count = plan->word_count;

@@ -83,6 +83,11 @@ static size_t size_spill_tables(struct program *program, size_t max_cgroups)
 	return 2 * entries * (SPILL_BUCKET_BYTES + (on_demand ? 0 : SPILL_ENTRY_BYTES));
 }
 
+static size_t array_bytes(const struct bpf_map *map)
+{
+	return (size_t)bpf_map__max_entries(map) * bpf_map__value_size(map);
+}
+
 static void size_tables(struct program *program, const struct engine_context *context)
 {
 	struct hooks *skeleton = program->skeleton;
@@ -95,10 +100,12 @@ static void size_tables(struct program *program, const struct engine_context *co
 	directory_entries = program->bank_bytes / BANK_BYTES_PER_DIRECTORY_ENTRY;
 
 	skeleton->rodata->hierarchy = context->root->hierarchy;
+	skeleton->rodata->long_wait_ns = context->long_wait_ns;
 	skeleton->rodata->bank_bytes = (__u32)program->bank_bytes;
 	skeleton->rodata->directory_mask = (__u32)directory_entries - 1;
 	bpf_map__set_max_entries(skeleton->maps.counters, (__u32)cpus * HANDLES_PER_CPU);
 	bpf_map__set_max_entries(skeleton->maps.cpus, (__u32)cpus);
+	bpf_map__set_max_entries(skeleton->maps.timelines, (__u32)cpus);
 	bpf_map__set_max_entries(skeleton->maps.banks, 2 * (__u32)cpus);
 	bpf_map__set_value_size(skeleton->maps.banks, (__u32)program->bank_bytes);
 	bpf_map__set_max_entries(skeleton->maps.directories, (__u32)cpus);
@@ -106,19 +113,16 @@ static void size_tables(struct program *program, const struct engine_context *co
 				(__u32)(directory_entries * sizeof(__u16)));
 
 	program->fixed_bytes = NOTIFY_RING_BYTES + sizeof(*skeleton->bss) +
+			       array_bytes(skeleton->maps.timelines) +
+			       array_bytes(skeleton->maps.waiters) +
 			       size_spill_tables(program, context->max_cgroups) +
 			       cpus * (HANDLES_PER_CPU * sizeof(void *) + sizeof(struct cpu_state) +
 				       2 * program->bank_bytes + directory_entries * sizeof(__u16));
 }
 
-static size_t mapped_bytes(const struct bpf_map *map)
-{
-	return (size_t)bpf_map__max_entries(map) * bpf_map__value_size(map);
-}
-
 static void *map_array(const struct bpf_map *map)
 {
-	void *memory = mmap(NULL, mapped_bytes(map), PROT_READ | PROT_WRITE, MAP_SHARED,
+	void *memory = mmap(NULL, array_bytes(map), PROT_READ | PROT_WRITE, MAP_SHARED,
 			    bpf_map__fd(map), 0);
 
 	return memory == MAP_FAILED ? NULL : memory;
@@ -135,12 +139,35 @@ static int explain(struct error *error, int failure, const char *step)
 			 strerror(-failure), cure);
 }
 
-static bool answers_yes(const struct bpf_program *question)
+static void find_features(struct program *program)
 {
 	struct bpf_test_run_opts run = { .sz = sizeof(run) };
 
-	return bpf_prog_test_run_opts(bpf_program__fd(question), &run) == 0 && run.retval;
+	if (bpf_prog_test_run_opts(bpf_program__fd(program->skeleton->progs.find_features), &run) <
+	    0)
+		return;
+	program->reads_runqueue = run.retval & FEATURE_RUNQUEUE;
+	program->measures_waits = run.retval & FEATURE_WAITS;
 }
+
+static int hook(const struct bpf_program *program, struct bpf_link **link, bool on)
+{
+	if (!on)
+		bpf_link__destroy(TAKE(*link));
+	else if (!*link && !(*link = bpf_program__attach(program)))
+		return -errno;
+	return 0;
+}
+
+int program_hook_waits(const struct program *program, bool on, struct error *error)
+{
+	struct hooks *hooks = program->skeleton;
+	int r = hook(hooks->progs.on_wakeup, &hooks->links.on_wakeup, on)
+			?: hook(hooks->progs.on_first_wakeup, &hooks->links.on_first_wakeup, on)
+			?: hook(hooks->progs.on_migration, &hooks->links.on_migration, on);
+
+	return r < 0 ? explain(error, r, "attach") : 0;
+};
 
 int program_load(struct program *program, const struct engine_context *context, struct error *error)
 {
@@ -168,11 +195,15 @@ int program_load(struct program *program, const struct engine_context *context, 
 		return explain(error, -errno, "map the tables of");
 	program->lost_cgroups = &skeleton->bss->lost_cgroups;
 	program->lost_others = &skeleton->bss->lost_others;
+	program->lost_waiters = &skeleton->bss->lost_waiters;
 	program->counters_fd = bpf_map__fd(skeleton->maps.counters);
 	program->notify_fd = bpf_map__fd(skeleton->maps.notifications);
 	program->spill_fds[0] = bpf_map__fd(skeleton->maps.spill0);
 	program->spill_fds[1] = bpf_map__fd(skeleton->maps.spill1);
-	program->reads_runqueue = answers_yes(skeleton->progs.can_read_runqueue);
+	find_features(program);
+	bpf_program__set_autoattach(skeleton->progs.on_wakeup, false);
+	bpf_program__set_autoattach(skeleton->progs.on_first_wakeup, false);
+	bpf_program__set_autoattach(skeleton->progs.on_migration, false);
 	r = hooks__attach(skeleton);
 	return r < 0 ? explain(error, r, "attach") : 0;
 }
@@ -180,9 +211,9 @@ int program_load(struct program *program, const struct engine_context *context, 
 void program_unload(struct program *program)
 {
 	if (program->cpus)
-		munmap(program->cpus, mapped_bytes(program->skeleton->maps.cpus));
+		munmap(program->cpus, array_bytes(program->skeleton->maps.cpus));
 	if (program->banks)
-		munmap(program->banks, mapped_bytes(program->skeleton->maps.banks));
+		munmap(program->banks, array_bytes(program->skeleton->maps.banks));
 	hooks__destroy(program->skeleton);
 }
 

@@ -14,9 +14,10 @@ struct program {
 	char *banks;		/* mapped */
 	size_t bank_bytes;
 	const volatile __u64 *lost_cgroups, *lost_others; /* notifications that found no room */
+	const volatile __u64 *lost_waiters;
 	int counters_fd, notify_fd, spill_fds[2];
-	bool reads_runqueue;	  /* so that SOURCE_RUNQUEUE works */
-	size_t fixed_bytes;	  /* of kernel memory */
+	bool reads_runqueue, measures_waits; /* whether it can, on this kernel */
+	size_t fixed_bytes;		     /* of kernel memory */
 	size_t spill_entry_bytes; /* more for each entry in use; 0 if that is in `fixed_bytes` */
 };
 
@@ -24,6 +25,9 @@ struct program {
 int program_load(struct program *program, const struct engine_context *context,
 		 struct error *error);
 void program_unload(struct program *program);
+
+/* Attaches the hooks that only waits need, or detaches them. */
+int program_hook_waits(const struct program *program, bool on, struct error *error);
 
 /* Runs the flush on that CPU, and waits for it. -ENXIO if it is offline. */
 int program_flush(const struct program *program, unsigned cpu, struct flush_request request);

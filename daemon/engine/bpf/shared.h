@@ -6,6 +6,8 @@
 #include <linux/types.h>
 #include <stdbool.h>
 
+#include "model/wait-kind.h"
+
 #define SOURCES_MAX 65			  /* the clock, and each event */
 #define HANDLES_PER_CPU (2 * SOURCES_MAX) /* during a reload, both plans' counters are open */
 #define CLOCK_HANDLE 0
@@ -26,24 +28,27 @@ enum source_kind {
 	SOURCE_SWITCHES,	/* tallied */
 	SOURCE_RUNQUEUE,   /* the same, checked against the scheduler's count rather than perf's */
 	SOURCE_MIGRATIONS, /* tallied */
+	SOURCE_WAIT,	   /* tallied, and there is no counter to check it against */
 };
 
 #define NO_SOURCE 0xff
 
 struct source {
 	__u8 kind;
-	__u8 word;	    /* where its counts go in a slice */
-	__u8 handle;	    /* of its counter, among this CPU's in the perf event array */
-	__u8 kept_from;	    /* in a next plan: the source that it continues, or NO_SOURCE */
-	bool failed;	    /* at the last read */
-	__u64 tally_offset; /* from the CPU's tally to the counter's value */
+	__u8 word;	/* where its counts go in a slice */
+	__u8 handle;	/* of its counter, among this CPU's in the perf event array */
+	__u8 kept_from; /* in a next plan: the source that it continues, or NO_SOURCE */
+	__u8 wait_kind;
+	bool failed;			  /* at the last read */
+	__u64 tally_offset;		  /* from the CPU's tally to the counter's value */
 	struct bpf_perf_event_value last; /* at the start of the open slice */
 };
 
 /* What one CPU reads at each cut. Source 0 is the clock. */
 struct plan {
 	__u32 source_count; /* 0 while the CPU is not armed */
-	__u32 word_count;
+	__u16 word_count;
+	bool measures_waits;
 	struct source sources[SOURCES_MAX];
 };
 
@@ -59,17 +64,47 @@ struct system_reading {
 	bool failed;
 };
 
+/* On one CPU since the last flush, tasks of one cgroup waited this long behind those of another. */
+struct cpu_pair {
+	__u64 waiter, holder, ns;
+};
+
+#define CPU_PAIRS_MAX 2048
+
+/* What the scheduler knows of a task at one moment. Times are of its run queue's clock. */
+struct task_view {
+	__u32 pid, cpu;
+	__u32 arrivals; /* how many turns it has had */
+	bool is_throttled;
+	__u64 now_ns, queued_ns, arrival_ns;
+	__u64 run_delay; /* all its waits so far, but for the present leg */
+
+	/* Its group's queue on that CPU; 0 if no limit can apply. The times are by a reference
+	 * clock. */
+	__u64 queue;
+	__u64 reference_ns, throttled_ns, throttled_for_ns; /* now, in all, and in this throttle */
+};
+
+/* How a task leaves its CPU. */
+enum departure {
+	DEPARTURE_READY,
+	DEPARTURE_BLOCKED, /* on I/O */
+	DEPARTURE_ASLEEP,
+};
+
 struct cpu_state {
 	/* The hook's own. */
 	__u64 switches, migrations; /* the tallies */
+	__u64 waits[WAIT_KINDS];
 	struct owner owner;
 	__u64 clock_read_ns; /* when the clock's `tally_offset` was taken */
 	__u32 pid, tgid;     /* of the running task */
-	__u64 unseen_switches, tally_corrections;
-	bool by_process;
+	__u64 unseen_switches, tally_corrections, evicted_pairs;
+	bool by_process, timeline_begun, has_pairs[2];
 	__u8 bank;
-	__u32 used[2];	  /* accounts in each bank, besides the first */
-	__u32 spilled[2]; /* entries in each spill table */
+	__u32 used[2];	       /* accounts in each bank, besides the first */
+	__u32 spilled[2];      /* entries in each spill table */
+	struct task_view task; /* an argument: older verifiers let functions take only numbers */
 	struct plan plan;
 	__u64 slice[256];
 
@@ -80,7 +115,12 @@ struct cpu_state {
 	__u64 flushed_owner;
 
 	struct plan next_plan;
+
+	struct cpu_pair pairs[2][CPU_PAIRS_MAX]; /* a hash table for each bank */
 } __attribute__((aligned(128)));
+
+#define FEATURE_RUNQUEUE 1 /* so that SOURCE_RUNQUEUE works */
+#define FEATURE_WAITS 2
 
 /* The arguments of the flush program. */
 struct flush_request {

@@ -2,22 +2,26 @@
 
 bpf_sources = \
 	%D%/accounts.h \
+	%D%/blame.h \
 	%D%/hooks.bpf.c \
 	%D%/kernel.h \
 	%D%/owners.h \
 	%D%/read-value.h \
 	%D%/sources.h \
 	%D%/tables.h \
-	%D%/tasks.h
+	%D%/tasks.h \
+	%D%/scheduler.h \
+	%D%/waiters.h \
+	%D%/waits.h
 EXTRA_DIST += $(bpf_sources)
 CLEANFILES += daemon/engine/bpf/hooks.bpf.o daemon/engine/bpf/hooks.skel.h
 
 # The program reads nothing that differs between architectures, and is built once for all.
-daemon/engine/bpf/hooks.bpf.o: $(bpf_sources) daemon/engine/bpf/shared.h
+daemon/engine/bpf/hooks.bpf.o: $(bpf_sources) daemon/engine/bpf/shared.h lib/model/wait-kind.h
 	$(AM_V_at)$(MKDIR_P) $(@D)
 	$(AM_V_GEN)$(CLANG) -target bpf -std=gnu11 -O2 -g -Wall -Wextra -Wno-unused-parameter $(WERROR) \
 		-fdebug-prefix-map=$(abs_builddir)=. $(BPF_CFLAGS) -idirafter /usr/include/$(MULTIARCH) \
-		-I$(srcdir)/daemon -c $(srcdir)/%D%/hooks.bpf.c -o $@.full
+		-I$(srcdir)/daemon -I$(srcdir)/lib -c $(srcdir)/%D%/hooks.bpf.c -o $@.full
 	$(AM_V_at)$(BPFTOOL) gen object $@ $@.full && rm $@.full
 
 daemon/engine/bpf/hooks.skel.h: daemon/engine/bpf/hooks.bpf.o

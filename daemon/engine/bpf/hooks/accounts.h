@@ -79,7 +79,7 @@ VERIFIED_ONCE int spill_piece(__u32 cpu_number, __u64 word, __u64 parent)
 	struct cpu_state *cpu = state_of(cpu_number);
 	struct account *first = cpu ? bank_of(cpu, cpu_number) : NULL;
 	struct spill_key key = { .cpu = cpu_number, .first_word = word };
-	const struct spill_value empty = { .parent = parent };
+	static const struct spill_value empty;
 	struct spill_value *value;
 	void *table = &spill0;
 	bool made = false;
@@ -95,6 +95,8 @@ VERIFIED_ONCE int spill_piece(__u32 cpu_number, __u64 word, __u64 parent)
 		made = true;
 		cpu->spilled[cpu->bank & 1]++;
 		value = bpf_map_lookup_elem(table, &key);
+		if (value)
+			value->parent = parent;
 	}
 	words = value ? value->words : first->words + word;
 	for (__u32 i = 0; i < SPILL_WORDS && word + i < cpu->plan.word_count; i++)
@@ -145,7 +147,8 @@ VERIFIED_ONCE int open_account(__u32 cpu_number)
 	}
 	/* Again as it exits, because an exec may have renamed it. */
 	task = cpu->owner.process ? current_task() : NULL;
-	if (task && (first_time || BPF_CORE_READ(task, flags) & PF_EXITING))
+	if (task && (__u32)BPF_CORE_READ(task, tgid) == (__u32)cpu->owner.process &&
+	    (first_time || BPF_CORE_READ(task, flags) & PF_EXITING))
 		notify_process(task, cpu->owner.process);
 	return (int)number;
 }

@@ -7,8 +7,10 @@
  * either from an interrupt or with preemption off.
  */
 #include "accounts.h"
+#include "scheduler.h"
 #include "sources.h"
 #include "tasks.h"
+#include "waits.h"
 
 #include <bpf/bpf_tracing.h>
 
@@ -49,10 +51,18 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 	/* As the kernel has it: a switch is the outgoing task's, a migration the incoming one's. */
 	cpu->switches++;
 	missed = catch_up(cpu, prev, true);
+	if (can_measure_waits() && cpu->plan.measures_waits) {
+		read_task(&cpu->task, prev, prev->se.cfs_rq->rq);
+		task_leaves(cpu_number, departure_of(prev, preempt));
+	}
 	owner = owner_of(cpu, next, true);
 	if (missed || !same_owner(&owner, &cpu->owner))
 		close_slice(cpu, cpu_number, cut_between(prev, next), missed);
 	open_slice(cpu, next, owner, true);
+	if (can_measure_waits() && cpu->plan.measures_waits) {
+		read_task(&cpu->task, next, prev->se.cfs_rq->rq);
+		task_arrives(cpu_number);
+	}
 	/* NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign): the macro covers every size */
 	if (can_tally_migrations())
 		cpu->migrations += BPF_CORE_READ_BITFIELD(next, sched_migrated);
@@ -60,8 +70,47 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 	return 0;
 }
 
+/* A task can be woken before it has left its CPU, and then does not wait. */
+static __always_inline int note_wakeup(struct task_struct *task)
+{
+	struct task_view view = {};
+
+	if (can_measure_waits() && task->se.cfs_rq->rq->curr != task) {
+		read_task(&view, task, task->se.cfs_rq->rq);
+		task_wakes(&view);
+	}
+	return 0;
+}
+
+/* The daemon attaches these three only while it measures waits. */
+
+SEC("tp_btf/sched_wakeup")
+int BPF_PROG(on_wakeup, struct task_struct *task)
+{
+	return note_wakeup(task);
+}
+
+SEC("tp_btf/sched_wakeup_new")
+int BPF_PROG(on_first_wakeup, struct task_struct *task)
+{
+	return note_wakeup(task);
+}
+
+SEC("tp_btf/sched_migrate_task")
+int BPF_PROG(on_migration, struct task_struct *task, int new_cpu)
+{
+	struct task_view view = {};
+
+	if (can_measure_waits()) {
+		read_task(&view, task, task->se.cfs_rq->rq);
+		task_migrates(&view, new_cpu);
+	}
+	return 0;
+}
+
 static __always_inline void adopt_plan(struct cpu_state *cpu, __u32 cpu_number)
 {
+	cpu->timeline_begun &= cpu->plan.source_count > 0 && cpu->plan.measures_waits;
 	for_each_source(i, &cpu->next_plan)
 		adopt_source(cpu_number, i);
 	cpu->clock_read_ns = 0;
@@ -104,14 +153,16 @@ int flush(struct flush_request *request)
 	return 0;
 }
 
-/* The daemon runs this once. */
+/* The daemon runs this once. Returns the FEATURE_ bits of this kernel. */
 SEC("raw_tp")
-int can_read_runqueue(void *context)
+int find_features(void *context)
 {
 	struct rq *rq = runqueue();
 
-	return rq && (__u32)BPF_CORE_READ(rq, cpu) == bpf_get_smp_processor_id() &&
-	       BPF_CORE_READ(rq, nr_switches) > 0;
+	if (!rq || (__u32)BPF_CORE_READ(rq, cpu) != bpf_get_smp_processor_id() ||
+	    BPF_CORE_READ(rq, nr_switches) == 0)
+		return 0;
+	return FEATURE_RUNQUEUE | (can_measure_waits() ? FEATURE_WAITS : 0);
 }
 
 SEC("tp_btf/sched_process_fork")

@@ -53,10 +53,22 @@ struct signal_struct {
 struct rq {
 	__u64 nr_switches;
 	int cpu;
+	struct task_struct *curr;
+	__u64 clock, clock_task, clock_pelt;
+	unsigned long lost_idle_time;
+};
+
+struct sched_info {
+	unsigned long pcount;
+	__u64 run_delay, last_arrival, last_queued;
 };
 
 struct cfs_rq {
 	struct rq *rq;
+	int throttle_count;
+	__u64 throttled_clock_self, throttled_clock_self_time;
+	__u64 throttled_clock_pelt, throttled_clock_pelt_time;
+	__u64 throttled_clock_task, throttled_clock_task_time;
 };
 
 struct sched_entity {
@@ -66,7 +78,11 @@ struct sched_entity {
 struct task_struct {
 	struct sched_entity se;
 	unsigned int flags;
-	unsigned int sched_migrated : 1;
+	unsigned int sched_migrated : 1, in_iowait : 1;
+	unsigned int __state; /* NOLINT(bugprone-reserved-identifier,cert-*): from Linux 5.14 */
+	long state;
+	int prio;
+	struct sched_info sched_info;
 	int pid, tgid;
 	struct task_struct *real_parent, *group_leader;
 	__u64 start_time;

@@ -12,7 +12,7 @@
 /* Moves `*last` up to `now`, and returns by how much. A value that falls has counted nothing. */
 static __always_inline __u64 advance(__u64 *last, __u64 now)
 {
-	__u64 step = now > *last ? now - *last : 0;
+	__u64 step = since(now, *last);
 
 	*last += step;
 	return step;
@@ -39,11 +39,14 @@ static __always_inline bool can_tally_migrations(void)
 static __always_inline bool is_tallied(const struct source *source)
 {
 	return source->kind == SOURCE_SWITCHES || source->kind == SOURCE_RUNQUEUE ||
+	       source->kind == SOURCE_WAIT ||
 	       (source->kind == SOURCE_MIGRATIONS && can_tally_migrations());
 }
 
 static __always_inline __u64 tally_of(const struct cpu_state *cpu, const struct source *source)
 {
+	if (source->kind == SOURCE_WAIT)
+		return cpu->waits[source->wait_kind % WAIT_KINDS];
 	return source->kind == SOURCE_MIGRATIONS ? cpu->migrations : cpu->switches;
 }
 
@@ -86,7 +89,7 @@ static __always_inline __u64 correct_tally(const struct cpu_state *cpu, __u32 cp
 	struct rq *rq = source->kind == SOURCE_RUNQUEUE ? runqueue() : NULL;
 	__u64 count, tallied;
 
-	if (!is_tallied(source))
+	if (!is_tallied(source) || source->kind == SOURCE_WAIT)
 		return 0;
 	count = rq ? BPF_CORE_READ(rq, nr_switches) : read_count(cpu_number, source, cut);
 	if (source->failed)
@@ -137,6 +140,20 @@ static __always_inline void read_slice(struct cpu_state *cpu, __u32 cpu_number, 
 	advance_clock(cpu, cpu_number);
 	for (__u32 i = 1; i < SOURCES_MAX && i < cpu->plan.source_count; i++)
 		advance_source(cpu, cpu_number, &cpu->plan.sources[i], cut);
+}
+
+/* Moves one source's new waits into the slice, and leaves its other counts to be read later. */
+VERIFIED_ONCE int read_waits_only(__u32 cpu_number, __u64 index)
+{
+	struct cpu_state *cpu = state_of(cpu_number);
+	struct source *source;
+
+	if (!cpu || index >= SOURCES_MAX)
+		return 0;
+	source = &cpu->plan.sources[index];
+	if (source->kind == SOURCE_WAIT)
+		cpu->slice[source->word] = advance(&source->last.counter, tally_of(cpu, source));
+	return 0;
 }
 
 VERIFIED_ONCE int check_source(__u32 cpu_number, __u64 index, __u32 cut)

@@ -14,10 +14,19 @@
 #define VERIFIED_ONCE __attribute__((noinline))
 
 const volatile __u32 hierarchy; /* 0 is cgroup v2 */
+const volatile __u64 long_wait_ns;
 const volatile __u32 bank_bytes;
 const volatile __u32 directory_mask;
 
-__u64 lost_cgroups, lost_others;
+__u64 lost_cgroups, lost_others, lost_waiters;
+
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+
+/* The clocks of two CPUs can differ by a little. */
+static __always_inline __u64 since(__u64 now, __u64 before)
+{
+	return now > before ? now - before : 0;
+}
 
 /* The loader sets the sizes. */
 struct {
@@ -58,6 +67,59 @@ struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
 	__uint(max_entries, NOTIFY_RING_BYTES);
 } notifications SEC(".maps");
+
+#define HOLDS_MAX 4096
+#define THROTTLES_MAX 128
+
+/* A CPU's recent past. Its run queue's lock guards it. */
+struct timeline {
+	__u32 newest, running_pid;
+	__u64 running_cgroup, last_turn_ns;
+
+	/* The last throttle of some of its queues: when it began, and their throttle clock then. */
+	struct throttle_note {
+		__u64 queue, since_ns, queue_throttled_ns;
+	} throttles[THROTTLES_MAX];
+
+	/* A ring. In each, one cgroup held the CPU from the end of the one before. */
+	struct hold {
+		__u64 end_ns, holder;
+	} holds[HOLDS_MAX];
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(key_size, sizeof(__u32));
+	__uint(value_size, sizeof(struct timeline));
+} timelines SEC(".maps");
+
+#define WAITER_BUCKETS 2048
+#define WAITER_WAYS 8
+
+struct waiter {
+	__u32 arrivals; /* the scheduler's count of its turns: this is stale once that has risen */
+	bool began_throttled;
+	__u64 blocked_since_ns, blocked_ns; /* on I/O: while it is, and after */
+	__u64 ready_ns;			    /* 0 until it waits for a CPU */
+
+	/* At the start of the present leg. `queue` is 0 if its throttle clock is not known. */
+	__u64 run_delay, queue, queue_throttled_ns, reference_ns;
+
+	/* Of the legs before it. */
+	__u64 earlier_ns, earlier_holder, earlier_throttled_ns;
+};
+
+struct waiter_bucket {
+	__u32 pids[WAITER_WAYS];
+	struct waiter waiters[WAITER_WAYS];
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(key_size, sizeof(__u32));
+	__uint(value_size, sizeof(struct waiter_bucket));
+	__uint(max_entries, WAITER_BUCKETS);
+} waiters SEC(".maps");
 
 static __always_inline struct cpu_state *state_of(__u32 cpu_number)
 {

@@ -2,7 +2,8 @@
 /* Keeps up with which task runs on a CPU, though a kernel may hide switches from the tracepoint. */
 #pragma once
 
-#include "owners.h"
+#include "accounts.h"
+#include "sources.h"
 
 /*
  * The cgroup that each task was in when it was forked, moved or switched in. A move is told only
@@ -43,6 +44,21 @@ static __always_inline void open_slice(struct cpu_state *cpu, struct task_struct
 	remember_cgroup(cpu->pid, owner.cgroup);
 }
 
+/* The wait that ended as the open slice began is its first owner's, whoever gets the rest. */
+VERIFIED_ONCE int charge_waits(__u32 cpu_number)
+{
+	struct cpu_state *cpu = state_of(cpu_number);
+
+	if (!cpu || !cpu->plan.measures_waits)
+		return 0;
+	for (__u32 i = 0; i < WORDS_MAX; i++)
+		((volatile __u64 *)cpu->slice)[i] = 0; /* or the compiler would call memset() */
+	for_each_source(i, &cpu->plan)
+		read_waits_only(cpu_number, i);
+	charge_slice(cpu, cpu_number);
+	return 0;
+}
+
 /*
  * Whether the running task was not seen coming in. The open slice then goes to that task, as the
  * one known to have run in it, in the cgroup that it was in before any move that is under way.
@@ -55,6 +71,7 @@ static __always_inline bool catch_up(struct cpu_state *cpu, struct task_struct *
 	if (pid == cpu->pid)
 		return false;
 	cpu->unseen_switches++;
+	charge_waits(bpf_get_smp_processor_id());
 	cpu->owner = owner_of(cpu, running, direct);
 	/* The move of a whole process is remembered for its leader alone. */
 	if (remembered_cgroup(GET(direct, running, tgid)) != cpu->owner.cgroup)

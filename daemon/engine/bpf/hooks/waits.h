@@ -1,0 +1,240 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Measures each wait for a CPU as it ends. A wait has a *leg* on each CPU whose queue it was in.
+ * The scheduler knows when the last leg began; the hooks remember the rest.
+ */
+#pragma once
+
+#include "blame.h"
+#include "waiters.h"
+
+/* What a leg was spent on, in order of time. The parts add up to its length. */
+struct leg {
+	__u64 before_ns, before_holder; /* for a CPU, before the last throttle */
+	__u64 throttled_ns;
+	__u64 after_ns; /* for a CPU, up to the leg's end */
+};
+
+/* `ns` times `part` over `whole`, to a millionth, and at most `ns`. */
+static __always_inline __u64 share_of(__u64 ns, __u64 part, __u64 whole)
+{
+	return part >= whole ? ns : ns * ((part << 20) / whole) >> 20;
+}
+
+static __always_inline struct throttle_note *note_of(struct timeline *timeline, __u64 queue)
+{
+	return &timeline->throttles[(queue * 0x9e3779b97f4a7c15ULL >> 40) % THROTTLES_MAX];
+}
+
+static __always_inline void begin_wait(struct waiter *waiter, const struct task_view *task)
+{
+	waiter->ready_ns = task->now_ns;
+	waiter->run_delay = task->run_delay;
+	waiter->queue = task->queue;
+	waiter->queue_throttled_ns = task->throttled_ns;
+	waiter->reference_ns = task->reference_ns;
+	waiter->began_throttled = task->is_throttled;
+}
+
+/*
+ * Places the throttled time within a leg, so that nobody who ran during it is blamed. The last
+ * throttle began at `since_ns`, or 0 if that is not known.
+ */
+static __always_inline void place_throttle(struct leg *leg, const struct task_view *task,
+					   __u64 since_ns)
+{
+	__u64 waited_ns = leg->after_ns, tail_ns = since(task->now_ns, since_ns);
+
+	leg->after_ns = since_ns ? MIN(waited_ns, since(tail_ns, leg->throttled_ns)) : 0;
+	leg->before_ns = waited_ns - leg->after_ns;
+	/* If it was throttled more than once, sample only the group's last turn between two. */
+	if (since_ns)
+		leg->before_holder = sample_holder(
+			task->cpu, since_ns, share_of(leg->before_ns, tail_ns, leg->throttled_ns));
+}
+
+/* Splits the leg of that length which ends now. `waiter` may be NULL. */
+static __always_inline struct leg split_leg(const struct task_view *task,
+					    const struct waiter *waiter, struct timeline *timeline,
+					    __u64 ns)
+{
+	const struct throttle_note *note = note_of(timeline, task->queue);
+	__u64 began_ns = task->now_ns - ns, since_ns = 0;
+	struct leg leg = { .after_ns = ns };
+
+	if (task->throttled_ns == 0)
+		return leg;
+	if (note->queue == task->queue && note->since_ns >= began_ns)
+		since_ns = note->since_ns;
+
+	/* The clock is the queue's own. If the task was last seen in another, only a note can tell.
+	 */
+	if (waiter && waiter->queue == task->queue) {
+		if (task->throttled_ns <= waiter->queue_throttled_ns)
+			return leg;
+		leg.throttled_ns = share_of(ns, task->throttled_ns - waiter->queue_throttled_ns,
+					    since(task->reference_ns, waiter->reference_ns));
+		if (!since_ns && waiter->began_throttled)
+			since_ns = began_ns;
+	} else if (since_ns) {
+		leg.throttled_ns = MIN(ns, since(task->throttled_ns, note->queue_throttled_ns));
+	}
+	leg.after_ns -= leg.throttled_ns;
+	if (leg.throttled_ns > 0 && leg.after_ns > 0)
+		place_throttle(&leg, task, since_ns);
+	return leg;
+}
+
+/* The tallies go to the open slice, which is the task's. The caller blames `ns`. */
+static __always_inline void end_wait(struct cpu_state *cpu, const struct waiter *waiter, __u64 ns)
+{
+	if (waiter) {
+		ns += waiter->earlier_ns;
+		cpu->waits[WAIT_THROTTLED] += waiter->earlier_throttled_ns;
+		cpu->waits[WAIT_IO] += waiter->blocked_ns;
+	}
+	cpu->waits[WAIT_CPU] += ns;
+	cpu->waits[WAIT_LONG] += ns >= long_wait_ns;
+	if (waiter && waiter->earlier_ns > 0)
+		add_pair(cpu->task.cpu, cpu->owner.cgroup, waiter->earlier_holder,
+			 waiter->earlier_ns);
+	forget_waiter(cpu->task.pid);
+}
+
+/* These three are about the CPU's `task`, at a switch. */
+
+VERIFIED_ONCE int task_arrives(__u32 cpu_number)
+{
+	struct timeline *timeline = timeline_of(cpu_number);
+	struct cpu_state *cpu = state_of(cpu_number);
+	struct leg leg = {};
+	struct waiter *waiter;
+	__u64 began_ns;
+
+	if (!cpu || !timeline)
+		return 0;
+	timeline->running_pid = cpu->task.pid;
+	timeline->running_cgroup = cpu->owner.cgroup;
+	if (cpu->task.pid == 0)
+		return 0;
+
+	waiter = find_waiter(&cpu->task, 0);
+	began_ns = cpu->task.queued_ns;
+	/* From Linux 6.12, the scheduler's stamp can be from when the task was moved in its sleep.
+	 */
+	if (waiter && began_ns && waiter->ready_ns > began_ns)
+		began_ns = waiter->ready_ns;
+	if (began_ns)
+		leg = split_leg(&cpu->task, waiter, timeline, since(cpu->task.now_ns, began_ns));
+
+	cpu->waits[WAIT_THROTTLED] += leg.throttled_ns;
+	end_wait(cpu, waiter, leg.before_ns + leg.after_ns);
+	if (leg.before_ns > 0)
+		add_pair(cpu_number, cpu->owner.cgroup, leg.before_holder, leg.before_ns);
+	return blame_latest(cpu_number, cpu->owner.cgroup, leg.after_ns);
+}
+
+/* It came in unseen, and is now leaving. The scheduler has kept the time. */
+VERIFIED_ONCE int task_arrived_unseen(__u32 cpu_number)
+{
+	struct timeline *timeline = timeline_of(cpu_number);
+	struct cpu_state *cpu = state_of(cpu_number);
+	struct waiter *waiter;
+	__u64 ns = 0;
+
+	if (!cpu || !timeline || cpu->task.pid == 0)
+		return 0;
+	if (cpu->task.arrival_ns > hold_at(timeline, 0)->end_ns)
+		note_hold(timeline, timeline->running_cgroup, cpu->task.arrival_ns);
+	waiter = find_waiter(&cpu->task, 1);
+	if (waiter && waiter->ready_ns)
+		ns = MIN(cpu->task.run_delay - waiter->run_delay,
+			 since(cpu->task.arrival_ns, waiter->ready_ns));
+	end_wait(cpu, waiter, ns);
+	return blame_latest(cpu_number, cpu->owner.cgroup, ns);
+}
+
+/* Its slice is still open. */
+VERIFIED_ONCE int task_leaves(__u32 cpu_number, __u32 departure)
+{
+	struct timeline *timeline = timeline_of(cpu_number);
+	struct cpu_state *cpu = state_of(cpu_number);
+	const struct task_view *task;
+	struct waiter *waiter;
+
+	if (!cpu || !timeline)
+		return 0;
+	task = &cpu->task;
+	if (cpu->timeline_begun && timeline->running_pid != task->pid)
+		task_arrived_unseen(cpu_number);
+	note_hold(timeline, cpu->timeline_begun ? cpu->owner.cgroup : ID_UNKNOWN, task->now_ns);
+	cpu->timeline_begun = true;
+
+	/* The kernel forgets when a throttle began as soon as it ends. */
+	if (task->is_throttled)
+		*note_of(timeline, task->queue) =
+			(struct throttle_note){ task->queue, task->now_ns - task->throttled_for_ns,
+						task->throttled_ns - task->throttled_for_ns };
+
+	waiter = task->pid != 0 && departure != DEPARTURE_ASLEEP ? new_waiter(task, NULL) : NULL;
+	if (waiter && departure == DEPARTURE_READY)
+		begin_wait(waiter, task);
+	else if (waiter)
+		waiter->blocked_since_ns = task->now_ns;
+	return 0;
+}
+
+static __always_inline bool measures_waits(__u32 cpu_number)
+{
+	const struct cpu_state *cpu = state_of(cpu_number);
+
+	return cpu && cpu->plan.source_count > 0 && cpu->plan.measures_waits;
+}
+
+/* It has just been put in its CPU's queue. */
+static __always_inline void task_wakes(const struct task_view *task)
+{
+	__u64 blocked_since_ns = 0;
+	struct waiter *waiter;
+
+	if (!measures_waits(task->cpu)) {
+		forget_waiter(task->pid);
+		return;
+	}
+	waiter = new_waiter(task, &blocked_since_ns);
+	if (!waiter)
+		return;
+	waiter->blocked_ns = blocked_since_ns ? since(task->now_ns, blocked_since_ns) : 0;
+	begin_wait(waiter, task);
+}
+
+/* Earlier time is laid on one holder. Each has a chance in proportion to its part. */
+static __always_inline void carry(struct waiter *waiter, __u64 holder, __u64 ns)
+{
+	waiter->earlier_ns += ns;
+	if (random_part(waiter->earlier_ns) < ns)
+		waiter->earlier_holder = holder;
+}
+
+/* If it was waiting, it has left its old CPU's queue, and the scheduler has added up the leg. */
+static __always_inline void task_migrates(const struct task_view *task, __u32 new_cpu)
+{
+	struct timeline *timeline = timeline_of(task->cpu);
+	struct waiter *waiter = find_waiter(task, 0);
+	struct leg leg;
+
+	if (!timeline || !waiter || !waiter->ready_ns || task->cpu == new_cpu)
+		return;
+	if (!measures_waits(new_cpu)) {
+		forget_waiter(task->pid);
+		return;
+	}
+	leg = split_leg(
+		task, waiter, timeline,
+		MIN(task->run_delay - waiter->run_delay, since(task->now_ns, waiter->ready_ns)));
+	carry(waiter, leg.before_holder, leg.before_ns);
+	carry(waiter, sample_holder(task->cpu, task->now_ns, leg.after_ns), leg.after_ns);
+	waiter->earlier_throttled_ns += leg.throttled_ns;
+	waiter->run_delay = task->run_delay;
+	waiter->queue = 0;
+}

@@ -1,0 +1,210 @@
+/* SPDX-License-Identifier: MIT */
+/* Tasks that compete for CPUs, with the scheduler's own account of how long they waited. */
+#include "workload.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#define TEAMS_MAX 32
+#define TASKS_MAX 256
+#define MS UINT64_C(1000000)
+#define BLOCK_SIZE 4096
+#define BLOCKS 256
+
+/* Some tasks in one cgroup that all do the same. */
+struct team {
+	char name[64], job[16], cpu[16];
+	int count, nice;
+};
+
+static struct team teams[TEAMS_MAX];
+
+/* Shared with the children. */
+static struct {
+	volatile bool go, stop;
+	struct task {
+		const struct team *team;
+		pid_t pid;
+		uint64_t wait_ns, run_ns; /* by the scheduler */
+		uint64_t late_ns; /* by its own clock: neither running nor asleep by choice */
+	} tasks[TASKS_MAX];
+} * all;
+
+static void burn(uint64_t ns)
+{
+	uint64_t end_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) + ns;
+
+	while (clock_ns(CLOCK_THREAD_CPUTIME_ID) < end_ns)
+		;
+}
+
+/* Returns the time that it chose to sleep. */
+static uint64_t run_and_sleep(uint64_t run_ns, uint64_t pause_ns)
+{
+	uint64_t slept_ns = 0;
+
+	for (; !all->stop; slept_ns += pause_ns) {
+		burn(run_ns);
+		sleep_ns(pause_ns);
+	}
+	return slept_ns;
+}
+
+static void read_directly(int file)
+{
+	static char block[BLOCK_SIZE] __attribute__((aligned(BLOCK_SIZE)));
+
+	for (unsigned i = 0; !all->stop; i++)
+		if (pread(file, block, BLOCK_SIZE, (off_t)(i * 37 % BLOCKS) * BLOCK_SIZE) < 0)
+			err(1, "cannot read");
+}
+
+static int make_file(void)
+{
+	static char blocks[BLOCKS * BLOCK_SIZE] __attribute__((aligned(BLOCK_SIZE))) = { 1 };
+	int file = open("/var/tmp", O_TMPFILE | O_RDWR | O_DIRECT, 0600);
+
+	if (file < 0 || write(file, blocks, sizeof(blocks)) < 0 || fsync(file) < 0)
+		err(1, "cannot make a file for direct I/O in /var/tmp");
+	return file;
+}
+
+static void work(struct task *task, const char *limits, int file)
+{
+	const struct team *team = task->team;
+	uint64_t start_ns = clock_ns(CLOCK_MONOTONIC), slept_ns = 0;
+	char path[PATH_MAX];
+
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	snprintf(path, sizeof(path), "%s/%s", limits, team->name);
+	if (strcmp(limits, "-") != 0 && access(path, F_OK) == 0)
+		join(path);
+	if (strcmp(team->cpu, "any") != 0 && strcmp(team->cpu, "roam") != 0)
+		pin((int)number(team->cpu));
+	setpriority(PRIO_PROCESS, 0, team->nice);
+	if (strcmp(team->job, "fifo") == 0 &&
+	    sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }) < 0)
+		err(1, "cannot become real-time");
+	while (!all->go)
+		sleep_ns(10 * MS), slept_ns += 10 * MS;
+
+	if (strcmp(team->job, "tick") == 0)
+		slept_ns += run_and_sleep(MS / 50, MS);
+	else if (strcmp(team->job, "nap") == 0)
+		slept_ns += run_and_sleep(4 * MS, 40 * MS);
+	else if (strcmp(team->job, "fifo") == 0)
+		slept_ns += run_and_sleep(10 * MS, 20 * MS);
+	else if (strcmp(team->job, "read") == 0)
+		read_directly(file);
+	while (!all->stop)
+		;
+	task->late_ns =
+		clock_ns(CLOCK_MONOTONIC) - start_ns - slept_ns - clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	_exit(0);
+}
+
+/* Moves those that roam between the first two CPUs, whether they run, wait or sleep. */
+static void shuffle(size_t count, uint64_t seconds)
+{
+	uint64_t end_ns = clock_ns(CLOCK_MONOTONIC) + seconds * 1000 * MS;
+
+	for (unsigned round = 0; clock_ns(CLOCK_MONOTONIC) < end_ns; round++) {
+		for (size_t i = 0; i < count; i++) {
+			cpu_set_t cpu;
+
+			CPU_ZERO(&cpu);
+			CPU_SET((round + i) % 2, &cpu);
+			if (strcmp(all->tasks[i].team->cpu, "roam") == 0)
+				sched_setaffinity(all->tasks[i].pid, sizeof(cpu), &cpu);
+		}
+		sleep_ns(5 * MS);
+	}
+}
+
+/* A zombie's account is final, and still there. */
+static void take_account(struct task *task)
+{
+	char path[64], line[128] = "", *rest;
+	siginfo_t info;
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/proc/%d/schedstat", task->pid);
+	waitid(P_PID, (id_t)task->pid, &info, WEXITED | WNOWAIT);
+	file = fopen(path, "r");
+	if (!file || !fgets(line, sizeof(line), file))
+		err(1, "cannot read %s", path);
+	fclose(file);
+	task->run_ns = strtoull(line, &rest, 10);
+	task->wait_ns = strtoull(rest, NULL, 10);
+	reap(task->pid);
+}
+
+static void print_team(const struct team *team, size_t count)
+{
+	struct task sum = { 0 };
+
+	for (const struct task *task = all->tasks; task < all->tasks + count; task++) {
+		sum.wait_ns += task->team == team ? task->wait_ns : 0;
+		sum.run_ns += task->team == team ? task->run_ns : 0;
+		sum.late_ns += task->team == team ? task->late_ns : 0;
+	}
+	printf("%s\"%s\": {\"wait_ns\": %" PRIu64 ", \"run_ns\": %" PRIu64 ", \"late_ns\": %" PRIu64
+	       "}",
+	       team == teams ? "{" : ", ", strpbrk(team->name, "\"\\") ? "odd" : team->name,
+	       sum.wait_ns, sum.run_ns, sum.late_ns);
+}
+
+static void parse_team(char *text, struct team *team)
+{
+	const char *fields[5];
+
+	for (size_t i = 0; i < 5; i++)
+		fields[i] = strsep(&text, ":") ?: "0";
+	snprintf(team->name, sizeof(team->name), "%s", fields[0]);
+	snprintf(team->job, sizeof(team->job), "%s", fields[1]);
+	snprintf(team->cpu, sizeof(team->cpu), "%s", fields[3]);
+	team->count = (int)number(fields[2]);
+	team->nice = (int)number(fields[4]);
+}
+
+void run_contend(char **arguments)
+{
+	struct team *end = teams;
+	size_t count = 0;
+
+	all = mmap(NULL, sizeof(*all), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (all == MAP_FAILED)
+		err(1, "cannot map");
+	for (char **text = arguments + 3; *text && end < teams + TEAMS_MAX; text++, end++) {
+		char cgroup[PATH_MAX];
+		int file;
+
+		parse_team(*text, end);
+		file = strcmp(end->job, "read") == 0 ? make_file() : -1;
+		snprintf(cgroup, sizeof(cgroup), "%s/%s", arguments[0], end->name);
+		for (int i = 0; i < end->count && count < TASKS_MAX; i++) {
+			struct task *task = &all->tasks[count++];
+			pid_t pid;
+
+			task->team = end;
+			pid = spawn_inside(cgroup);
+			if (pid == 0)
+				work(task, arguments[1], file);
+			task->pid = pid;
+		}
+	}
+	all->go = true;
+	shuffle(count, number(arguments[2]));
+	all->stop = true;
+	for (size_t i = 0; i < count; i++)
+		take_account(&all->tasks[i]);
+	for (const struct team *team = teams; team < end; team++)
+		print_team(team, count);
+	puts("}");
+}
