@@ -10,6 +10,9 @@
  *   counts    the owner's time, and an amount for each stored column
  *   blame     its time, and the holder's slot; or 0 for idle, 1 for unknown, or 2 and a path
  *
+ * Counts come by rising slot, each followed by its blame. So in place of a slot, these two have how
+ * far it is past that of the record's last counts.
+ *
  * Most amounts are exact, and ran for all of the owner's time. Those are one number: 0 if the count
  * is that time, and otherwise the count plus 2. Any other is 1, and then its four members.
  */
@@ -140,10 +143,10 @@ int block_put_totals(struct block *block, uint32_t slot, const uint64_t *totals)
 	return finish_item(&block->items, end);
 }
 
-int block_put_counts(struct block *block, uint32_t slot, uint64_t time_ns,
+int block_put_counts(struct block *block, uint32_t step, uint64_t time_ns,
 		     const struct amount *amounts)
 {
-	uint8_t *end = start_item(&block->items, ITEM_COUNTS, slot,
+	uint8_t *end = start_item(&block->items, ITEM_COUNTS, step,
 				  (1 + 5 * block->stored_count) * NUMBER_MAX_SIZE);
 
 	if (!end)
@@ -157,8 +160,8 @@ int block_put_counts(struct block *block, uint32_t slot, uint64_t time_ns,
 int block_put_blame(struct block *block, const struct blame *blame, const char *gone)
 {
 	size_t path_size = gone ? strlen(gone) + 1 : 0;
-	uint8_t *end = start_item(&block->items, ITEM_BLAME, blame->waiter_slot,
-				  (size_t)2 * NUMBER_MAX_SIZE + path_size);
+	uint8_t *end =
+		start_item(&block->items, ITEM_BLAME, 0, (size_t)2 * NUMBER_MAX_SIZE + path_size);
 
 	if (!end)
 		return -ENOMEM;
@@ -238,17 +241,22 @@ static void get_blame(struct reader *reader, struct item *item)
 	item->change.name = holder == BEHIND_GONE ? get_text(reader) : NULL;
 }
 
-int block_read_item(const struct block *block, size_t *offset, size_t end, struct item *item)
+int block_read_item(const struct block *block, struct position *position, size_t end,
+		    struct item *item)
 {
 	struct reader reader;
 	uint64_t head;
 
-	if (*offset >= end || end > block->items.size)
+	if (position->offset >= end || end > block->items.size)
 		return -EBADMSG;
-	reader = (struct reader){ block->items.bytes + *offset, block->items.bytes + end, false };
+	reader = (struct reader){ block->items.bytes + position->offset, block->items.bytes + end,
+				  false };
 	head = get(&reader, (SLOTS_MAX << KIND_BITS) - 1);
 	item->kind = head % (1 << KIND_BITS);
 	item->change.slot = (uint32_t)(head >> KIND_BITS);
+
+	if (item->kind >= ITEM_COUNTS)
+		item->change.slot = position->slot += item->change.slot;
 
 	switch (item->kind) {
 	case CHANGE_ADDED:
@@ -277,6 +285,6 @@ int block_read_item(const struct block *block, size_t *offset, size_t end, struc
 	default:
 		get_blame(&reader, item);
 	}
-	*offset = (size_t)(reader.next - block->items.bytes);
+	position->offset = (size_t)(reader.next - block->items.bytes);
 	return reader.damaged ? -EBADMSG : 0;
 }

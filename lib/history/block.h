@@ -89,11 +89,19 @@ struct item {
 /* Each appends an item, or fails with -ENOMEM and appends nothing. */
 int items_put_change(struct items *items, const struct change *change);
 int block_put_totals(struct block *block, uint32_t slot, const uint64_t *totals);
-int block_put_counts(struct block *block, uint32_t slot, uint64_t time_ns,
+
+/* `step` is the slot, less that of the record's last counts. */
+int block_put_counts(struct block *block, uint32_t step, uint64_t time_ns,
 		     const struct amount *amounts);
 
-/* `gone` is the holder's path as the kernel has it, or NULL if the blame says who it is. */
+/* For the last counts. `gone` is the holder's path as the kernel has it, or NULL. */
 int block_put_blame(struct block *block, const struct blame *blame, const char *gone);
 
-/* Reads the item at `*offset`, and moves past it. -EBADMSG unless it is whole before `end`. */
-int block_read_item(const struct block *block, size_t *offset, size_t end, struct item *item);
+struct position {
+	size_t offset;
+	uint32_t slot; /* of the record's last counts; 0 before the first */
+};
+
+/* Reads the item there, and moves past it. -EBADMSG unless it is whole before `end`. */
+int block_read_item(const struct block *block, struct position *position, size_t end,
+		    struct item *item);

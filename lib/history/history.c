@@ -16,7 +16,7 @@
  * blocks. But each block repeats the opening.
  */
 #define BLOCK_MIN_BYTES ((size_t)64 << 10)
-#define BLOCK_OPENINGS 8
+#define BLOCK_OPENINGS 16
 #define BLOCKS_IN_LIMIT 8
 
 /*

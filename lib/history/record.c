@@ -91,9 +91,9 @@ int record_changes(struct items *changes, struct interval *interval)
 	return 0;
 }
 
-/* `chain` links the shares of one owner from `link`, by position plus one. */
-static int put_counts(struct block *block, const struct interval *interval, uint32_t slot,
-		      const uint32_t *chain, uint32_t link, uint64_t *wait_ns)
+/* `next` links the shares of one owner from `link`. */
+static int put_counts(struct block *block, const struct interval *interval, uint32_t step,
+		      const uint32_t *next, uint32_t link, uint64_t *wait_ns)
 {
 	struct estimate estimates[EVENTS_MAX];
 	struct amount amounts[EVENTS_MAX];
@@ -101,7 +101,7 @@ static int put_counts(struct block *block, const struct interval *interval, uint
 	uint64_t time_ns = 0;
 
 	memset(estimates, 0, events * sizeof(estimates[0]));
-	for (; link; link = chain[link - 1]) {
+	for (; link; link = next[link - 1]) {
 		const struct share *share = interval_share(interval, link - 1);
 
 		time_ns = count_add(time_ns, share->time_ns);
@@ -111,10 +111,10 @@ static int put_counts(struct block *block, const struct interval *interval, uint
 	for (size_t i = 0; i < events; i++)
 		amounts[i] = estimate_finish(&estimates[i]);
 	*wait_ns = block->wait_column < 0 ? 0 : amounts[block->wait_column].value;
-	return block_put_counts(block, slot, time_ns, amounts);
+	return block_put_counts(block, step, time_ns, amounts);
 }
 
-/* By slot, `wait_ns` has what is left to blame. So blame adds up, whatever an engine has lost. */
+/* `*wait_ns` is what is left to blame. So blame adds up, whatever an engine has lost. */
 static int put_blame(struct block *block, struct blame blame, uint64_t *wait_ns,
 		     struct gone_cgroup *gone)
 {
@@ -123,40 +123,65 @@ static int put_blame(struct block *block, struct blame blame, uint64_t *wait_ns,
 
 	if (path && (!text || unescape_name(text) < 0))
 		return -ENOMEM;
-	blame.ns = MIN(blame.ns, wait_ns[blame.waiter_slot]);
-	wait_ns[blame.waiter_slot] -= blame.ns;
+	blame.ns = MIN(blame.ns, *wait_ns);
+	*wait_ns -= blame.ns;
 	return blame.ns ? block_put_blame(block, &blame, text) : 0;
+}
+
+/* For each slot, a chain of the interval's shares or blames. A link is a position plus one. */
+struct chains {
+	uint32_t *first, *next;
+};
+
+static void chain(const struct chains *chains, uint32_t slot, uint32_t position)
+{
+	chains->next[position] = chains->first[slot];
+	chains->first[slot] = position + 1;
+}
+
+static int put_owners(struct block *block, const struct interval *interval, uint32_t slots,
+		      const struct chains *shares, const struct chains *blames,
+		      struct gone_cgroup *gone)
+{
+	int r = 0;
+
+	for (uint32_t slot = 0, last = 0; r == 0 && slot < slots; slot++) {
+		uint64_t wait_ns;
+
+		if (!shares->first[slot])
+			continue;
+		r = put_counts(block, interval, slot - last, shares->next, shares->first[slot],
+			       &wait_ns);
+		for (uint32_t link = blames->first[slot]; r == 0 && link;
+		     link = blames->next[link - 1])
+			r = put_blame(block, interval->blames[link - 1], &wait_ns, gone);
+		last = slot;
+	}
+	return r;
 }
 
 static int put_shares(struct block *block, const struct interval *interval,
 		      struct gone_cgroup *gone)
 {
-	auto_free uint64_t *wait_ns = NULL;
-	auto_free uint32_t *first = NULL;
-	uint32_t slots = SLOT_ROOT, *chain;
+	auto_free uint32_t *links = NULL;
+	struct chains shares, blames;
+	uint32_t slots = SLOT_ROOT;
 
 	for (size_t i = 0; i < interval->share_count; i++)
 		slots = MAX(slots, interval_share(interval, i)->slot + 1);
-	first = calloc(slots + interval->share_count, sizeof(uint32_t));
-	wait_ns = calloc(slots, sizeof(uint64_t));
-	if (!first || !wait_ns)
+	links = calloc((size_t)2 * slots + interval->share_count + interval->blame_count,
+		       sizeof(uint32_t));
+	if (!links)
 		return -ENOMEM;
-	chain = first + slots;
-	for (uint32_t i = 0; i < interval->share_count; i++) {
-		uint32_t slot = interval_share(interval, i)->slot;
-
-		chain[i] = first[slot];
-		first[slot] = i + 1;
-	}
-	for (uint32_t slot = 0; slot < slots; slot++)
-		if (first[slot] &&
-		    put_counts(block, interval, slot, chain, first[slot], &wait_ns[slot]) < 0)
-			return -ENOMEM;
-	for (size_t i = 0; i < interval->blame_count; i++)
-		if (interval->blames[i].waiter_slot < slots &&
-		    put_blame(block, interval->blames[i], wait_ns, gone) < 0)
-			return -ENOMEM;
-	return 0;
+	shares = (struct chains){ links, links + slots };
+	blames.first = shares.next + interval->share_count;
+	blames.next = blames.first + slots;
+	for (uint32_t i = 0; i < interval->share_count; i++)
+		chain(&shares, interval_share(interval, i)->slot, i);
+	for (uint32_t i = 0; i < interval->blame_count; i++)
+		if (interval->blames[i].waiter_slot < slots)
+			chain(&blames, interval->blames[i].waiter_slot, i);
+	return put_owners(block, interval, slots, &shares, &blames, gone);
 }
 
 static int put_items(struct block *block, const struct items *changes,

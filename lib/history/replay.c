@@ -15,7 +15,7 @@ int replay_enter(struct replay *replay, struct block *block)
 	if (catalog_enter_block(&replay->catalog, block) < 0)
 		return -ENOMEM;
 	/* One that comes from the block before knows what the opening says. */
-	replay->offset = replay->block ? block->opening_size : 0;
+	replay->position.offset = replay->block ? block->opening_size : 0;
 	block_unref(replay->block);
 	replay->block = block_ref(block);
 	return 0;
@@ -40,18 +40,19 @@ static int read_record(struct replay *replay, int64_t *budget)
 	if (!replay->within)
 		catalog_begin_record(catalog, record, budget);
 	replay->within = true;
-	while (replay->offset < record->end) {
-		size_t next = replay->offset;
+	while (replay->position.offset < record->end) {
+		struct position next = replay->position;
 		int r = block_read_item(block, &next, record->end, &item)
 				?: catalog_apply(catalog, block, &item);
 
 		if (r < 0)
 			return r;
-		replay->offset = next;
+		replay->position = next;
 		if (!budget_spend(budget, item_cost(replay, &item)))
 			return -EAGAIN;
 	}
 	replay->within = false;
+	replay->position.slot = 0;
 	catalog_end_record(catalog, block, record);
 	return catalog->count > 0 ? 0 : -EBADMSG;
 }
@@ -97,6 +98,7 @@ int replay_release(struct replay *replay, int64_t *budget)
 {
 	block_unref(TAKE(replay->block));
 	replay->within = false;
+	replay->position.slot = 0;
 	return catalog_release(&replay->catalog, budget);
 }
 

@@ -9,8 +9,8 @@
 struct replay {
 	struct catalog catalog;
 	struct block *block;
-	size_t offset; /* of the next item */
-	bool within;   /* a record has been begun */
+	struct position position;
+	bool within; /* a record has been begun */
 };
 
 /*
