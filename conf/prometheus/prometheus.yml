@@ -13,5 +13,7 @@ scrape_configs:
     params:
       # Deep enough for services and pods. What lies below is counted in these rows.
       depth: ["3"]
+      # The largest pairs of a cgroup that waited for a CPU and the one that held it.
+      waits: ["100"]
     static_configs:
       - targets: ["127.0.0.1:9776"]

@@ -6,6 +6,13 @@ groups:
       - record: cgroup:cgperf_cpus:rate5m
         expr: rate(cgperf_cgroup_cpu_clock_seconds_total[5m])
 
+      # These are mean numbers of tasks. The second is of a cgroup's own tasks only.
+      - record: cgroup:cgperf_throttled:rate5m
+        expr: rate(cgperf_cgroup_cpu_throttled_seconds_total[5m])
+
+      - record: cgroup:cgperf_waiting_behind_neighbours:sum
+        expr: sum without (behind, kind) (cgperf_waiting_behind{kind="neighbour"})
+
       # A cgroup that did not run has no ratio, rather than NaN.
       - record: cgroup:cgperf_ipc:ratio_rate5m
         expr: >

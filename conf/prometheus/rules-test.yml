@@ -34,6 +34,53 @@ tests:
         eval_time: 10m
         exp_samples: [{ labels: '{}', value: 0.5 }]
 
+  - name: a neighbour and a limit each raise their own alert, on the victim alone
+    interval: 1m
+    input_series:
+      - series: 'cgperf_waiting_behind{instance="a", cgroup="/web", behind="/batch", kind="neighbour"}'
+        values: 0.15+0x20
+      - series: 'cgperf_waiting_behind{instance="a", cgroup="/web", behind="/cron", kind="neighbour"}'
+        values: 0.1+0x20
+      - series: 'cgperf_waiting_behind{instance="a", cgroup="/web", behind="idle", kind="idle"}'
+        values: 0.5+0x20
+      - series: 'cgperf_waiting_behind{instance="a", cgroup="/batch", behind="/batch", kind="self"}'
+        values: 8+0x20
+      - series: 'cgperf_waiting_behind{instance="a", cgroup="/batch", behind="unknown", kind="unknown"}'
+        values: 1+0x20
+      - series: 'cgperf_waiting_behind{instance="a", cgroup="/batch", behind="/web", kind="neighbour"}'
+        values: 0.1+0x20
+      - series: 'cgperf_waiting_behind{instance="a", cgroup="/cron", behind="/batch", kind="neighbour"}'
+        values: 0+0x15 1+0x4
+      - series: 'cgperf_cgroup_cpu_throttled_seconds_total{instance="a", cgroup="/"}'
+        values: 0+61x20
+      - series: 'cgperf_cgroup_cpu_throttled_seconds_total{instance="a", cgroup="/web"}'
+        values: 0+1x20
+      - series: 'cgperf_cgroup_cpu_throttled_seconds_total{instance="a", cgroup="/pods"}'
+        values: 0+60x20
+      - series: 'cgperf_cgroup_cpu_throttled_seconds_total{instance="a", cgroup="/pods/db"}'
+        values: 0+30x20
+      - series: 'cgperf_cgroup_cpu_throttled_seconds_total{instance="a", cgroup="/pods/api"}'
+        values: 0+30x20
+      - series: 'cgperf_cgroup_cpu_throttled_seconds_total{instance="b", cgroup="/pods"}'
+        values: 0+30x20
+    alert_rule_test:
+      - { alertname: CgperfNoisyNeighbour, eval_time: 5m }
+      - alertname: CgperfNoisyNeighbour
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: a, cgroup: /web }
+            exp_annotations: { summary: "/web on a waits for a CPU, most of all behind /batch" }
+      - { alertname: CgperfThrottled, eval_time: 5m }
+      - alertname: CgperfThrottled
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: warning, instance: a, cgroup: /pods/api }
+            exp_annotations: { summary: /pods/api on a is held back by a CPU limit }
+          - exp_labels: { severity: warning, instance: a, cgroup: /pods/db }
+            exp_annotations: { summary: /pods/db on a is held back by a CPU limit }
+          - exp_labels: { severity: warning, instance: b, cgroup: /pods }
+            exp_annotations: { summary: /pods on b is held back by a CPU limit }
+
   - name: IPC halves in a busy cgroup and in one that hardly runs
     interval: 1m
     input_series:

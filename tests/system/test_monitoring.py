@@ -98,8 +98,12 @@ def test_the_example_rules_pass_their_tests_and_use_real_metrics(start_daemon, t
 
     keys = "cycles", "instructions", "cache_misses"
     stand_ins = [f"software/config={2 + index},name={key}/" for index, key in enumerate(keys)]
-    daemon = start_daemon(cgroup_root=tree, events=",".join(["cpu-clock", *stand_ins]))
-    body = daemon.read("/metrics")
+    daemon = start_daemon(cgroup_root=tree, engine="bpf",
+                          events=",".join(["cpu-clock", "cpu-wait", "cpu-throttled", *stand_ins]))
+    workload("pingpong", tree.make("a"), tree.make("b"), 1000, 1, 1)
+    daemon.settle()
+    scrape = (CONF / "prometheus" / "prometheus.yml").read_text()
+    body = daemon.read("/metrics", **dict(re.findall(r'^ {6}(\w+): \["(\d+)"\]', scrape, re.M)))
     for rules in "recording.yml", "alerts.yml":
         used = re.findall(r"(?<![:\w])cgperf_\w+", (CONF / "prometheus" / rules).read_text())
         assert used and set(used) <= {series.partition("{")[0] for series in samples(body)}
