@@ -40,6 +40,7 @@ def test_the_demo_shows_its_workload(demo):
     tables = [line for line in output.splitlines() if not line.startswith(("==>", "$"))]
     for name in ("hash", "fork", "pipe", "short-lived"):
         assert any(name in line for line in tables), output
+    assert re.search(r"/victim was held up by /cgperf-demo\.\w+/hog\b", output), output
 
 
 @pytest.mark.install
