@@ -70,8 +70,10 @@ static void take_result(void *userdata, struct tick_result *result)
 	snapshot_unref(TAKE(manager->partial));
 	DL_APPEND(manager->backlog, result);
 	while ((result = manager->backlog)) {
-		if (history_append(manager->history, result->interval) < 0) {
-			log_warning("out of memory: an interval waits to be published");
+		int r = history_append(manager->history, result->interval);
+
+		if (r < 0) {
+			log_warning("an interval waits to be published: %s", strerror(-r));
 			headroom_recover(manager->history);
 			return;
 		}

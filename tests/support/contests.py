@@ -54,16 +54,16 @@ def judge_weights(seen: Outcome) -> None:
     was_never_throttled(seen)
     blame = seen.blame("victim")
     near("the heavy hog, by the light one's", blame["/heavy"], blame["/light"] * 1024 / 335, 0.05)
-    # It may have run here for a moment, before it pinned itself.
-    assert blame["/elsewhere"] < 0.002 * blame.total()
+    assert blame["/elsewhere"] == 0
     assert seen.own("victim", "long_waits") > 0
 
 
 def judge_ticker(seen: Outcome) -> None:
     blame = seen.blame("victim")
-    print("the ticker is blamed", blame["/ticker"], "and ran", seen.own("ticker", "cpu_clock"))
-    near("the hog", blame["/hog"], seen.own("hog", "cpu_clock"), 0.1)
-    assert 0 < blame["/ticker"] < seen.own("ticker", "cpu_clock") + 0.03 * blame.total()
+    ran_ns = seen.teams["ticker"]["run_ns"]
+    print("the ticker is blamed", blame["/ticker"], "and ran", ran_ns)
+    near("the hog", blame["/hog"], seen.teams["hog"]["run_ns"], 0.1)
+    assert 0 < blame["/ticker"] < ran_ns + 0.03 * blame.total()
 
 
 def judge_migrations(seen: Outcome) -> None:
@@ -75,11 +75,13 @@ def judge_migrations(seen: Outcome) -> None:
 def judge_crowd(seen: Outcome) -> None:
     was_never_throttled(seen)
     held: Counter[str] = sum(map(seen.blame, seen.teams), Counter())
-    print(f"unknown: {100 * held['unknown'] / held.total():.2f}%")
+    print(*(f"{name}: {100 * held[name] / held.total():.2f}%" for name in ("unknown", "other")))
     ours = sum(held[f"/{team}"] for team in seen.teams)
-    ran = sum(truth["run_ns"] for truth in seen.teams.values())
-    for team, truth in seen.teams.items():
-        near(f"behind {team}", held[f"/{team}"], ours * truth["run_ns"] / ran, 0.1)
+    ran = sum(truth["busy_ns"] for truth in seen.teams.values())
+    errors = [held[f"/{team}"] / ours * ran / truth["busy_ns"] - 1
+              for team, truth in seen.teams.items()]
+    print("shares are off by", *(f"{100 * error:+.1f}%" for error in errors))
+    assert max(map(abs, errors)) < 0.1
     assert held["unknown"] < 0.05 * held.total()
 
 
@@ -108,11 +110,9 @@ def judge_limited_threads(seen: Outcome) -> None:
     agrees_with_schedstat(seen)
     blame = seen.blame("limited")
     behind_own = 11 * seen.teams["limited"]["run_ns"]
-    behind_meek = 12 * max(0, seen.teams["meek"]["run_ns"] - seen.throttled_ns)
-    print(dict(blame), "against", behind_own, "and", behind_meek)
-    near("throttled", seen.own("limited", "cpu_throttled"), 12 * seen.throttled_ns, 0.02)
-    assert blame["/limited"] > 0.8 * behind_own
-    assert blame["/meek"] < behind_meek + 0.1 * blame.total()
+    # cpu.stat is no oracle here: it is not for each task, and they start and end one by one.
+    print(dict(blame), "against at most", behind_own)
+    assert 0.8 * behind_own < blame["/limited"] < 1.2 * behind_own
 
 
 def judge_io(seen: Outcome) -> None:
@@ -138,7 +138,7 @@ CONTESTS = {
     "crowd": Contest(" ".join(f"team-{index}:spin:10:1" for index in range(20)), judge_crowd,
                      seconds=12),
     "real-time": Contest("victim:spin:1:1 real-time:fifo:1:1", judge_real_time, guest_only=True),
-    "sleeper": Contest("sleeper:nap:4:roam left:spin:1:0 right:spin:1:1", judge_sleeper),
+    "sleeper": Contest("sleeper:nap:4:roam:10 left:spin:1:0 right:spin:1:1", judge_sleeper),
     "limit": Contest("limited:spin:1:1 hog:spin:1:1", judge_limit, 3, 10),
     "ancestor-limit": Contest("limited/inner:spin:1:1 hog:spin:1:1", judge_limit, 3, 10),
     "limited-threads": Contest("limited:spin:12:1 meek:spin:1:1:19", judge_limited_threads, 3, 20),

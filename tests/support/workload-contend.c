@@ -24,14 +24,17 @@ struct team {
 };
 
 static struct team teams[TEAMS_MAX];
+static int gate[2]; /* all start when it is closed */
 
 /* Shared with the children. */
 static struct {
-	volatile bool go, stop;
+	volatile bool stop;
+	uint64_t opened_ns; /* the gate */
 	struct task {
 		const struct team *team;
 		pid_t pid;
 		uint64_t wait_ns, run_ns; /* by the scheduler */
+		uint64_t busy_ns; /* the part of that which was between the start and the stop */
 		uint64_t late_ns; /* by its own clock: neither running nor asleep by choice */
 	} tasks[TASKS_MAX];
 } * all;
@@ -75,24 +78,26 @@ static int make_file(void)
 	return file;
 }
 
-static void work(struct task *task, const char *limits, int file)
+static void work(struct task *task, const char *limits, int file, uint64_t born_ns)
 {
 	const struct team *team = task->team;
-	uint64_t start_ns = clock_ns(CLOCK_MONOTONIC), slept_ns = 0;
+	uint64_t at_gate_ns, slept_ns;
 	char path[PATH_MAX];
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	snprintf(path, sizeof(path), "%s/%s", limits, team->name);
 	if (strcmp(limits, "-") != 0 && access(path, F_OK) == 0)
 		join(path);
-	if (strcmp(team->cpu, "any") != 0 && strcmp(team->cpu, "roam") != 0)
-		pin((int)number(team->cpu));
 	setpriority(PRIO_PROCESS, 0, team->nice);
 	if (strcmp(team->job, "fifo") == 0 &&
 	    sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }) < 0)
 		err(1, "cannot become real-time");
-	while (!all->go)
-		sleep_ns(10 * MS), slept_ns += 10 * MS;
+	close(gate[1]);
+	at_gate_ns = clock_ns(CLOCK_MONOTONIC);
+	if (read(gate[0], path, 1) < 0)
+		err(1, "cannot wait for the others");
+	task->busy_ns = -clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	slept_ns = all->opened_ns > at_gate_ns ? all->opened_ns - at_gate_ns : 0;
 
 	if (strcmp(team->job, "tick") == 0)
 		slept_ns += run_and_sleep(MS / 50, MS);
@@ -104,8 +109,9 @@ static void work(struct task *task, const char *limits, int file)
 		read_directly(file);
 	while (!all->stop)
 		;
+	task->busy_ns += clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	task->late_ns =
-		clock_ns(CLOCK_MONOTONIC) - start_ns - slept_ns - clock_ns(CLOCK_THREAD_CPUTIME_ID);
+		clock_ns(CLOCK_MONOTONIC) - born_ns - slept_ns - clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	_exit(0);
 }
 
@@ -150,14 +156,17 @@ static void print_team(const struct team *team, size_t count)
 	struct task sum = { 0 };
 
 	for (const struct task *task = all->tasks; task < all->tasks + count; task++) {
-		sum.wait_ns += task->team == team ? task->wait_ns : 0;
-		sum.run_ns += task->team == team ? task->run_ns : 0;
-		sum.late_ns += task->team == team ? task->late_ns : 0;
+		if (task->team != team)
+			continue;
+		sum.wait_ns += task->wait_ns;
+		sum.run_ns += task->run_ns;
+		sum.busy_ns += task->busy_ns;
+		sum.late_ns += task->late_ns;
 	}
-	printf("%s\"%s\": {\"wait_ns\": %" PRIu64 ", \"run_ns\": %" PRIu64 ", \"late_ns\": %" PRIu64
-	       "}",
+	printf("%s\"%s\": {\"wait_ns\": %" PRIu64 ", \"run_ns\": %" PRIu64 ", \"busy_ns\": %" PRIu64
+	       ", \"late_ns\": %" PRIu64 "}",
 	       team == teams ? "{" : ", ", strpbrk(team->name, "\"\\") ? "odd" : team->name,
-	       sum.wait_ns, sum.run_ns, sum.late_ns);
+	       sum.wait_ns, sum.run_ns, sum.busy_ns, sum.late_ns);
 }
 
 static void parse_team(char *text, struct team *team)
@@ -177,7 +186,10 @@ void run_contend(char **arguments)
 {
 	struct team *end = teams;
 	size_t count = 0;
+	cpu_set_t anywhere;
 
+	make_pipe(gate);
+	sched_getaffinity(0, sizeof(anywhere), &anywhere);
 	all = mmap(NULL, sizeof(*all), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (all == MAP_FAILED)
 		err(1, "cannot map");
@@ -188,18 +200,24 @@ void run_contend(char **arguments)
 		parse_team(*text, end);
 		file = strcmp(end->job, "read") == 0 ? make_file() : -1;
 		snprintf(cgroup, sizeof(cgroup), "%s/%s", arguments[0], end->name);
+		/* So that they never run elsewhere. */
+		if (strcmp(end->cpu, "any") != 0 && strcmp(end->cpu, "roam") != 0)
+			pin((int)number(end->cpu));
 		for (int i = 0; i < end->count && count < TASKS_MAX; i++) {
 			struct task *task = &all->tasks[count++];
+			uint64_t born_ns = clock_ns(CLOCK_MONOTONIC);
 			pid_t pid;
 
 			task->team = end;
 			pid = spawn_inside(cgroup);
 			if (pid == 0)
-				work(task, arguments[1], file);
+				work(task, arguments[1], file, born_ns);
 			task->pid = pid;
 		}
+		sched_setaffinity(0, sizeof(anywhere), &anywhere);
 	}
-	all->go = true;
+	all->opened_ns = clock_ns(CLOCK_MONOTONIC);
+	close(gate[1]);
 	shuffle(count, number(arguments[2]));
 	all->stop = true;
 	for (size_t i = 0; i < count; i++)

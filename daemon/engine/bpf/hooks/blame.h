@@ -7,7 +7,7 @@
 #define WALK_MAX 4
 #define PAIR_PROBES 8
 
-/* Samples are paid for by the time since the last switch, so they never add much to that. */
+/* Samples are paid for by the time since the CPU last took any, so they never add much to that. */
 #define SAMPLES_MAX 32
 #define NS_PER_SAMPLE 65536
 
@@ -25,7 +25,6 @@ static __always_inline struct hold *hold_at(struct timeline *timeline, __u32 age
 /* Notes that `holder` has had the CPU from the newest hold's end until `end_ns`. */
 static __always_inline void note_hold(struct timeline *timeline, __u64 holder, __u64 end_ns)
 {
-	timeline->last_turn_ns = end_ns - hold_at(timeline, 0)->end_ns;
 	if (hold_at(timeline, 0)->holder != holder)
 		timeline->newest++;
 	*hold_at(timeline, 0) = (struct hold){ end_ns, holder };
@@ -111,7 +110,7 @@ VERIFIED_ONCE int blame_latest(__u32 cpu_number, __u64 waiter, __u64 ns)
 {
 	struct timeline *timeline = timeline_of(cpu_number);
 
-	__u64 end_ns, samples;
+	__u64 now_ns, end_ns, samples;
 
 	if (!timeline || ns == 0)
 		return 0;
@@ -125,7 +124,9 @@ VERIFIED_ONCE int blame_latest(__u32 cpu_number, __u64 waiter, __u64 ns)
 		ns -= held_ns;
 	}
 	end_ns = hold_at(timeline, WALK_MAX)->end_ns;
-	samples = MIN(1 + timeline->last_turn_ns / NS_PER_SAMPLE, SAMPLES_MAX);
+	now_ns = hold_at(timeline, 0)->end_ns;
+	samples = MIN(1 + (now_ns - timeline->sampled_ns) / NS_PER_SAMPLE, SAMPLES_MAX);
+	timeline->sampled_ns = now_ns;
 	for (__u32 i = 0; i < SAMPLES_MAX && i < samples; i++) {
 		__u64 part_ns = ns / (samples - i);
 

@@ -74,11 +74,13 @@ struct {
 /* A CPU's recent past. Its run queue's lock guards it. */
 struct timeline {
 	__u32 newest, running_pid;
-	__u64 running_cgroup, last_turn_ns;
+	__u64 running_cgroup, sampled_ns;
 
-	/* The last throttle of some of its queues: when it began, and their throttle clock then. */
+	/* The last throttle of some of its queues. */
 	struct throttle_note {
-		__u64 queue, since_ns, queue_throttled_ns;
+		__u64 queue, since_ns;
+		__u64 queue_throttled_ns; /* when it began */
+		__u64 turn_ns;		  /* since the one before it ended */
 	} throttles[THROTTLES_MAX];
 
 	/* A ring. In each, one cgroup held the CPU from the end of the one before. */

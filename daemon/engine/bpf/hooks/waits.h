@@ -36,21 +36,33 @@ static __always_inline void begin_wait(struct waiter *waiter, const struct task_
 	waiter->began_throttled = task->is_throttled;
 }
 
-/*
- * Places the throttled time within a leg, so that nobody who ran during it is blamed. The last
- * throttle began at `since_ns`, or 0 if that is not known.
- */
-static __always_inline void place_throttle(struct leg *leg, const struct task_view *task,
-					   __u64 since_ns)
+/* The kernel forgets when a throttle began as soon as it ends. */
+static __always_inline void note_throttle(struct timeline *timeline, const struct task_view *task)
 {
-	__u64 waited_ns = leg->after_ns, tail_ns = since(task->now_ns, since_ns);
+	struct throttle_note *note = note_of(timeline, task->queue);
+	__u64 since_ns = task->now_ns - task->throttled_for_ns, ended_ns = 0;
+	__u64 throttled_ns = task->throttled_ns - task->throttled_for_ns;
 
-	leg->after_ns = since_ns ? MIN(waited_ns, since(tail_ns, leg->throttled_ns)) : 0;
+	if (note->queue == task->queue && note->queue_throttled_ns == throttled_ns)
+		return;
+	if (note->queue == task->queue)
+		ended_ns = note->since_ns + since(throttled_ns, note->queue_throttled_ns);
+	*note = (struct throttle_note){ task->queue, since_ns, throttled_ns,
+					since(since_ns, ended_ns) };
+}
+
+/* Finds the waiting before and after the last throttle, so that nobody who ran in it is blamed. */
+static __always_inline void place_throttle(struct leg *leg, const struct task_view *task,
+					   const struct throttle_note *note)
+{
+	__u64 ended_ns = note->since_ns + since(task->throttled_ns, note->queue_throttled_ns);
+	__u64 waited_ns = leg->after_ns;
+
+	leg->after_ns = MIN(waited_ns, since(task->now_ns, ended_ns));
 	leg->before_ns = waited_ns - leg->after_ns;
-	/* If it was throttled more than once, sample only the group's last turn between two. */
-	if (since_ns)
-		leg->before_holder = sample_holder(
-			task->cpu, since_ns, share_of(leg->before_ns, tail_ns, leg->throttled_ns));
+	/* If there were more throttles, the group's last turn between two stands for the others. */
+	leg->before_holder =
+		sample_holder(task->cpu, note->since_ns, MIN(leg->before_ns, note->turn_ns));
 }
 
 /* Splits the leg of that length which ends now. `waiter` may be NULL. */
@@ -59,29 +71,25 @@ static __always_inline struct leg split_leg(const struct task_view *task,
 					    __u64 ns)
 {
 	const struct throttle_note *note = note_of(timeline, task->queue);
-	__u64 began_ns = task->now_ns - ns, since_ns = 0;
+	bool noted = note->queue == task->queue && note->since_ns >= task->now_ns - ns;
+	bool same_queue = waiter && waiter->queue == task->queue;
 	struct leg leg = { .after_ns = ns };
-
-	if (task->throttled_ns == 0)
-		return leg;
-	if (note->queue == task->queue && note->since_ns >= began_ns)
-		since_ns = note->since_ns;
 
 	/* The clock is the queue's own. If the task was last seen in another, only a note can tell.
 	 */
-	if (waiter && waiter->queue == task->queue) {
-		if (task->throttled_ns <= waiter->queue_throttled_ns)
-			return leg;
+	if (same_queue && task->throttled_ns > waiter->queue_throttled_ns)
 		leg.throttled_ns = share_of(ns, task->throttled_ns - waiter->queue_throttled_ns,
 					    since(task->reference_ns, waiter->reference_ns));
-		if (!since_ns && waiter->began_throttled)
-			since_ns = began_ns;
-	} else if (since_ns) {
+	else if (!same_queue && noted)
 		leg.throttled_ns = MIN(ns, since(task->throttled_ns, note->queue_throttled_ns));
-	}
 	leg.after_ns -= leg.throttled_ns;
-	if (leg.throttled_ns > 0 && leg.after_ns > 0)
-		place_throttle(&leg, task, since_ns);
+
+	if (leg.throttled_ns == 0 || leg.after_ns == 0)
+		return leg;
+	if (noted)
+		place_throttle(&leg, task, note);
+	else if (!waiter || !waiter->began_throttled)
+		leg = (struct leg){ leg.after_ns, ID_UNKNOWN, leg.throttled_ns, 0 };
 	return leg;
 }
 
@@ -170,11 +178,8 @@ VERIFIED_ONCE int task_leaves(__u32 cpu_number, __u32 departure)
 	note_hold(timeline, cpu->timeline_begun ? cpu->owner.cgroup : ID_UNKNOWN, task->now_ns);
 	cpu->timeline_begun = true;
 
-	/* The kernel forgets when a throttle began as soon as it ends. */
 	if (task->is_throttled)
-		*note_of(timeline, task->queue) =
-			(struct throttle_note){ task->queue, task->now_ns - task->throttled_for_ns,
-						task->throttled_ns - task->throttled_for_ns };
+		note_throttle(timeline, task);
 
 	waiter = task->pid != 0 && departure != DEPARTURE_ASLEEP ? new_waiter(task, NULL) : NULL;
 	if (waiter && departure == DEPARTURE_READY)
