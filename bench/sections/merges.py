@@ -18,6 +18,7 @@ HISTORY_BYTES = 40 << 20
 MERGES = 10
 FILL_S = 180
 QUIET_S = 0.5
+SHORT_REQUESTS: dict[str, dict[str, int]] = {"/healthz": {}, "/metrics": {"depth": 0}}
 # With only four events, counts would take many minutes to fill the history.
 MANY_EVENTS = ",".join([EVENTS, *(f"software/config=3,name=more{index}/" for index in range(60))])
 
@@ -34,9 +35,9 @@ def fill_with_churn(scratch: Cgroup, is_full: Callable[[], bool]) -> None:
 
 
 def slowest_ms(daemon: Daemon, busy: Callable[[], bool]) -> Figures:
-    slowest = {"/healthz": 0.0, "/metrics": 0.0}
+    slowest = dict.fromkeys(SHORT_REQUESTS, 0.0)
     while busy():
-        for route, filters in ("/healthz", {}), ("/metrics", {"depth": 0}):
+        for route, filters in SHORT_REQUESTS.items():
             start = time.monotonic()
             daemon.read(route, **filters)
             slowest[route] = max(slowest[route], (time.monotonic() - start) * 1000)

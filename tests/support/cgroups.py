@@ -124,7 +124,7 @@ def scratch_cgroup(mount: Optional[Path] = None) -> Iterator[Cgroup]:
 def limited_cpu(percent: int, cgroup: Cgroup) -> Iterator[Cgroup]:
     """
     Limits a child of a scratch cgroup to a percentage of one CPU, and gives the cgroup that has the
-    limit. Where the cpu controller is on v1 that is another of the same name, which tasks must join.
+    limit. Where the cpu controller is on v1 that is its namesake there, which tasks must join.
     """
     for mount in mounts_of("cgroup"):
         if (mount / "cpu.cfs_quota_us").exists():
