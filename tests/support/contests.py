@@ -117,7 +117,10 @@ def judge_limited_threads(seen: Outcome) -> None:
 
 def judge_io(seen: Outcome) -> None:
     truth = seen.teams["reader"]
-    near("blocked", seen.own("reader", "io_wait"), truth["late_ns"] - truth["wait_ns"], 0.1)
+    blocked_ns, rest_ns = seen.own("reader", "io_wait"), truth["late_ns"] - truth["wait_ns"]
+    print("blocked", blocked_ns, "against", rest_ns, "with", truth["stolen_ns"], "stolen")
+    # What a hypervisor took from it is in neither its running nor its waiting.
+    assert 0.95 * (rest_ns - truth["stolen_ns"]) < blocked_ns < 1.05 * rest_ns
     assert seen.own("sleeper", "io_wait") < 0.01 * seen.own("reader", "io_wait")
 
 

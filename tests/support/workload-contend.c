@@ -26,6 +26,9 @@ struct team {
 static struct team teams[TEAMS_MAX];
 static int gate[2]; /* all start when it is closed */
 
+/* Tasks set up and exit one at a time, so that hardly any waiting is for that. */
+static int reports[2];
+
 /* Shared with the children. */
 static struct {
 	volatile bool stop;
@@ -78,6 +81,20 @@ static int make_file(void)
 	return file;
 }
 
+static void read_account(struct task *task, pid_t pid)
+{
+	char path[64], line[128] = "", *rest;
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/proc/%d/schedstat", pid);
+	file = fopen(path, "r");
+	if (!file || !fgets(line, sizeof(line), file))
+		err(1, "cannot read %s", path);
+	fclose(file);
+	task->run_ns = strtoull(line, &rest, 10);
+	task->wait_ns = strtoull(rest, NULL, 10);
+}
+
 static void work(struct task *task, const char *limits, int file, uint64_t born_ns)
 {
 	const struct team *team = task->team;
@@ -93,6 +110,7 @@ static void work(struct task *task, const char *limits, int file, uint64_t born_
 	    sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }) < 0)
 		err(1, "cannot become real-time");
 	close(gate[1]);
+	send_byte(reports[1]);
 	at_gate_ns = clock_ns(CLOCK_MONOTONIC);
 	if (read(gate[0], path, 1) < 0)
 		err(1, "cannot wait for the others");
@@ -110,9 +128,12 @@ static void work(struct task *task, const char *limits, int file, uint64_t born_
 	while (!all->stop)
 		;
 	task->busy_ns += clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	read_account(task, getpid());
 	task->late_ns =
 		clock_ns(CLOCK_MONOTONIC) - born_ns - slept_ns - clock_ns(CLOCK_THREAD_CPUTIME_ID);
-	_exit(0);
+	send_byte(reports[1]);
+	for (;;)
+		pause();
 }
 
 /* Moves those that roam between the first two CPUs, whether they run, wait or sleep. */
@@ -133,25 +154,35 @@ static void shuffle(size_t count, uint64_t seconds)
 	}
 }
 
-/* A zombie's account is final, and still there. */
+/* A zombie's account is final, and still there. It has the waits that the task could not time. */
 static void take_account(struct task *task)
 {
-	char path[64], line[128] = "", *rest;
 	siginfo_t info;
-	FILE *file;
 
-	snprintf(path, sizeof(path), "/proc/%d/schedstat", task->pid);
+	kill(task->pid, SIGKILL);
 	waitid(P_PID, (id_t)task->pid, &info, WEXITED | WNOWAIT);
-	file = fopen(path, "r");
-	if (!file || !fgets(line, sizeof(line), file))
-		err(1, "cannot read %s", path);
-	fclose(file);
-	task->run_ns = strtoull(line, &rest, 10);
-	task->wait_ns = strtoull(rest, NULL, 10);
-	reap(task->pid);
+	task->late_ns -= task->wait_ns;
+	read_account(task, task->pid);
+	task->late_ns += task->wait_ns;
+	waitpid(task->pid, NULL, 0);
 }
 
-static void print_team(const struct team *team, size_t count)
+/* From all CPUs, by a hypervisor. */
+static uint64_t stolen_ns(void)
+{
+	FILE *file = fopen("/proc/stat", "r");
+	char line[256], *rest = line + strlen("cpu");
+	uint64_t ticks = 0;
+
+	if (!file || !fgets(line, sizeof(line), file))
+		err(1, "cannot read /proc/stat");
+	fclose(file);
+	for (int field = 0; field < 8; field++)
+		ticks = strtoull(rest, &rest, 10);
+	return ticks * 1000 * MS / (uint64_t)sysconf(_SC_CLK_TCK);
+}
+
+static void print_team(const struct team *team, size_t count, uint64_t stolen)
 {
 	struct task sum = { 0 };
 
@@ -164,9 +195,9 @@ static void print_team(const struct team *team, size_t count)
 		sum.late_ns += task->late_ns;
 	}
 	printf("%s\"%s\": {\"wait_ns\": %" PRIu64 ", \"run_ns\": %" PRIu64 ", \"busy_ns\": %" PRIu64
-	       ", \"late_ns\": %" PRIu64 "}",
+	       ", \"late_ns\": %" PRIu64 ", \"stolen_ns\": %" PRIu64 "}",
 	       team == teams ? "{" : ", ", strpbrk(team->name, "\"\\") ? "odd" : team->name,
-	       sum.wait_ns, sum.run_ns, sum.busy_ns, sum.late_ns);
+	       sum.wait_ns, sum.run_ns, sum.busy_ns, sum.late_ns, stolen);
 }
 
 static void parse_team(char *text, struct team *team)
@@ -186,9 +217,11 @@ void run_contend(char **arguments)
 {
 	struct team *end = teams;
 	size_t count = 0;
+	uint64_t stolen_before = stolen_ns();
 	cpu_set_t anywhere;
 
 	make_pipe(gate);
+	make_pipe(reports);
 	sched_getaffinity(0, sizeof(anywhere), &anywhere);
 	all = mmap(NULL, sizeof(*all), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (all == MAP_FAILED)
@@ -213,6 +246,7 @@ void run_contend(char **arguments)
 			if (pid == 0)
 				work(task, arguments[1], file, born_ns);
 			task->pid = pid;
+			receive_byte(reports[0]);
 		}
 		sched_setaffinity(0, sizeof(anywhere), &anywhere);
 	}
@@ -221,8 +255,10 @@ void run_contend(char **arguments)
 	shuffle(count, number(arguments[2]));
 	all->stop = true;
 	for (size_t i = 0; i < count; i++)
+		receive_byte(reports[0]);
+	for (size_t i = 0; i < count; i++)
 		take_account(&all->tasks[i]);
 	for (const struct team *team = teams; team < end; team++)
-		print_team(team, count);
+		print_team(team, count, stolen_ns() - stolen_before);
 	puts("}");
 }

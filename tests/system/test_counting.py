@@ -112,7 +112,8 @@ def test_the_default_events_work_with_or_without_a_pmu(tree, count_tree):
     snapshot = daemon.settle(since=0)
     total = row_of(snapshot, cgroup)["total"]
     assert list(total) == ["cycles", "instructions", "cache_misses", "branch_misses", "cpu_clock",
-                           "context_switches", "cgroup_switches", "page_faults"]
+                           "context_switches", "cgroup_switches", "page_faults",
+                           "cpu_wait", "cpu_throttled", "io_wait", "long_waits"]
     assert total["page_faults"] >= 1000 and total["cpu_clock"] > 0 and total["cgroup_switches"] > 0
     if has_pmu():
         assert snapshot["system"]["total"]["cycles"] > 0

@@ -53,7 +53,7 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 	missed = catch_up(cpu, prev, true);
 	if (can_measure_waits() && cpu->plan.measures_waits) {
 		read_task(&cpu->task, prev, prev->se.cfs_rq->rq);
-		task_leaves(cpu_number, departure_of(prev, preempt));
+		task_leaves(cpu_number, departure_of(prev));
 	}
 	owner = owner_of(cpu, next, true);
 	if (missed || !same_owner(&owner, &cpu->owner))

@@ -63,11 +63,11 @@ static __always_inline void read_task(struct task_view *view, struct task_struct
 		read_throttle(view, task->se.cfs_rq, rq);
 }
 
-static __always_inline enum departure departure_of(struct task_struct *task, bool preempted)
+/* One that is preempted on its way to sleep is as good as asleep. */
+static __always_inline enum departure departure_of(struct task_struct *task)
 {
 	if (bpf_core_field_exists(task->__state) ? task->__state == 0 : task->state == 0)
 		return DEPARTURE_READY;
 	/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the macro covers every size */
-	return !preempted && BPF_CORE_READ_BITFIELD(task, in_iowait) ? DEPARTURE_BLOCKED
-								     : DEPARTURE_ASLEEP;
+	return BPF_CORE_READ_BITFIELD(task, in_iowait) ? DEPARTURE_BLOCKED : DEPARTURE_ASLEEP;
 }

@@ -128,10 +128,14 @@ VERIFIED_ONCE int task_arrives(__u32 cpu_number)
 
 	waiter = find_waiter(&cpu->task, 0);
 	began_ns = cpu->task.queued_ns;
-	/* From Linux 6.12, the scheduler's stamp can be from when the task was moved in its sleep.
+	/*
+	 * The scheduler has no stamp for a task that was woken before it was fully asleep. From
+	 * Linux 6.12, its stamp can also be from when the task was moved in its sleep.
 	 */
-	if (waiter && began_ns && waiter->ready_ns > began_ns)
+	if (waiter && waiter->ready_ns > began_ns)
 		began_ns = waiter->ready_ns;
+	if (waiter && waiter->blocked_since_ns)
+		waiter->blocked_ns = since(cpu->task.now_ns, waiter->blocked_since_ns);
 	if (began_ns)
 		leg = split_leg(&cpu->task, waiter, timeline, since(cpu->task.now_ns, began_ns));
 
