@@ -8,11 +8,11 @@
 
 #define REAL_DIGITS 13 /* enough for a time in ms since the epoch */
 
-/* The others are null: the cause is not known. */
+/* CAUSE_UNMEASURED is null: "none" would claim what was not measured. */
 static const char *const cause_names[CAUSE_UNMEASURED + 1] = {
 	[CAUSE_NEIGHBOUR] = "neighbour", [CAUSE_LIMIT] = "limit",
 	[CAUSE_ITSELF] = "itself",	 [CAUSE_IO] = "io",
-	[CAUSE_NONE] = "none",
+	[CAUSE_UNNAMED] = "neighbour",	 [CAUSE_NONE] = "none",
 };
 
 static json_t *whole(double value)

@@ -126,7 +126,8 @@ def judge(daemon, scratch):
             when = stage()
             (cause, culprit), text = why(daemon, cgroup, when)
             cpus = strangers_cpus(daemon, scratch, when)
-            if cause != "neighbour" or culprit.startswith(scratch.path) or cpus < 0.2:
+            by_stranger = cause == "neighbour" and not (culprit or "").startswith(scratch.path)
+            if not by_stranger or cpus < 0.2:
                 break
             warnings.warn(f"other work used {cpus:.2f} CPUs, and spoilt a scene")
         return (cause, culprit), text

@@ -155,8 +155,8 @@ static const struct scene scenes[] = {
 	  CAUSE("'none'"), "behind nobody: an idle CPU" },
 	{ .rows = V(1000, 900, 0, 0), BEHIND("unknown", 300) "," BEHIND("other", 300) ","
 	  BEHIND("/hog", 300),
-	  CAUSE("null"), "held up by tasks that cannot be named" },
-	{ .rows = V(1000, 900, 0, 0), "", CAUSE("null"), "100% behind tasks that are not known" },
+	  CAUSE("'neighbour'"), "held up by tasks that cannot be named" },
+	{ .rows = V(1000, 900, 0, 0), "", CAUSE("'neighbour'"), "100% behind tasks that are not known" },
 
 	/* Each threshold, from both sides. */
 	{ .rows = V(9000, 899, 0, 0), BEHIND("/hog", 899), CAUSE("'none'"), "nothing held it up" },
