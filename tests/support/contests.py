@@ -109,7 +109,7 @@ def judge_limited_threads(seen: Outcome) -> None:
     """Their waits span several throttles, and the neighbour runs all through those."""
     agrees_with_schedstat(seen)
     blame = seen.blame("limited")
-    behind_own = 11 * seen.teams["limited"]["run_ns"]
+    behind_own = 11 * seen.teams["limited"]["busy_ns"]
     # cpu.stat is no oracle here: it is not for each task, and they start and end one by one.
     print(dict(blame), "against at most", behind_own)
     assert 0.8 * behind_own < blame["/limited"] < 1.2 * behind_own

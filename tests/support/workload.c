@@ -46,8 +46,7 @@ static const struct command {
 	{ "contend", run_contend, -4, "PARENT LIMITS SECONDS NAME:JOB:COUNT:CPU[:NICE]...",
 	  "COUNT tasks in PARENT/NAME, and in LIMITS/NAME if that exists, spin, tick, nap, read "
 	  "or\n"
-	  "      fifo on a CPU, on any, or roam; prints `wait_ns`, `run_ns` and `late_ns` of "
-	  "each" },
+	  "      fifo on a CPU, on any, or roam; prints the times of each team" },
 	{ "inside", run_inside, -2, "CGROUP COMMAND...",
 	  "run COMMAND in a child that is born inside the cgroup (cgroup v2 only)" },
 	{ "oracle", run_oracle, -3, "EVENT,... CGROUP,... COMMAND...",
