@@ -69,8 +69,7 @@ static __always_inline __u64 sample_holder(__u32 cpu_number, __u64 end_ns, __u64
 	return holder_at(cpu_number, end_ns - random_part(ns));
 }
 
-/* With no room, it takes the place of the smallest pair near it. That one's time is then `other`.
- */
+/* With no room, it takes the place of the smallest pair near it, whose time is then `other`. */
 VERIFIED_ONCE int add_pair(__u32 cpu_number, __u64 waiter, __u64 holder, __u64 ns)
 {
 	struct cpu_state *cpu = state_of(cpu_number);
@@ -104,28 +103,31 @@ VERIFIED_ONCE int blame_sample(__u32 cpu_number, __u64 waiter, __u64 end_ns, __u
 	return add_pair(cpu_number, waiter, sample_holder(cpu_number, end_ns, ns), ns);
 }
 
-/* Lays the last `ns` on this CPU on its holders: the latest few exactly, and the rest by samples.
+/*
+ * Lays the last `ns` on this CPU on its holders: the latest few exactly, and the rest by samples.
+ * If there is a rest, and few samples are paid for, those stand for all of it.
  */
 VERIFIED_ONCE int blame_latest(__u32 cpu_number, __u64 waiter, __u64 ns)
 {
 	struct timeline *timeline = timeline_of(cpu_number);
-
 	__u64 now_ns, end_ns, samples;
 
 	if (!timeline || ns == 0)
 		return 0;
-	for (__u32 age = 0; age < WALK_MAX; age++) {
-		const struct hold *hold = hold_at(timeline, age);
-		__u64 held_ns = hold->end_ns - hold_at(timeline, age + 1)->end_ns;
-
-		add_pair(cpu_number, waiter, hold->holder, MIN(ns, held_ns));
-		if (ns <= held_ns)
-			return 0;
-		ns -= held_ns;
-	}
-	end_ns = hold_at(timeline, WALK_MAX)->end_ns;
-	now_ns = hold_at(timeline, 0)->end_ns;
+	now_ns = end_ns = hold_at(timeline, 0)->end_ns;
 	samples = MIN(1 + (now_ns - timeline->sampled_ns) / NS_PER_SAMPLE, SAMPLES_MAX);
+	if (samples > WALK_MAX || ns <= now_ns - hold_at(timeline, WALK_MAX)->end_ns) {
+		for (__u32 age = 0; age < WALK_MAX; age++) {
+			__u64 held_ns = end_ns - hold_at(timeline, age + 1)->end_ns;
+
+			add_pair(cpu_number, waiter, hold_at(timeline, age)->holder,
+				 MIN(ns, held_ns));
+			if (ns <= held_ns)
+				return 0;
+			end_ns -= held_ns;
+			ns -= held_ns;
+		}
+	}
 	timeline->sampled_ns = now_ns;
 	for (__u32 i = 0; i < SAMPLES_MAX && i < samples; i++) {
 		__u64 part_ns = ns / (samples - i);

@@ -75,8 +75,7 @@ static __always_inline struct leg split_leg(const struct task_view *task,
 	bool same_queue = waiter && waiter->queue == task->queue;
 	struct leg leg = { .after_ns = ns };
 
-	/* The clock is the queue's own. If the task was last seen in another, only a note can tell.
-	 */
+	/* Each queue has its own clock. If the task was last seen in another, a note must tell. */
 	if (same_queue && task->throttled_ns > waiter->queue_throttled_ns)
 		leg.throttled_ns = share_of(ns, task->throttled_ns - waiter->queue_throttled_ns,
 					    since(task->reference_ns, waiter->reference_ns));
