@@ -73,7 +73,8 @@ def x86_arguments(guest: Guest, root: Path, work: Path) -> list[str]:
     cpus = guest.cpus or 4
     disk = str(images.x86_disk()).replace(",", ",,")
     return [
-        "qemu-system-x86_64", "-M", "q35", "-cpu", "qemu64", "-smp", str(cpus),
+        # Under QEMU 7.2, a guest's flags can be garbage just after a cmpxchg16b, and it panics.
+        "qemu-system-x86_64", "-M", "q35", "-cpu", "qemu64,-cx16", "-smp", str(cpus),
         "-m", str(1024 + 16 * cpus),
         "-drive", f"id=root,file={disk},if=none,format=raw,snapshot=on",
         "-drive", "id=job,file=job.tar,if=none,format=raw",
