@@ -32,7 +32,8 @@ daemon_libdaemon_a_SOURCES =
 daemon_libs = daemon/libdaemon.a $(intervals_libs) $(SYSTEMD_LIBS) $(CGROUP_LIBS) $(MHD_LIBS) \
 	$(CAP_LIBS) $(PFM_LIBS) $(BPF_LIBS)
 client_libclient_a_SOURCES =
-client_libs = client/libclient.a $(libcgperf_parts) $(SYSTEMD_LIBS) $(CGROUP_LIBS) $(NCURSES_LIBS) -lm
+client_libs = client/libclient.a lib/libintervals.a $(libcgperf_parts) $(SYSTEMD_LIBS) \
+	$(CGROUP_LIBS) $(NCURSES_LIBS) -lm
 
 include lib/common/Makefile.inc
 include lib/model/Makefile.inc
@@ -58,14 +59,18 @@ include daemon/engine/native/Makefile.inc
 include daemon/collect/Makefile.inc
 include daemon/config/Makefile.inc
 include daemon/helper/Makefile.inc
+include daemon/names/Makefile.inc
 include daemon/server/Makefile.inc
 include daemon/doctor/Makefile.inc
 
 include client/Makefile.inc
 include client/util/Makefile.inc
 include client/options/Makefile.inc
+include client/names/Makefile.inc
 include client/output/Makefile.inc
+include client/views/Makefile.inc
 include client/commands/Makefile.inc
+include client/diff/Makefile.inc
 include client/run/Makefile.inc
 include client/top/Makefile.inc
 include client/why/Makefile.inc

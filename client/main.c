@@ -2,7 +2,7 @@
 #include <locale.h>
 
 #include "commands/commands.h"
-#include "commands/resolve.h"
+#include "names/resolve.h"
 #include "options/usage.h"
 #include "util/terminal.h"
 
@@ -11,17 +11,12 @@
 static int dispatch(struct options *options)
 {
 	static int (*const commands[COMMANDS])(const struct options *) = {
-		[COMMAND_SNAPSHOT] = command_snapshot,
-		[COMMAND_WATCH] = command_watch,
-		[COMMAND_HISTORY] = command_history,
-		[COMMAND_TOP] = command_top,
-		[COMMAND_WHY] = command_why,
-		[COMMAND_WAITS] = command_waits,
-		[COMMAND_PS] = command_ps,
-		[COMMAND_RUN] = command_run,
-		[COMMAND_STATUS] = command_status,
-		[COMMAND_EVENTS] = command_events,
-		[COMMAND_DOCTOR] = command_doctor,
+		[COMMAND_SNAPSHOT] = command_snapshot, [COMMAND_WATCH] = command_watch,
+		[COMMAND_HISTORY] = command_history,   [COMMAND_DIFF] = command_diff,
+		[COMMAND_TOP] = command_top,	       [COMMAND_WHY] = command_why,
+		[COMMAND_WAITS] = command_waits,       [COMMAND_PS] = command_ps,
+		[COMMAND_RUN] = command_run,	       [COMMAND_STATUS] = command_status,
+		[COMMAND_EVENTS] = command_events,     [COMMAND_DOCTOR] = command_doctor,
 	};
 
 	if (options->value[FLAG_HELP])

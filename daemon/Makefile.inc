@@ -8,7 +8,6 @@ daemon_libdaemon_a_SOURCES += \
 	%D%/headroom.c %D%/headroom.h \
 	%D%/listeners.c %D%/listeners.h \
 	%D%/manager.c %D%/manager.h \
-	%D%/privilege.c %D%/privilege.h \
 	%D%/reload.c %D%/reload.h \
 	%D%/request-partial.c \
 	%D%/request-processes.c \

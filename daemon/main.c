@@ -10,10 +10,11 @@
 #include "config/resolve.h"
 #include "doctor/doctor.h"
 #include "doctor/list-events.h"
+#include "helper/privilege.h"
 #include "helper/serve.h"
 #include "listeners.h"
 #include "manager.h"
-#include "privilege.h"
+#include "names/reader.h"
 
 #define EXIT_USAGE 2
 
@@ -96,6 +97,8 @@ static int run(int argc, char **argv, struct config **config, struct error *erro
 	if (r >= 0)
 		r = config_resolve_accounts(*config, error);
 	if (r >= 0)
+		r = config_resolve_names_root(*config, error);
+	if (r >= 0)
 		r = open_root(*config, &root, error);
 	if (r < 0)
 		return r;
@@ -107,8 +110,9 @@ static int run(int argc, char **argv, struct config **config, struct error *erro
 
 	block_signals();
 	privilege_raise_limits();
-	r = fork_helper(&(struct helper_grants){ argc, argv, *config, specs, &cpus, root },
-			&listeners, &helper, error);
+	r = fork_helper(
+		&(struct helper_grants){ argc, argv, *config, specs, &cpus, root, reader_serve },
+		&listeners, &helper, error);
 	if (!helper)
 		return r;
 	root->fallback = (struct cgroup_opener){ helper_open_cgroup,

@@ -9,8 +9,8 @@
 #include "base/timer.h"
 #include "common/escape.h"
 #include "headroom.h"
+#include "helper/privilege.h"
 #include "listeners.h"
-#include "privilege.h"
 #include "reload.h"
 #include "requests.h"
 
@@ -39,6 +39,7 @@ static void publish(struct manager *manager, struct tick_result *result)
 		/* One that had to wait has been given up, and is too old for those who ask now. */
 		if (!manager->backlog)
 			manager->partial = history_partial(manager->history, result->interval);
+		naming_review(manager->naming, manager->partial);
 		tick_result_free(result);
 		return;
 	}
@@ -52,6 +53,7 @@ static void publish(struct manager *manager, struct tick_result *result)
 	manager->latest = result;
 	manager->heard_ns = now_ns(CLOCK_MONOTONIC);
 	server_publish(manager->server);
+	naming_tick(manager->naming);
 	headroom_keep(manager->history);
 	if (!manager->stop_by_ns)
 		listeners_check(manager->listeners, manager->config, manager->helper,
@@ -170,6 +172,7 @@ static int start_counting(struct manager *manager, struct event_specs *specs, st
 		.max_cgroups = manager->config->max_cgroups,
 		.ring_bytes = manager->config->ring_bytes,
 		.long_wait_ns = manager->config->long_wait_ns,
+		.process_history = manager->config->process_history,
 	};
 	struct collector *collector;
 	int r = counting_new(&collecting, specs, &client, &manager->counting, error);
@@ -199,6 +202,9 @@ static int start_serving(struct manager *manager, struct error *error)
 	r = server_new(manager->loop, manager->history, &backend, &manager->server, error);
 	if (r < 0)
 		return r;
+	if (manager->config->names_root &&
+	    naming_new(manager->loop, manager->helper, manager->history, &manager->naming) < 0)
+		return error_no_memory(error);
 	reload_apply(manager);
 	manager->heard_ns = now_ns(CLOCK_MONOTONIC);
 
@@ -220,6 +226,7 @@ static void manager_release_at(struct manager *manager)
 	counting_stop(manager->counting);
 	server_free(manager->server);
 	snapshot_unref(manager->partial);
+	naming_free(manager->naming);
 	history_free(manager->history);
 	DL_FOREACH_SAFE(manager->backlog, result, next)
 		tick_result_free(result);

@@ -7,6 +7,7 @@
 
 #include "collect/counting.h"
 #include "helper/helper.h"
+#include "names/naming.h"
 #include "server/server.h"
 
 struct manager {
@@ -23,6 +24,7 @@ struct manager {
 	const char *engine_reason;
 	struct event_set *events;
 	struct history *history;
+	struct naming *naming; /* NULL if names are off */
 	struct server *server;
 
 	struct tick_result *backlog; /* not yet in the history, for want of memory */

@@ -36,6 +36,7 @@ void reload_apply(struct manager *manager)
 
 	history_set_limits(manager->history, &limits);
 	history_set_label_rules(manager->history, config->label_rules);
+	naming_configure(manager->naming, config->interval_ns);
 	server_configure(manager->server, &serving);
 	sd_notifyf(false, "STATUS=Counting %zu events every %s with the %s engine",
 		   manager->events->count, duration_format(config->interval_ns, interval),

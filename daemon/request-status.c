@@ -93,6 +93,8 @@ static void add_limits(const struct config *config, struct stats *stats)
 		    "The max_cgroups setting.");
 	stats_gauge(stats, "limits", "long_wait_ns", config->long_wait_ns,
 		    "The long_wait setting.");
+	stats_gauge(stats, "limits", "process_history", config->process_history,
+		    "The process_history setting.");
 	stats_gauge(stats, "limits", "history_ns", config->history_ns, "The history setting.");
 	stats_gauge(stats, "limits", "history_bytes", config->history_bytes,
 		    "The history_memory setting.");
@@ -117,6 +119,7 @@ void request_status(void *userdata, struct status *status)
 
 	add_limits(manager->config, stats);
 	describe_history(manager, status);
+	naming_stats(manager->naming, stats);
 	stats_counter(stats, "daemon", "cpu_ns", now_ns(CLOCK_PROCESS_CPUTIME_ID),
 		      "CPU time of the main process, without what it adds to each switch.");
 	add_resident_size(stats);

@@ -5,6 +5,5 @@ client_libclient_a_SOURCES += \
 	%D%/delegate.c \
 	%D%/intervals.c \
 	%D%/ps.c \
-	%D%/resolve.c %D%/resolve.h \
 	%D%/status.c \
 	%D%/waits.c

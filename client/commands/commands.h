@@ -7,6 +7,7 @@
 int command_snapshot(const struct options *options);
 int command_watch(const struct options *options);
 int command_history(const struct options *options);
+int command_diff(const struct options *options);
 int command_top(const struct options *options);
 int command_why(const struct options *options);
 int command_waits(const struct options *options);

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "commands/commands.h"
-#include "output/printer.h"
 #include "util/terminal.h"
+#include "views/printer.h"
 
 typedef int (*stream_opener)(struct cgperf_client *client, const char *const *query,
 			     struct cgperf_stream **stream, struct error *error);

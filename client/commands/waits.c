@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* cgperfctl waits. */
 #include "commands/commands.h"
-#include "output/printer.h"
-#include "output/wait-list.h"
 #include "util/terminal.h"
+#include "views/printer.h"
+#include "views/wait-list.h"
 
 int command_waits(const struct options *options)
 {

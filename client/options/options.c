@@ -10,22 +10,37 @@
 #define TIMEOUT_MAX_NS (86400 * NS_PER_S)
 #define WHY_WINDOW "10s"
 
+static const enum flag_id times[] = { FLAG_WINDOW, FLAG_SINCE, FLAG_AT, FLAG_NOW };
+
 void options_clear(struct options *options)
 {
-	for (size_t i = 0; i < options->query_length; i++)
-		free(options->query[i]);
-	free(options->query);
+	query_list_clear(&options->query);
 	*options = (struct options){ 0 };
 }
 
-static int add_parameter(struct options *options, enum flag_id flag, const char *value)
+static void add_parameter(struct query_list *query, enum flag_id flag, const char *value)
 {
-	char *parameter;
+	query_list_add(query, "%s=%s", flag_infos[flag].parameter, value);
+}
 
-	if (asprintf(&parameter, "%s=%s", flag_infos[flag].parameter, value) < 0)
-		return complain_no_memory();
-	options->query[options->query_length++] = parameter;
-	return 0;
+static bool may_repeat(enum flag_id flag)
+{
+	return flag == FLAG_CGROUP || flag == FLAG_LABEL;
+}
+
+bool options_have_time(const struct options *options)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(times); i++)
+		if (options->value[times[i]])
+			return true;
+	return false;
+}
+
+void options_add_time(const struct options *options, struct query_list *query)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(times); i++)
+		if (options->value[times[i]])
+			add_parameter(query, times[i], options->value[times[i]]);
 }
 
 static struct flag flag_at(size_t index)
@@ -40,10 +55,13 @@ static int set_flag(struct options *options, enum flag_id id, const char *value)
 
 	if (flag->argument && !*value)
 		return complain(flag_refuse_missing(flag, &error), "%s", error.text);
-	if (flag->argument && options->value[id] && id != FLAG_CGROUP)
+	if (flag->argument && options->value[id] && !may_repeat(id))
 		return complain(-EINVAL, "%s is given twice", flag->name);
 	options->value[id] = flag->argument ? value : "1";
-	return id == FLAG_CGROUP ? add_parameter(options, id, value) : 0;
+	options->cgroup_count += id == FLAG_CGROUP;
+	if (may_repeat(id))
+		add_parameter(&options->query, id, value);
+	return 0;
 }
 
 static int take_command(struct options *options, const char *word)
@@ -99,11 +117,13 @@ static int take_words(struct options *options, int argc, char **argv)
 static int check_flags(const struct options *options)
 {
 	static const enum flag_id clashes[][2] = {
-		{ FLAG_SOCKET, FLAG_URL },    { FLAG_JSON, FLAG_CSV },
-		{ FLAG_FORMAT, FLAG_CSV },    { FLAG_SELF, FLAG_TOTAL },
-		{ FLAG_PER_CPU, FLAG_SELF },  { FLAG_PER_CPU, FLAG_TOTAL },
-		{ FLAG_REPLAY, FLAG_CGROUP }, { FLAG_REPLAY, FLAG_DEPTH },
-		{ FLAG_REPLAY, FLAG_TOP },    { FLAG_REPLAY, FLAG_EVENTS },
+		{ FLAG_SOCKET, FLAG_URL },	   { FLAG_JSON, FLAG_CSV },
+		{ FLAG_FORMAT, FLAG_CSV },	   { FLAG_SELF, FLAG_TOTAL },
+		{ FLAG_PER_CPU, FLAG_TOTAL },	   { FLAG_REPLAY, FLAG_CGROUP },
+		{ FLAG_REPLAY, FLAG_DEPTH },	   { FLAG_REPLAY, FLAG_TOP },
+		{ FLAG_REPLAY, FLAG_EVENTS },	   { FLAG_REPLAY, FLAG_LABEL },
+		{ FLAG_REPLAY, FLAG_GROUP_BY },	   { FLAG_GROUP_BY, FLAG_TOTAL },
+		{ FLAG_VS_WINDOW, FLAG_VS_SINCE },
 	};
 
 	for (size_t flag = 0; flag < FLAGS; flag++)
@@ -119,19 +139,49 @@ static int check_flags(const struct options *options)
 	return 0;
 }
 
+/* With a time it reads the history, and without one it looks at the present. */
+static int check_ps(const struct options *options)
+{
+	static const enum flag_id of_present[] = { FLAG_DURATION, FLAG_EVENTS, FLAG_BY };
+	static const enum flag_id of_history[] = { FLAG_LABEL, FLAG_TOP };
+	bool timed = options_have_time(options);
+
+	for (size_t i = 0; timed && i < ARRAY_SIZE(of_present); i++)
+		if (options->value[of_present[i]])
+			return complain(-EINVAL,
+					"ps with a time has CPU time only, and does not take %s",
+					flag_infos[of_present[i]].flag.name);
+	for (size_t i = 0; !timed && i < ARRAY_SIZE(of_history); i++)
+		if (options->value[of_history[i]])
+			return complain(-EINVAL,
+					"ps takes %s only with a time, such as --window 1min",
+					flag_infos[of_history[i]].flag.name);
+	if (!timed && options->cgroup_count != 1)
+		return complain(-EINVAL, "ps needs one cgroup, such as / or redis.service, "
+					 "or a time, such as --window 1min");
+	if (options->value[FLAG_BY] && !options->value[FLAG_DURATION])
+		return complain(-EINVAL, "ps has counts to sort --by only with --duration");
+	return 0;
+}
+
+static int check_why(const struct options *options)
+{
+	if (options->cgroup_count > 1)
+		return complain(-EINVAL, "why takes one cgroup, or none for the whole host");
+	if (options->cgroup_count && (options->value[FLAG_TOP] || options->value[FLAG_LABEL]))
+		return complain(-EINVAL, "why has a list to cut with %s only without a cgroup",
+				options->value[FLAG_TOP] ? "--top" : "--label");
+	return 0;
+}
+
 static int check_command(const struct options *options)
 {
 	if (options->command == COMMANDS)
 		return complain(-EINVAL, "no command; see cgperfctl --help");
-	if (options->command == COMMAND_PS && options->query_length != 1)
-		return complain(-EINVAL, "ps needs one cgroup, such as / or /system.slice");
-	if (options->command == COMMAND_PS && options->value[FLAG_BY] &&
-	    !options->value[FLAG_DURATION])
-		return complain(-EINVAL, "ps has counts to sort --by only with --duration");
-	if (options->command == COMMAND_WHY && options->query_length > 1)
-		return complain(-EINVAL, "why takes one cgroup, or none for the whole host");
-	if (options->command == COMMAND_WHY && options->query_length && options->value[FLAG_TOP])
-		return complain(-EINVAL, "why has a list to cut with --top only without a cgroup");
+	if (options->command == COMMAND_PS && check_ps(options) < 0)
+		return -EINVAL;
+	if (options->command == COMMAND_WHY && check_why(options) < 0)
+		return -EINVAL;
 	if (options->command == COMMAND_RUN && !options->arguments)
 		return complain(-EINVAL, "run needs a command: cgperfctl run -- CMD...");
 	return check_flags(options);
@@ -156,20 +206,31 @@ static int read_numbers(struct options *options)
 		return complain(-EINVAL, "--timeout is a time from 1ms to 24h, not \"%s\"",
 				timeout);
 	options->timeout_ms = (unsigned)(ns / NS_PER_MS);
-	return read_count(options, options->command == COMMAND_WHY ? FLAG_TOP : FLAG_COUNT,
-			  &options->count);
+	return read_count(options, FLAG_TOP, &options->top)
+		       ?: read_count(options, FLAG_COUNT, &options->count);
 }
 
-/* top, ps and why sort for themselves, and top has a key to undo --active. */
+/* A ranked table has a row for each path, with the counts and metrics that ranked it. */
+static bool wants_own_counts(const struct options *options)
+{
+	return options->value[FLAG_TOP] && !options->value[FLAG_GROUP_BY] &&
+	       !options->value[FLAG_JSON] && !options->value[FLAG_FORMAT] &&
+	       (options->command == COMMAND_SNAPSHOT || options->command == COMMAND_WATCH ||
+		options->command == COMMAND_HISTORY);
+}
+
+/* top, ps, why and diff sort for themselves, and top has a key to undo --active. */
 static bool is_passed_on(const struct options *options, enum flag_id flag)
 {
+	if (options->command == COMMAND_DIFF)
+		return flag == FLAG_GROUP_BY || flag == FLAG_DEPTH;
 	if (flag == FLAG_BY && (options->command == COMMAND_PS || options->command == COMMAND_TOP))
 		return options->value[FLAG_TOP];
 	if (flag == FLAG_TOP && options->command == COMMAND_WHY)
 		return false;
 	if (flag == FLAG_ACTIVE && options->command == COMMAND_TOP)
 		return false;
-	return flag_infos[flag].parameter && flag != FLAG_CGROUP;
+	return flag_infos[flag].parameter && !may_repeat(flag);
 }
 
 int options_parse(struct options *options, int argc, char **argv)
@@ -177,9 +238,6 @@ int options_parse(struct options *options, int argc, char **argv)
 	int r;
 
 	*options = (struct options){ .command = COMMANDS };
-	options->query = calloc((size_t)argc + 1, sizeof(*options->query));
-	if (!options->query)
-		return complain_no_memory();
 	r = take_words(options, argc, argv);
 	if (r < 0 || options->value[FLAG_HELP] || options->value[FLAG_VERSION])
 		return r;
@@ -188,13 +246,24 @@ int options_parse(struct options *options, int argc, char **argv)
 		options->value[FLAG_WINDOW] = options->value[FLAG_WINDOW] ?: WHY_WINDOW;
 	for (int flag = 0; r >= 0 && flag < FLAGS; flag++)
 		if (options->value[flag] && is_passed_on(options, flag))
-			r = add_parameter(options, flag, options->value[flag]);
+			add_parameter(&options->query, flag, options->value[flag]);
+	if (r >= 0 && options->value[FLAG_GROUP_BY] && options->value[FLAG_DEPTH])
+		notice("what ran below --depth is in no group; --label chooses whole pods and "
+		       "units");
+	if (wants_own_counts(options))
+		query_list_add(&options->query, "own=1");
+	if (options->query.out_of_memory)
+		return complain_no_memory();
 	return r < 0 ? r : read_numbers(options);
 }
 
 const char *options_cgroup(const struct options *options)
 {
-	return options->value[FLAG_CGROUP] ? skip_prefix(options->query[0], "cgroup=") : NULL;
+	const char *cgroup = NULL;
+
+	for (size_t i = 0; !cgroup && i < options->query.count; i++)
+		cgroup = skip_prefix(options->query.items[i], "cgroup=");
+	return cgroup;
 }
 
 int options_client(const struct options *options, struct cgperf_client **client)

@@ -2,12 +2,13 @@
 /* The command line. */
 #pragma once
 
-#include "util/handles.h"
+#include "util/query-list.h"
 
 enum command {
 	COMMAND_SNAPSHOT,
 	COMMAND_WATCH,
 	COMMAND_HISTORY,
+	COMMAND_DIFF,
 	COMMAND_TOP,
 	COMMAND_WHY,
 	COMMAND_WAITS,
@@ -26,6 +27,8 @@ enum flag_id {
 	FLAG_JSON,
 	FLAG_CSV,
 	FLAG_CGROUP,
+	FLAG_LABEL,
+	FLAG_GROUP_BY,
 	FLAG_DEPTH,
 	FLAG_EVENTS,
 	FLAG_ACTIVE,
@@ -37,6 +40,9 @@ enum flag_id {
 	FLAG_SINCE,
 	FLAG_AT,
 	FLAG_NOW,
+	FLAG_VS_WINDOW,
+	FLAG_VS_SINCE,
+	FLAG_VS_AT,
 	FLAG_FORMAT,
 	FLAG_SELF,
 	FLAG_TOTAL,
@@ -57,10 +63,10 @@ struct options {
 	const char *value[FLAGS]; /* NULL if not given, and "1" for a flag that takes nothing */
 	char **arguments;	  /* CMD, for run */
 	unsigned timeout_ms;
-	uint64_t count; /* of intervals, or for why of cgroups; 0 if not given */
+	uint64_t count, top; /* 0 if not given */
 
-	char **query; /* what is the daemon's business, cgroups first, ending with NULL */
-	size_t query_length;
+	struct query_list query; /* what is the daemon's business */
+	size_t cgroup_count;
 };
 
 /*
@@ -71,8 +77,12 @@ void options_clear(struct options *options);
 
 static inline const char *const *options_query(const struct options *options)
 {
-	return (const char *const *)options->query;
+	return query_list_items(&options->query);
 }
+
+/* Whether any flag chooses intervals. The second adds those flags to a query. */
+bool options_have_time(const struct options *options);
+void options_add_time(const struct options *options, struct query_list *query);
 
 /* The first cgroup that was asked for, or NULL. */
 const char *options_cgroup(const struct options *options);

@@ -5,18 +5,21 @@
 #define ALL ((1U << COMMANDS) - 1)
 #define ASKING (ALL & ~(ONLY(EVENTS) | ONLY(DOCTOR)))
 #define PRINTING (ONLY(SNAPSHOT) | ONLY(WATCH) | ONLY(HISTORY))
-#define FILTERING (PRINTING | ONLY(TOP))
+#define SHOWING (PRINTING | ONLY(TOP))
+#define FILTERING (SHOWING | ONLY(DIFF))
 #define BLAMING (ONLY(WHY) | ONLY(WAITS))
+#define MERGING (ONLY(SNAPSHOT) | ONLY(DIFF) | BLAMING | ONLY(PS))
 
 const struct command_info command_infos[COMMANDS] = {
 	[COMMAND_SNAPSHOT] = { "snapshot", "", "show the latest interval, or an earlier one" },
 	[COMMAND_WATCH] = { "watch", "", "show each interval as it ends" },
 	[COMMAND_HISTORY] = { "history", "", "show each interval that the daemon has kept" },
+	[COMMAND_DIFF] = { "diff", "", "show what changed from one span of time to another" },
 	[COMMAND_TOP] = { "top", "", "browse the counts on a full screen; ? lists the keys" },
 	[COMMAND_WHY] = { "why", " [CGROUP]",
 			  "say what held a cgroup up, or who was held up most" },
 	[COMMAND_WAITS] = { "waits", " [CGROUP]", "show who waited for a CPU behind whom" },
-	[COMMAND_PS] = { "ps", " CGROUP", "list the processes of a subtree, or count them" },
+	[COMMAND_PS] = { "ps", " [CGROUP]", "list processes, or the busiest of an earlier time" },
 	[COMMAND_RUN] = { "run", " -- CMD...", "count a command and all its descendants" },
 	[COMMAND_STATUS] = { "status", "", "show the daemon's engine, events, limits and costs" },
 	[COMMAND_EVENTS] = { "events", "", "list what this machine can count" },
@@ -34,39 +37,51 @@ const struct flag_info flag_infos[FLAGS] = {
 	[FLAG_JSON] = { { "--json", 0, NULL, "write JSON, one document to a line" },
 		NULL, ALL & ~ONLY(TOP) },
 	[FLAG_CSV] = { { "--csv", 0, NULL, "write comma-separated values" },
-		NULL, PRINTING | ONLY(WAITS) | ONLY(PS) | ONLY(RUN) },
-	[FLAG_CGROUP] = { { "--cgroup", 0, "PATH", "only this subtree; may repeat, may be a glob" },
+		NULL, PRINTING | ONLY(DIFF) | ONLY(WAITS) | ONLY(PS) | ONLY(RUN) },
+	[FLAG_CGROUP] = { { "--cgroup", 0, "CGROUP",
+		"only this subtree, by name, path or glob; may repeat" },
 		"cgroup", FILTERING | BLAMING | ONLY(PS) },
+	[FLAG_LABEL] = { { "--label", 0, "NAME=GLOB", "only cgroups with this label; may repeat" },
+		"label", FILTERING | BLAMING | ONLY(PS) },
+	[FLAG_GROUP_BY] = { { "--group-by", 0, "NAME,...",
+		"add up the cgroups that share these labels" },
+		"group_by", FILTERING | ONLY(WAITS) },
 	[FLAG_DEPTH] = { { "--depth", 0, "N", "only N levels below it" },
 		"depth", FILTERING },
 	[FLAG_EVENTS] = { { "--events", 'e', "KEY,...", "only these events" },
 		"events", FILTERING | ONLY(PS) | ONLY(RUN) },
 	[FLAG_ACTIVE] = { { "--active", 0, NULL, "only cgroups that ran" },
 		"active", FILTERING },
-	[FLAG_TOP] = { { "--top", 0, "N", "only the N highest rows; cgroups rank by own counts" },
-		"top", FILTERING | BLAMING },
-	[FLAG_BY] = { { "--by", 0, "KEY", "the event to rank or sort by" },
+	[FLAG_TOP] = { { "--top", 0, "N", "only the N highest rows" },
+		"top", FILTERING | BLAMING | ONLY(PS) },
+	[FLAG_BY] = { { "--by", 0, "KEY", "the event or metric to rank or sort by" },
 		"by", FILTERING | ONLY(PS) },
 	[FLAG_RAW] = { { "--raw", 0, NULL, "add raw counts, and the times enabled and running" },
 		"raw", PRINTING },
 	[FLAG_PER_CPU] = { { "--per-cpu", 0, NULL, "split each row by CPU" },
 		"per_cpu", ONLY(SNAPSHOT) | ONLY(WATCH) },
 	[FLAG_WINDOW] = { { "--window", 0, "TIME", "merge the intervals of this length of time" },
-		"window", ONLY(SNAPSHOT) | BLAMING },
+		"window", MERGING },
 	[FLAG_SINCE] = { { "--since", 0, "SEQ", "the intervals after SEQ" },
-		"since", PRINTING | BLAMING },
+		"since", ONLY(WATCH) | ONLY(HISTORY) | MERGING },
 	[FLAG_AT] = { { "--at", 0, "WHEN", "the interval at a time: epoch seconds, or -2min" },
-		"at", ONLY(SNAPSHOT) | BLAMING },
+		"at", MERGING },
 	[FLAG_NOW] = { { "--now", 0, NULL, "the interval in progress, so far" },
-		"now", ONLY(SNAPSHOT) | ONLY(WAITS) },
+		"now", ONLY(SNAPSHOT) | ONLY(WAITS) | ONLY(PS) },
+	[FLAG_VS_WINDOW] = { { "--vs-window", 0, "TIME",
+		"the length of the other span (default: the same)" }, "window", ONLY(DIFF) },
+	[FLAG_VS_SINCE] = { { "--vs-since", 0, "SEQ",
+		"start the other span after SEQ" }, "since", ONLY(DIFF) },
+	[FLAG_VS_AT] = { { "--vs-at", 0, "WHEN",
+		"its end (default: where the first span starts)" }, "at", ONLY(DIFF) },
 	[FLAG_FORMAT] = { { "--format", 0, "keyed",
 		"write totals as JSON objects with short keys" }, "format", ONLY(SNAPSHOT) },
 	[FLAG_SELF] = { { "--self", 0, NULL, "show own counts, without those of descendants" },
-		NULL, FILTERING },
+		NULL, SHOWING },
 	[FLAG_TOTAL] = { { "--total", 0, NULL, "show counts since each cgroup was first seen" },
 		NULL, PRINTING },
 	[FLAG_FLAT] = { { "--flat", 0, NULL, "show a list of paths, not a tree" },
-		NULL, FILTERING },
+		NULL, SHOWING },
 	[FLAG_COUNT] = { { "--count", 'n', "N", "stop after N intervals" },
 		NULL, ONLY(WATCH) | ONLY(HISTORY) },
 	[FLAG_REPLAY] = { { "--replay", 0, "FILE", "play what `watch --json` wrote" },
@@ -86,7 +101,20 @@ const struct flag_info flag_infos[FLAGS] = {
 };
 /* clang-format on */
 
-#define HELP_COLUMN 24
+static const struct {
+	enum command command;
+	const char *arguments;
+} examples[] = {
+	{ COMMAND_SNAPSHOT, "--window 1min --label 'unit=*.service' --group-by unit" },
+	{ COMMAND_SNAPSHOT, "--cgroup '/system.slice/**/*.service' --depth 0" },
+	{ COMMAND_WATCH, "--label 'pod=*' --group-by namespace,pod --top 3" },
+	{ COMMAND_DIFF, "--window 5min --group-by unit --by waiting" },
+	{ COMMAND_WHY, "shop/checkout" },
+	{ COMMAND_WAITS, "--window 1min --group-by namespace" },
+	{ COMMAND_PS, "redis.service --at -2min --window 10s" },
+};
+
+#define HELP_COLUMN 27
 
 static void print_commands(void)
 {
@@ -100,6 +128,19 @@ static void print_commands(void)
 	printf("\nFlags (`cgperfctl COMMAND --help` shows those of one command):\n");
 }
 
+static void print_examples(enum command command)
+{
+	const char *heading = "\nExamples:\n";
+
+	for (size_t i = 0; i < ARRAY_SIZE(examples); i++) {
+		if (command != COMMANDS && examples[i].command != command)
+			continue;
+		printf("%s  $ cgperfctl %s %s\n", heading, command_infos[examples[i].command].name,
+		       examples[i].arguments);
+		heading = "";
+	}
+}
+
 void print_help(enum command command)
 {
 	if (command == COMMANDS)
@@ -111,4 +152,5 @@ void print_help(enum command command)
 	for (size_t i = 0; i < FLAGS; i++)
 		if (command == COMMANDS || flag_infos[i].commands & 1U << command)
 			flag_print_help(stdout, &flag_infos[i].flag, HELP_COLUMN);
+	print_examples(command);
 }

@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <math.h>
 
+#include "model/event.h"
+
 void output_columns_clear(struct output_columns *columns)
 {
 	free(columns->items);
@@ -89,11 +91,64 @@ int output_columns_add_process_events(struct output_columns *columns,
 	return r;
 }
 
-/* The daemon also takes "cpu-clock" for "cpu_clock". */
+/* As the daemon does, it also takes "cpu-clock" for "cpu_clock". */
 static bool is_called(const struct output_column *column, const char *name)
 {
-	return streq(column->key, name) ||
+	char key[EVENT_NAME_SIZE];
+
+	event_key_from_name(name, key);
+	return streq(column->key, name) || (*key && streq(column->key, key)) ||
 	       (column->event && *name && streq(cgperf_event_name(column->event), name));
+}
+
+static int refuse_name(const struct output_columns *columns, const char *name, bool events_only,
+		       struct error *error)
+{
+	struct error keys = { "" };
+
+	for (size_t i = columns->count; i-- > 0;)
+		if (!*columns->items[i].suffix && (columns->items[i].event || !events_only))
+			error_prepend(&keys, "%s%s", columns->items[i].key, *keys.text ? ", " : "");
+	return error_set(error, -EINVAL, "%s: there is no %s \"%s\"; there are %s",
+			 events_only ? "--events" : "--by",
+			 events_only ? "event" : "event or metric", name, keys.text);
+}
+
+int output_columns_choose_sort(const struct output_columns *columns, const char *by,
+			       const struct output_column **sort, struct error *error)
+{
+	const struct output_column *found =
+		by ? output_columns_find(columns, by) : output_columns_default_sort(columns);
+
+	if (by && !found)
+		return refuse_name(columns, by, false, error);
+	*sort = found;
+	return 0;
+}
+
+int output_columns_keep_events(struct output_columns *columns, const char *names,
+			       struct error *error)
+{
+	auto_free bool *named = calloc(columns->count + 1, sizeof(*named));
+	auto_free char *copy = strdup(names);
+	size_t kept = 0;
+
+	if (!named || !copy)
+		return error_no_memory(error);
+	for (char *rest = copy, *name; (name = strsep(&rest, ","));) {
+		bool found = false;
+
+		for (size_t i = 0; i < columns->count; i++)
+			if (columns->items[i].event && is_called(&columns->items[i], name))
+				found = named[i] = true;
+		if (!found)
+			return refuse_name(columns, name, true, error);
+	}
+	for (size_t i = 0; i < columns->count; i++)
+		if (named[i] || !columns->items[i].event)
+			columns->items[kept++] = columns->items[i];
+	columns->count = kept;
+	return 0;
 }
 
 const struct output_column *output_columns_find(const struct output_columns *columns,
@@ -118,10 +173,10 @@ const struct output_column *output_columns_default_sort(const struct output_colu
 	return found;
 }
 
-/* The system's rows have no descendants, so their own counts are their deltas. */
+/* Groups and the system's rows have no descendants. A row that is cut off shows its subtree. */
 static enum cgperf_count kind_for(const struct output_column *column, const struct cgperf_row *row)
 {
-	if (*cgperf_row_cgroup(row))
+	if (*cgperf_row_cgroup(row) && !cgperf_row_cut_off(row))
 		return column->kind;
 	if (column->kind >= CGPERF_SELF_RAW_COUNT)
 		return column->kind - CGPERF_SELF_RAW_COUNT + CGPERF_RAW_COUNT;

@@ -40,6 +40,13 @@ const struct output_column *output_columns_find(const struct output_columns *col
 /* CPU time if there is such a column, else the first event that can be counted, or NULL. */
 const struct output_column *output_columns_default_sort(const struct output_columns *columns);
 
+/* The column that --by names or, if `by` is NULL, the default. */
+int output_columns_choose_sort(const struct output_columns *columns, const char *by,
+			       const struct output_column **sort, struct error *error);
+/* Does what the daemon would for --events, on a reply that has them all. Metrics stay. */
+int output_columns_keep_events(struct output_columns *columns, const char *names,
+			       struct error *error);
+
 bool event_is_estimated(const struct cgperf_event *event);
 
 /* Leaves out the event's scale. Both give no number for what was not measured: false, or NAN. */

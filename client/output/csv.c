@@ -6,6 +6,7 @@
 #include <stdarg.h>
 
 #include "common/escape.h"
+#include "names/short-name.h"
 
 static void start_field(struct csv *csv)
 {
@@ -78,6 +79,38 @@ void csv_interval(struct csv *csv, const struct cgperf_snapshot *snapshot)
 	csv_number(csv, "%" PRIu64, cgperf_snapshot_interval_ns(snapshot));
 }
 
+void csv_name(struct csv *csv, const struct cgperf_row *row)
+{
+	char name[SHORT_NAME_SIZE];
+
+	csv_text(csv, "%s", row ? short_name_with_tail(row, name) : "");
+}
+
+void csv_group_headings(struct csv *csv, const struct cgperf_snapshot *snapshot, const char *prefix)
+{
+	const char *label;
+
+	for (size_t i = 0; (label = cgperf_snapshot_group_by(snapshot, i)); i++)
+		csv_text(csv, "%s%s", prefix, label);
+}
+
+void csv_group_labels(struct csv *csv, const struct cgperf_snapshot *snapshot,
+		      const struct cgperf_row *group)
+{
+	const char *label;
+
+	for (size_t i = 0; (label = cgperf_snapshot_group_by(snapshot, i)); i++)
+		csv_text(csv, "%s", (group ? cgperf_row_label(group, label) : NULL) ?: "");
+}
+
+void csv_real(struct csv *csv, double value)
+{
+	if (isnan(value))
+		start_field(csv);
+	else
+		csv_number(csv, "%.10g", value);
+}
+
 void csv_headings(struct csv *csv, const struct output_columns *columns)
 {
 	for (size_t i = 0; i < columns->count; i++)
@@ -88,15 +121,12 @@ void csv_headings(struct csv *csv, const struct output_columns *columns)
 static void write_value(struct csv *csv, const struct output_column *column,
 			const struct cgperf_row *row)
 {
-	double value = output_column_value(column, row);
 	uint64_t count;
 
-	if (isnan(value))
-		start_field(csv);
-	else if (column->event && output_column_count(column, row, &count))
+	if (column->event && output_column_count(column, row, &count))
 		csv_number(csv, "%" PRIu64, count);
 	else
-		csv_number(csv, "%.10g", value);
+		csv_real(csv, output_column_value(column, row));
 }
 
 static void write_estimated(struct csv *csv, const struct output_columns *columns,

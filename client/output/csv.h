@@ -14,8 +14,20 @@ struct csv {
 void csv_text(struct csv *csv, const char *format, ...) PRINTF(2, 3);
 void csv_number(struct csv *csv, const char *format, ...) PRINTF(2, 3);
 
+/* NAN is an empty field. */
+void csv_real(struct csv *csv, double value);
+
 /* The fields time, seq and interval_ns. */
 void csv_interval(struct csv *csv, const struct cgperf_snapshot *snapshot);
+
+/* The short name. Here and below, a row that is NULL gives empty fields. */
+void csv_name(struct csv *csv, const struct cgperf_row *row);
+
+/* One field for each label that `snapshot` is grouped by. */
+void csv_group_headings(struct csv *csv, const struct cgperf_snapshot *snapshot,
+			const char *prefix);
+void csv_group_labels(struct csv *csv, const struct cgperf_snapshot *snapshot,
+		      const struct cgperf_row *group);
 
 /* Both end with the column "estimated". What was not measured is an empty field. */
 void csv_headings(struct csv *csv, const struct output_columns *columns);

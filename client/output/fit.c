@@ -13,6 +13,14 @@ static const struct {
 	{ "blocked", "io_wait" },
 };
 
+bool metric_is_time(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(times); i++)
+		if (streq(name, times[i].metric))
+			return true;
+	return false;
+}
+
 enum worth column_worth(const struct output_column *column, const struct output_columns *columns)
 {
 	if (column->event && cgperf_event_status(column->event) == CGPERF_UNSUPPORTED)
@@ -44,7 +52,7 @@ void fit_columns(struct table *table, const struct output_columns *columns, cons
 			if (&columns->items[i] == ranked ||
 			    column_worth(&columns->items[i], columns) != worth)
 				continue;
-			table->columns[i + 1].hidden = true;
+			table->columns[table->column_count - columns->count + i].hidden = true;
 			shown--;
 		}
 	}

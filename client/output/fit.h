@@ -11,6 +11,9 @@ enum worth {
 	WORTH_ESSENTIAL, /* time spent running or waiting */
 };
 
+/* Whether it is a mean number of tasks that were running or waiting. */
+bool metric_is_time(const char *name);
+
 enum worth column_worth(const struct output_column *column, const struct output_columns *columns);
 
 /* Hides the columns that say least until it fits. That of `by`, which may be NULL, stays. */

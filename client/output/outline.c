@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "output/outline.h"
 
+#include "names/short-name.h"
+#include "util/path.h"
 #include "util/terminal.h"
 
 void outline_clear(struct outline *outline)
@@ -10,11 +12,14 @@ void outline_clear(struct outline *outline)
 	*outline = (struct outline){ 0 };
 }
 
-const char *path_below(const char *path, const char *ancestor)
+size_t snapshot_subject_count(const struct cgperf_snapshot *snapshot)
 {
-	const char *rest = skip_prefix(path, streq(ancestor, "/") ? "" : ancestor);
+	return cgperf_snapshot_row_count(snapshot) ?: cgperf_snapshot_group_count(snapshot);
+}
 
-	return rest && rest[0] == '/' && rest[1] ? rest + 1 : NULL;
+const struct cgperf_row *snapshot_subject(const struct cgperf_snapshot *snapshot, size_t index)
+{
+	return cgperf_snapshot_row(snapshot, index) ?: cgperf_snapshot_group(snapshot, index);
 }
 
 /* Rows come depth first, so the parent is the previous row or one of its ancestors. */
@@ -33,6 +38,54 @@ static void find_parent(struct entry *entry, const struct entry *previous)
 static struct entry *parent_of(struct outline *outline, const struct entry *entry)
 {
 	return entry->parent ? &outline->entries[entry->parent - outline->entries] : NULL;
+}
+
+struct named_entry {
+	struct entry *entry;
+	char *name, *with_id;
+};
+
+static int compare_named(const void *left, const void *right)
+{
+	const struct named_entry *a = left, *b = right;
+
+	return strcmp(a->name, b->name) ?: strcmp(a->with_id, b->with_id);
+}
+
+static void mark_namesakes(struct named_entry *named, size_t count)
+{
+	qsort(named, count, sizeof(*named), compare_named);
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		while (end < count && streq(named[end].name, named[first].name))
+			end++;
+		for (size_t i = first; i < end; i++)
+			named[i].entry->has_namesake =
+				!streq(named[first].with_id, named[end - 1].with_id);
+	}
+}
+
+static int find_namesakes(struct entry *entries, size_t entry_count)
+{
+	auto_free struct named_entry *named = calloc(entry_count + 1, sizeof(*named));
+	char name[SHORT_NAME_SIZE], with_id[SHORT_NAME_SIZE];
+	int r = named ? 0 : -ENOMEM;
+	size_t count = 0;
+
+	for (struct entry *entry = entries; r == 0 && entry < entries + entry_count; entry++) {
+		if (!*short_name(entry->row, NAME_WITH_ID, with_id))
+			continue;
+		short_name(entry->row, NAME_PLAIN, name);
+		named[count] = (struct named_entry){ entry, strdup(name), strdup(with_id) };
+		r = named[count].name && named[count].with_id ? 0 : -ENOMEM;
+		count++;
+	}
+	if (r == 0)
+		mark_namesakes(named, count);
+	for (size_t i = 0; i < count; i++) {
+		free(named[i].name);
+		free(named[i].with_id);
+	}
+	return r;
 }
 
 static void choose_lines(struct outline *outline, size_t count,
@@ -89,7 +142,7 @@ static void arrange_as_tree(struct outline *outline)
 int outline_build(struct outline *outline, const struct cgperf_snapshot *snapshot,
 		  const struct outline_options *options)
 {
-	size_t count = cgperf_snapshot_row_count(snapshot);
+	size_t count = snapshot_subject_count(snapshot);
 	bool rising = options->rising;
 
 	outline_clear(outline);
@@ -98,9 +151,11 @@ int outline_build(struct outline *outline, const struct cgperf_snapshot *snapsho
 	if (!outline->entries || !outline->lines)
 		return -ENOMEM;
 	for (size_t i = 0; i < count; i++) {
-		outline->entries[i].row = cgperf_snapshot_row(snapshot, i);
+		outline->entries[i].row = snapshot_subject(snapshot, i);
 		find_parent(&outline->entries[i], i > 0 ? &outline->entries[i - 1] : NULL);
 	}
+	if (find_namesakes(outline->entries, count) < 0)
+		return -ENOMEM;
 	choose_lines(outline, count, options);
 	qsort_r(outline->lines, outline->count, sizeof(struct entry *), compare_lines, &rising);
 	if (!options->flat)
@@ -129,4 +184,24 @@ const char *entry_branch(const struct entry *entry, size_t levels, char text[BRA
 		mempcpy(start, glyph, strlen(glyph));
 	}
 	return start;
+}
+
+char *entry_short_name(const struct entry *entry, bool flat)
+{
+	const char *path = cgperf_row_cgroup(entry->row);
+	char name[SHORT_NAME_SIZE], above[SHORT_NAME_SIZE];
+	size_t extent = short_name_extent(entry->row);
+	const struct entry *top = entry;
+
+	if (!*short_name(entry->row, NAME_PLAIN, name))
+		return terminal_format("%s", flat ? path : entry->tail);
+	while (top->parent && streq(short_name(top->parent->row, NAME_PLAIN, above), name)) {
+		if (!flat)
+			return terminal_format("%s", entry->tail);
+		top = top->parent;
+	}
+	if (entry->has_namesake)
+		short_name(entry->row, NAME_WITH_ID, name);
+	return terminal_format("%s%s", name,
+			       path + (extent ?: strlen(cgperf_row_cgroup(top->row))));
 }

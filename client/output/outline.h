@@ -4,14 +4,16 @@
 
 #include "output/column.h"
 
-/* The rest of `path` if it is below `ancestor`, or NULL. */
-const char *path_below(const char *path, const char *ancestor);
+/* A snapshot's rows or, if it is grouped, its groups. */
+size_t snapshot_subject_count(const struct cgperf_snapshot *snapshot);
+const struct cgperf_row *snapshot_subject(const struct cgperf_snapshot *snapshot, size_t index);
 
 struct entry {
 	const struct cgperf_row *row;
 	const struct entry *parent; /* its nearest ancestor in the snapshot */
 	const char *tail;	    /* its path from there */
 	size_t depth;		    /* 0 in a list */
+	bool has_namesake;	    /* another container or pod has its name */
 	bool last;		    /* no sibling is shown after it */
 
 	struct entry *first_child, *next_sibling;
@@ -45,3 +47,10 @@ void outline_clear(struct outline *outline);
 
 /* The lines to draw left of a name. Past `levels`, the outer ones give way to dots. */
 const char *entry_branch(const struct entry *entry, size_t levels, char text[BRANCH_SIZE]);
+
+/*
+ * A short name stands only for the topmost cgroup that has it. In a tree the others keep their own
+ * names, and in a list they get their path from that one. Namesakes get their ids. Release it with
+ * free(). NULL if out of memory.
+ */
+char *entry_short_name(const struct entry *entry, bool flat);

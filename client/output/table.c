@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 
+#include "names/group-name.h"
 #include "util/terminal.h"
 
 #define GAP 2
@@ -46,16 +47,40 @@ void table_cell(struct table *table, enum alignment alignment, const char *forma
 	table->cells[table->count++] = (struct cell){ text, table->column++, width, alignment };
 }
 
+static void capitalize(struct table *table)
+{
+	if (table->out_of_memory)
+		return;
+	for (char *c = table->cells[table->count - 1].text; *c; c++)
+		if (isascii(*c) && islower(*c))
+			*c += 'A' - 'a';
+}
+
 void table_headings(struct table *table, const struct output_columns *columns)
 {
 	for (size_t i = 0; i < columns->count; i++) {
 		table_cell(table, RIGHT, "%s%s", columns->items[i].key, columns->items[i].suffix);
-		if (table->out_of_memory)
-			return;
-		for (char *c = table->cells[table->count - 1].text; *c; c++)
-			if (isascii(*c) && islower(*c))
-				*c += 'A' - 'a';
+		capitalize(table);
 	}
+}
+
+void table_group_headings(struct table *table, const struct cgperf_snapshot *snapshot)
+{
+	const char *label;
+
+	for (size_t i = 0; (label = cgperf_snapshot_group_by(snapshot, i)); i++) {
+		table_cell(table, LEFT, "%s", label);
+		capitalize(table);
+	}
+}
+
+void table_group_labels(struct table *table, const struct cgperf_snapshot *snapshot,
+			const struct cgperf_row *group)
+{
+	const char *label;
+
+	for (size_t i = 0; (label = cgperf_snapshot_group_by(snapshot, i)); i++)
+		table_cell(table, LEFT, "%s", cgperf_row_label(group, label) ?: NO_LABEL);
 }
 
 void table_values(struct table *table, const struct output_columns *columns,

@@ -30,6 +30,10 @@ void table_cell(struct table *table, enum alignment alignment, const char *forma
 void table_headings(struct table *table, const struct output_columns *columns);
 void table_values(struct table *table, const struct output_columns *columns,
 		  const struct cgperf_row *row);
+/* One cell for each label that `snapshot` is grouped by. */
+void table_group_headings(struct table *table, const struct cgperf_snapshot *snapshot);
+void table_group_labels(struct table *table, const struct cgperf_snapshot *snapshot,
+			const struct cgperf_row *group);
 void table_end_row(struct table *table);
 
 /* Of the columns that are not hidden, with the gaps between them. */

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "output/column.h"
+#include "util/query-list.h"
 #include "util/terminal.h"
 
 #define POLL_US 2000
@@ -35,15 +36,15 @@ static int fetch(const struct run_counts *counts, const char *when,
 		 struct cgperf_snapshot **snapshot, struct error *error)
 {
 	CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *reply = NULL;
-	auto_free char *cgroup = NULL, *events = NULL;
+	auto_query_list struct query_list query = { 0 };
 	int r;
 
-	if (asprintf(&cgroup, "cgroup=%s", counts->path) < 0 ||
-	    (counts->events && asprintf(&events, "events=%s", counts->events) < 0))
-		return error_no_memory(error);
-	r = cgperf_get_snapshot(counts->client,
-				(const char *[]){ when, cgroup, "depth=0", events, NULL }, &reply,
-				error);
+	query_list_add(&query, "%s", when);
+	query_list_add(&query, "cgroup=%s", counts->path);
+	query_list_add(&query, "depth=0");
+	if (counts->events)
+		query_list_add(&query, "events=%s", counts->events);
+	r = query_list_get_snapshot(&query, counts->client, &reply, error);
 	if (r < 0)
 		return r;
 	if (!own_row(counts, reply))

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Decides which columns and rows top shows, and in what order. */
+#include "names/short-name.h"
 #include "output/fit.h"
 #include "top/top.h"
 
@@ -25,7 +26,8 @@ static void order_columns(struct output_columns *columns)
 static int choose_columns(struct top *top)
 {
 	const struct cgperf_snapshot *snapshot = top->timeline.frames[0];
-	enum cgperf_count kind = top->own ? CGPERF_SELF : CGPERF_DELTA;
+	enum cgperf_count kind =
+		top->own && !cgperf_snapshot_group_by(snapshot, 0) ? CGPERF_SELF : CGPERF_DELTA;
 
 	top->columns.count = 0;
 	if (top->view.processes)
@@ -39,12 +41,14 @@ static int choose_columns(struct top *top)
 
 static bool matches(const struct cgperf_row *row, const char *search)
 {
+	char name[SHORT_NAME_SIZE];
 	const char *label;
 
 	for (size_t i = 0; (label = cgperf_row_label_name(row, i)); i++)
 		if (strcasestr(cgperf_row_label(row, label), search))
 			return true;
-	return strcasestr(cgperf_row_cgroup(row), search);
+	return strcasestr(cgperf_row_cgroup(row), search) ||
+	       strcasestr(short_name(row, NAME_PLAIN, name), search);
 }
 
 static bool is_wanted(const struct entry *entry, const void *userdata)
@@ -56,10 +60,28 @@ static bool is_wanted(const struct entry *entry, const void *userdata)
 	return !*top->search || matches(entry->row, top->search);
 }
 
+/* A group has no id, so it gets the FNV-1a hash of its labels. */
+uint64_t subject_id(const struct cgperf_row *row)
+{
+	uint64_t hash = UINT64_C(0xcbf29ce484222325);
+	const char *label;
+
+	if (*cgperf_row_cgroup(row))
+		return cgperf_row_id(row);
+	for (size_t i = 0; (label = cgperf_row_label_name(row, i)); i++) {
+		const char *const texts[] = { label, "=", cgperf_row_label(row, label), "\n" };
+
+		for (size_t t = 0; t < ARRAY_SIZE(texts); t++)
+			for (const char *c = texts[t]; *c; c++)
+				hash = (hash ^ (unsigned char)*c) * UINT64_C(0x100000001b3);
+	}
+	return hash;
+}
+
 static void follow_selection(struct top *top)
 {
 	for (size_t i = 0; top->selected_id && i < top->outline.count; i++)
-		if (cgperf_row_id(top->outline.lines[i]->row) == top->selected_id)
+		if (subject_id(top->outline.lines[i]->row) == top->selected_id)
 			top->cgroups.line = i;
 	top->cgroups.line = MIN(top->cgroups.line, MAX(top->outline.count, 1) - 1);
 }
@@ -67,13 +89,14 @@ static void follow_selection(struct top *top)
 int top_arrange(struct top *top)
 {
 	struct outline_options options = {
-		.flat = top->flat,
+		.flat = top->flat || cgperf_snapshot_group_by(top->timeline.frames[0], 0),
 		.rising = top->rising,
 		.keep = is_wanted,
 		.userdata = top,
 	};
 
 	outline_clear(&top->outline);
+	process_view_follow(&top->view, top->timeline.paused ? top->timeline.frames[0] : NULL);
 	if (choose_columns(top) < 0)
 		return -ENOMEM;
 	order_columns(&top->columns);

@@ -59,16 +59,10 @@ void frames_push(struct timeline *timeline, uint64_t position, struct cgperf_sna
 	adopt(timeline, &(struct window){ position, { snapshot } });
 }
 
-const char **query_since(const struct options *options, uint64_t seq, char since[SINCE_SIZE])
+void query_since(struct query_list *query, const struct options *options, uint64_t seq)
 {
-	const char **query = calloc(options->query_length + 2, sizeof(*query));
-
-	if (!query)
-		return NULL;
-	memcpy(query, options->query, options->query_length * sizeof(*query));
-	snprintf(since, SINCE_SIZE, "since=%" PRIu64, seq);
-	query[options->query_length] = since;
-	return query;
+	query_list_copy(query, &options->query, "");
+	query_list_add(query, "since=%" PRIu64, seq);
 }
 
 static void fetch_history(struct timeline *timeline, struct window *window, uint64_t from,
@@ -76,10 +70,11 @@ static void fetch_history(struct timeline *timeline, struct window *window, uint
 {
 	const char *instance = cgperf_snapshot_instance(timeline->frames[0]);
 	CLEANUP(cgperf_stream_free) struct cgperf_stream *history = NULL;
-	char since[SINCE_SIZE];
-	auto_free const char **query = query_since(timeline->options, from - 1, since);
+	auto_query_list struct query_list query = { 0 };
 
-	if (!query || cgperf_open_history(timeline->client, query, &history, error) < 0)
+	query_since(&query, timeline->options, from - 1);
+	if (query.out_of_memory ||
+	    cgperf_open_history(timeline->client, query_list_items(&query), &history, error) < 0)
 		return;
 	for (uint64_t seq = 0; seq < to;) {
 		CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *snapshot = NULL;

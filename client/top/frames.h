@@ -11,6 +11,5 @@ int frames_move(struct timeline *timeline, uint64_t position);
 void frames_push(struct timeline *timeline, uint64_t position, struct cgperf_snapshot *snapshot);
 void frames_clear(struct timeline *timeline);
 
-/* The options' query and "since=SEQ", which it writes in `since`. Release it with free(). */
-#define SINCE_SIZE sizeof("since=18446744073709551615")
-const char **query_since(const struct options *options, uint64_t seq, char since[SINCE_SIZE]);
+/* Adds the options' query and "since=SEQ". */
+void query_since(struct query_list *query, const struct options *options, uint64_t seq);

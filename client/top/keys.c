@@ -18,8 +18,8 @@ void draw_help(void)
 		{ "o", "own counts, or those of the subtree" },
 		{ "a", "only cgroups that ran, or all" },
 		{ "n", "names from labels, or as they are" },
-		{ "/", "search paths and labels; Esc clears" },
-		{ "Enter", "the processes of the selected cgroup; Esc goes back" },
+		{ "/", "search names, paths and labels; Esc clears" },
+		{ "Enter", "the cgroup's processes at the time shown; Esc goes back" },
 		{ "Space p", "pause, or go on" },
 		{ "[ ]", "one interval back or forward" },
 		{ "{ }", "ten intervals back or forward" },
@@ -101,12 +101,18 @@ static const struct cgperf_row *selected_row(const struct top *top)
 static void open_processes(struct top *top)
 {
 	const struct cgperf_row *row = selected_row(top);
+	auto_free char *name =
+		row ? entry_short_name(top->outline.lines[top->cgroups.line], true) : NULL;
 
+	snprintf(top->view_name, sizeof(top->view_name), "%s", name ?: "");
 	top->processes = (struct cursor){ 0 };
 	if (top->timeline.recording)
 		error_format(&top->timeline.notice, "a recording has no processes");
-	else if (row &&
-		 process_view_open(&top->view, top->timeline.client, cgperf_row_cgroup(row)) < 0)
+	else if (row && !*cgperf_row_cgroup(row))
+		error_format(&top->timeline.notice, "for a group's processes, see cgperfctl ps "
+						    "--label NAME=VALUE --window 1min");
+	else if (row && (!name || process_view_open(&top->view, top->timeline.client,
+						    cgperf_row_cgroup(row)) < 0))
 		error_format(&top->timeline.notice, "out of memory");
 }
 
@@ -136,7 +142,7 @@ static void press_on_cgroups(struct top *top, int key)
 	else if (move_cursor(&top->cgroups, key))
 		/* At the top it stays at the top, where the busiest cgroup of a list is. */
 		top->selected_id = top->cgroups.line > 0 && selected_row(top)
-					   ? cgperf_row_id(selected_row(top))
+					   ? subject_id(selected_row(top))
 					   : 0;
 	else
 		press_about_time(&top->timeline, key);
@@ -146,8 +152,8 @@ static void press_on_processes(struct top *top, int key)
 {
 	if (key == ESCAPE || is_enter(key) || is_backspace(key))
 		process_view_close(&top->view);
-	else
-		move_cursor(&top->processes, key);
+	else if (!move_cursor(&top->processes, key))
+		press_about_time(&top->timeline, key);
 }
 
 void top_press(struct top *top, int key)

@@ -2,7 +2,7 @@
 /* top's main page. */
 #include <math.h>
 
-#include "output/short-name.h"
+#include "names/group-name.h"
 #include "top/grid.h"
 #include "top/sparkline.h"
 #include "util/terminal.h"
@@ -23,15 +23,15 @@ struct page {
 static const struct cgperf_row *find_earlier(const struct cgperf_snapshot *snapshot,
 					     const struct cgperf_row *row, size_t index)
 {
-	size_t count = cgperf_snapshot_row_count(snapshot);
+	size_t count = snapshot_subject_count(snapshot);
+	uint64_t id = subject_id(row);
 
 	for (size_t distance = 0; distance <= MAX(index, count); distance++) {
-		const struct cgperf_row *near[] = { cgperf_snapshot_row(snapshot, index + distance),
-						    cgperf_snapshot_row(snapshot,
-									index - distance) };
+		const struct cgperf_row *near[] = { snapshot_subject(snapshot, index + distance),
+						    snapshot_subject(snapshot, index - distance) };
 
 		for (size_t i = 0; i < ARRAY_SIZE(near); i++)
-			if (near[i] && cgperf_row_id(near[i]) == cgperf_row_id(row))
+			if (near[i] && subject_id(near[i]) == id)
 				return near[i];
 	}
 	return NULL;
@@ -93,19 +93,27 @@ static void draw_name(const struct page *page, const struct entry *entry)
 
 	if (top->flat && terminal_width(shown) > width)
 		shown = shorten_path(shown, width);
-	screen_left(page->y, 0, page->name_width, "%s%s%s%s%s",
+	screen_left(page->y, 0, page->name_width, "%s%s%s%s%s%s%s",
 		    entry_branch(entry, width / 4, buffer),
 		    name && shown != name ? (locale_is_utf8() ? "…" : "<") : "", shown,
+		    row_is_sandbox(entry->row) ? " (sandbox)" : "",
+		    top->own && cgperf_row_cut_off(entry->row) ? " (subtree)" : "",
 		    cgperf_row_removed(entry->row) ? " (removed)" : "",
 		    cgperf_row_folded(entry->row) ? " (+folded)" : "");
 }
 
 static void draw_cgroup(struct page *page, const struct entry *entry, bool selected)
 {
+	const struct cgperf_snapshot *frame = page->top->timeline.frames[0];
 	enum style style = selected ? STYLE_SELECTED : STYLE_PLAIN;
+	char name[SHORT_NAME_SIZE];
 
 	screen_style(style);
-	draw_name(page, entry);
+	if (cgperf_snapshot_group_by(frame, 0))
+		screen_left(page->y, 0, page->name_width, "%s",
+			    group_name(entry->row, frame, name));
+	else
+		draw_name(page, entry);
 	grid_draw_row(&page->grid, page->y, entry->row, style);
 	screen_style(selected ? STYLE_SELECTED : STYLE_TREND);
 	draw_trend(page, entry, NULL);
@@ -114,10 +122,14 @@ static void draw_cgroup(struct page *page, const struct entry *entry, bool selec
 
 static void draw_choices(const struct top *top)
 {
+	char what[NUMBER_SIZE] = "groups";
+
+	if (!cgperf_snapshot_group_by(top->timeline.frames[0], 0))
+		snprintf(what, sizeof(what), "cgroups, %s, %s counts", top->flat ? "list" : "tree",
+			 top->own ? "own" : "subtree");
 	screen_style(STYLE_PLAIN);
-	screen_left(1, 0, COLS, "%zu%s cgroups, %s, %s counts, by %s%s%s%s", top->outline.count,
-		    top->only_active ? " active" : "", top->flat ? "list" : "tree",
-		    top->own ? "own" : "subtree", top->sort ? top->sort->key : "name",
+	screen_left(1, 0, COLS, "%zu%s %s, by %s%s%s%s", top->outline.count,
+		    top->only_active ? " active" : "", what, top->sort ? top->sort->key : "name",
 		    top->rising ? " rising" : "", *top->search ? ", matching " : "", top->search);
 }
 
@@ -137,11 +149,13 @@ void draw_cgroups(struct top *top)
 	struct grid grid = grid_plan(top, MAX(NAME_WIDTH_MIN, COLS / 4) + 1 + trend_width);
 	struct page page = { top, grid, grid.x - trend_width - 1, trend_width, GRID_BODY_Y };
 	struct cursor *cursor = &top->cgroups;
+	char heading[SHORT_NAME_SIZE];
 
 	draw_choices(top);
 	draw_losses(&page);
 	screen_style(STYLE_HEADING);
-	screen_left(GRID_HEADING_Y + 1, 0, page.name_width, "CGROUP");
+	screen_left(GRID_HEADING_Y + 1, 0, page.name_width, "%s",
+		    subject_heading(top->timeline.frames[0], heading));
 	screen_right(GRID_HEADING_Y + 1, page.name_width, trend_width + 1, "TREND");
 	grid_draw_headings(&grid);
 	draw_sum(&page, "system", cgperf_snapshot_system);

@@ -63,10 +63,9 @@ static int open_recording(struct timeline *timeline, const char *path)
 
 static int open_daemon(struct timeline *timeline, const struct options *options)
 {
-	auto_free const char **query = NULL;
+	auto_query_list struct query_list query = { 0 };
 	struct cgperf_snapshot *snapshot;
 	struct error error;
-	char since[SINCE_SIZE];
 	int r = options_client(options, &timeline->client);
 
 	if (r < 0)
@@ -78,8 +77,9 @@ static int open_daemon(struct timeline *timeline, const struct options *options)
 	frames_push(timeline, timeline->latest, snapshot);
 	frames_move(timeline, timeline->latest); /* for the sparklines */
 
-	query = query_since(options, timeline->latest, since);
-	if (!query || cgperf_open_stream(timeline->client, query, &timeline->stream, NULL) < 0)
+	query_since(&query, options, timeline->latest);
+	if (query.out_of_memory || cgperf_open_stream(timeline->client, query_list_items(&query),
+						      &timeline->stream, NULL) < 0)
 		return complain_no_memory();
 	return 0;
 }

@@ -58,7 +58,7 @@ static const char *key_hints(const struct top *top)
 	if (top->helping)
 		return "Any key goes back.";
 	if (top->view.parameter)
-		return "? help  < > sort  Esc back  q quit";
+		return "? help  < > sort  [ ] time  Esc back  q quit";
 	return "? help  < > sort  t tree  o own  / search  [ ] time  Enter processes  q quit";
 }
 
@@ -135,6 +135,8 @@ static int interact(struct top *top)
 static int start_with(struct top *top, const struct options *options)
 {
 	const char *by = options->value[FLAG_BY];
+	const struct output_column *sort;
+	struct error error;
 	int r = timeline_open(&top->timeline, options);
 
 	if (r < 0)
@@ -144,11 +146,10 @@ static int start_with(struct top *top, const struct options *options)
 	top->only_active = options->value[FLAG_ACTIVE];
 	if (top_arrange(top) < 0)
 		return complain_no_memory();
-	if (by && !output_columns_find(&top->columns, by))
-		return complain(-EINVAL, "--by: there is no event or metric \"%s\"", by);
+	if (output_columns_choose_sort(&top->columns, by, &sort, &error) < 0)
+		return complain(-EINVAL, "%s", error.text);
 	if (by)
-		snprintf(top->sort_key, sizeof(top->sort_key), "%s",
-			 output_columns_find(&top->columns, by)->key);
+		snprintf(top->sort_key, sizeof(top->sort_key), "%s", sort->key);
 	return 0;
 }
 

@@ -2,6 +2,7 @@
 /* The state of `cgperfctl top`, which keys change and pages draw. */
 #pragma once
 
+#include "names/short-name.h"
 #include "output/outline.h"
 #include "top/process-view.h"
 #include "top/timeline.h"
@@ -17,6 +18,7 @@ struct cursor {
 struct top {
 	struct timeline timeline;
 	struct process_view view;
+	char view_name[SHORT_NAME_SIZE]; /* of the cgroup that it is of */
 
 	/* What the user chose. */
 	char sort_key[SORT_KEY_SIZE]; /* "" for the default */
@@ -37,6 +39,9 @@ struct top {
 	struct error message;
 	uint64_t message_until_ns;
 };
+
+/* What finds a cgroup or a group again in another interval. */
+uint64_t subject_id(const struct cgperf_row *row);
 
 int top_arrange(struct top *top);
 void top_press(struct top *top, int key);

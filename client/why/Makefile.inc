@@ -5,9 +5,10 @@ client_libclient_a_SOURCES += \
 	%D%/culprits.c %D%/culprits.h \
 	%D%/facts.c %D%/facts.h \
 	%D%/findings.c %D%/findings.h \
+	%D%/print.h \
 	%D%/print-evidence.c \
 	%D%/print-json.c \
 	%D%/print-text.c \
-	%D%/print.h \
+	%D%/suspects.c %D%/suspects.h \
 	%D%/verdict.c %D%/verdict.h \
 	%D%/why.c

@@ -4,10 +4,7 @@
 #include <inttypes.h>
 
 #include "common/duration.h"
-#include "util/query-list.h"
-
-/* A snapshot's time is rounded down to a millisecond; this is safely inside the interval before. */
-#define STEP_BACK_S 0.002
+#include "util/span.h"
 
 /* The daemon takes other spellings of a path than the one that it prints. */
 static int find_subject(struct replies *replies, struct error *error)
@@ -31,31 +28,17 @@ static int get_subject(struct cgperf_client *client, const struct options *optio
 	auto_query_list struct query_list query = { 0 };
 	int r;
 
-	for (const char *const *parameter = options_query(options); *parameter; parameter++)
-		query_list_add(&query, "%s", *parameter);
+	query_list_copy(&query, &options->query, "cgroup=");
+	options_add_time(options, &query);
 	query_list_add(&query, "depth=0");
 	r = query_list_get_snapshot(&query, client, &replies->subject, error);
 	return r < 0 || !replies->cgroup ? r : find_subject(replies, error);
 }
 
-static void add_same_intervals(struct query_list *query, const struct cgperf_snapshot *subject)
-{
-	query_list_add(query, "since=%" PRIu64, cgperf_snapshot_first_seq(subject) - 1);
-	query_list_add(query, "at=%.3f", cgperf_snapshot_time(subject));
-}
-
-static int check_same_end(const struct cgperf_snapshot *subject,
-			  const struct cgperf_snapshot *reply, struct error *error)
-{
-	if (cgperf_snapshot_seq(reply) == cgperf_snapshot_seq(subject) &&
-	    streq(cgperf_snapshot_instance(reply), cgperf_snapshot_instance(subject)))
-		return 0;
-	return error_set(error, -ESTALE,
-			 "the daemon restarted, or its clock was set back, meanwhile: try again");
-}
-
 /* With thousands of cgroups, each event that is left out saves time. One event gives the names. */
-static int get_host(struct cgperf_client *client, struct replies *replies, struct error *error)
+static int get_rows(struct cgperf_client *client, const struct replies *replies,
+		    const struct query_list *labels, struct cgperf_snapshot **rows,
+		    struct error *error)
 {
 	auto_query_list struct query_list query = { 0 };
 	enum measure wanted = replies->cgroup ? MEASURE_WAITED : MEASURE_CYCLES;
@@ -68,10 +51,12 @@ static int get_host(struct cgperf_client *client, struct replies *replies, struc
 				     measure_infos[measure].key);
 	if (*keys)
 		query_list_add(&query, "events=%s", keys);
+	if (labels)
+		query_list_copy(&query, labels, "label=");
 	query_list_add(&query, "active=1");
-	add_same_intervals(&query, replies->subject);
-	r = query_list_get_snapshot(&query, client, &replies->host, error);
-	return r < 0 ? r : check_same_end(replies->subject, replies->host, error);
+	span_choose_same(&query, replies->subject);
+	r = query_list_get_snapshot(&query, client, rows, error);
+	return r < 0 ? r : span_check_same(replies->subject, *rows, error);
 }
 
 static int get_waits(struct cgperf_client *client, struct replies *replies, struct error *error)
@@ -83,27 +68,24 @@ static int get_waits(struct cgperf_client *client, struct replies *replies, stru
 		return 0;
 	if (replies->cgroup)
 		query_list_add(&query, "cgroup=%s", replies->cgroup);
-	add_same_intervals(&query, replies->subject);
+	span_choose_same(&query, replies->subject);
 	r = query_list_get_waits(&query, client, &replies->waits, error);
 	if (r < 0)
 		return r;
-	return check_same_end(replies->subject, cgperf_waits_heading(replies->waits), error);
+	return span_check_same(replies->subject, cgperf_waits_heading(replies->waits), error);
 }
 
 /* There may be no such time, or the cgroup may not have lived in it. */
 static int get_before(struct cgperf_client *client, struct replies *replies, struct error *error)
 {
-	uint64_t length_ns = cgperf_snapshot_interval_ns(replies->subject);
-	double start_s = cgperf_snapshot_time(replies->subject) - (double)length_ns / NS_PER_S;
 	CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *before = NULL;
 	auto_query_list struct query_list query = { 0 };
-	char window[DURATION_TEXT_SIZE];
 	int r;
 
 	query_list_add(&query, "cgroup=%s", replies->cgroup);
 	query_list_add(&query, "depth=0");
-	query_list_add(&query, "window=%s", duration_format(length_ns, window));
-	query_list_add(&query, "at=%.3f", start_s - STEP_BACK_S);
+	span_choose_length(&query, cgperf_snapshot_interval_ns(replies->subject));
+	span_choose_end_before(&query, replies->subject);
 	r = query_list_get_snapshot(&query, client, &before, error);
 	if (r == 0 && cgperf_snapshot_seq(before) < cgperf_snapshot_first_seq(replies->subject) &&
 	    cgperf_snapshot_find_row(before, replies->cgroup))
@@ -133,7 +115,9 @@ int ask_daemon(struct cgperf_client *client, const struct options *options, stru
 	if (r == 0)
 		r = get_waits(client, replies, error);
 	if (r == 0)
-		r = get_host(client, replies, error);
+		r = get_rows(client, replies, NULL, &replies->host, error);
+	if (r == 0 && options->value[FLAG_LABEL])
+		r = get_rows(client, replies, &options->query, &replies->labelled, error);
 	if (r == 0 && replies->cgroup)
 		r = get_before(client, replies, error);
 	return r < 0 ? r : get_long_wait(client, replies, error);

@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-#include "output/outline.h"
+#include "output/column.h"
+#include "util/path.h"
 
 const struct measure_info measure_infos[MEASURES] = {
 	[MEASURE_RAN] = { "cpu_clock", "cpu-clock" },
@@ -80,7 +81,7 @@ double usage_mpki(const struct usage *usage)
 	return 1000 * ratio(usage->of[MEASURE_CACHE_MISSES], usage->of[MEASURE_INSTRUCTIONS]);
 }
 
-static bool is_inside(const struct facts *facts, const char *path)
+bool facts_cover(const struct facts *facts, const char *path)
 {
 	return streq(path, facts->cgroup) || (facts->subtree && path_below(path, facts->cgroup));
 }
@@ -88,7 +89,7 @@ static bool is_inside(const struct facts *facts, const char *path)
 static enum holder holder_of(const struct facts *facts, const char *behind)
 {
 	if (behind[0] == '/')
-		return is_inside(facts, behind) ? HOLDER_ITSELF : HOLDER_NEIGHBOUR;
+		return facts_cover(facts, behind) ? HOLDER_ITSELF : HOLDER_NEIGHBOUR;
 	if (streq(behind, "idle"))
 		return HOLDER_IDLE;
 	return streq(behind, "other") ? HOLDER_OTHER : HOLDER_UNKNOWN;
@@ -100,7 +101,7 @@ int facts_add_wait(struct facts *facts, const struct cgperf_wait *wait)
 	enum holder holder = holder_of(facts, behind);
 	double ns = (double)cgperf_wait_ns(wait);
 
-	if (!is_inside(facts, cgperf_wait_cgroup(wait)) || ns == 0)
+	if (!facts_cover(facts, cgperf_wait_cgroup(wait)) || ns == 0)
 		return 0;
 	facts->behind_ns[holder] += ns;
 	return holder == HOLDER_NEIGHBOUR ? culprits_add(&facts->culprits, behind, ns) : 0;

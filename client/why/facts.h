@@ -63,6 +63,9 @@ struct facts {
 	struct culprits culprits; /* they add up to behind_ns[HOLDER_NEIGHBOUR] */
 };
 
+/* Whether they are about the tasks of that cgroup. */
+bool facts_cover(const struct facts *facts, const char *path);
+
 /* Skips a wait that is not this cgroup's. */
 int facts_add_wait(struct facts *facts, const struct cgperf_wait *wait);
 /* After the last wait. Time that no wait accounts for becomes HOLDER_UNKNOWN's. */

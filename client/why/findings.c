@@ -8,6 +8,7 @@ void replies_clear(struct replies *replies)
 	cgperf_snapshot_free(replies->subject);
 	cgperf_snapshot_free(replies->before);
 	cgperf_snapshot_free(replies->host);
+	cgperf_snapshot_free(replies->labelled);
 	cgperf_waits_free(replies->waits);
 	*replies = (struct replies){ 0 };
 }
@@ -26,8 +27,11 @@ bool replies_fall_short(const struct replies *replies)
 
 void findings_clear(struct findings *findings)
 {
-	for (size_t i = 0; i < findings->count; i++)
+	for (size_t i = 0; i < findings->count; i++) {
 		culprits_clear(&findings->items[i].facts.culprits);
+		cgperf_processes_free(findings->items[i].reply);
+	}
+	name_index_clear(&findings->names);
 	free(findings->items);
 	*findings = (struct findings){ 0 };
 }
@@ -148,7 +152,7 @@ static void keep_worst(struct findings *findings, size_t most)
 int findings_make(struct findings *findings, const struct replies *replies, size_t most)
 {
 	int r = replies->cgroup ? add_subtree(findings, replies)
-				: add_each_cgroup(findings, replies->host);
+				: add_each_cgroup(findings, replies->labelled ?: replies->host);
 
 	if (r == 0 && replies->waits)
 		r = add_waits(findings, replies->waits);
@@ -162,5 +166,7 @@ int findings_make(struct findings *findings, const struct replies *replies, size
 	}
 	if (!replies->cgroup)
 		keep_worst(findings, most);
-	return 0;
+	name_index_add_all(&findings->names, replies->host);
+	name_index_add_all(&findings->names, replies->subject);
+	return name_index_finish(&findings->names);
 }

@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "output/table.h"
+#include "util/terminal.h"
+#include "views/process-list.h"
 #include "why/print.h"
 
 static void start_time(struct table *table, const char *what, double ns)
@@ -56,7 +58,8 @@ static void add_holder(struct table *table, const struct facts *facts, double ns
 		   group, who);
 }
 
-static void add_holders(struct table *table, const struct facts *facts)
+static void add_holders(struct table *table, const struct facts *facts,
+			const struct name_index *names)
 {
 	static const char *const words[HOLDERS] = {
 		[HOLDER_ITSELF] = "its own threads",
@@ -70,7 +73,8 @@ static void add_holders(struct table *table, const struct facts *facts)
 		const struct culprit *culprit = &facts->culprits.items[i];
 
 		if (i < CULPRITS_LISTED)
-			add_holder(table, facts, culprit->ns, culprit->path, culprit->members);
+			add_holder(table, facts, culprit->ns,
+				   name_index_shorten(names, culprit->path), culprit->members);
 		else
 			rest_ns += culprit->ns;
 	}
@@ -95,16 +99,54 @@ static void add_ratio(struct table *table, const struct facts *facts, const char
 			   format_real(before, text));
 }
 
-int print_evidence(const struct facts *facts, FILE *out)
+int print_evidence(const struct facts *facts, const struct name_index *names, FILE *out)
 {
 	auto_table struct table table = { 0 };
 
 	add_ran(&table, facts);
 	add_waited(&table, facts);
-	add_holders(&table, facts);
+	add_holders(&table, facts, names);
 	start_time(&table, "throttled", facts->now.of[MEASURE_THROTTLED]);
 	start_time(&table, "blocked on I/O", facts->now.of[MEASURE_BLOCKED]);
 	add_ratio(&table, facts, "IPC", usage_ipc);
 	add_ratio(&table, facts, "cache MPKI", usage_mpki);
+	return table_print(&table, out);
+}
+
+static void add_process(struct table *table, const struct cgperf_process *process,
+			const char *owner, const struct name_index *names)
+{
+	const struct cgperf_row *row = cgperf_process_row(process);
+	char text[NUMBER_SIZE], pid[NUMBER_SIZE];
+	const char *exits;
+
+	table_end_row(table);
+	table_cell(table, RIGHT, "  %s",
+		   isnan(row_cpu_ns(row)) ? "-" : format_ns(row_cpu_ns(row), text));
+	table_cell(table, LEFT, "%s", cgperf_process_comm(process));
+	exits = format_exits(process, text);
+	if (cgperf_process_gathered(process))
+		table_cell(table, LEFT, "smaller ones%s%s", *exits ? ", " : "", exits);
+	else
+		table_cell(table, LEFT, "pid %s%s%s", format_pid(process, false, pid),
+			   *exits ? ", " : "", exits);
+	if (!streq(cgperf_row_cgroup(row), owner))
+		table_cell(table, LEFT, "in %s", name_index_shorten(names, cgperf_row_cgroup(row)));
+}
+
+int print_suspects(const struct finding *finding, const struct name_index *names, FILE *out)
+{
+	const char *owner = finding->facts.cgroup;
+	auto_table struct table table = { 0 };
+
+	if (finding->process_count == 0)
+		return 0;
+	if (finding->verdict.cause == CAUSE_NEIGHBOUR)
+		owner = finding->facts.culprits.items->path;
+	for (size_t i = 0; i < finding->process_count; i++)
+		add_process(&table, finding->processes[i], owner, names);
+	putc('\n', out);
+	print_line(out,
+		   "The busiest processes of %s, by CPU time:", name_index_shorten(names, owner));
 	return table_print(&table, out);
 }

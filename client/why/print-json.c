@@ -1,12 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* Findings as one line of JSON. jansson passes a NULL up, so a lack of memory shows at the end. */
-#include <jansson.h>
+/* Findings as one line of JSON. */
 #include <math.h>
 
-#include "util/terminal.h"
+#include "output/json.h"
+#include "views/process-list.h"
 #include "why/print.h"
-
-#define REAL_DIGITS 13 /* enough for a time in ms since the epoch */
 
 /* CAUSE_UNMEASURED is null: "none" would claim what was not measured. */
 static const char *const cause_names[CAUSE_UNMEASURED + 1] = {
@@ -15,36 +13,19 @@ static const char *const cause_names[CAUSE_UNMEASURED + 1] = {
 	[CAUSE_UNNAMED] = "neighbour",	 [CAUSE_NONE] = "none",
 };
 
-static json_t *whole(double value)
-{
-	return value < 0x1p63 ? json_integer((json_int_t)value) : json_null();
-}
-
-static json_t *real(double value)
-{
-	return isfinite(value) ? json_real(value) : json_null();
-}
-
-static json_t *appended(json_t *array, json_t *item)
-{
-	if (json_array_append_new(array, item) == 0)
-		return array;
-	json_decref(array);
-	return NULL;
-}
-
 static json_t *pack_usage(const struct usage *usage)
 {
 	if (isnan(usage->interval_ns))
 		return json_null();
 	return json_pack("{so so so so so so so so so sb}", "interval_ns",
-			 whole(usage->interval_ns), "cpu_clock", whole(usage->of[MEASURE_RAN]),
-			 "cpu_wait", whole(usage->of[MEASURE_WAITED]), "cpu_throttled",
-			 whole(usage->of[MEASURE_THROTTLED]), "io_wait",
-			 whole(usage->of[MEASURE_BLOCKED]), "long_waits",
-			 whole(usage->of[MEASURE_LONG_WAITS]), "cpus", real(usage_cpus(usage)),
-			 "ipc", real(usage_ipc(usage)), "cache_mpki", real(usage_mpki(usage)),
-			 "estimated", usage->estimated);
+			 pack_whole(usage->interval_ns), "cpu_clock",
+			 pack_whole(usage->of[MEASURE_RAN]), "cpu_wait",
+			 pack_whole(usage->of[MEASURE_WAITED]), "cpu_throttled",
+			 pack_whole(usage->of[MEASURE_THROTTLED]), "io_wait",
+			 pack_whole(usage->of[MEASURE_BLOCKED]), "long_waits",
+			 pack_whole(usage->of[MEASURE_LONG_WAITS]), "cpus",
+			 pack_real(usage_cpus(usage)), "ipc", pack_real(usage_ipc(usage)),
+			 "cache_mpki", pack_real(usage_mpki(usage)), "estimated", usage->estimated);
 }
 
 static json_t *pack_behind(const struct facts *facts)
@@ -53,9 +34,10 @@ static json_t *pack_behind(const struct facts *facts)
 
 	if (isnan(facts->now.of[MEASURE_WAITED]))
 		return json_null();
-	return json_pack("{so so so so so}", "neighbours", whole(ns[HOLDER_NEIGHBOUR]), "itself",
-			 whole(ns[HOLDER_ITSELF]), "idle", whole(ns[HOLDER_IDLE]), "other",
-			 whole(ns[HOLDER_OTHER]), "unknown", whole(ns[HOLDER_UNKNOWN]));
+	return json_pack("{so so so so so}", "neighbours", pack_whole(ns[HOLDER_NEIGHBOUR]),
+			 "itself", pack_whole(ns[HOLDER_ITSELF]), "idle",
+			 pack_whole(ns[HOLDER_IDLE]), "other", pack_whole(ns[HOLDER_OTHER]),
+			 "unknown", pack_whole(ns[HOLDER_UNKNOWN]));
 }
 
 static json_t *pack_culprits(const struct culprits *culprits)
@@ -66,26 +48,55 @@ static json_t *pack_culprits(const struct culprits *culprits)
 		const struct culprit *culprit = &culprits->items[i];
 
 		list = appended(list, json_pack("{ss so sI}", "cgroup", culprit->path, "ns",
-						whole(culprit->ns), "members",
+						pack_whole(culprit->ns), "members",
 						(json_int_t)culprit->members));
 	}
 	return list;
 }
 
-static json_t *pack_finding(const struct finding *finding)
+static json_t *pack_process(const struct cgperf_process *process)
+{
+	const struct cgperf_row *row = cgperf_process_row(process);
+	bool gathered = cgperf_process_gathered(process);
+
+	return json_pack("{so so ss ss so so}", "pid",
+			 pack_whole(gathered ? NAN : (double)cgperf_process_pid(process)), "ppid",
+			 pack_whole(gathered ? NAN : (double)cgperf_process_ppid(process)), "comm",
+			 cgperf_process_comm(process), "cgroup", cgperf_row_cgroup(row), "exits",
+			 pack_whole((double)cgperf_process_exits(process)), "cpu_clock",
+			 pack_whole(row_cpu_ns(row)));
+}
+
+static json_t *pack_processes(const struct finding *finding)
+{
+	json_t *list = finding->has_processes ? json_array() : json_null();
+
+	for (size_t i = 0; i < finding->process_count; i++)
+		list = appended(list, pack_process(finding->processes[i]));
+	return list;
+}
+
+static json_t *pack_name(const struct name_index *names, const char *path)
+{
+	return pack_text(path ? name_index_shorten(names, path) : NULL);
+}
+
+static json_t *pack_finding(const struct finding *finding, const struct name_index *names)
 {
 	const struct verdict *verdict = &finding->verdict;
 	const struct facts *facts = &finding->facts;
 	const char *culprit =
 		verdict->cause == CAUSE_NEIGHBOUR ? facts->culprits.items->path : NULL;
 
-	return json_pack("{ss ss? ss? so so so so so sb sb}", "cgroup", facts->cgroup, "cause",
-			 cause_names[verdict->cause], "culprit", culprit, "delay_ns",
-			 whole(verdict->cause == CAUSE_UNMEASURED ? NAN : verdict->delay_ns),
+	return json_pack("{ss ss? ss? so so so so so sb sb so so so}", "cgroup", facts->cgroup,
+			 "cause", cause_names[verdict->cause], "culprit", culprit, "delay_ns",
+			 pack_whole(verdict->cause == CAUSE_UNMEASURED ? NAN : verdict->delay_ns),
 			 "behind", pack_behind(facts), "neighbours",
 			 pack_culprits(&facts->culprits), "during", pack_usage(&facts->now),
 			 "before", pack_usage(&facts->before), "cpus_fell", verdict->cpus_fell,
-			 "ipc_fell", verdict->ipc_fell);
+			 "ipc_fell", verdict->ipc_fell, "name", pack_name(names, facts->cgroup),
+			 "culprit_name", pack_name(names, culprit), "processes",
+			 pack_processes(finding));
 }
 
 static json_t *pack_lacks(const struct cgperf_snapshot *snapshot)
@@ -104,22 +115,17 @@ int print_findings_json(const struct findings *findings, FILE *out)
 {
 	const struct cgperf_snapshot *subject = findings->replies->subject;
 	json_t *verdicts = json_array();
-	json_auto_t *root = NULL;
-	auto_free char *text = NULL;
+	json_t *root;
 
 	for (size_t i = 0; i < findings->count; i++)
-		verdicts = appended(verdicts, pack_finding(&findings->items[i]));
+		verdicts = appended(verdicts, pack_finding(&findings->items[i], &findings->names));
 	root = json_pack("{so sI so ss so so so so sb}", "verdicts", verdicts, "left_out",
 			 (json_int_t)findings->left_out, "lacks", pack_lacks(subject), "host",
 			 cgperf_snapshot_host(subject), "first_seq",
-			 whole((double)cgperf_snapshot_first_seq(subject)), "seq",
-			 whole((double)cgperf_snapshot_seq(subject)), "time",
-			 real(cgperf_snapshot_time(subject)), "interval_ns",
-			 whole((double)cgperf_snapshot_interval_ns(subject)), "less_kept",
+			 pack_whole((double)cgperf_snapshot_first_seq(subject)), "seq",
+			 pack_whole((double)cgperf_snapshot_seq(subject)), "time",
+			 pack_real(cgperf_snapshot_time(subject)), "interval_ns",
+			 pack_whole((double)cgperf_snapshot_interval_ns(subject)), "less_kept",
 			 replies_fall_short(findings->replies));
-	text = root ? json_dumps(root, JSON_COMPACT | JSON_REAL_PRECISION(REAL_DIGITS)) : NULL;
-	if (!text)
-		return complain_no_memory();
-	print_json(out, text);
-	return 0;
+	return print_packed(out, root);
 }

@@ -2,9 +2,8 @@
 /* Findings in plain sentences. */
 #include <math.h>
 
-#include "output/names.h"
-#include "output/outline.h"
 #include "output/table.h"
+#include "util/path.h"
 #include "util/terminal.h"
 #include "why/print.h"
 
@@ -23,7 +22,7 @@ static const struct {
 };
 
 /* What follows "held up by". Release it with free(). */
-static char *describe_cause(const struct finding *finding, const struct names *names)
+static char *describe_cause(const struct finding *finding, const struct name_index *names)
 {
 	const struct facts *facts = &finding->facts;
 	const struct culprit *first = facts->culprits.items;
@@ -31,7 +30,7 @@ static char *describe_cause(const struct finding *finding, const struct names *n
 
 	if (finding->verdict.cause != CAUSE_NEIGHBOUR)
 		return terminal_format("%s", words[finding->verdict.cause].by);
-	name = names_shorten(names, first->path);
+	name = name_index_shorten(names, first->path);
 	more = 2 * first->ns > facts->behind_ns[HOLDER_NEIGHBOUR] ? "" : " and others";
 	if (first->members > 1)
 		return terminal_format("%zu cgroups in %s%s", first->members, name, more);
@@ -41,7 +40,7 @@ static char *describe_cause(const struct finding *finding, const struct names *n
 			       more);
 }
 
-static int say_held_up(const struct finding *finding, const struct names *names, FILE *out)
+static int say_held_up(const struct finding *finding, const struct name_index *names, FILE *out)
 {
 	const struct verdict *verdict = &finding->verdict;
 	double ran_ns = finding->facts.now.of[MEASURE_RAN];
@@ -52,7 +51,7 @@ static int say_held_up(const struct finding *finding, const struct names *names,
 		return complain_no_memory();
 	if (!isnan(ran_ns))
 		snprintf(ran, sizeof(ran), "ran for %s, and ", NS(ran_ns));
-	print_line(out, "%s was held up by %s.", names_shorten(names, finding->facts.cgroup),
+	print_line(out, "%s was held up by %s.", name_index_shorten(names, finding->facts.cgroup),
 		   cause);
 	print_line(out, "It %slost %s %s.", ran, NS(verdict->by_cause_ns[verdict->cause]),
 		   words[verdict->cause].lost);
@@ -111,23 +110,23 @@ static void print_window(const struct replies *replies, FILE *out)
 		   replies_fall_short(replies) ? " (less is kept than was asked for)" : "");
 }
 
-static int print_cgroup(const struct findings *findings, const struct names *names, FILE *out)
+static int print_cgroup(const struct findings *findings, const struct name_index *names, FILE *out)
 {
 	const struct finding *finding = findings->items;
 
 	if (!verdict_is_held_up(&finding->verdict))
-		say_not_held_up(finding, names_shorten(names, finding->facts.cgroup), out);
+		say_not_held_up(finding, name_index_shorten(names, finding->facts.cgroup), out);
 	else if (say_held_up(finding, names, out) < 0)
 		return -ENOMEM;
 	if (finding->verdict.ipc_fell)
 		say_ipc_fell(&finding->facts, out);
 	putc('\n', out);
 	print_window(findings->replies, out);
-	return print_evidence(&finding->facts, out);
+	return print_evidence(&finding->facts, names, out) ?: print_suspects(finding, names, out);
 }
 
 static void add_victim(struct table *table, const struct finding *finding,
-		       const struct names *names)
+		       const struct name_index *names)
 {
 	auto_free char *cause = describe_cause(finding, names);
 	double ran_ns = finding->facts.now.of[MEASURE_RAN];
@@ -136,8 +135,12 @@ static void add_victim(struct table *table, const struct finding *finding,
 	table_end_row(table);
 	table_cell(table, RIGHT, "%s", isnan(ran_ns) ? "-" : NS(ran_ns));
 	table_cell(table, RIGHT, "%s", NS(finding->verdict.delay_ns));
-	table_cell(table, LEFT, "%s", names_shorten(names, finding->facts.cgroup));
-	table_cell(table, LEFT, "%s", cause ?: "");
+	table_cell(table, LEFT, "%s", name_index_shorten(names, finding->facts.cgroup));
+	if (finding->process_count)
+		table_cell(table, LEFT, "%s (%s)", cause ?: "",
+			   cgperf_process_comm(finding->processes[0]));
+	else
+		table_cell(table, LEFT, "%s", cause ?: "");
 }
 
 static bool measures_every_wait(const struct cgperf_snapshot *snapshot)
@@ -148,7 +151,7 @@ static bool measures_every_wait(const struct cgperf_snapshot *snapshot)
 	return true;
 }
 
-static int print_host(const struct findings *findings, const struct names *names, FILE *out)
+static int print_host(const struct findings *findings, const struct name_index *names, FILE *out)
 {
 	auto_table struct table table = { 0 };
 	int r;
@@ -197,13 +200,9 @@ int print_findings_text(const struct findings *findings, FILE *out)
 {
 	const struct replies *replies = findings->replies;
 	bool has_ipc = replies->cgroup && !isnan(usage_ipc(&findings->items->facts.now));
-	auto_names struct names names = { 0 };
-	int r;
+	int r = replies->cgroup ? print_cgroup(findings, &findings->names, out)
+				: print_host(findings, &findings->names, out);
 
-	if (names_build(&names, replies->host) < 0)
-		return complain_no_memory();
-	r = replies->cgroup ? print_cgroup(findings, &names, out)
-			    : print_host(findings, &names, out);
 	if (r < 0)
 		return r;
 	putc('\n', out);

@@ -4,6 +4,7 @@
 #include "util/terminal.h"
 #include "why/ask.h"
 #include "why/print.h"
+#include "why/suspects.h"
 
 #define VICTIMS_LISTED 10
 
@@ -26,8 +27,9 @@ int command_why(const struct options *options)
 	r = ask_daemon(client, options, &replies, &error);
 	if (r < 0)
 		return complain(r, "%s", error.text);
-	if (findings_make(&findings, &replies, options->count ?: VICTIMS_LISTED) < 0)
+	if (findings_make(&findings, &replies, options->top ?: VICTIMS_LISTED) < 0)
 		return complain_no_memory();
+	findings_add_processes(&findings, client);
 	r = options->value[FLAG_JSON] ? print_findings_json(&findings, stdout)
 				      : print_findings_text(&findings, stdout);
 	return r == 0 && lacks_every_wait(replies.subject) ? EXIT_FAILURE : r;

@@ -1,46 +1,48 @@
 # SPDX-License-Identifier: MIT
-# These need recording.yml.
+# These need recording.yml. A summary calls a group that has no name "the rest".
 groups:
   - name: cgperf-alerts
     rules:
       # One alert for each victim, so that it holds while the culprits come and go.
       - alert: CgperfNoisyNeighbour
-        expr: cgroup:cgperf_waiting_behind_neighbours:sum > 0.2
+        expr: group:cgperf_waiting_behind_neighbours:sum > 0.2
         for: 10m
         labels:
           severity: warning
         annotations:
           summary: >-
-            {{ $labels.cgroup }} on {{ $labels.instance }} waits for a CPU, most of all behind
-            {{ range printf "topk(1, cgperf_waiting_behind{instance=%q, cgroup=%q, kind='neighbour'})"
-            $labels.instance $labels.cgroup | query }}{{ .Labels.behind }}{{ end }}
+            {{ or $labels.pod $labels.container_name $labels.vm $labels.pod_uid $labels.unit
+            "the rest" }} on {{ $labels.instance }} waits for a CPU, most of all behind
+            {{ range printf `topk(1, cgperf_group_waiting_behind{kind="neighbour", instance=%q,
+            unit=%q, uid=%q, namespace=%q, pod=%q, pod_uid=%q, qos=%q, container_name=%q, vm=%q})`
+            $labels.instance $labels.unit $labels.uid $labels.namespace $labels.pod $labels.pod_uid
+            $labels.qos $labels.container_name $labels.vm | query -}}
+            {{ or .Labels.behind_pod .Labels.behind_container_name .Labels.behind_vm
+            .Labels.behind_pod_uid .Labels.behind_unit "the rest" }}{{ end }}
 
-      # A series includes its descendants, so the parent of a throttled cgroup is left out.
       - alert: CgperfThrottled
-        expr: >
-          cgroup:cgperf_throttled:rate5m > 0.05
-          unless on (instance, cgroup) label_replace(
-            count by (instance, parent) (label_replace(
-              cgroup:cgperf_throttled:rate5m > 0.05,
-              "parent", "$1$2", "cgroup", "(/.+)/[^/]+|(/)[^/]+")),
-            "cgroup", "$1", "parent", "(.+)")
+        expr: group:cgperf_throttled:rate5m > 0.05
         for: 10m
         labels:
           severity: warning
         annotations:
-          summary: "{{ $labels.cgroup }} on {{ $labels.instance }} is held back by a CPU limit"
+          summary: >-
+            {{ or $labels.pod $labels.container_name $labels.vm $labels.pod_uid $labels.unit
+            "the rest" }} on {{ $labels.instance }} is held back by a CPU limit
 
-      # The IPC of a cgroup that hardly runs is noise.
+      # The IPC of a group that hardly runs is noise.
       - alert: CgperfIpcDrop
         expr: >
-          cgroup:cgperf_ipc:ratio_rate5m
-          < 0.7 * avg_over_time(cgroup:cgperf_ipc:ratio_rate5m[1h] offset 15m)
-          and cgroup:cgperf_cpus:rate5m > 0.1
+          group:cgperf_ipc:ratio_rate5m
+          < 0.7 * avg_over_time(group:cgperf_ipc:ratio_rate5m[1h] offset 15m)
+          and group:cgperf_cpus:rate5m > 0.1
         for: 10m
         labels:
           severity: warning
         annotations:
-          summary: "IPC of {{ $labels.cgroup }} on {{ $labels.instance }} fell by over 30%"
+          summary: >-
+            IPC of {{ or $labels.pod $labels.container_name $labels.vm $labels.pod_uid $labels.unit
+            "the rest" }} on {{ $labels.instance }} fell by over 30%
 
       - alert: CgperfCountersStarved
         expr: cgperf_event_status{status="starved"} == 1

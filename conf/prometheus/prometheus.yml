@@ -9,11 +9,22 @@ rule_files:
   - alerts.yml
 
 scrape_configs:
+  # cgperf_group_*: one series for each service, user, container and virtual machine. They never
+  # overlap and together hold every cgroup, so any sum of them is right.
   - job_name: cgperf
     params:
-      # Deep enough for services and pods. What lies below is counted in these rows.
-      depth: ["3"]
-      # The largest pairs of a cgroup that waited for a CPU and the one that held it.
+      # recording.yml and alerts.yml each list these labels once more.
+      group_by: ["unit,uid,namespace,pod,pod_uid,qos,container_name,vm"]
+      # The largest pairs of a group that waited for a CPU and the one that held it.
       waits: ["100"]
-    static_configs:
+    static_configs: &hosts
       - targets: ["127.0.0.1:9776"]
+
+  # cgperf_cgroup_*: one series for each path, descendants included, so never sum them. Only the
+  # rules named cgroup:* need this job. Remove it if you do not look at paths.
+  - job_name: cgperf-paths
+    static_configs: *hosts
+    metric_relabel_configs:
+      # The first job has the rest, such as cgperf_system_*.
+      - { action: keep, source_labels: [__name__], regex: cgperf_cgroup_.* }
+      - { target_label: job, replacement: cgperf }

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #define SD_JOURNAL_SUPPRESS_LOCATION
+#include <systemd/sd-daemon.h>
 #include <systemd/sd-journal.h>
 
 #include "base/thread.h"
@@ -46,18 +47,24 @@ static bool stderr_is_journal(void)
 static void deliver(const struct message *message)
 {
 	char text[ESCAPED_SIZE(MESSAGE_SIZE)], line[sizeof(text) + 32];
+	const char *prefix = message->priority == LOG_WARNING ? "cgperfd: warning: " : "cgperfd: ";
 	int length;
 
 	escape_text(message->text, text);
-	if (stderr_is_journal() &&
-	    sd_journal_send("MESSAGE=%s", text, "PRIORITY=%d", message->priority,
-			    "SYSLOG_IDENTIFIER=cgperfd", "CODE_FILE=%s", message->site->file,
-			    "CODE_LINE=%d", message->site->line, "CODE_FUNC=%s",
-			    message->site->function, NULL) >= 0)
+	/*
+	 * An error may be the last thing that the process says. journald looks up the unit of an
+	 * entry's sender in /proc, too late if that has exited; a stream it knows the unit of.
+	 */
+	if (stderr_is_journal() && message->priority == LOG_ERR)
+		prefix = SD_ERR;
+	else if (stderr_is_journal() &&
+		 sd_journal_send("MESSAGE=%s", text, "PRIORITY=%d", message->priority,
+				 "SYSLOG_IDENTIFIER=cgperfd", "CODE_FILE=%s", message->site->file,
+				 "CODE_LINE=%d", message->site->line, "CODE_FUNC=%s",
+				 message->site->function, NULL) >= 0)
 		return;
 	/* Not stdio: exit() would wait for its lock while a full pipe blocks the writer. */
-	length = snprintf(line, sizeof(line), "cgperfd: %s%s\n",
-			  message->priority == LOG_WARNING ? "warning: " : "", text);
+	length = snprintf(line, sizeof(line), "%s%s\n", prefix, text);
 	while (write(STDERR_FILENO, line, length) < 0 && errno == EINTR)
 		;
 }

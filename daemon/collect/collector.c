@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "collect/collector.h"
 
+#include <sys/stat.h>
 #include <systemd/sd-device.h>
 
 #include "base/log.h"
@@ -13,6 +14,8 @@
 #define CPU_POLL_NS (250 * NS_PER_MS)
 
 #define SKEW_WARNING_NS (60 * NS_PER_S)
+
+#define INITIAL_PID_NAMESPACE 0xeffffffc
 
 static const struct engine_ops *const engines[] = {
 #ifdef HAVE_BPF
@@ -121,10 +124,7 @@ static int finish_events(struct engine *engine, struct event_specs *specs,
 	const char *lack = engine->ops->lacks_waits ? engine->ops->lacks_waits(engine)
 						    : "waits are measured by the bpf engine only";
 
-	for (size_t i = 0; i < specs->count; i++)
-		if (specs->specs[i].is_wait)
-			snprintf(specs->specs[i].event.unsupported, EVENT_REASON_SIZE, "%s",
-				 lack ?: "");
+	event_specs_set_wait_lack(specs, lack);
 	event_set_unref(*events);
 	*events = events_of(specs);
 	return *events ? check_any_countable(specs, error) : error_no_memory(error);
@@ -286,6 +286,7 @@ static int start_engine(struct collector *collector, const struct engine_ops *op
 	if (!context->ledger)
 		return error_no_memory(error);
 	ledger_set_observer(context->ledger, process_counts_observer, &collector->process_counts);
+	ledger_keep_processes(context->ledger, ops->count_processes ? context->process_history : 0);
 	r = ops->start(context, &collector->engine, error);
 	if (r >= 0)
 		r = finish_events(collector->engine, collector->specs, &collector->events, error);
@@ -332,6 +333,14 @@ static int choose_engine(struct collector *collector, const char *wanted, struct
 	return -ENODEV;
 }
 
+bool collector_in_pid_namespace(void)
+{
+	struct stat namespace;
+
+	return stat("/proc/self/ns/pid", &namespace) == 0 &&
+	       namespace.st_ino != INITIAL_PID_NAMESPACE;
+}
+
 int collector_new(sd_event *loop, const struct collector_settings *settings,
 		  struct event_specs *specs, struct collector **result, struct error *error)
 {
@@ -354,6 +363,7 @@ int collector_new(sd_event *loop, const struct collector_settings *settings,
 		.cpus = settings->cpus,
 		.max_cgroups = settings->max_cgroups,
 		.ring_bytes = settings->ring_bytes,
+		.process_history = collector_in_pid_namespace() ? 0 : settings->process_history,
 		.long_wait_ns = settings->long_wait_ns,
 	};
 	r = prepare_events(collector, specs, &trials, &collector->uncore, &collector->events,

@@ -10,11 +10,14 @@ struct collector_settings {
 	struct opener opener;
 	struct cgroup_opener cgroup_opener; /* in place of the root's fallback */
 	struct cpu_list cpus;
-	size_t max_cgroups, ring_bytes;
+	size_t max_cgroups, ring_bytes, process_history;
 	uint64_t long_wait_ns;
 };
 
 struct collector;
+
+/* The hooks see the host's pids, so then no process is kept or counted. */
+bool collector_in_pid_namespace(void);
 
 /* Takes `specs`, even on failure. It is counting when this returns. */
 int collector_new(sd_event *loop, const struct collector_settings *settings,

@@ -62,7 +62,7 @@ const char *config_value(const struct config *config, const struct setting *sett
 			 char buffer[SETTING_NUMBER_SIZE])
 {
 	if (setting->kind == SETTING_TEXT)
-		return *(char **)field_of(config, setting) ?: setting->initial;
+		return *(char **)field_of(config, setting) ?: setting->unset;
 	return setting_format(setting, *(uint64_t *)field_of(config, setting), buffer);
 }
 

@@ -27,10 +27,10 @@ struct config {
 	uint64_t interval_ns;
 	char *events;
 	char *engine; /* "auto", "bpf", "ring" or "native" */
-	char *cgroup_root;
+	char *cgroup_root, *names_root;
 	char *cpus;
 	uint64_t max_cgroups;
-	uint64_t history_ns, history_bytes;
+	uint64_t history_ns, history_bytes, process_history;
 	uint64_t ring_bytes, long_wait_ns;
 	char *listen, *plain_socket, *plain_query;
 

@@ -6,7 +6,8 @@
 
 #include "counters/countable.h"
 #include "counters/probe.h"
-#include "query/select.h"
+#include "host/text-file.h"
+#include "query/events.h"
 
 static int blame(const struct config *config, const char *key, int r, struct error *error)
 {
@@ -15,12 +16,12 @@ static int blame(const struct config *config, const char *key, int r, struct err
 	return r;
 }
 
-int config_check_plain_query(const char *plain_query, const struct event_set *events,
+int config_check_plain_query(const struct config *config, const struct event_set *events,
 			     struct error *error)
 {
 	CLEANUP(query_free) struct query *query = NULL;
 	struct event_choice choice;
-	int r = plain_query ? query_parse(plain_query, &query, error) : 0;
+	int r = config->plain_query ? query_parse(config->plain_query, &query, error) : 0;
 
 	if (!query)
 		return r == 0 || r == -ENOMEM ? r : -EINVAL;
@@ -28,7 +29,8 @@ int config_check_plain_query(const char *plain_query, const struct event_set *ev
 		return error_set(
 			error, -EINVAL,
 			"the plain socket closes after one reply, and a stream never ends");
-	return select_events(query, events, &choice, error);
+	return query_check_labels(query, config->label_rules, error)
+		       ?: select_events(query, events, config->metrics, &choice, error);
 }
 
 int config_resolve_events(const struct config *config, bool skip_tracepoints,
@@ -47,7 +49,7 @@ int config_resolve_events(const struct config *config, bool skip_tracepoints,
 	r = metric_set_check(config->metrics, events, error);
 	if (r < 0)
 		return r;
-	r = config_check_plain_query(config->plain_query, events, error);
+	r = config_check_plain_query(config, events, error);
 	if (r < 0)
 		return blame(config, "plain_query", r, error);
 	*result = TAKE(specs);
@@ -77,4 +79,15 @@ int config_resolve_accounts(const struct config *config, struct error *error)
 		return error_set(error, -EINVAL, "%s: there is no group \"%s\"",
 				 config_origin(config, "socket_group"), config->socket_group);
 	return 0;
+}
+
+int config_resolve_names_root(const struct config *config, struct error *error)
+{
+	int r = config->names_root ? text_file_find("%s/.", config->names_root) : 0;
+
+	/* Whoever checks a config may have fewer rights than the daemon. */
+	if (r == 0 || r == -EACCES)
+		return 0;
+	return error_set(error, -EINVAL, "%s: cannot look for names in %s: %s",
+			 config_origin(config, "names_root"), config->names_root, strerror(-r));
 }

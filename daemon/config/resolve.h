@@ -15,6 +15,9 @@ int config_resolve_cpus(const struct config *config, struct cpu_list *cpus, stru
 /* -EINVAL if `user` or `socket_group` names nobody. */
 int config_resolve_accounts(const struct config *config, struct error *error);
 
+/* -EINVAL if `names_root` is set, and is no directory. */
+int config_resolve_names_root(const struct config *config, struct error *error);
+
 /* Whether `plain_query`, which may be NULL, can be served with these events. -EINVAL if not. */
-int config_check_plain_query(const char *plain_query, const struct event_set *events,
+int config_check_plain_query(const struct config *config, const struct event_set *events,
 			     struct error *error);

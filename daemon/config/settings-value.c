@@ -111,8 +111,8 @@ static int parse_text(const struct setting *setting, const char *text, char **re
 
 static bool means_not_set(const struct setting *setting, const char *text)
 {
-	return setting->optional && (strcasecmp(text, setting->initial) == 0 ||
-				     (!*text && streq(setting->initial, "off")));
+	return setting->unset && (strcasecmp(text, setting->unset) == 0 ||
+				  (!*text && streq(setting->initial, "off")));
 }
 
 int setting_parse(const struct setting *setting, const char *text, struct setting_value *value,

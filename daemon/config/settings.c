@@ -10,6 +10,7 @@
 #include "common/number.h"
 #include "config/config.h"
 #include "host/cpu-list.h"
+#include "model/interval.h"
 
 #define KIB UINT64_C(1024)
 #define MIB (1024 * KIB)
@@ -104,9 +105,9 @@ const struct setting settings[SETTINGS_COUNT] = {
 	{ "engine", "NAME", "bpf, ring, native, or the first that starts", "auto",
 	  TEXT(engine, NAME_MAX), .check = check_engine },
 	{ "cgroup_root", "DIR", "directory of the cgroup tree to report", "auto",
-	  TEXT(cgroup_root, PATH_MAX - 1), .optional = true, .path = true },
+	  TEXT(cgroup_root, PATH_MAX - 1), .unset = "auto", .path = true },
 	{ "cpus", "LIST", "CPUs to count on, such as 0-3,8", "all",
-	  TEXT(cpus, 32 * KIB), .check = check_cpus, .optional = true },
+	  TEXT(cpus, 32 * KIB), .check = check_cpus, .unset = "all" },
 	{ "max_cgroups", "N", "cgroups to tell apart", "16384",
 	  NUMBER(SETTING_COUNT, max_cgroups, 1, MIB) },
 	{ "ring_size", "SIZE", "ring engine's buffer for each CPU", "256K",
@@ -115,18 +116,22 @@ const struct setting settings[SETTINGS_COUNT] = {
 	  NUMBER(SETTING_DURATION, history_ns, 0, 30 * (24 * NS_PER_HOUR)), .reloads = true },
 	{ "history_memory", "SIZE", "memory for kept intervals", "32M",
 	  NUMBER(SETTING_SIZE, history_bytes, 4 * KIB, 64 * GIB), .reloads = true },
+	{ "process_history", "N", "busiest processes kept of each interval", "20",
+	  NUMBER(SETTING_COUNT, process_history, 0, PROCESS_HISTORY_MAX) },
+	{ "names_root", "DIR", "where container runtimes' files are, or off", "/",
+	  TEXT(names_root, PATH_MAX / 2), .unset = "off", .path = true },
 	{ "socket", "PATH", "Unix socket that serves HTTP", "/run/cgperf/cgperf.sock",
 	  TEXT(socket, SOCKET_PATH_MAX), .path = true },
 	{ "socket_group", "GROUP", "group that may use the sockets", "auto",
-	  TEXT(socket_group, LOGIN_NAME_MAX - 1), .check = check_account, .optional = true },
+	  TEXT(socket_group, LOGIN_NAME_MAX - 1), .check = check_account, .unset = "auto" },
 	{ "listen", "HOST:PORT", "also serve over TCP, with no authentication", "off",
-	  TEXT(listen, 261), .check = check_address, .optional = true },
+	  TEXT(listen, 261), .check = check_address, .unset = "off" },
 	{ "plain_socket", "PATH", "Unix socket that writes one reply and closes", "off",
-	  TEXT(plain_socket, SOCKET_PATH_MAX), .optional = true, .path = true },
+	  TEXT(plain_socket, SOCKET_PATH_MAX), .unset = "off", .path = true },
 	{ "plain_query", "ROUTE", "what the plain socket replies", "/v1/snapshot",
 	  TEXT(plain_query, 32 * KIB), .check = check_route, .reloads = true },
 	{ "user", "USER", "user that counts and serves", "auto",
-	  TEXT(user, LOGIN_NAME_MAX - 1), .check = check_account, .optional = true },
+	  TEXT(user, LOGIN_NAME_MAX - 1), .check = check_account, .unset = "auto" },
 };
 /* clang-format on */
 

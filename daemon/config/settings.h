@@ -21,14 +21,14 @@ struct setting {
 	uint64_t min, max; /* of a number; for text, `max` is its length in bytes */
 	/* Looks further at a text, and may put it in its usual letter case. */
 	int (*check)(char *text, struct error *error);
+	const char *unset; /* the word, if any, for "not set", which is stored as NULL */
 	bool power_of_two;
-	bool optional; /* `initial` is a word for "not set", and is stored as NULL */
 	bool path;
 	bool list; /* += and a repeated flag add to it */
 	bool reloads;
 };
 
-#define SETTINGS_COUNT 16
+#define SETTINGS_COUNT 18
 extern const struct setting settings[SETTINGS_COUNT];
 
 /* NULL if there is none. */

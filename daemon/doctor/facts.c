@@ -10,11 +10,13 @@
 #include <sys/stat.h>
 #include <sys/un.h>
 
+#include "config/resolve.h"
 #include "counters/countable.h"
 #include "counters/probe.h"
 #include "events/tracepoint.h"
 #include "host/cgroup-root.h"
 #include "host/text-file.h"
+#include "names/sources.h"
 
 #ifdef HAVE_BPF
 #include "engine/bpf/program.h"
@@ -117,6 +119,7 @@ static void try_kernel(unsigned cpu, struct doctor_facts *facts)
 	facts->cap_sys_admin = has_capability(CAP_SYS_ADMIN);
 	facts->cap_perfmon = has_capability(CAP_PERFMON);
 	facts->cap_bpf = has_capability(CAP_BPF);
+	facts->cap_dac_read_search = has_capability(CAP_DAC_READ_SEARCH);
 	facts->perf_failure = probe_software_event(PERF_COUNT_SW_CPU_CLOCK, cpu);
 	facts->cgroup_switches_failure = probe_software_event(PERF_COUNT_SW_CGROUP_SWITCHES, cpu);
 	probe_counters(cpu, &facts->counters, &facts->free_counters);
@@ -170,10 +173,9 @@ static void try_events(const char *text, const struct cpu_list *cpus, struct doc
 	}
 	facts->events = (unsigned)specs->count;
 	try_together(specs, cpus);
-	for (size_t i = 0; !facts->measures_waits && i < specs->count; i++)
-		if (specs->specs[i].is_wait)
-			snprintf(specs->specs[i].event.unsupported, EVENT_REASON_SIZE,
-				 "waits need the bpf engine, and a kernel with CONFIG_SCHED_INFO");
+	if (!facts->measures_waits)
+		event_specs_set_wait_lack(
+			specs, "waits need the bpf engine, and a kernel with CONFIG_SCHED_INFO");
 	/* Backwards, so that neighbours with one reason read "a, b: reason". */
 	for (size_t i = specs->count; i-- > 0;) {
 		const struct event_spec *spec = &specs->specs[i];
@@ -251,6 +253,41 @@ static void try_accounts(const struct config *config, struct doctor_facts *facts
 		error_format(&facts->account_error, "there is no group %s", config->socket_group);
 }
 
+struct names_survey {
+	struct doctor_facts *facts;
+	const char *runtimes[NAME_SOURCES];
+	size_t count;
+};
+
+static void note_place(void *userdata, const struct place *place)
+{
+	struct names_survey *survey = userdata;
+
+	if (place->fd < 0) {
+		error_format(&survey->facts->names_error, "cannot read %s: %s", place->path,
+			     strerror(-place->fd));
+		return;
+	}
+	if (!place_is_in_use(place))
+		return;
+	for (size_t i = 0; i < survey->count; i++)
+		if (streq(survey->runtimes[i], place->source->runtime))
+			return;
+	survey->runtimes[survey->count++] = place->source->runtime;
+}
+
+static void try_names(const struct config *config, struct doctor_facts *facts)
+{
+	struct names_survey survey = { .facts = facts };
+
+	if (!config->names_root || config_resolve_names_root(config, &facts->names_root_error) < 0)
+		return;
+	places_visit(config->names_root, &(struct place_visitor){ NULL, note_place, &survey });
+	for (size_t i = survey.count; i-- > 0;)
+		error_prepend(&facts->name_sources, "%s%s", survey.runtimes[i],
+			      i + 1 < survey.count ? ", " : "");
+}
+
 void doctor_examine(const struct config *config, struct doctor_facts *facts)
 {
 	struct cpu_list cpus;
@@ -264,4 +301,5 @@ void doctor_examine(const struct config *config, struct doctor_facts *facts)
 	try_events(config->events, &cpus, facts);
 	doctor_try_socket(config->socket, facts);
 	try_accounts(config, facts);
+	try_names(config, facts);
 }

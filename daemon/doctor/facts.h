@@ -45,6 +45,10 @@ struct doctor_facts {
 	enum socket_state socket;
 	int socket_failure;
 	struct error account_error;
+
+	bool cap_dac_read_search;
+	struct error name_sources; /* those found, as a list */
+	struct error names_root_error, names_error;
 };
 
 /* `sysfs` and `proc` are normally "/sys" and "/proc". */

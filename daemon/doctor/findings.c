@@ -190,6 +190,27 @@ static void check_proc(struct exam *exam, const struct doctor_facts *facts)
 		ok(exam, "processes can be listed");
 }
 
+static void check_names(struct exam *exam, const struct doctor_facts *facts)
+{
+	const char *root = exam->config->names_root, *sources = facts->name_sources.text;
+
+	if (!root)
+		ok(exam, "off: containers and pods are known by their ids alone");
+	else if (facts->names_root_error.text[0])
+		fail(exam, "set names_root to where the host's root is mounted, or to off", "%s",
+		     facts->names_root_error.text);
+	else if (facts->names_error.text[0])
+		warn(exam, "run as root or with CAP_DAC_READ_SEARCH", "%s%s%s",
+		     facts->names_error.text, sources[0] ? "; found " : "", sources);
+	else if (!sources[0])
+		ok(exam, "no container runtime has files below %s", root);
+	else if (!facts->cap_dac_read_search)
+		warn(exam, "run as root or with CAP_DAC_READ_SEARCH",
+		     "found %s, but may read only files that are open to all", sources);
+	else
+		ok(exam, "found %s below %s", sources, root);
+}
+
 static void check_socket(struct exam *exam, const struct doctor_facts *facts)
 {
 	const char *path = exam->config->socket;
@@ -338,6 +359,7 @@ static const struct {
 	{ "cgroups", check_cgroups },
 	{ "tracefs", check_tracefs },
 	{ "proc", check_proc },
+	{ "names", check_names },
 	{ "socket", check_socket },
 	{ "settings", check_settings },
 	{ "events", check_events },

@@ -19,7 +19,8 @@ struct engine_context {
 	struct opener opener;
 	struct cpu_list cpus; /* those that may ever be armed */
 	size_t max_cgroups;
-	size_t ring_bytes; /* the ring_size setting */
+	size_t ring_bytes;	/* the ring_size setting */
+	size_t process_history; /* 0 if the engine need not charge processes */
 	uint64_t long_wait_ns;
 };
 
@@ -59,7 +60,10 @@ struct engine_ops {
 	 */
 	void (*collect)(struct engine *engine, struct cpu_list *dead);
 
-	/* Whether later charges name their process, from the next collect() on. May be NULL. */
+	/*
+	 * Whether later charges name their process, from the next collect() on. NULL if the engine
+	 * cannot tell processes apart; it then ignores `process_history` too.
+	 */
 	void (*count_processes)(struct engine *engine, bool on);
 
 	/* NULL if it can measure the events of waiting; otherwise a literal that says why not. */

@@ -212,6 +212,14 @@ int event_specs_parse(const char *text, const struct event_sources *sources,
 	return r < 0 ? r : event_specs_parse_on(text, sources, pmus, specs, error);
 }
 
+void event_specs_set_wait_lack(struct event_specs *specs, const char *lack)
+{
+	for (size_t i = 0; i < specs->count; i++)
+		if (specs->specs[i].is_wait)
+			snprintf(specs->specs[i].event.unsupported, EVENT_REASON_SIZE, "%s",
+				 lack ?: "");
+}
+
 void event_specs_free(struct event_specs *specs)
 {
 	if (!specs)

@@ -58,6 +58,9 @@ int event_specs_parse_on(const char *text, const struct event_sources *sources,
 			 const struct pmu_list *pmus, struct event_specs **specs,
 			 struct error *error);
 
+/* Marks the events of waiting unsupported for that reason, or supported if it is NULL. */
+void event_specs_set_wait_lack(struct event_specs *specs, const char *lack);
+
 void event_specs_free(struct event_specs *specs);
 DEFINE_CLEANUP(struct event_specs *, event_specs_free)
 

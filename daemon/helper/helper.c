@@ -127,6 +127,11 @@ int helper_open_socket(struct helper *helper, enum listener_kind kind, struct er
 	return tell(helper, HELPER_OPEN_SOCKET, kind, error);
 }
 
+int helper_start_reader(struct helper *helper)
+{
+	return tell(helper, HELPER_START_READER, 0, NULL);
+}
+
 int helper_read_config(struct helper *helper, struct config **config, struct error *error)
 {
 	auto_close int file = tell(helper, HELPER_READ_CONFIG, 0, error);

@@ -25,6 +25,7 @@ struct helper_channel *helper_channel(struct helper *helper, enum channel channe
 int helper_open_counter(void *channel, const struct counter_request *request);
 int helper_open_cgroup(void *channel, int directory, const char *name);
 int helper_open_socket(struct helper *helper, enum listener_kind kind, struct error *error);
+int helper_start_reader(struct helper *helper);
 
 /*
  * The config as the files have it now. Its events can be opened until it is settled as not taken.

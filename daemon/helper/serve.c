@@ -9,6 +9,7 @@
 #include "base/listener-kind.h"
 #include "base/thread.h"
 #include "config/resolve.h"
+#include "helper/child.h"
 #include "helper/sockets.h"
 
 /* The events that reloads have brought. The serving channel locks them only to swap a pointer. */
@@ -24,6 +25,7 @@ struct session {
 	enum channel channel;
 	int socket, socket_file, plain_file;
 	ino_t in_tree; /* the cgroup checked last, so that a descent takes one step at each level */
+	struct succession readers;
 };
 
 /* Any process can open a cgroup that is not in the tree being reported. That gives -EXDEV. */
@@ -154,6 +156,20 @@ static int read_config(struct session *session, struct error *error)
 	return take_fd(&file);
 }
 
+static void run_reader(int socket, void *userdata)
+{
+	const struct session *session = userdata;
+
+	session->grants->read_names(socket, session->grants->config, session->readers.notes);
+}
+
+static int start_reader(struct session *session)
+{
+	if (!session->grants->config->names_root)
+		return -EINVAL;
+	return succession_next(&session->readers, "cgperfd-names", run_reader, session);
+}
+
 /* Returns a descriptor or an error; -ENODATA is success with nothing to pass. */
 static int carry_out(struct session *session, const struct helper_request *request,
 		     const struct helper_fds *fds, struct error *error)
@@ -178,6 +194,8 @@ static int carry_out(struct session *session, const struct helper_request *reque
 	case HELPER_SETTLE_CONFIG:
 		offer(session->reloads, NULL, request->argument == 1);
 		return -ENODATA;
+	case HELPER_START_READER:
+		return start_reader(session);
 	default:
 		socket_remove_unix(session->grants->config->socket, session->socket_file);
 		socket_remove_unix(session->grants->config->plain_socket, session->plain_file);
@@ -213,6 +231,7 @@ static void *answer_all(void *userdata)
 
 	while (answer_one(session) == 0)
 		;
+	succession_end(&session->readers);
 	close_at(&session->socket);
 	close_at(&session->socket_file);
 	close_at(&session->plain_file);
@@ -227,7 +246,8 @@ void helper_serve(const int sockets[CHANNELS], const struct helper_grants *grant
 
 	for (enum channel channel = 0; channel < CHANNELS; channel++)
 		sessions[channel] =
-			(struct session){ grants, &reloads, channel, sockets[channel], -1, -1, 0 };
+			(struct session){ grants,	    &reloads,	       channel,
+					  sockets[channel], .socket_file = -1, .plain_file = -1 };
 	if (thread_start(&counting, "cgperfd-open", answer_all, &sessions[CHANNEL_COUNTING]) < 0)
 		return;
 	answer_all(&sessions[CHANNEL_SERVING]);

@@ -15,6 +15,9 @@ struct helper_grants {
 	const struct event_specs *specs;
 	const struct cpu_list *cpus;
 	const struct cgroup_root *root;
+
+	/* Is run in a child, with the notes of a succession. */
+	void (*read_names)(int socket, const struct config *config, void *notes);
 };
 
 /* Takes the sockets, and returns when the main process has closed them. */

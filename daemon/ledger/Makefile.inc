@@ -2,6 +2,7 @@
 
 daemon_libdaemon_a_SOURCES += \
 	%D%/blame.c %D%/blame.h \
+	%D%/busiest.c %D%/busiest.h \
 	%D%/ledger.c %D%/ledger.h \
 	%D%/nodes.c \
 	%D%/process-count.c %D%/process-count.h \

@@ -5,6 +5,7 @@
 #include <errno.h>
 
 #include "ledger/blame.h"
+#include "ledger/busiest.h"
 
 /* Pairs in the interval in progress. With more, new ones are `other`. */
 #define PAIRS_MAX 65536
@@ -27,6 +28,7 @@ struct ledger {
 	struct event_set *events;
 	struct page page;
 	struct pair_table pairs; /* by id */
+	struct busiest busiest;
 	uint64_t elapsed_ns, counted_ns;
 	ledger_observer observer;
 	void *observer_userdata;
@@ -129,14 +131,18 @@ static void enter(struct ledger *ledger, uint32_t slot, unsigned cpu, uint64_t t
 		reading_add(&share->readings[i], &readings[i]);
 }
 
+static const struct node *find_cgroup(struct ledger *ledger, uint64_t id, uint64_t parent_id)
+{
+	return tree_find(ledger->tree, id) ?: tree_find(ledger->tree, parent_id);
+}
+
 void ledger_charge(struct ledger *ledger, const struct charge *charge)
 {
 	const struct node *node = NULL;
 	uint32_t slot = SLOT_IDLE;
 
 	if (charge->cgroup_id != OWNER_IDLE) {
-		node = tree_find(ledger->tree, charge->cgroup_id)
-			       ?: tree_find(ledger->tree, charge->parent_id);
+		node = find_cgroup(ledger, charge->cgroup_id, charge->parent_id);
 		slot = node ? tree_slot(node) : SLOT_UNATTRIBUTED;
 	}
 	enter(ledger, slot, charge->cpu, charge->time_ns, charge->readings);
@@ -157,6 +163,25 @@ void ledger_blame(struct ledger *ledger, uint64_t waiter_id, uint64_t holder_id,
 		pair = pair_insert(&ledger->pairs, &key);
 	if (pair)
 		pair->ns = count_add(pair->ns, ns);
+}
+
+void ledger_keep_processes(struct ledger *ledger, size_t count)
+{
+	ledger->busiest.kept = count;
+}
+
+void ledger_charge_process(struct ledger *ledger, uint64_t cgroup_id, uint64_t parent_id,
+			   const struct process_time *time)
+{
+	const struct node *node = find_cgroup(ledger, cgroup_id, parent_id);
+
+	if (node)
+		busiest_add(&ledger->busiest, node, time);
+}
+
+uint64_t ledger_lost_process_ns(const struct ledger *ledger)
+{
+	return ledger->busiest.lost_ns;
 }
 
 void ledger_count(struct ledger *ledger, unsigned cpu, struct reading clock,
@@ -201,8 +226,10 @@ static struct interval *interval_new(struct ledger *ledger, char *shares, bool p
 		.share_count = ledger->page.count,
 	};
 	blame_hand_over(&ledger->pairs, ledger->tree, interval);
-	if (tree_hand_over(ledger->tree, interval) < 0) {
+	if (busiest_hand_over(&ledger->busiest, interval) < 0 ||
+	    tree_hand_over(ledger->tree, interval) < 0) {
 		free(interval->blames);
+		free(interval->processes);
 		return NULL;
 	}
 	interval->events = event_set_ref(ledger->events);
@@ -223,6 +250,7 @@ void ledger_discard(struct ledger *ledger)
 {
 	memset(ledger->page.index, 0, 2 * ledger->page.capacity * sizeof(uint32_t));
 	pair_table_clear(&ledger->pairs);
+	busiest_clear(&ledger->busiest);
 	ledger->page.count = 0;
 	ledger->elapsed_ns = ledger->counted_ns = 0;
 }
@@ -241,6 +269,7 @@ struct interval *ledger_close(struct ledger *ledger)
 	}
 	free(ledger->page.index);
 	pair_table_clear(&ledger->pairs);
+	busiest_clear(&ledger->busiest);
 	ledger->page = next;
 	ledger->elapsed_ns = ledger->counted_ns = 0;
 	return interval;
@@ -289,6 +318,7 @@ void ledger_free(struct ledger *ledger)
 		return;
 	page_release(&ledger->page);
 	pair_table_clear(&ledger->pairs);
+	busiest_clear(&ledger->busiest);
 	event_set_unref(ledger->events);
 	free(ledger);
 }

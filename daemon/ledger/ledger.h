@@ -38,6 +38,16 @@ void ledger_charge(struct ledger *ledger, const struct charge *charge);
 /* Lays part of a cgroup's cpu-wait, which is charged as any count is, on an owner. */
 void ledger_blame(struct ledger *ledger, uint64_t waiter_id, uint64_t holder_id, uint64_t ns);
 
+/* From now on, an interval has that many of its busiest processes. */
+void ledger_keep_processes(struct ledger *ledger, size_t count);
+
+/* Says whose part of a cgroup's time was. The ids are as in a charge; the slot is ignored. */
+void ledger_charge_process(struct ledger *ledger, uint64_t cgroup_id, uint64_t parent_id,
+			   const struct process_time *time);
+
+/* The time of processes that was dropped for want of room, ever. */
+uint64_t ledger_lost_process_ns(const struct ledger *ledger);
+
 /*
  * Adds what the counters of a CPU advanced by, whoever ran. `clock` is its cpu-clock's count, with
  * the time that surely passed as enabled: the difference is skew. The kernel's own time enabled

@@ -22,6 +22,8 @@ struct server {
 	struct server_backend backend;
 	struct server_settings settings;
 	struct answer_context context;
+	struct tallies tallies;
+	uint64_t restarts;     /* of the totals that those have seen */
 	bool stopping;	       /* no more intervals will come */
 	uint64_t published_ns; /* or when it started, before the first interval */
 	uint64_t stale_ns;     /* when the next interval is overdue */

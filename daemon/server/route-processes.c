@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* /v1/processes, which the backend does the work of. */
+/* /v1/processes for the present, which the backend does the work of. */
 #include "query/glob.h"
 #include "query/select.h"
 #include "server/private.h"
@@ -12,7 +12,7 @@ static int send_table(struct client *client, const struct process_table *table, 
 	int r = 0;
 
 	if (table->events)
-		r = select_events(client->request.query, table->events, &choice, error);
+		r = select_events(client->request.query, table->events, NULL, &choice, error);
 	if (r < 0)
 		return r;
 	encode_processes(&text, table, &choice);
@@ -34,7 +34,8 @@ static void explain_absence(const struct client *client, struct error *error)
 		return;
 	}
 	snapshot = server->context.source->latest ? history_latest(server->history) : NULL;
-	if (snapshot && select_step(&selector, query, snapshot, BUDGET_UNLIMITED, &unused) == 0)
+	if (snapshot &&
+	    select_step(&selector, query, snapshot, NULL, BUDGET_UNLIMITED, &unused) == 0)
 		selection_check_matched(selector.selection, snapshot, error);
 }
 
@@ -60,8 +61,8 @@ int route_processes(struct client *client, struct error *error)
 {
 	const struct server_backend *backend = &client->server->backend;
 	const struct query *query = client->request.query;
-	int r = select_events(query, client->server->context.events, &(struct event_choice){ 0 },
-			      error);
+	int r = select_events(query, client->server->context.events, NULL,
+			      &(struct event_choice){ 0 }, error);
 	struct call *call;
 
 	if (r == 0 && query->duration_ns)

@@ -30,6 +30,8 @@ void server_status(struct server *server, struct status *status)
 		    "Clients that are streaming or waiting.");
 	stats_gauge(stats, "server", "memory_bytes", server_memory(server),
 		    "Memory held for replies.");
+	stats_gauge(stats, "server", "group_queries", server->tallies.count,
+		    "Queries of /metrics whose groups' totals are being kept.");
 	stats_counter(stats, "server", "connections", server->counts.connections,
 		      "Connections accepted.");
 	stats_counter(stats, "server", "requests", server->counts.requests, "Requests read.");

@@ -16,7 +16,7 @@ static int ask_about_intervals(struct client *client, struct error *error)
 {
 	struct request *request = &client->request;
 	const struct query *query = request->query;
-	bool slow = query->route == ROUTE_HISTORY || query->route == ROUTE_WAITS ||
+	bool slow = query->route == ROUTE_HISTORY || !query_has_rows(query) ||
 		    (query->route == ROUTE_SNAPSHOT && query_is_of_the_past(query));
 
 	request->answer = answer_new(&client->server->context, query, now_ns(CLOCK_REALTIME));
@@ -34,6 +34,8 @@ static int dispatch(struct client *client, struct error *error)
 		if (client->kind == LISTENER_TCP)
 			return error_set(error, -ENOENT,
 					 "/v1/processes is served on the Unix socket only");
+		if (client->request.query->format == FORMAT_PROCESSES)
+			return ask_about_intervals(client, error);
 		return enqueue(client, route_processes, CLIENT_TO_CALL);
 	case ROUTE_STATUS:
 		return route_status(client, error);

@@ -88,6 +88,7 @@ void server_free(struct server *server)
 	while (server->clients[CLIENT_DROPPED])
 		plain_close(server->clients[CLIENT_DROPPED]);
 	answer_free(server->abandoned);
+	tallies_clear(&server->tallies);
 	body_store_release(&server->bodies);
 	sd_event_source_disable_unref(server->turn);
 	sd_event_source_disable_unref(server->timeout);
@@ -104,7 +105,10 @@ void server_configure(struct server *server, const struct server_settings *setti
 	server->settings = *settings;
 	server->context =
 		(struct answer_context){ history_source(server->history), settings->events,
-					 settings->metrics, settings->origin };
+					 settings->metrics, settings->origin, &server->tallies };
+	if (server->restarts != history_state(server->history)->restarts)
+		tallies_clear(&server->tallies);
+	server->restarts = history_state(server->history)->restarts;
 	for (enum client_state queue = CLIENT_QUICK; queue <= CLIENT_CALLED; queue++)
 		DL_FOREACH(server->clients[queue], client)
 			if (client->request.answer)

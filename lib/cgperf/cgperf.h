@@ -145,6 +145,15 @@ const struct cgperf_row *cgperf_snapshot_row(const struct cgperf_snapshot *snaps
 const struct cgperf_row *cgperf_snapshot_find_row(const struct cgperf_snapshot *snapshot,
 						  const char *cgroup);
 
+/*
+ * With "group_by=NAME,...", a snapshot has groups and no rows. A group reads as a row with no
+ * path. It has those labels, where they apply, and its CGPERF_DELTA is its cgroups' CGPERF_SELF.
+ */
+const char *cgperf_snapshot_group_by(const struct cgperf_snapshot *snapshot, size_t index);
+size_t cgperf_snapshot_group_count(const struct cgperf_snapshot *snapshot);
+const struct cgperf_row *cgperf_snapshot_group(const struct cgperf_snapshot *snapshot,
+					       size_t index);
+
 /* Events. */
 
 enum cgperf_event_status {
@@ -197,14 +206,16 @@ uint64_t cgperf_row_id(const struct cgperf_row *row);
 bool cgperf_row_removed(const struct cgperf_row *row);
 /* How many untracked descendants are charged to its CGPERF_SELF. */
 uint64_t cgperf_row_folded(const struct cgperf_row *row);
+/* With "top": "depth" left out its descendants, so it was ranked by its CGPERF_DELTA. */
+bool cgperf_row_cut_off(const struct cgperf_row *row);
 /* NULL if the label does not apply. */
 const char *cgperf_row_label(const struct cgperf_row *row, const char *name);
 const char *cgperf_row_label_name(const struct cgperf_row *row, size_t index);
-/* With "per_cpu=1": the row's CGPERF_DELTA on each CPU where it ran, and that CPU's number. */
+/* With "per_cpu=1": its CGPERF_DELTA and CGPERF_SELF on each CPU where it ran, and that CPU. */
 const struct cgperf_row *cgperf_row_per_cpu(const struct cgperf_row *row, size_t index,
 					    unsigned *cpu);
 
-/* Processes. */
+/* Processes: those that live now or, with "window", "at", "since" or "now", the busiest then. */
 
 int cgperf_processes_parse(const char *json, size_t length, struct cgperf_processes **processes,
 			   struct cgperf_error *error);
@@ -214,19 +225,28 @@ const char *cgperf_processes_json(const struct cgperf_processes *processes);
 size_t cgperf_processes_count(const struct cgperf_processes *processes);
 const struct cgperf_process *cgperf_processes_at(const struct cgperf_processes *processes,
 						 size_t index);
-/* Without "duration", this is 0, there are no events, and the rows have no counts. */
+/* The intervals that they are of, as a snapshot with no rows. NULL if no time was chosen. */
+const struct cgperf_snapshot *cgperf_processes_heading(const struct cgperf_processes *processes);
+/* Without "duration" or a time, this is 0, and there are no events or counts. */
 uint64_t cgperf_processes_duration_ns(const struct cgperf_processes *processes);
 const struct cgperf_event *cgperf_processes_event(const struct cgperf_processes *processes,
 						  size_t index);
-/* The CGPERF_DELTA that those of the processes add up to. */
+/* For a time: the CGPERF_DELTA of all the processes that are not listed. */
+const struct cgperf_row *cgperf_processes_rest(const struct cgperf_processes *processes);
+/* The CGPERF_DELTA that those of the processes and of the rest add up to. */
 const struct cgperf_row *cgperf_processes_subtree(const struct cgperf_processes *processes);
 
 int cgperf_process_pid(const struct cgperf_process *process);
 int cgperf_process_ppid(const struct cgperf_process *process);
 const char *cgperf_process_comm(const struct cgperf_process *process);
+/* 0 for a time: the history does not keep it. */
 unsigned cgperf_process_threads(const struct cgperf_process *process);
 bool cgperf_process_exited(const struct cgperf_process *process);
-/* Its cgroup's path, and its own CGPERF_DELTA. */
+/* It stands for the small processes of one name in one cgroup. Its pid and ppid are 0. */
+bool cgperf_process_gathered(const struct cgperf_process *process);
+/* How many of the processes that it stands for have exited. */
+uint64_t cgperf_process_exits(const struct cgperf_process *process);
+/* Its cgroup's path, for a time also its labels, and its own CGPERF_DELTA. */
 const struct cgperf_row *cgperf_process_row(const struct cgperf_process *process);
 
 /* Waits: for how long each cgroup's own tasks waited for a CPU, and who held it. Largest first. */
@@ -241,10 +261,13 @@ const struct cgperf_snapshot *cgperf_waits_heading(const struct cgperf_waits *wa
 size_t cgperf_waits_count(const struct cgperf_waits *waits);
 const struct cgperf_wait *cgperf_waits_at(const struct cgperf_waits *waits, size_t index);
 
-/* The path of the cgroup that waited. */
+/* The path of the cgroup that waited, or "" for a group. */
 const char *cgperf_wait_cgroup(const struct cgperf_wait *wait);
-/* Who held the CPU: a path, which starts with "/", or else "idle", "other" or "unknown". */
+/* Who held the CPU: a path, which starts with "/"; "" for a group; "idle", "other" or "unknown". */
 const char *cgperf_wait_behind(const struct cgperf_wait *wait);
+/* Each side as a row with labels and no counts. The holder is NULL for those three words. */
+const struct cgperf_row *cgperf_wait_waiter(const struct cgperf_wait *wait);
+const struct cgperf_row *cgperf_wait_holder(const struct cgperf_wait *wait);
 uint64_t cgperf_wait_ns(const struct cgperf_wait *wait);
 
 /* The daemon's status, as a list of fields with names such as "engine" and "ticks.late". */

@@ -1,19 +1,21 @@
 /* SPDX-License-Identifier: MIT */
 /* A reply of /v1/processes. */
-#include "cgperf/row.h"
+#include "cgperf/snapshot.h"
 
 struct cgperf_process {
 	struct cgperf_row row;
 	const char *comm;
 	int pid, ppid;
 	unsigned threads;
-	bool exited;
+	uint64_t exits;
+	bool exited, gathered;
 };
 
 struct cgperf_processes {
-	struct reply reply;
+	struct cgperf_snapshot heading;
+	bool of_intervals;
 	uint64_t duration_ns;
-	struct cgperf_row subtree;
+	struct cgperf_row subtree, rest;
 	struct cgperf_process *items;
 	size_t count;
 };
@@ -26,7 +28,25 @@ static int read_process(struct cgperf_process *process, struct reply *reply, jso
 	process->ppid = (int)object_u64(object, "ppid");
 	process->threads = (unsigned)object_u64(object, "threads");
 	process->exited = json_is_true(json_object_get(object, "exited"));
+	process->gathered = json_is_null(json_object_get(object, "pid"));
+	process->exits = process->gathered ? object_u64(object, "exits") : process->exited;
 	return row_read(&process->row, reply, object, error);
+}
+
+/* The history has one count of a process, so a reply from it need not list its events. */
+static int read_intervals(struct cgperf_processes *processes, json_t *root, struct error *error)
+{
+	struct reply *reply = &processes->heading.reply;
+	json_auto_t *events = json_pack("{s{ss ss ss}}", "cpu_clock", "name", "cpu-clock", "unit",
+					"ns", "status", "exact");
+	int r = events ? reply_check_schema(root, error) : error_no_memory(error);
+
+	if (r >= 0 && reply->event_count == 0)
+		r = events_read(reply, events, error);
+	if (r >= 0)
+		r = reply_read_heading(&processes->heading, root, error);
+	processes->duration_ns = processes->heading.interval_ns;
+	return r;
 }
 
 static int read_processes(struct reply *reply, json_t *root, struct error *error)
@@ -42,7 +62,12 @@ static int read_processes(struct reply *reply, json_t *root, struct error *error
 	processes->items = reply_alloc(reply, processes->count, sizeof(*processes->items));
 	if (!processes->items)
 		return -ENOMEM;
-	r = row_read(&processes->subtree, reply, root, error);
+	processes->of_intervals = json_object_get(root, "seq");
+	r = processes->of_intervals ? read_intervals(processes, root, error) : 0;
+	if (r >= 0)
+		r = row_read(&processes->subtree, reply, root, error);
+	if (r >= 0)
+		r = row_read(&processes->rest, reply, json_object_get(root, "rest"), error);
 	for (size_t i = 0; r >= 0 && i < processes->count; i++)
 		r = read_process(&processes->items[i], reply, json_array_get(list, i), error);
 	return r;
@@ -73,12 +98,12 @@ const struct cgperf_process *cgperf_processes_at(const struct cgperf_processes *
 const struct cgperf_event *cgperf_processes_event(const struct cgperf_processes *processes,
 						  size_t index)
 {
-	return reply_event(&processes->reply, index);
+	return reply_event(&processes->heading.reply, index);
 }
 
 const char *cgperf_processes_json(const struct cgperf_processes *processes)
 {
-	return processes->reply.json;
+	return processes->heading.reply.json;
 }
 
 size_t cgperf_processes_count(const struct cgperf_processes *processes)
@@ -124,4 +149,24 @@ bool cgperf_process_exited(const struct cgperf_process *process)
 const struct cgperf_row *cgperf_process_row(const struct cgperf_process *process)
 {
 	return &process->row;
+}
+
+const struct cgperf_snapshot *cgperf_processes_heading(const struct cgperf_processes *processes)
+{
+	return processes->of_intervals ? &processes->heading : NULL;
+}
+
+const struct cgperf_row *cgperf_processes_rest(const struct cgperf_processes *processes)
+{
+	return &processes->rest;
+}
+
+bool cgperf_process_gathered(const struct cgperf_process *process)
+{
+	return process->gathered;
+}
+
+uint64_t cgperf_process_exits(const struct cgperf_process *process)
+{
+	return process->exits;
 }

@@ -106,32 +106,57 @@ static int read_metrics(struct cgperf_row *row, struct reply *reply, json_t *met
 	return 0;
 }
 
-/* Operators define labels of their own, so any text that is not a known field is one. */
-static bool is_label(const char *name, json_t *value)
+/* Operators define labels of their own, so `mixed` with fields, any other text is one. */
+static bool is_label(const char *name, json_t *value, bool mixed)
 {
-	return json_is_string(value) && !streq(name, "cgroup") && !streq(name, "id") &&
-	       !streq(name, "state") && !streq(name, "comm");
+	bool is_field = streq(name, "cgroup") || streq(name, "id") || streq(name, "state") ||
+			streq(name, "comm");
+
+	return json_is_string(value) && !(mixed && is_field);
 }
 
-static void read_labels(struct cgperf_row *row, struct reply *reply, json_t *object)
+static void read_labels(struct cgperf_row *row, struct reply *reply, json_t *object, bool mixed)
 {
 	size_t count = 0;
 	const char *name;
 	json_t *value;
 
 	json_object_foreach(object, name, value)
-		count += is_label(name, value);
+		count += is_label(name, value, mixed);
 	row->labels = reply_alloc(reply, count, sizeof(*row->labels));
 	json_object_foreach(object, name, value)
-		if (row->labels && is_label(name, value))
+		if (row->labels && is_label(name, value, mixed))
 			row->labels[row->label_count++] = (struct label){
 				reply_copy(reply, name),
 				reply_copy(reply, json_string_value(value)),
 			};
 }
 
-static void read_per_cpu(struct cgperf_row *row, struct reply *reply, json_t *per_cpu)
+void row_read_labels(struct cgperf_row *row, struct reply *reply, json_t *labels)
 {
+	row->reply = reply;
+	read_labels(row, reply, labels, false);
+}
+
+/* A CPU is left out of "self_per_cpu" if only descendants ran there. */
+static struct count *read_self_on(struct reply *reply, json_t *self_per_cpu, const char *cpu,
+				  json_t *delta)
+{
+	json_t *self = json_object_get(self_per_cpu, cpu);
+	struct count *counts;
+
+	if (self || !json_is_object(self_per_cpu))
+		return read_counts(reply, self, NULL);
+	counts = read_counts(reply, delta, NULL);
+	for (size_t i = 0; counts && i < reply->event_count; i++)
+		counts[i].value = 0;
+	return counts;
+}
+
+static void read_per_cpu(struct cgperf_row *row, struct reply *reply, json_t *object)
+{
+	json_t *per_cpu = json_object_get(object, "per_cpu");
+	json_t *self_per_cpu = json_object_get(object, "self_per_cpu");
 	const char *name;
 	json_t *counts;
 	uint64_t cpu;
@@ -144,25 +169,33 @@ static void read_per_cpu(struct cgperf_row *row, struct reply *reply, json_t *pe
 				.cgroup = row->cgroup,
 				.id = row->id,
 				.removed = row->removed,
+				.cut_off = row->cut_off,
 				.cpu = (unsigned)cpu,
 				.counts[CGPERF_DELTA] = read_counts(reply, counts, NULL),
+				.counts[CGPERF_SELF] =
+					read_self_on(reply, self_per_cpu, name, counts),
 			};
 }
 
 int row_read(struct cgperf_row *row, struct reply *reply, json_t *object, struct error *error)
 {
 	const char *state = json_string_value(json_object_get(object, "state"));
+	json_t *labels = json_object_get(object, "labels");
 
 	row->reply = reply;
 	row->cgroup = reply_string(reply, object, "cgroup");
 	row->id = object_u64(object, "id");
 	row->folded = object_u64(object, "folded");
 	row->removed = state && streq(state, "removed");
+	row->cut_off = json_is_true(json_object_get(object, "cut_off"));
 	for (size_t kind = 0; kind < COUNT_KINDS; kind++)
 		row->counts[kind] = read_counts(
 			reply, json_object_get(object, sources[kind].section), sources[kind].field);
-	read_labels(row, reply, object);
-	read_per_cpu(row, reply, json_object_get(object, "per_cpu"));
+	if (json_is_object(labels))
+		row_read_labels(row, reply, labels);
+	else
+		read_labels(row, reply, object, true);
+	read_per_cpu(row, reply, object);
 	return read_metrics(row, reply, json_object_get(object, "metrics"), error);
 }
 
@@ -241,4 +274,9 @@ bool cgperf_row_removed(const struct cgperf_row *row)
 uint64_t cgperf_row_folded(const struct cgperf_row *row)
 {
 	return row->folded;
+}
+
+bool cgperf_row_cut_off(const struct cgperf_row *row)
+{
+	return row->cut_off;
 }

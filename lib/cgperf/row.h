@@ -10,7 +10,7 @@ struct cgperf_row {
 	const struct reply *reply;
 	const char *cgroup;
 	uint64_t id, folded;
-	bool removed;
+	bool removed, cut_off;
 	unsigned cpu; /* if it is one of another row's `per_cpu` */
 
 	struct count *counts[COUNT_KINDS]; /* each by event, or NULL */
@@ -25,3 +25,6 @@ int metric_names_read(struct reply *reply, json_t *names, struct error *error);
 
 /* Where `object` is NULL or no object, the row has no counts. */
 int row_read(struct cgperf_row *row, struct reply *reply, json_t *object, struct error *error);
+
+/* For a group, and a side of a wait, whose labels are an object of their own. */
+void row_read_labels(struct cgperf_row *row, struct reply *reply, json_t *labels);

@@ -21,6 +21,7 @@ int reply_check_schema(json_t *root, struct error *error)
 
 static int check_shape(json_t *root, struct error *error)
 {
+	bool grouped = json_array_size(json_object_get(root, "group_by")) > 0;
 	int r = reply_check_schema(root, error);
 	uint64_t seq;
 
@@ -29,7 +30,7 @@ static int check_shape(json_t *root, struct error *error)
 	if (object_u64(root, "schema") != SCHEMA ||
 	    !value_to_u64(json_object_get(root, "seq"), &seq) ||
 	    !json_is_object(json_object_get(root, "events")) ||
-	    !json_is_array(json_object_get(root, "cgroups")))
+	    !json_is_array(json_object_get(root, grouped ? "groups" : "cgroups")))
 		return error_set(
 			error, -EBADMSG,
 			"not a snapshot: it needs schema, seq, events and a list of cgroups");
@@ -50,6 +51,7 @@ static void read_members(struct cgperf_snapshot *snapshot, json_t *root)
 	snapshot->skew = json_number_value(json_object_get(root, "skew"));
 	snapshot->cpus = (unsigned)object_u64(root, "cpus");
 	snapshot->unmatched = reply_strings(&snapshot->reply, json_object_get(root, "unmatched"));
+	snapshot->group_by = reply_strings(&snapshot->reply, json_object_get(root, "group_by"));
 	snapshot->partial = json_is_true(json_object_get(root, "partial"));
 }
 
@@ -74,6 +76,21 @@ static int read_cgroups(struct cgperf_snapshot *snapshot, json_t *rows, struct e
 	return 0;
 }
 
+static int read_groups(struct cgperf_snapshot *snapshot, json_t *groups, struct error *error)
+{
+	int r = 0;
+
+	snapshot->group_count = json_array_size(groups);
+	snapshot->groups =
+		reply_alloc(&snapshot->reply, snapshot->group_count, sizeof(*snapshot->groups));
+	if (!snapshot->groups)
+		return -ENOMEM;
+	for (size_t i = 0; r >= 0 && i < snapshot->group_count; i++)
+		r = row_read(&snapshot->groups[i], &snapshot->reply, json_array_get(groups, i),
+			     error);
+	return r;
+}
+
 int reply_read_heading(struct cgperf_snapshot *snapshot, json_t *root, struct error *error)
 {
 	struct cgperf_row *sums[] = { &snapshot->system, &snapshot->idle, &snapshot->unattributed };
@@ -93,7 +110,11 @@ static int read_snapshot(struct reply *reply, json_t *root, struct error *error)
 
 	if (r >= 0)
 		r = reply_read_heading(snapshot, root, error);
-	return r < 0 ? r : read_cgroups(snapshot, json_object_get(root, "cgroups"), error);
+	if (r < 0)
+		return r;
+	if (snapshot->group_by.count)
+		return read_groups(snapshot, json_object_get(root, "groups"), error);
+	return read_cgroups(snapshot, json_object_get(root, "cgroups"), error);
 }
 
 int cgperf_snapshot_parse(const char *json, size_t length, struct cgperf_snapshot **snapshot,
@@ -233,4 +254,19 @@ const struct cgperf_row *cgperf_snapshot_unattributed(const struct cgperf_snapsh
 size_t cgperf_snapshot_row_count(const struct cgperf_snapshot *snapshot)
 {
 	return snapshot->row_count;
+}
+
+const char *cgperf_snapshot_group_by(const struct cgperf_snapshot *snapshot, size_t index)
+{
+	return strings_at(&snapshot->group_by, index);
+}
+
+size_t cgperf_snapshot_group_count(const struct cgperf_snapshot *snapshot)
+{
+	return snapshot->group_count;
+}
+
+const struct cgperf_row *cgperf_snapshot_group(const struct cgperf_snapshot *snapshot, size_t index)
+{
+	return index < snapshot->group_count ? &snapshot->groups[index] : NULL;
 }

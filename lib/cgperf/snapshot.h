@@ -11,9 +11,9 @@ struct cgperf_snapshot {
 	double time, skew;
 	unsigned cpus;
 	bool partial;
-	struct strings unmatched;
-	struct cgperf_row system, idle, unattributed, *rows;
-	size_t row_count;
+	struct strings unmatched, group_by;
+	struct cgperf_row system, idle, unattributed, *rows, *groups;
+	size_t row_count, group_count;
 };
 
 /* Refuses an error in place of a document, and a schema that is too new. */

@@ -3,6 +3,7 @@
 
 #include "cgperf/reply.h"
 #include "common/duration.h"
+#include "common/escape.h"
 
 #define HTTP_OK 200
 #define RECEIVE_SIZE (256L * 1024)
@@ -153,6 +154,21 @@ static int errno_from_http(long status)
 	}
 }
 
+/* A refusal can start with the parameter as it was sent. The caller knows it unencoded. */
+static int quote_refusal(const char *why, int code, struct error *error)
+{
+	size_t length = strcspn(why, " ");
+	auto_free char *parameter = strndup(why, length);
+
+	if (!parameter || !strchr(parameter, '=') || why[length - 1] != ':')
+		return error_set(error, code, "%s", why);
+	for (char *plus = parameter; (plus = strchr(plus, '+'));)
+		*plus = ' ';
+	if (unescape_name(parameter) < 0)
+		return error_set(error, code, "%s", why);
+	return error_set(error, code, "%s%s", parameter, why + length);
+}
+
 static int explain_refusal(const struct transfer *transfer, long status, struct error *error)
 {
 	json_auto_t *root = NULL;
@@ -161,7 +177,7 @@ static int explain_refusal(const struct transfer *transfer, long status, struct 
 	object_load(transfer->bytes, transfer->length, &root, NULL);
 	why = json_string_value(json_object_get(root, "error"));
 	if (why)
-		return error_set(error, errno_from_http(status), "%s", why);
+		return quote_refusal(why, errno_from_http(status), error);
 	return error_set(error, errno_from_http(status), "%s answered with HTTP status %ld",
 			 client_address(transfer->client), status);
 }

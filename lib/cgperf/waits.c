@@ -3,7 +3,8 @@
 #include "cgperf/snapshot.h"
 
 struct cgperf_wait {
-	const char *cgroup, *behind;
+	struct cgperf_row waiter, holder;
+	const char *behind;
 	uint64_t ns;
 };
 
@@ -13,12 +14,22 @@ struct cgperf_waits {
 	size_t count;
 };
 
-static bool read_wait(struct cgperf_wait *wait, struct reply *reply, json_t *object)
+static bool read_wait(struct cgperf_wait *wait, struct cgperf_snapshot *heading, json_t *object)
 {
-	wait->cgroup = reply_string(reply, object, "cgroup");
+	json_t *labels = json_object_get(object, "labels");
+	json_t *behind_labels = json_object_get(object, "behind_labels");
+	struct reply *reply = &heading->reply;
+
 	wait->behind = reply_string(reply, object, "behind");
-	return wait->cgroup[0] == '/' && *wait->behind &&
-	       value_to_u64(json_object_get(object, "ns"), &wait->ns);
+	wait->waiter.cgroup = reply_string(reply, object, "cgroup");
+	wait->holder.cgroup = wait->behind[0] == '/' ? wait->behind : "";
+	row_read_labels(&wait->waiter, reply, labels);
+	row_read_labels(&wait->holder, reply, behind_labels);
+	if (!value_to_u64(json_object_get(object, "ns"), &wait->ns))
+		return false;
+	if (heading->group_by.count)
+		return json_is_object(labels) && (*wait->behind || json_is_object(behind_labels));
+	return wait->waiter.cgroup[0] == '/' && *wait->behind;
 }
 
 static int read_waits(struct reply *reply, json_t *root, struct error *error)
@@ -31,15 +42,18 @@ static int read_waits(struct reply *reply, json_t *root, struct error *error)
 		return r;
 	if (!json_is_array(list))
 		return error_set(error, -EBADMSG, "the reply has no list of waits");
+	r = reply_read_heading(&waits->heading, root, error);
+	if (r < 0)
+		return r;
 	waits->count = json_array_size(list);
 	waits->items = reply_alloc(reply, waits->count, sizeof(*waits->items));
 	if (!waits->items)
 		return -ENOMEM;
 	for (size_t i = 0; i < waits->count; i++)
-		if (!read_wait(&waits->items[i], reply, json_array_get(list, i)))
+		if (!read_wait(&waits->items[i], &waits->heading, json_array_get(list, i)))
 			return error_set(error, -EBADMSG, "wait %zu needs cgroup, behind and ns",
 					 i);
-	return reply_read_heading(&waits->heading, root, error);
+	return 0;
 }
 
 int cgperf_waits_parse(const char *json, size_t length, struct cgperf_waits **waits,
@@ -80,7 +94,7 @@ const struct cgperf_wait *cgperf_waits_at(const struct cgperf_waits *waits, size
 
 const char *cgperf_wait_cgroup(const struct cgperf_wait *wait)
 {
-	return wait->cgroup;
+	return wait->waiter.cgroup;
 }
 
 const char *cgperf_wait_behind(const struct cgperf_wait *wait)
@@ -91,4 +105,14 @@ const char *cgperf_wait_behind(const struct cgperf_wait *wait)
 uint64_t cgperf_wait_ns(const struct cgperf_wait *wait)
 {
 	return wait->ns;
+}
+
+const struct cgperf_row *cgperf_wait_waiter(const struct cgperf_wait *wait)
+{
+	return &wait->waiter;
+}
+
+const struct cgperf_row *cgperf_wait_holder(const struct cgperf_wait *wait)
+{
+	return *wait->behind && wait->behind[0] != '/' ? NULL : &wait->holder;
 }

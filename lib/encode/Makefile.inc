@@ -5,8 +5,11 @@ lib_libintervals_a_SOURCES += \
 	%D%/document.c %D%/document.h \
 	%D%/encode.h \
 	%D%/keyed.c \
+	%D%/members.c %D%/members.h \
+	%D%/process-history.c \
 	%D%/processes.c \
 	%D%/prometheus.c \
 	%D%/snapshot.c \
 	%D%/status.c \
-	%D%/text.c %D%/text.h
+	%D%/text.c %D%/text.h \
+	%D%/waits.c

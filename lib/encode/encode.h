@@ -23,9 +23,11 @@ struct view {
 	const struct metric_set *metrics;
 	struct snapshot *snapshot;
 	const struct selection *selection;
-	const struct wait_selection *waits; /* or NULL */
+	const struct wait_selection *waits;	   /* or NULL */
+	const struct process_selection *processes; /* or NULL */
+	const struct group_by *group_by; /* NULL unless the rows and waits are those of groups */
 	uint64_t missed; /* intervals before it that the reader wanted, and that are gone */
-	bool raw, per_cpu;
+	bool own, raw, per_cpu;
 };
 
 /*
@@ -34,6 +36,8 @@ struct view {
  */
 int encode_snapshot(struct text *text, const struct view *view, size_t *done, int64_t *budget);
 int encode_waits(struct text *text, const struct view *view, size_t *done, int64_t *budget);
+int encode_process_history(struct text *text, const struct view *view, size_t *done,
+			   int64_t *budget);
 int encode_keyed(struct text *text, const struct view *view, size_t *done, int64_t *budget);
 int encode_prometheus(struct text *text, const struct view *view, size_t *done, int64_t *budget);
 

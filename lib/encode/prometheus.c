@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The Prometheus text format. Only the counts of events end in _total under cgperf_system_,
- * cgperf_idle_, cgperf_unattributed_ and cgperf_cgroup_, so no key can take another metric's name.
+ * cgperf_idle_, cgperf_unattributed_, cgperf_cgroup_ and cgperf_group_, so no key can take another
+ * metric's name.
  */
 #include "common/escape.h"
 #include "encode/document.h"
@@ -43,6 +44,41 @@ static inline void start_sample(struct text *text, const char *name, const char 
 	text_string(text, label);
 	text_string(text, "=");
 	text_quoted(text, value);
+}
+
+/* Those that are present, each with a comma after it. */
+static void write_group_labels(struct text *text, const char *prefix, const struct group_by *by,
+			       const struct row_group *group)
+{
+	const char *value = group->values;
+
+	for (size_t i = 0; i < by->count; i++, value += strlen(value) + 1) {
+		if (!*value)
+			continue;
+		text_string(text, prefix);
+		text_string(text, by->names[i]);
+		text_string(text, "=");
+		text_quoted(text, value);
+		text_string(text, ",");
+	}
+}
+
+/* A sample of a row or a group, up to its value. */
+static void start_row(struct text *text, const char *name, const struct group_by *by,
+		      const struct row *row)
+{
+	if (!by) {
+		start_sample(text, name, "cgroup", row->path->text);
+		text_string(text, "} ");
+	} else if (group_of_row(row)->values_size == by->count) {
+		text_string(text, name);
+		text_string(text, " ");
+	} else {
+		text_string(text, name);
+		text_string(text, "{");
+		write_group_labels(text, "", by, group_of_row(row));
+		text_close(text, "} ");
+	}
 }
 
 static bool is_time(const struct event *event)
@@ -118,8 +154,12 @@ static bool start_event(struct text *text, const struct view *view, size_t event
 		    "where no cgroup could be charged");
 	if (view->selection->row_count == 0 || !snapshot_has_total(snapshot, snapshot->rows, event))
 		return false;
-	write_event_family(text, snapshot->events, event, "cgroup",
-			   "in a cgroup and its descendants", name);
+	if (view->group_by)
+		write_event_family(text, snapshot->events, event, "group",
+				   "in the cgroups that have these labels", name);
+	else
+		write_event_family(text, snapshot->events, event, "cgroup",
+				   "in a cgroup and its descendants", name);
 	return true;
 }
 
@@ -151,12 +191,13 @@ static int write_rows(struct text *text, const struct view *view, size_t family,
 	size_t event = is_info ? 0 : selection->events.indices[family];
 	char name[NAME_SIZE];
 
+	if (is_info && view->group_by)
+		return 0;
 	if (*next == 0 && is_info)
-		write_family(text, "cgperf_cgroup_info", "gauge",
-			     "The labels that a cgroup's path gives.");
+		write_family(text, "cgperf_cgroup_info", "gauge", "The labels of a cgroup.");
 	else if (*next == 0 && !start_event(text, view, event))
 		return 0;
-	format_name(events, &events->events[event], "cgroup", name);
+	format_name(events, &events->events[event], view->group_by ? "group" : "cgroup", name);
 	while (*next < selection->row_count && !text->failure) {
 		const struct row *row = selection->rows[(*next)++];
 		size_t length = text->length;
@@ -164,8 +205,7 @@ static int write_rows(struct text *text, const struct view *view, size_t family,
 		if (is_info) {
 			write_info(text, row);
 		} else {
-			start_sample(text, name, "cgroup", row->path->text);
-			text_string(text, "} ");
+			start_row(text, name, view->group_by, row);
 			write_total(text, &events->events[event], row->total[event]);
 		}
 		if (!encode_spend(text, length, budget))
@@ -178,12 +218,33 @@ static const char *kind_of_holder(const struct pair *pair)
 {
 	if (pair->kind != HOLDER_CGROUP)
 		return pair_holder_text(pair);
-	return pair->holder.path == pair->waiter.path ? "self" : "neighbour";
+	return pair->holder.number == pair->waiter.number ? "self" : "neighbour";
+}
+
+/* A sample of a pair, up to the value of its last label. */
+static void start_pair(struct text *text, const struct group_by *by, const struct pair *pair)
+{
+	if (!by) {
+		start_sample(text, "cgperf_waiting_behind", "cgroup", pair->waiter.path->text);
+		text_string(text, ",behind=");
+		text_quoted(text, pair_holder_text(pair));
+		text_string(text, ",kind=");
+		return;
+	}
+	text_string(text, "cgperf_group_waiting_behind{");
+	write_group_labels(text, "", by, pair->waiter.group);
+	if (pair->kind == HOLDER_CGROUP)
+		write_group_labels(text, "behind_", by, pair->holder.group);
+	text_string(text, "kind=");
 }
 
 static int write_waits(struct text *text, const struct view *view, size_t *next, int64_t *budget)
 {
-	if (*next == 0)
+	if (*next == 0 && view->group_by)
+		write_family(text, "cgperf_group_waiting_behind", "gauge",
+			     "Over the last minute, the mean number of a group's tasks that waited "
+			     "for a CPU that another held.");
+	else if (*next == 0)
 		write_family(text, "cgperf_waiting_behind", "gauge",
 			     "Over the last minute, the mean number of a cgroup's own tasks that "
 			     "waited for a CPU that another held.");
@@ -191,10 +252,7 @@ static int write_waits(struct text *text, const struct view *view, size_t *next,
 		const struct pair *pair = view->waits->pairs[(*next)++];
 		size_t length = text->length;
 
-		start_sample(text, "cgperf_waiting_behind", "cgroup", pair->waiter.path->text);
-		text_string(text, ",behind=");
-		text_quoted(text, pair_holder_text(pair));
-		text_string(text, ",kind=");
+		start_pair(text, view->group_by, pair);
 		text_quoted(text, kind_of_holder(pair));
 		text_string(text, "} ");
 		text_real(text,

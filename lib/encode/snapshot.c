@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* A snapshot, or its waits, as one line of JSON. Members are written with a comma after them: see
- * text_close(). */
+/* A snapshot as one line of JSON. */
 #include <math.h>
 
 #include "encode/counts.h"
 #include "encode/document.h"
+#include "encode/members.h"
 
 struct writer {
 	struct text *text;
@@ -17,28 +17,8 @@ struct writer {
 	struct amount *by_cpu;
 };
 
-static inline void write_integer(struct text *text, const char *key, uint64_t number)
-{
-	text_string(text, key);
-	text_integer(text, number);
-	text_string(text, ",");
-}
-
-static void write_bytes(struct text *text, const char *key, const char *bytes)
-{
-	text_string(text, key);
-	text_quoted_bytes(text, bytes);
-	text_string(text, ",");
-}
-
-static inline void write_key(struct text *text, const char *name)
-{
-	text_string(text, "\"");
-	text_string(text, name);
-	text_string(text, "\":");
-}
-
-static void write_metrics(const struct writer *writer, const struct row *row)
+static void write_metrics(const struct writer *writer, const struct row *row,
+			  const struct amount *amounts)
 {
 	const struct snapshot *snapshot = writer->view->snapshot;
 	size_t count = metric_plan_count(writer->plan);
@@ -46,11 +26,7 @@ static void write_metrics(const struct writer *writer, const struct row *row)
 
 	if (count == 0)
 		return;
-	for (size_t i = 0; i < snapshot->events->count; i++)
-		counts[i] =
-			snapshot_has_count(snapshot, row, i, &row->delta[i])
-				? (double)row->delta[i].value * snapshot->events->events[i].scale
-				: NAN;
+	snapshot_scaled_counts(snapshot, row, amounts, counts);
 	text_string(writer->text, "\"metrics\":{");
 	for (size_t i = 0; i < count; i++) {
 		double value =
@@ -75,64 +51,82 @@ static void write_metric_names(const struct writer *writer)
 	text_close(writer->text, "],");
 }
 
-static void write_per_cpu(const struct writer *writer, const struct row *row)
+/* Splits the sum of some rows' `self`, or else `delta`. The first stands for all. */
+static void write_per_cpu(const struct writer *writer, const char *key,
+			  const struct row *const *rows, size_t count, bool self)
 {
 	struct snapshot *snapshot = writer->view->snapshot;
-	int r = snapshot_per_cpu(snapshot, row, writer->ran, writer->by_cpu);
+	int r = 0;
 
+	memset(writer->ran, 0, snapshot->interval->cpu_limit * sizeof(*writer->ran));
+	for (size_t i = 0; r == 0 && i < count; i++)
+		r = snapshot_add_per_cpu(snapshot, rows[i], self, writer->ran, writer->by_cpu);
 	if (r < 0) {
 		text_fail(writer->text, r);
 		return;
 	}
-	text_string(writer->text, "\"per_cpu\":{");
+	text_string(writer->text, key);
+	text_string(writer->text, "{");
 	for (size_t cpu = 0; cpu < snapshot->interval->cpu_limit; cpu++) {
 		if (!writer->ran[cpu])
 			continue;
 		text_string(writer->text, "\"");
 		text_integer(writer->text, cpu);
 		text_string(writer->text, "\":");
-		write_counts(&writer->counts, row, &writer->by_cpu[cpu * snapshot->events->count]);
+		write_counts(&writer->counts, rows[0],
+			     &writer->by_cpu[cpu * snapshot->events->count]);
 	}
 	text_close(writer->text, "},");
 }
 
-/* All that is counted of a row, and its closing brace. */
+/* A config may be older than a member, and give a label of that name. */
+static bool lacks_label(const struct row *row, const char *name)
+{
+	return !*(cgroup_path_label(row->path, name) ?: "");
+}
+
+/*
+ * All that is counted of a row, and its closing brace. With `own`, a cgroup has only the counts
+ * that it would be ranked by, under both names.
+ */
 static void write_amounts(const struct writer *writer, const struct row *row)
 {
+	const struct view *view = writer->view;
+	const struct amount *delta = row->delta, *self = row->self;
 	struct text *text = writer->text;
 
+	if (view->own && row->path)
+		delta = self = selection_own_amounts(view->selection, view->snapshot, row);
 	text_string(text, "\"delta\":");
-	write_counts(&writer->counts, row, row->delta);
+	write_counts(&writer->counts, row, delta);
 	if (row->path) {
 		text_string(text, "\"self\":");
-		write_counts(&writer->counts, row, row->self);
+		write_counts(&writer->counts, row, self);
 	}
 	text_string(text, "\"total\":");
 	write_totals(&writer->counts, row);
-	if (row->path || row == &writer->view->snapshot->system)
-		write_metrics(writer, row);
-	if (writer->view->raw) {
+	if (row->path || row == &view->snapshot->system)
+		write_metrics(writer, row, delta);
+	if (view->raw) {
 		text_string(text, "\"raw\":");
-		write_raw_counts(&writer->counts, row, row->delta);
+		write_raw_counts(&writer->counts, row, delta);
 	}
-	if (writer->view->raw && row->path) {
+	if (view->raw && row->path) {
 		text_string(text, "\"self_raw\":");
-		write_raw_counts(&writer->counts, row, row->self);
+		write_raw_counts(&writer->counts, row, self);
 	}
 	if (writer->ran)
-		write_per_cpu(writer, row);
+		write_per_cpu(writer, "\"per_cpu\":", &row, 1, delta != row->delta);
+	if (writer->ran && row->path && lacks_label(row, "self_per_cpu"))
+		write_per_cpu(writer, "\"self_per_cpu\":", &row, 1, self != row->delta);
 	text_close(text, "},");
 }
 
 static void write_cgroup(const struct writer *writer, const struct row *row)
 {
-	const struct labels *labels = cgroup_path_labels(row->path);
+	const struct view *view = writer->view;
 	struct text *text = writer->text;
 
-	if (!labels) {
-		text_fail(text, -ENOMEM);
-		return;
-	}
 	text_string(text, "{\"cgroup\":");
 	text_quoted(text, row->path->text);
 	text_string(text, ",\"id\":\"");
@@ -143,42 +137,29 @@ static void write_cgroup(const struct writer *writer, const struct row *row)
 		text_string(text, "\",\"state\":\"live\",");
 	if (row->folded)
 		write_integer(text, "\"folded\":", row->folded);
-	for (size_t i = 0; i < labels->count; i++) {
-		write_key(text, labels->items[i].name);
-		text_quoted(text, labels->items[i].value);
-		text_string(text, ",");
-	}
+	if (selection_is_cut_off(view->selection, view->snapshot, row) &&
+	    lacks_label(row, "cut_off"))
+		text_string(text, "\"cut_off\":true,");
+	write_labels(text, NULL, row->path);
 	write_amounts(writer, row);
 }
 
-static void write_heading(struct text *text, const struct view *view)
+static void write_group(const struct writer *writer, const struct row_group *group)
 {
-	const struct snapshot *snapshot = view->snapshot;
+	const struct row *row = &group->row;
+	struct text *text = writer->text;
 
-	write_integer(text, "{\"schema\":", SCHEMA_VERSION);
-	write_bytes(text, "\"host\":", view->origin->host);
-	write_bytes(text, "\"instance\":", view->origin->instance);
-	write_integer(text, "\"seq\":", snapshot->heading.seq);
-	if (snapshot->heading.first_seq != snapshot->heading.seq)
-		write_integer(text, "\"first_seq\":", snapshot->heading.first_seq);
-	if (view->missed)
-		write_integer(text, "\"missed\":", view->missed);
-	if (snapshot->heading.partial)
-		text_string(text, "\"partial\":true,");
-
-	/* Rounded down, so that `at=` with this time finds this interval. */
-	text_string(text, "\"time\":");
-	text_decimal(text, snapshot->heading.time_ns / NS_PER_MS, 3);
-	write_integer(text, ",\"interval_ns\":", snapshot->heading.interval_ns);
-	write_bytes(text, "\"engine\":", view->origin->engine);
-	write_integer(text, "\"cpus\":", snapshot->heading.cpus);
-	if (snapshot->heading.skew != 0) {
-		text_string(text, "\"skew\":");
-		text_real(text, snapshot->heading.skew);
-		text_string(text, ",");
+	write_group_labels(text, "{\"labels\":", writer->view->group_by, group);
+	text_string(text, "\"delta\":");
+	write_counts(&writer->counts, row, row->delta);
+	write_metrics(writer, row, row->delta);
+	if (writer->view->raw) {
+		text_string(text, "\"raw\":");
+		write_raw_counts(&writer->counts, row, row->delta);
 	}
-	if (snapshot->heading.gap_ns)
-		write_integer(text, "\"gap_ns\":", snapshot->heading.gap_ns);
+	if (writer->ran)
+		write_per_cpu(writer, "\"per_cpu\":", group->members, group->member_count, true);
+	text_close(text, "},");
 }
 
 static void write_unmatched(struct text *text, const struct selection *selection)
@@ -214,29 +195,7 @@ static void write_start(const struct writer *writer)
 		write_amounts(writer, &snapshot->idle);
 	text_string(text, "\"unattributed\":{");
 	write_amounts(writer, &snapshot->unattributed);
-	text_string(text, "\"cgroups\":[");
-}
-int encode_waits(struct text *text, const struct view *view, size_t *done, int64_t *budget)
-{
-	if (*done == 0) {
-		write_heading(text, view);
-		text_string(text, "\"waits\":[");
-	}
-	while (*done < view->waits->count && !text->failure) {
-		const struct pair *pair = view->waits->pairs[(*done)++];
-		size_t length = text->length;
-
-		text_string(text, "{\"cgroup\":");
-		text_quoted(text, pair->waiter.path->text);
-		text_string(text, ",\"behind\":");
-		text_quoted(text, pair_holder_text(pair));
-		write_integer(text, ",\"ns\":", pair->ns);
-		text_close(text, "},");
-		if (!encode_spend(text, length, budget))
-			return -EAGAIN;
-	}
-	text_close(text, "]}\n");
-	return 0;
+	text_string(text, writer->view->group_by ? "\"groups\":[" : "\"cgroups\":[");
 }
 
 /* Near enough that the buffer is seldom moved. */
@@ -266,9 +225,13 @@ int encode_snapshot(struct text *text, const struct view *view, size_t *done, in
 		write_start(&writer);
 	}
 	while (*done < view->selection->row_count && !text->failure) {
+		const struct row *row = view->selection->rows[(*done)++];
 		size_t length = text->length;
 
-		write_cgroup(&writer, view->selection->rows[(*done)++]);
+		if (view->group_by)
+			write_group(&writer, group_of_row(row));
+		else
+			write_cgroup(&writer, row);
 		if (!encode_spend(text, length, budget))
 			return -EAGAIN;
 	}

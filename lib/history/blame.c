@@ -5,16 +5,6 @@
 
 DEFINE_CLEANUP(struct cgroup_path *, cgroup_path_unref)
 
-static struct pair key_of(struct cgroup_path *waiter, enum holder_kind kind,
-			  struct cgroup_path *holder)
-{
-	struct pair key = { .kind = kind };
-
-	key.waiter.path = waiter;
-	key.holder.path = holder;
-	return key;
-}
-
 static struct pair *insert(struct pair_table *waits, const struct pair *key)
 {
 	struct pair *pair = pair_insert(waits, key);
@@ -28,7 +18,7 @@ static struct pair *insert(struct pair_table *waits, const struct pair *key)
 
 int blame_add_wait(struct pair_table *waits, struct cgroup_path *waiter, uint64_t ns)
 {
-	struct pair key = key_of(waiter, HOLDER_OTHER, NULL);
+	struct pair key = pair_of_paths(waiter, HOLDER_OTHER, NULL);
 	struct pair *other = pair_find(waits, &key) ?: insert(waits, &key);
 
 	if (!other)
@@ -56,7 +46,7 @@ int blame_apply(struct pair_table *waits, struct cgroup_path *waiter, struct cgr
 		const struct item *item)
 {
 	CLEANUP(cgroup_path_unref) struct cgroup_path *gone = NULL;
-	struct pair other = key_of(waiter, HOLDER_OTHER, NULL), key, *pair;
+	struct pair other = pair_of_paths(waiter, HOLDER_OTHER, NULL), key, *pair;
 
 	pair = pair_find(waits, &other);
 	if (!pair || pair->ns < item->blame.ns)
@@ -64,7 +54,7 @@ int blame_apply(struct pair_table *waits, struct cgroup_path *waiter, struct cgr
 	if (item->change.name && !(gone = find_path(waiter->table, item->change.name)))
 		return -ENOMEM;
 
-	key = key_of(waiter, item->blame.kind, holder ?: gone);
+	key = pair_of_paths(waiter, item->blame.kind, holder ?: gone);
 	pair = pair_find(waits, &key);
 	if (!pair && waits->count >= MERGED_PAIRS_MAX)
 		return 0;

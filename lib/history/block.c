@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Numbers take seven bits to a byte, the lowest first. An item starts with its slot times eight
+ * Numbers take seven bits to a byte, the lowest first. An item starts with its slot times 16
  * plus its kind, and goes on:
  *
  *   added     the parent's slot, the id, and the name with its NUL
  *   renamed   the name with its NUL
  *   folded    their number
  *   totals    one for each column
- *   counts    the owner's time, and an amount for each stored column
- *   blame     its time, and the holder's slot; or 0 for idle, 1 for unknown, or 2 and a path
+ *   process   its time, its exits, its pid, unless that is 0 its parent's pid and its start, and
+ * its name with its NUL counts    the owner's time, and an amount for each stored column blame its
+ * time, and the holder's slot; or 0 for idle, 1 for unknown, or 2 and a path
  *
  * Counts come by rising slot, each followed by its blame. So in place of a slot, these two have how
  * far it is past that of the record's last counts.
@@ -21,7 +22,7 @@
 #include <errno.h>
 
 #define NUMBER_MAX_SIZE 10
-#define KIND_BITS 3
+#define KIND_BITS 4
 
 enum {
 	AMOUNT_IS_TIME,
@@ -143,6 +144,20 @@ int block_put_totals(struct block *block, uint32_t slot, const uint64_t *totals)
 	return finish_item(&block->items, end);
 }
 
+int block_put_process(struct block *block, const struct process_time *process)
+{
+	size_t length = strnlen(process->comm, COMM_SIZE - 1);
+	uint8_t *end = start_item(&block->items, ITEM_PROCESS, process->slot,
+				  5 * NUMBER_MAX_SIZE + COMM_SIZE);
+
+	if (!end)
+		return -ENOMEM;
+	end = put(put(put(end, MIN(process->ns, COUNT_MAX)), process->exits), process->pid);
+	if (process->pid)
+		end = put(put(end, process->ppid), process->start_ns);
+	return finish_item(&block->items, put(mempcpy(end, process->comm, length), '\0'));
+}
+
 int block_put_counts(struct block *block, uint32_t step, uint64_t time_ns,
 		     const struct amount *amounts)
 {
@@ -241,6 +256,18 @@ static void get_blame(struct reader *reader, struct item *item)
 	item->change.name = holder == BEHIND_GONE ? get_text(reader) : NULL;
 }
 
+static void get_process(struct reader *reader, struct process_time *process)
+{
+	*process = (struct process_time){ .ns = get(reader, COUNT_MAX) };
+	process->exits = (uint32_t)get(reader, UINT32_MAX);
+	process->pid = (uint32_t)get(reader, UINT32_MAX);
+	if (process->pid) {
+		process->ppid = (uint32_t)get(reader, UINT32_MAX);
+		process->start_ns = get(reader, UINT64_MAX);
+	}
+	reader->damaged |= !memccpy(process->comm, get_text(reader), '\0', COMM_SIZE);
+}
+
 int block_read_item(const struct block *block, struct position *position, size_t end,
 		    struct item *item)
 {
@@ -282,8 +309,14 @@ int block_read_item(const struct block *block, struct position *position, size_t
 		for (size_t i = 0; i < block->stored_count; i++)
 			item->amounts[block->stored[i]] = get_amount(&reader, item->time_ns);
 		break;
-	default:
+	case ITEM_BLAME:
 		get_blame(&reader, item);
+		break;
+	case ITEM_PROCESS:
+		get_process(&reader, &item->process);
+		break;
+	default:
+		return -EBADMSG;
 	}
 	position->offset = (size_t)(reader.next - block->items.bytes);
 	return reader.damaged ? -EBADMSG : 0;

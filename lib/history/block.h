@@ -2,8 +2,8 @@
 /*
  * A block is a run of intervals that can be read with nothing else at hand. Its bytes are a list of
  * items. The first of them, its *opening*, name the cgroups that existed and give their totals.
- * Then comes a *record* for each interval: the changes to the tree, and the counts of those that
- * ran. Totals run forward from the opening.
+ * Then comes a *record* for each interval: the changes to the tree, the counts of those that ran,
+ * and the busiest processes. Totals run forward from the opening.
  */
 #pragma once
 
@@ -35,7 +35,7 @@ struct block {
 	unsigned references;
 	uint64_t first_seq;
 	uint64_t restarts; /* how often totals had begun again */
-	bool tells_idle;
+	bool tells_idle, has_processes;
 
 	struct event_set *columns;  /* those counted in this block first */
 	bool measured[COLUMNS_MAX]; /* it had a count before this block */
@@ -71,6 +71,7 @@ static inline size_t block_bytes(const struct block *block)
 /* An item is a change to the tree, or one of these. */
 enum {
 	ITEM_TOTALS = CHANGE_DROPPED + 1, /* of an owner's own tasks and its ended children */
+	ITEM_PROCESS,			  /* one of the busiest in one interval */
 	ITEM_COUNTS,			  /* an owner's `self` in one interval */
 	ITEM_BLAME,			  /* part of the cpu-wait in those counts */
 };
@@ -81,6 +82,7 @@ struct item {
 	uint64_t time_ns;
 	union {
 		struct blame blame; /* for a holder that has gone, `name` is its path */
+		struct process_time process;
 		uint64_t totals[COLUMNS_MAX];
 		struct amount amounts[EVENTS_MAX]; /* by column; only the stored ones are set */
 	};
@@ -89,6 +91,7 @@ struct item {
 /* Each appends an item, or fails with -ENOMEM and appends nothing. */
 int items_put_change(struct items *items, const struct change *change);
 int block_put_totals(struct block *block, uint32_t slot, const uint64_t *totals);
+int block_put_process(struct block *block, const struct process_time *process);
 
 /* `step` is the slot, less that of the record's last counts. */
 int block_put_counts(struct block *block, uint32_t step, uint64_t time_ns,

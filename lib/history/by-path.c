@@ -15,6 +15,7 @@ static void join(struct snapshot *joined, struct row *into, const struct row *ro
 	into->id = row->id ?: into->id;
 	into->removed &= row->removed;
 	into->active |= row->active;
+	into->time_ns = count_add(into->time_ns, row->time_ns);
 	into->folded = MAX(into->folded, row->folded);
 	snapshot_add_row(joined, into, row);
 	if (with_total)

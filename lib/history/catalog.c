@@ -46,6 +46,8 @@ int catalog_release(struct catalog *catalog, int64_t *budget)
 			return -EAGAIN;
 		entry_free(catalog->entries[--catalog->count]);
 	}
+	if (process_sums_release(&catalog->processes, budget) < 0)
+		return -EAGAIN;
 	for (uint32_t slot = 0; slot < SLOT_ROOT; slot++)
 		entry_free(in_slot(catalog, slot));
 	pair_table_clear_paths(&catalog->waits);
@@ -166,6 +168,7 @@ void catalog_begin_record(struct catalog *catalog, const struct record *record, 
 		return;
 
 	catalog->heading.interval_ns = catalog->heading.gap_ns = 0;
+	catalog->heading.has_processes = true;
 	catalog->elapsed_ns = catalog->counted_ns = 0;
 	for (size_t i = 0; i < catalog->columns->count; i++)
 		catalog->states[i].intervals = 0;
@@ -183,6 +186,7 @@ void catalog_end_record(struct catalog *catalog, const struct block *block,
 	heading->seq++;
 	heading->time_ns = record->time_ns;
 	heading->cpus = record->cpus;
+	heading->has_processes &= block->has_processes;
 	heading->interval_ns += record->length_ns;
 	heading->gap_ns += record->gap_ns;
 	catalog->elapsed_ns += record->elapsed_ns;
@@ -301,7 +305,7 @@ static int open_sums(const struct catalog *catalog, struct cgroup_entry *entry)
 	if (!entry->sums && !(entry->sums = malloc(size)))
 		return -ENOMEM;
 	memset(entry->sums, 0, size);
-	entry->ran = false;
+	entry->time_ns = 0;
 	entry->most_folded = 0;
 	entry->summed_from = catalog->heading.first_seq;
 	return 0;
@@ -336,6 +340,16 @@ static int blame(struct catalog *catalog, const struct cgroup_entry *waiter,
 	return blame_apply(&catalog->waits, waiter->path, holder ? holder->path : NULL, item);
 }
 
+static int add_process(struct catalog *catalog, const struct cgroup_entry *entry,
+		       const struct item *item)
+{
+	if (!entry->path)
+		return -EBADMSG;
+	if (!catalog->sums_processes || !is_summing(catalog))
+		return 0;
+	return process_sums_add(&catalog->processes, entry->path, &item->process);
+}
+
 static int count(struct catalog *catalog, struct cgroup_entry *entry, const struct block *block,
 		 const struct item *item)
 {
@@ -358,7 +372,8 @@ static int count(struct catalog *catalog, struct cgroup_entry *entry, const stru
 		if (summed)
 			amount_add(&entry->sums[column], amount);
 	}
-	entry->ran |= summed && item->time_ns > 0;
+	if (summed)
+		entry->time_ns = count_add(entry->time_ns, item->time_ns);
 	catalog->counted_ns += is_system ? item->time_ns : 0;
 	return 0;
 }
@@ -377,6 +392,8 @@ int catalog_apply(struct catalog *catalog, const struct block *block, const stru
 		return count(catalog, entry, block, item);
 	case ITEM_BLAME:
 		return blame(catalog, entry, item);
+	case ITEM_PROCESS:
+		return add_process(catalog, entry, item);
 	case ITEM_TOTALS:
 		memcpy(entry->totals, item->totals, catalog->columns->count * sizeof(uint64_t));
 		return 0;

@@ -14,7 +14,7 @@ struct cgroup_entry {
 	uint64_t *totals;     /* by column: of its own tasks and its ended children */
 	struct amount *sums;  /* by column; NULL until it has run */
 	uint64_t summed_from; /* unless this is the catalog's `first_seq`, the sums read 0 */
-	bool ran;
+	uint64_t time_ns;     /* for which it ran; one of the sums */
 	bool ended, removed;
 	uint32_t folded, most_folded;
 
@@ -35,8 +35,10 @@ struct catalog {
 	struct path_table *paths;
 	bool keeps_paths; /* it is the one that keeps the paths' live counts and removed totals */
 
-	bool sums_waits; /* the reader sets it, and takes `waits` */
+	/* The reader sets these two, and takes the tables. */
+	bool sums_waits, sums_processes;
 	struct pair_table waits;
+	struct process_sum *processes;
 
 	struct event_set *columns;
 	struct column_state states[COLUMNS_MAX];

@@ -35,6 +35,10 @@ struct history {
 	size_t block_count, block_capacity;
 	size_t full_bytes; /* of all but the newest */
 
+	void (*added)(void *userdata, struct cgroup_path *path);
+	void *userdata;
+	uint64_t serials_told;
+
 	struct replay head;
 	struct gone_cgroup *gone;
 	struct items changes;		  /* to the tree, since the latest interval */
@@ -188,6 +192,55 @@ static bool adds_up(const struct catalog *head, const struct event_set *events)
 	return true;
 }
 
+static void need_names(struct history *history, struct cgroup_path *path)
+{
+	const struct catalog *head = &history->head.catalog;
+	const struct labels *labels = history->paths.names.by_id ? cgroup_path_labels(path) : NULL;
+
+	if (labels)
+		name_table_need(&history->paths.names, labels, head->heading.seq, head->clock_ns);
+}
+
+/* Once for each block. Names stay for the kept intervals, and for the paths that linger. */
+static void expire_names(struct history *history)
+{
+	const struct catalog *head = &history->head.catalog;
+
+	for (size_t i = 0; i < head->count; i++)
+		need_names(history, head->entries[i]->path);
+	name_table_expire(&history->paths.names, history->source.oldest,
+			  count_since(head->clock_ns, HISTORY_LINGER_NS));
+}
+
+int history_name(struct history *history, const char *id, const struct names *names)
+{
+	const struct catalog *head = &history->head.catalog;
+	ssize_t bytes = name_table_put(&history->paths.names, id, names, head->heading.seq + 1,
+				       head->clock_ns);
+
+	if (bytes > 0 && newest(history))
+		newest(history)->extra_bytes += (size_t)bytes;
+	return bytes < 0 ? (int)bytes : 0;
+}
+
+void history_observe(struct history *history,
+		     void (*added)(void *userdata, struct cgroup_path *path), void *userdata)
+{
+	history->added = added;
+	history->userdata = userdata;
+}
+
+static void tell_additions(struct history *history)
+{
+	const struct catalog *head = &history->head.catalog;
+
+	for (size_t i = 0;
+	     history->added && history->serials_told < head->serials && i < head->count; i++)
+		if (head->entries[i]->serial > history->serials_told)
+			history->added(history->userdata, head->entries[i]->path);
+	history->serials_told = head->serials;
+}
+
 static void note_endings(struct history *history)
 {
 	const struct catalog *head = &history->head.catalog;
@@ -196,8 +249,10 @@ static void note_endings(struct history *history)
 	for (size_t i = 0; head->ended_count && i < head->count; i++) {
 		const struct cgroup_entry *entry = head->entries[i];
 
-		if (entry->ended)
-			block->extra_bytes += ENDED_CGROUP_BYTES + 2 * entry->path->length;
+		if (!entry->ended)
+			continue;
+		block->extra_bytes += ENDED_CGROUP_BYTES + 2 * entry->path->length;
+		need_names(history, entry->path);
 		if (entry->removed && block->wait_column >= 0)
 			gone_add(&history->gone, entry->id, entry->path, head->clock_ns);
 	}
@@ -227,6 +282,9 @@ static void publish(struct history *history, struct interval *interval)
 		forget_before(history, source->latest, HISTORY_LIMIT_NONE);
 	history->state.restarts = head->restarts;
 	enforce_limits(history);
+	if (newest(history)->record_count == 1)
+		expire_names(history);
+	tell_additions(history);
 }
 
 /* For want of memory, the head is somewhere in an interval that has been written. */
@@ -274,7 +332,9 @@ struct snapshot *history_partial(struct history *history, struct interval *parti
 {
 	CLEANUP(block_unref)
 	struct block *block = start_block(history, partial, history->state.restarts);
-	struct replay replay = { .catalog = { .paths = &history->paths, .sums_waits = true } };
+	struct replay replay = {
+		.catalog = { .paths = &history->paths, .sums_waits = true, .sums_processes = true }
+	};
 	struct snapshot *snapshot = NULL;
 
 	if (block && replay_enter(&replay, block) == 0 &&
@@ -344,6 +404,7 @@ void history_free(struct history *history)
 	interval_unref(history->latest_interval);
 	gone_expire(&history->gone, UINT64_MAX);
 	path_table_expire(&history->paths, 0, 0);
+	name_table_expire(&history->paths.names, UINT64_MAX, UINT64_MAX);
 	replay_release(&history->head, BUDGET_UNLIMITED);
 	while (history->block_count > 0)
 		block_unref(history->blocks[--history->block_count]);

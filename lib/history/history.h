@@ -3,6 +3,7 @@
 #pragma once
 
 #include "history/source.h"
+#include "labels/names.h"
 #include "model/snapshot.h"
 #include "model/status.h"
 
@@ -25,6 +26,16 @@ void history_set_limits(struct history *history, const struct history_limits *li
 
 /* `rules` is borrowed until the next call. */
 void history_set_label_rules(struct history *history, const struct label_rules *rules);
+
+/* Has `added` called for each cgroup that an interval adds. It may call history_name(). */
+void history_observe(struct history *history,
+		     void (*added)(void *userdata, struct cgroup_path *path), void *userdata);
+
+/*
+ * Names every cgroup, past or future, whose `container_id` or `pod_uid` label is `id`. The names
+ * are copied, replace any earlier ones, and stay for as long as such a cgroup is in the history.
+ */
+int history_name(struct history *history, const char *id, const struct names *names);
 
 /*
  * Takes a reference. Of a partial interval it keeps only the changes. After -ENOMEM nothing is

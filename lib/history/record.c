@@ -196,6 +196,9 @@ static int put_items(struct block *block, const struct items *changes,
 	items->size += changes->size;
 	if (put_shares(block, interval, gone) < 0)
 		return -ENOMEM;
+	for (size_t i = 0; i < interval->process_count; i++)
+		if (block_put_process(block, &interval->processes[i]) < 0)
+			return -ENOMEM;
 	for (size_t i = 0; i < interval->change_count; i++)
 		if (is_ending(&interval->changes[i]) &&
 		    items_put_change(items, &interval->changes[i]) < 0)
@@ -213,6 +216,7 @@ int record_interval(struct block *block, const struct items *changes,
 		block->items.size = size;
 		return -ENOMEM;
 	}
+	block->has_processes = interval->has_processes;
 	block->records[block->record_count++] = (struct record){
 		.time_ns = interval->time_ns,
 		.length_ns = interval->length_ns,

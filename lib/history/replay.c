@@ -23,6 +23,8 @@ int replay_enter(struct replay *replay, struct block *block)
 
 static int64_t item_cost(const struct replay *replay, const struct item *item)
 {
+	if (item->kind == ITEM_PROCESS && replay->catalog.sums_processes)
+		return CHANGE_COST;
 	if (item->kind >= ITEM_TOTALS)
 		return COLUMN_COST * (int64_t)(1 + replay->block->stored_count);
 	if (item->kind == CHANGE_RENAMED)

@@ -63,7 +63,8 @@ static void fill_row(struct rollup *rollup, const struct catalog *catalog,
 	row->slot = entry->slot;
 	row->ended = entry->ended;
 	row->removed = entry->removed;
-	row->active = has_sums && entry->ran;
+	row->time_ns = has_sums ? entry->time_ns : 0;
+	row->active = row->time_ns > 0;
 	row->folded = MAX(entry->folded, has_sums ? entry->most_folded : 0);
 	for (size_t i = 0; i < rollup->snapshot->events->count; i++) {
 		int column = rollup->columns[i];
@@ -86,6 +87,7 @@ static int start(struct rollup *rollup, struct catalog *catalog, const struct ev
 		return -ENOMEM;
 	rollup->snapshot = snapshot;
 	SWAP(snapshot->waits, catalog->waits);
+	SWAP(snapshot->processes, catalog->processes);
 	snapshot->heading = catalog->heading;
 	snapshot->heading.skew = skew_fraction(catalog->elapsed_ns, catalog->counted_ns);
 	for (uint32_t slot = 0; slot < SLOT_ROOT; slot++)

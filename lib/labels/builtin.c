@@ -29,15 +29,25 @@ const struct builtin_label_rule builtin_label_rules[] = {
 	{ "container", "{container_id:id}" BY_ID("") },
 	{ "docker", "docker/{container_id:id}" BY_ID("docker") },
 	{ "docker_scope", "docker-{container_id:id}.scope" BY_ID("docker") },
+	{ "docker_prefixed", "docker-{container_id:id}" BY_ID("docker") },
 	{ "containerd", "{:default|k8s.io}/{container_id:id}" BY_ID("containerd") },
 	{ "containerd_scope",
 	  "{:cri-containerd|nerdctl}-{container_id:id}.scope" BY_ID("containerd") },
+	{ "containerd_prefixed",
+	  "{:cri-containerd|nerdctl}-{container_id:id}" BY_ID("containerd") },
 	{ "crio", "crio-{container_id:id}" BY_ID("cri-o") },
 	{ "crio_scope", "crio-{container_id:id}.scope" BY_ID("cri-o") },
 	{ "podman", "{:libpod|libpod-payload}-{container_id:id}" BY_ID("podman") },
 	{ "podman_scope", "libpod-{container_id:id}.scope" BY_ID("podman") },
 	/* This id is that of a pod, whose containers and their conmon lie below it. */
 	{ "podman_pod", "libpod_parent/{:id}" POD },
+
+	/* Kata puts a prefix before the name that the runtime has chosen. */
+	{ "kata", "kata_{container_id:id}" BY_ID("") },
+	{ "kata_docker", "docker/kata_{container_id:id}" BY_ID("docker") },
+	{ "kata_containerd", "{:default|k8s.io}/kata_{container_id:id}" BY_ID("containerd") },
+	{ "kata_crio", "kata_crio-{container_id:id}" BY_ID("cri-o") },
+	{ "fargate", "{container_id:ecs_id}" BY_ID("") },
 
 	/* A runtime on the cgroupfs driver takes systemd's SLICE:PREFIX:ID for a plain name. */
 	{ "docker_mixed", "*:docker:{container_id:id}" BY_ID("docker") },
@@ -47,6 +57,7 @@ const struct builtin_label_rule builtin_label_rules[] = {
 	{ "lxc", "lxc.payload.{container_name}" BY_NAME("lxc") },
 	{ "lxc_directory", "/{:lxc|lxc.payload}/{container_name}" BY_NAME("lxc") },
 	{ "nspawn", "systemd-nspawn@{container_name:escaped}.service/payload" BY_NAME("nspawn") },
+	{ "nspawn_scope", "machine-{container_name:escaped}.scope/payload" BY_NAME("nspawn") },
 
 	/* Only old versions of libvirt leave out the domain's number. */
 	{ "libvirt_unnumbered", "{vm}.libvirt-qemu" },
@@ -63,6 +74,7 @@ const struct builtin_label_rule builtin_label_rules[] = {
 
 	/* With several slurmd on a host, the node's name is part of the directory's. */
 	{ "slurm", "*slurmstepd*.scope/job_{job_id:number}" },
+	{ "slurm_sluid", "*slurmstepd*.scope/{job_id:sluid}" },
 	{ "slurm_v1_user", "slurm*/uid_{uid:number}" },
 	{ "slurm_v1", "slurm*/uid_*/job_{job_id:number}" },
 	{ NULL, NULL },

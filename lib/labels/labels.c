@@ -4,6 +4,13 @@
 #include "common/escape.h"
 #include "labels/rules.h"
 
+static const char *const name_labels[NAME_KINDS] = {
+	[NAME_NAMESPACE] = "namespace",
+	[NAME_POD] = "pod",
+	[NAME_CONTAINER] = "container_name",
+	[NAME_IMAGE] = "image",
+};
+
 /* The best value so far for one label. */
 struct candidate {
 	struct substring value; /* empty if the label does not apply */
@@ -79,13 +86,14 @@ static struct labels *labels_new(const char *strings, size_t size, size_t count)
 	return labels;
 }
 
-static struct labels *collect(const struct label_rules *rules, const struct candidate *candidates)
+static struct labels *collect(const char *const *names, size_t name_count,
+			      const struct candidate *candidates)
 {
 	size_t count = 0, room = 0, longest = 0;
 	auto_free char *strings = NULL;
 	char *end;
 
-	for (size_t i = 0; i < rules->name_count; i++) {
+	for (size_t i = 0; i < name_count; i++) {
 		if (candidates[i].value.length == 0)
 			continue;
 		count++;
@@ -95,9 +103,9 @@ static struct labels *collect(const struct label_rules *rules, const struct cand
 	end = strings = malloc(room + longest + 1);
 	if (!strings)
 		return NULL;
-	for (size_t i = 0; i < rules->name_count; i++)
+	for (size_t i = 0; i < name_count; i++)
 		if (candidates[i].value.length > 0)
-			end = write_label(end, rules->names[i], &candidates[i], strings + room);
+			end = write_label(end, names[i], &candidates[i], strings + room);
 	return labels_new(strings, (size_t)(end - strings), count);
 }
 
@@ -121,5 +129,78 @@ struct labels *labels_from_path(const struct label_rules *rules, const char *pat
 		return NULL;
 	for (size_t i = 0; i < rules->count; i++)
 		apply_rule(rules->rules[i], names, name_count, candidates);
-	return collect(rules, candidates);
+	return collect((const char *const *)rules->names, rules->name_count, candidates);
+}
+
+struct labels *labels_from_names(const struct names *names)
+{
+	struct candidate candidates[NAME_KINDS] = { 0 };
+
+	for (size_t i = 0; i < NAME_KINDS; i++)
+		if (names->values[i])
+			candidates[i].value =
+				(struct substring){ names->values[i],
+						    strnlen(names->values[i], NAME_VALUE_MAX) };
+	return collect(name_labels, NAME_KINDS, candidates);
+}
+
+const char *labels_value(const struct labels *labels, const char *name)
+{
+	for (size_t i = 0; i < labels->count; i++)
+		if (streq(labels->items[i].name, name))
+			return labels->items[i].value;
+	return NULL;
+}
+
+size_t labels_size(const struct labels *labels)
+{
+	const char *end = labels->count ? strchr(labels->items[labels->count - 1].value, '\0') + 1
+					: (const char *)labels->items;
+
+	return (size_t)(end - (const char *)labels);
+}
+
+struct labels *labels_join(const struct labels *labels, const struct labels *more)
+{
+	auto_free char *strings = malloc(labels_size(labels) + labels_size(more));
+	char *end = strings;
+	size_t count = 0;
+
+	if (!strings)
+		return NULL;
+	for (size_t i = 0; i < labels->count + more->count; i++) {
+		const struct label *label =
+			i < labels->count ? &labels->items[i] : &more->items[i - labels->count];
+
+		if (i >= labels->count && labels_value(labels, label->name))
+			continue;
+		end = stpcpy(stpcpy(end, label->name) + 1, label->value) + 1;
+		count++;
+	}
+	return labels_new(strings, (size_t)(end - strings), count);
+}
+
+static bool is_among(const char *name, const char *const *names, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (streq(name, names[i]))
+			return true;
+	return false;
+}
+
+int label_check_known(const struct label_rules *rules, const char *name, struct error *error)
+{
+	const char *names[1 + NAME_KINDS + LABEL_NAMES_MAX] = { "cgroup" };
+	struct error list = { "" };
+	size_t count = 1 + NAME_KINDS;
+
+	memcpy(names + 1, name_labels, sizeof(name_labels));
+	for (size_t i = 0; rules && i < rules->name_count; i++)
+		if (!is_among(rules->names[i], name_labels, NAME_KINDS))
+			names[count++] = rules->names[i];
+	if (is_among(name, names, count))
+		return 0;
+	while (count-- > 0)
+		error_prepend(&list, "%s%s", names[count], list.text[0] ? ", " : "");
+	return error_set(error, -EINVAL, "there is no label %s; there are %s", name, list.text);
 }

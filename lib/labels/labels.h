@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/error.h"
+#include "labels/names.h"
 
 #define LABEL_NAME_MAX 64
 #define LABEL_NAMES_MAX 64
@@ -18,6 +19,10 @@ struct labels {
 	size_t count;
 	struct label items[];
 };
+
+/* NULL if it is not among them. */
+const char *labels_value(const struct labels *labels, const char *name);
+size_t labels_size(const struct labels *labels);
 
 /* Ends with an entry that has no name. */
 extern const struct builtin_label_rule {
@@ -40,3 +45,12 @@ int label_rules_define(struct label_rules *rules, const char *name, const char *
 
 /* `path` is as printed in snapshots. NULL if out of memory. */
 struct labels *labels_from_path(const struct label_rules *rules, const char *path);
+
+/* These two also give NULL if out of memory. */
+struct labels *labels_from_names(const struct names *names);
+
+/* All of `labels`, and those of `more` whose names they lack. */
+struct labels *labels_join(const struct labels *labels, const struct labels *more);
+
+/* Fails with -EINVAL, and lists the labels, unless a rule or a runtime can give this one. */
+int label_check_known(const struct label_rules *rules, const char *name, struct error *error);

@@ -7,6 +7,8 @@
 
 #define NUMBER_DIGITS_MAX 20
 #define CONTAINER_ID_DIGITS 64
+#define ECS_TASK_DIGITS 32
+#define SLUID_LENGTH 14
 #define UNIT_NAME_MAX 256 /* systemd's limit, and the underscore that it may put first */
 
 static size_t count_hex(struct substring text, size_t from, size_t most)
@@ -35,6 +37,31 @@ static size_t measure_id(struct substring text)
 		return 0;
 	return count_hex(text, 0, CONTAINER_ID_DIGITS) == CONTAINER_ID_DIGITS ? CONTAINER_ID_DIGITS
 									      : 0;
+}
+
+/* On Fargate, a container's id is that of its task, a dash and a number. */
+static size_t measure_ecs_id(struct substring text)
+{
+	const size_t head = ECS_TASK_DIGITS + 1;
+	size_t tail;
+
+	if (text.length <= head || text.start[ECS_TASK_DIGITS] != '-' ||
+	    count_hex(text, 0, ECS_TASK_DIGITS) != ECS_TASK_DIGITS)
+		return 0;
+	tail = measure_number((struct substring){ text.start + head, text.length - head });
+	return tail ? head + tail : 0;
+}
+
+/* Slurm's unique id of a job: an `s`, and 64 bits in digits and capitals. */
+static size_t measure_sluid(struct substring text)
+{
+	if (text.length < SLUID_LENGTH || text.start[0] != 's')
+		return 0;
+	for (size_t i = 1; i < SLUID_LENGTH; i++)
+		if (!isdigit((unsigned char)text.start[i]) &&
+		    !isupper((unsigned char)text.start[i]))
+			return 0;
+	return SLUID_LENGTH;
 }
 
 /* The kubelet writes `_` for `-` in a slice's name, and a static pod's uid has neither. */
@@ -103,6 +130,8 @@ const struct capture_type capture_types[] = {
 	{ "escaped", NULL, convert_escaped },
 	{ "number", measure_number, NULL },
 	{ "id", measure_id, NULL },
+	{ "ecs_id", measure_ecs_id, NULL },
+	{ "sluid", measure_sluid, NULL },
 	{ "uuid", measure_uuid, convert_uuid },
 	{ "unit", measure_unit, convert_unit },
 	{ NULL, NULL, NULL },

@@ -4,8 +4,11 @@ lib_libintervals_a_SOURCES += \
 	%D%/amount.c %D%/amount.h \
 	%D%/cgroup-path.c %D%/cgroup-path.h \
 	%D%/event.c %D%/event.h \
+	%D%/group.c %D%/group.h \
 	%D%/interval.c %D%/interval.h \
+	%D%/name-table.c %D%/name-table.h \
 	%D%/process.c %D%/process.h \
+	%D%/process-sums.c %D%/process-sums.h \
 	%D%/selection.h \
 	%D%/snapshot.c %D%/snapshot.h \
 	%D%/status.c %D%/status.h \

@@ -54,18 +54,60 @@ void cgroup_path_unref(struct cgroup_path *path)
 	free(path);
 }
 
+static bool labels_are_stale(const struct cgroup_path *path)
+{
+	struct named_id *found[ID_LABELS];
+
+	if (!path->labels || path->labels_generation != path->table->rules_generation)
+		return true;
+	if (path->names_serial == path->table->names.serial)
+		return false;
+	name_table_find(&path->table->names, path->labels, found);
+	for (size_t i = 0; i < ID_LABELS; i++)
+		if (found[i] && found[i]->serial > path->names_serial)
+			return true;
+	return false;
+}
+
+static struct labels *make_labels(const struct path_table *table, const char *text)
+{
+	struct labels *labels = labels_from_path(table->rules, text);
+	struct named_id *found[ID_LABELS] = { NULL };
+
+	if (labels)
+		name_table_find(&table->names, labels, found);
+	for (size_t i = 0; labels && i < ID_LABELS; i++) {
+		auto_free struct labels *fewer = found[i] ? labels : NULL;
+
+		if (fewer)
+			labels = labels_join(fewer, found[i]->names);
+	}
+	return labels;
+}
+
 const struct labels *cgroup_path_labels(struct cgroup_path *path)
 {
 	static const struct labels none;
 
 	if (!path->table->rules)
 		return &none;
-	if (!path->labels || path->labels_generation != path->table->rules_generation) {
+	if (labels_are_stale(path)) {
 		free(path->labels);
-		path->labels = labels_from_path(path->table->rules, path->text);
+		path->labels = make_labels(path->table, path->text);
 		path->labels_generation = path->table->rules_generation;
 	}
+	path->names_serial = path->table->names.serial;
 	return path->labels;
+}
+
+const char *cgroup_path_label(struct cgroup_path *path, const char *name)
+{
+	const struct labels *labels;
+
+	if (streq(name, "cgroup"))
+		return path->text;
+	labels = cgroup_path_labels(path);
+	return labels ? labels_value(labels, name) ?: "" : NULL;
 }
 
 int cgroup_path_compare(const struct cgroup_path *a, const struct cgroup_path *b)

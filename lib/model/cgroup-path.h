@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/hash.h"
-#include "labels/labels.h"
+#include "model/name-table.h"
 
 struct cgroup_path {
 	unsigned references;
@@ -11,6 +11,7 @@ struct cgroup_path {
 	size_t length, name_offset;
 	struct labels *labels; /* use cgroup_path_labels() */
 	unsigned labels_generation;
+	uint64_t names_serial; /* the name table's, when the labels were last up to date */
 
 	/* For readers that keep a series by path. These are as of the latest interval. */
 	unsigned live_count;	  /* cgroups that have this path */
@@ -30,6 +31,7 @@ struct path_table {
 	size_t unused_count;
 	const struct label_rules *rules;
 	unsigned rules_generation;
+	struct name_table names;
 };
 
 /* A reference to the path of a name, as the kernel has it, below `parent`; NULL gives "/". */
@@ -38,8 +40,14 @@ struct cgroup_path *cgroup_path_get(struct path_table *table, const struct cgrou
 struct cgroup_path *cgroup_path_ref(struct cgroup_path *path);
 void cgroup_path_unref(struct cgroup_path *path);
 
-/* Worked out on first use. NULL if out of memory. */
+/*
+ * Those that the rules give, and then any names. They are worked out on first use, and hold until
+ * the rules or the names change. NULL if out of memory.
+ */
 const struct labels *cgroup_path_labels(struct cgroup_path *path);
+
+/* The value of one, or of `cgroup`; empty if it is absent. NULL if out of memory. */
+const char *cgroup_path_label(struct cgroup_path *path, const char *name);
 
 static inline const char *cgroup_path_name(const struct cgroup_path *path)
 {

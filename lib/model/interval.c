@@ -26,6 +26,7 @@ void interval_unref(struct interval *interval)
 	changes_free(interval->changes, interval->change_count);
 	free(interval->shares);
 	free(interval->blames);
+	free(interval->processes);
 	event_set_unref(interval->events);
 	free(interval);
 }

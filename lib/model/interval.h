@@ -49,6 +49,22 @@ struct blame {
 	uint64_t gone_id;
 };
 
+#define PROCESS_HISTORY_MAX 1000
+#define COMM_SIZE 16
+
+/*
+ * The CPU time of one process under one name in one cgroup. Or, with no pid, that of several with
+ * one name, *gathered*: they ran in that cgroup or below it.
+ */
+struct process_time {
+	uint32_t slot;
+	uint32_t pid, ppid; /* both 0 if gathered */
+	uint32_t exits;	    /* how many of them exited in this interval */
+	uint64_t start_ns;  /* tells apart those that have had one pid; 0 if gathered */
+	uint64_t ns;
+	char comm[COMM_SIZE]; /* as the kernel has it, padded with NULs */
+};
+
 struct interval {
 	atomic_uint references;
 	bool partial;	  /* still in progress: its shares will be handed over again */
@@ -68,6 +84,10 @@ struct interval {
 
 	struct blame *blames; /* the largest; the rest of each cpu-wait is `other` */
 	size_t blame_count;
+
+	bool has_processes;		/* they are being kept, even if none ran */
+	struct process_time *processes; /* the busiest, in any order */
+	size_t process_count;
 };
 
 static inline size_t share_size(const struct event_set *events)

@@ -3,6 +3,8 @@
 
 #include "model/snapshot.h"
 
+#include <math.h>
+
 #define ROW_FREE_COST 300
 
 static const struct amount nothing[EVENTS_MAX];
@@ -68,6 +70,7 @@ void snapshot_unref(struct snapshot *snapshot)
 	for (size_t i = 0; i < snapshot->row_count; i++)
 		cgroup_path_unref(snapshot->rows[i].path);
 	pair_table_clear_paths(&snapshot->waits);
+	process_sums_release(&snapshot->processes, BUDGET_UNLIMITED);
 	interval_unref(snapshot->interval);
 	free(snapshot->share_start);
 	free(snapshot->share_order);
@@ -87,6 +90,9 @@ int snapshot_release(struct snapshot **snapshot_at, int64_t *budget)
 			return -EAGAIN;
 		cgroup_path_unref(snapshot->rows[--snapshot->row_count].path);
 	}
+	if (snapshot && snapshot->references == 1 &&
+	    process_sums_release(&snapshot->processes, budget) < 0)
+		return -EAGAIN;
 	snapshot_unref(TAKE(*snapshot_at));
 	return 0;
 }
@@ -143,6 +149,15 @@ struct event_state event_state_from(const struct event *event, const struct amou
 	};
 }
 
+void snapshot_scaled_counts(const struct snapshot *snapshot, const struct row *row,
+			    const struct amount *amounts, double *counts)
+{
+	for (size_t i = 0; i < snapshot->events->count; i++)
+		counts[i] = snapshot_has_count(snapshot, row, i, &amounts[i])
+				    ? (double)amounts[i].value * snapshot->events->events[i].scale
+				    : NAN;
+}
+
 /* Sorts the interval's shares by owner, so that those of a subtree stand together. */
 static int order_shares(struct snapshot *snapshot)
 {
@@ -170,28 +185,27 @@ static int order_shares(struct snapshot *snapshot)
 	return 0;
 }
 
-/* The owners from `*first` and below `*end` are the row and its descendants. */
-static void find_subtree(struct snapshot *snapshot, const struct row *row, size_t *first,
-			 size_t *end)
+/* The owners from `*first` and below `*end` are the row and, unless `self`, its descendants. */
+static void find_owners(struct snapshot *snapshot, const struct row *row, bool self, size_t *first,
+			size_t *end)
 {
 	*first = row->path ? SLOT_ROOT + (size_t)(row - snapshot->rows) : 0;
 	while (snapshot_owner(snapshot, *first) != row)
 		(*first)++;
 	*end = *first + 1;
-	while (row->path && *end < SLOT_ROOT + snapshot->row_count &&
+	while (!self && row->path && *end < SLOT_ROOT + snapshot->row_count &&
 	       snapshot_owner(snapshot, *end)->path->depth > row->path->depth)
 		(*end)++;
 }
 
-int snapshot_per_cpu(struct snapshot *snapshot, const struct row *row, bool *ran,
-		     struct amount *amounts)
+int snapshot_add_per_cpu(struct snapshot *snapshot, const struct row *row, bool self, bool *ran,
+			 struct amount *amounts)
 {
 	size_t events = snapshot->events->count, first, end;
 
 	if (!snapshot->share_order && order_shares(snapshot) < 0)
 		return -ENOMEM;
-	find_subtree(snapshot, row, &first, &end);
-	memset(ran, 0, snapshot->interval->cpu_limit * sizeof(*ran));
+	find_owners(snapshot, row, self, &first, &end);
 	for (size_t i = snapshot->share_start[first]; i < snapshot->share_start[end]; i++) {
 		const struct share *share =
 			interval_share(snapshot->interval, snapshot->share_order[i]);

@@ -5,6 +5,7 @@
 #include "common/budget.h"
 #include "model/cgroup-path.h"
 #include "model/interval.h"
+#include "model/process-sums.h"
 
 enum event_status {
 	EVENT_EXACT,
@@ -32,7 +33,8 @@ struct row {
 	uint32_t folded; /* untracked descendants that are charged to its `self` */
 	bool ended;	 /* it has no row after this: it was removed, or folded */
 	bool removed;
-	bool active; /* it, or something below it, ran */
+	bool active;	  /* it, or something below it, ran */
+	uint64_t time_ns; /* for which its own tasks ran, whatever the events are */
 	const struct amount *self, *delta;
 	uint64_t *total;
 };
@@ -41,6 +43,7 @@ struct row {
 struct snapshot_heading {
 	uint64_t first_seq, seq; /* equal unless intervals were merged */
 	bool partial;		 /* the interval in progress, so far */
+	bool has_processes;	 /* the busiest were kept for all of that time */
 	bool tells_idle;	 /* otherwise `idle` is null */
 	uint64_t time_ns;	 /* its end, since the epoch */
 	uint64_t interval_ns;
@@ -61,8 +64,9 @@ struct snapshot {
 	struct row *rows;
 	size_t row_count;
 
-	struct pair_table waits;   /* by path; empty unless its reader summed them */
-	struct interval *interval; /* for snapshot_per_cpu(); NULL if that cannot be used */
+	struct pair_table waits;       /* by path; empty unless its reader summed them */
+	struct process_sum *processes; /* likewise */
+	struct interval *interval;     /* for snapshot_add_per_cpu(); NULL if that cannot be used */
 
 	/* Private. */
 	uint64_t *totals;
@@ -94,12 +98,17 @@ static inline bool snapshot_has_total(const struct snapshot *snapshot, const str
 	       (row == &snapshot->system || !snapshot->events->events[event].system_only);
 }
 
+/* For metrics: each of those times its event's scale, or NAN where it is null. */
+void snapshot_scaled_counts(const struct snapshot *snapshot, const struct row *row,
+			    const struct amount *amounts, double *counts);
+
 /*
- * Splits the row's `delta` by CPU. Fills `ran[cpu]` for each CPU below the interval's `cpu_limit`,
- * and where that is true, `amounts[cpu * events->count + event]`.
+ * Splits the row's `self`, or else its `delta`, by CPU. `ran` has an entry for each CPU below the
+ * interval's `cpu_limit`, and starts false. Where it is set, `amounts[cpu * events->count + event]`
+ * has the sum of the calls so far.
  */
-int snapshot_per_cpu(struct snapshot *snapshot, const struct row *row, bool *ran,
-		     struct amount *amounts);
+int snapshot_add_per_cpu(struct snapshot *snapshot, const struct row *row, bool self, bool *ran,
+			 struct amount *amounts);
 
 /* The rest is for building one. */
 

@@ -23,6 +23,7 @@ enum holder_kind {
 union party {
 	uint64_t number;
 	struct cgroup_path *path;
+	const struct row_group *group;
 };
 
 struct pair {
@@ -31,6 +32,17 @@ struct pair {
 	enum holder_kind kind;
 	uint64_t ns;
 };
+
+/* With no time yet. It takes no references. */
+static inline struct pair pair_of_paths(struct cgroup_path *waiter, enum holder_kind kind,
+					struct cgroup_path *holder)
+{
+	struct pair pair = { .kind = kind };
+
+	pair.waiter.path = waiter;
+	pair.holder.path = holder;
+	return pair;
+}
 
 /* For a pair of paths: the holder's path, or the word for its kind. */
 const char *pair_holder_text(const struct pair *pair);

@@ -2,9 +2,15 @@
 
 lib_libintervals_a_SOURCES += \
 	%D%/answer.c %D%/answer.h \
+	%D%/events.c %D%/events.h \
 	%D%/glob.c %D%/glob.h \
+	%D%/group-totals.c %D%/group-totals.h \
+	%D%/members.c %D%/members.h \
+	%D%/piece.c %D%/piece.h \
+	%D%/processes.c %D%/processes.h \
 	%D%/query.c %D%/query.h \
 	%D%/range.c %D%/range.h \
+	%D%/rank.c %D%/rank.h \
 	%D%/select.c %D%/select.h \
 	%D%/value.c %D%/value.h \
 	%D%/waits.c %D%/waits.h

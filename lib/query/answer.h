@@ -13,7 +13,7 @@
 
 #include "encode/encode.h"
 #include "history/source.h"
-#include "query/query.h"
+#include "query/group-totals.h"
 
 /* It may change between steps, but for `source`. Then call answer_rewind(). */
 struct answer_context {
@@ -21,6 +21,8 @@ struct answer_context {
 	const struct event_set *events; /* those counted now, to check a query before it waits */
 	const struct metric_set *metrics;
 	struct origin origin;
+	struct tallies
+		*tallies; /* for /metrics with `group_by`; clear them if totals begin again */
 };
 
 /* Borrows both. `present_ns` is the time since the epoch. NULL if out of memory. */

@@ -18,3 +18,6 @@ static inline bool is_glob(const char *pattern)
  * with `/`. Each step is taken from `*steps`; once that is negative, the answer means nothing.
  */
 bool glob_match(const char *pattern, const char *path, int64_t *steps);
+
+/* The same for one name, in which a slash is an ordinary character. */
+bool glob_match_text(const char *pattern, const char *text, int64_t *steps);

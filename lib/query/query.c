@@ -44,6 +44,39 @@ static int set_events(struct query *query, char *value, struct error *error)
 	return 0;
 }
 
+static int set_label(struct query *query, char *value, struct error *error)
+{
+	const char *name = strsep(&value, "=");
+	struct label_filter *filter;
+
+	if (!value || !*name)
+		return error_set(error, -EINVAL, "expected NAME=VALUE, as in label=unit=redis*");
+	if (query->label_count == LABEL_FILTERS_MAX)
+		return error_set(error, -EINVAL, "more than %d label filters", LABEL_FILTERS_MAX);
+	filter = &query->labels[query->label_count++];
+	*filter = (struct label_filter){ strdup(name), value_printed(value) };
+	return filter->name && filter->pattern ? 0 : error_no_memory(error);
+}
+
+static int set_group_by(struct query *query, char *value, struct error *error)
+{
+	struct group_by *by = &query->group_by;
+
+	for (char *name; (name = strsep(&value, ",")); by->count++) {
+		if (!*name)
+			return error_set(error, -EINVAL, "expected labels, such as namespace,pod");
+		if (by->count == GROUP_LABELS_MAX)
+			return error_set(error, -EINVAL, "more than %d labels", GROUP_LABELS_MAX);
+		for (size_t i = 0; i < by->count; i++)
+			if (streq(by->names[i], name))
+				return error_set(error, -EINVAL, "%s is given twice", name);
+		by->names[by->count] = strdup(name);
+		if (!by->names[by->count])
+			return error_no_memory(error);
+	}
+	return 0;
+}
+
 static int set_depth(struct query *query, char *value, struct error *error)
 {
 	return number_parse_range(value, 0, UINT32_MAX, &query->depth, error);
@@ -68,6 +101,11 @@ static int set_by(struct query *query, char *value, struct error *error)
 static int set_active(struct query *query, char *value, struct error *error)
 {
 	return value_flag(value, &query->active, error);
+}
+
+static int set_own(struct query *query, char *value, struct error *error)
+{
+	return value_flag(value, &query->own, error);
 }
 
 static int set_raw(struct query *query, char *value, struct error *error)
@@ -123,27 +161,32 @@ static int set_duration(struct query *query, char *value, struct error *error)
 
 #define ON(route) (1U << (route))
 #define ON_JSON (ON(ROUTE_SNAPSHOT) | ON(ROUTE_HISTORY) | ON(ROUTE_STREAM))
-#define ON_MERGED (ON(ROUTE_SNAPSHOT) | ON(ROUTE_WAITS))
+#define ON_LISTS (ON(ROUTE_WAITS) | ON(ROUTE_PROCESSES))
+#define ON_MERGED (ON(ROUTE_SNAPSHOT) | ON_LISTS)
 #define ON_ROWS (ON_JSON | ON(ROUTE_METRICS))
 
 static const struct parameter {
 	const char *name;
 	int (*set)(struct query *query, char *value, struct error *error);
 	unsigned routes;
-	bool shapes, repeats;
+	bool shapes, groups, repeats;
 } parameters[] = {
-	{ "cgroup", set_cgroup, ON_ROWS | ON(ROUTE_WAITS) | ON(ROUTE_PROCESSES), .shapes = true,
+	{ "cgroup", set_cgroup, ON_ROWS | ON_LISTS, .shapes = true, .groups = true,
+	  .repeats = true },
+	{ "label", set_label, ON_ROWS | ON_LISTS, .shapes = true, .groups = true, .repeats = true },
+	{ "group_by", set_group_by, ON_ROWS | ON(ROUTE_WAITS), .shapes = true, .groups = true,
 	  .repeats = true },
 	{ "events", set_events, ON_ROWS | ON(ROUTE_PROCESSES), .shapes = true, .repeats = true },
-	{ "depth", set_depth, ON_ROWS, .shapes = true },
+	{ "depth", set_depth, ON_ROWS, .shapes = true, .groups = true },
 	{ "active", set_active, ON_ROWS, .shapes = true },
-	{ "top", set_top, ON_ROWS | ON(ROUTE_WAITS), .shapes = true },
+	{ "top", set_top, ON_ROWS | ON_LISTS, .shapes = true },
 	{ "by", set_by, ON_ROWS, .shapes = true },
+	{ "own", set_own, ON_JSON, .shapes = true },
 	{ "raw", set_raw, ON_JSON, .shapes = true },
 	{ "per_cpu", set_per_cpu, ON(ROUTE_SNAPSHOT) | ON(ROUTE_STREAM), .shapes = true },
 	{ "format", set_format, ON(ROUTE_SNAPSHOT), .shapes = true },
 	{ "waits", set_waits, ON(ROUTE_METRICS), .shapes = true },
-	{ "since", set_since, ON_JSON | ON(ROUTE_WAITS), .shapes = false },
+	{ "since", set_since, ON_JSON | ON_LISTS, .shapes = false },
 	{ "window", set_window, ON_MERGED, .shapes = false },
 	{ "at", set_at, ON_MERGED, .shapes = false },
 	{ "now", set_now, ON_MERGED, .shapes = false },
@@ -176,6 +219,11 @@ static const struct parameter *find_parameter(enum route route, const char *name
 	return NULL;
 }
 
+static void append_pair(char *pairs, const char *pair)
+{
+	memcpy(stpcpy(strchr(pairs, '\0'), pair), "&", sizeof("&"));
+}
+
 /* `pair` is NAME=VALUE, as it was sent. `seen` has a bit for each parameter. */
 static int parse_pair(struct query *query, const char *pair, unsigned *seen, struct error *error)
 {
@@ -197,13 +245,40 @@ static int parse_pair(struct query *query, const char *pair, unsigned *seen, str
 	*seen |= 1U << (parameter - parameters);
 
 	if (parameter->shapes)
-		memcpy(stpcpy(strchr(query->shape, '\0'), pair), "&", sizeof("&"));
+		append_pair(query->shape, pair);
+	if (parameter->groups)
+		append_pair(query->grouping, pair);
 	r = value_decode(value, error);
 	if (r == 0)
 		r = parameter->set(query, value, error);
 	if (r == -EINVAL)
 		error_prepend(error, "%.200s%s: ", pair, strlen(pair) > 200 ? "..." : "");
 	return r;
+}
+
+static const char *find_processes_conflict(const struct query *query)
+{
+	if (query->format == FORMAT_PROCESSES)
+		return query->duration_ns || query->event_count
+			       ? "only the CPU time of processes is kept, so since, window, at and "
+				 "now cannot go with duration or events"
+			       : NULL;
+	if (query->label_count || query->top)
+		return "label and top need a time, such as window=1min";
+	if (query->cgroup_count != 1)
+		return "cgroup must be given once, as in /v1/processes?cgroup=/system.slice";
+	if (query->event_count && !query->duration_ns)
+		return "events needs duration, the time to count for";
+	return NULL;
+}
+
+/* A pair of groups has `kind`, and each of the holder's labels after `behind_`. */
+static bool takes_label_of_pairs(const struct group_by *by)
+{
+	for (size_t i = 0; i < by->count; i++)
+		if (streq(by->names[i], "kind") || skip_prefix(by->names[i], "behind_"))
+			return true;
+	return false;
 }
 
 static const char *find_conflict(const struct query *query)
@@ -218,13 +293,14 @@ static const char *find_conflict(const struct query *query)
 		return "now cannot go with since, window or at";
 	if (query->per_cpu && past && query->route == ROUTE_SNAPSHOT)
 		return "per_cpu is kept for the latest interval only, not for since, window or at";
-	if (query->format == FORMAT_KEYED && (query->raw || query->per_cpu))
-		return "format=keyed has totals only, so it cannot go with raw or per_cpu";
-	if (query->route == ROUTE_PROCESSES && query->cgroup_count != 1)
-		return "cgroup must be given once, as in /v1/processes?cgroup=/system.slice";
-	if (query->route == ROUTE_PROCESSES && query->event_count && !query->duration_ns)
-		return "events needs duration, the time to count for";
-	return NULL;
+	if (query->format == FORMAT_KEYED && (query->own || query->raw || query->per_cpu))
+		return "format=keyed has totals only, so it cannot go with own, raw or per_cpu";
+	if (query->format == FORMAT_KEYED && query->group_by.count)
+		return "format=keyed has paths only, so it cannot go with group_by; /metrics has "
+		       "totals of groups";
+	if (query->waits && takes_label_of_pairs(&query->group_by))
+		return "waits cannot go with group_by of a label named kind or behind_*";
+	return query->route == ROUTE_PROCESSES ? find_processes_conflict(query) : NULL;
 }
 
 static int parse_route(struct query *query, const char *path, struct error *error)
@@ -257,6 +333,8 @@ static int parse_target(struct query *query, char *target, struct error *error)
 		if (*pair)
 			r = parse_pair(query, pair, &seen, error);
 	}
+	if (query->route == ROUTE_PROCESSES && (query->now || query_is_of_the_past(query)))
+		query->format = FORMAT_PROCESSES;
 	conflict = r == 0 ? find_conflict(query) : NULL;
 	return conflict ? error_set(error, -EINVAL, "%s", conflict) : r;
 }
@@ -278,12 +356,25 @@ int query_parse(const char *target, struct query **query, struct error *error)
 		return error_no_memory(error);
 	parsed->depth = UINT32_MAX;
 	parsed->shape = calloc(1, length + 1);
-	if (!parsed->shape)
+	parsed->grouping = calloc(1, length + 1);
+	if (!parsed->shape || !parsed->grouping)
 		return error_no_memory(error);
 
 	r = parse_target(parsed, copy, error);
 	if (r == 0)
 		*query = TAKE(parsed);
+	return r;
+}
+
+int query_check_labels(const struct query *query, const struct label_rules *rules,
+		       struct error *error)
+{
+	int r = 0;
+
+	for (size_t i = 0; r == 0 && i < query->label_count; i++)
+		r = label_check_known(rules, query->labels[i].name, error);
+	for (size_t i = 0; r == 0 && i < query->group_by.count; i++)
+		r = label_check_known(rules, query->group_by.names[i], error);
 	return r;
 }
 
@@ -295,7 +386,14 @@ void query_free(struct query *query)
 		free(query->cgroups[i]);
 	for (size_t i = 0; i < query->event_count; i++)
 		free(query->events[i]);
+	for (size_t i = 0; i < query->label_count; i++) {
+		free(query->labels[i].name);
+		free(query->labels[i].pattern);
+	}
+	for (size_t i = 0; i < query->group_by.count; i++)
+		free(query->group_by.names[i]);
 	free(query->by);
+	free(query->grouping);
 	free(query->shape);
 	free(query);
 }

@@ -9,6 +9,9 @@
 #define QUERY_METRICS_WAITS_NS (60 * NS_PER_S) /* the time that those pairs are of */
 #define QUERY_DURATION_MAX_NS (60 * NS_PER_S)
 
+#define QUERY_PROCESSES_TOP 20
+#define LABEL_FILTERS_MAX 16
+
 enum route {
 	ROUTE_SNAPSHOT,
 	ROUTE_HISTORY,
@@ -26,6 +29,12 @@ enum format {
 	FORMAT_KEYED,
 	FORMAT_PROMETHEUS,
 	FORMAT_WAITS,
+	FORMAT_PROCESSES, /* of the history */
+};
+
+struct label_filter {
+	char *name;
+	char *pattern; /* as printed; empty for rows that lack the label */
 };
 
 struct query {
@@ -35,16 +44,21 @@ struct query {
 	/* Which rows, and what of them. */
 	char *cgroups[CGROUP_FILTERS_MAX]; /* as printed, with no `/` at the end but the root's */
 	size_t cgroup_count;
+	struct label_filter labels[LABEL_FILTERS_MAX];
+	size_t label_count;
+	struct group_by group_by;
 	char *events[EVENTS_MAX]; /* keys; none means all */
 	size_t event_count;
 	uint64_t depth; /* UINT32_MAX if not limited */
 	uint64_t top;	/* 0 if not ranked */
-	char *by;	/* a key, or NULL for the default */
+	char *by;	/* the key of an event or a metric, or NULL for the default */
 	uint64_t waits; /* how many pairs /metrics is to have */
-	bool active, raw, per_cpu;
+	bool active, own, raw, per_cpu;
 
 	/* Equal for two queries that give the same bytes for the same snapshot. */
 	char *shape;
+	/* Equal for two that make the same groups of it. */
+	char *grouping;
 
 	/* Which intervals. */
 	bool now, has_since, has_at, at_is_relative;
@@ -64,5 +78,14 @@ static inline bool query_is_of_the_past(const struct query *query)
 {
 	return query->has_since || query->has_at || query->window_ns;
 }
+
+static inline bool query_has_rows(const struct query *query)
+{
+	return query->format != FORMAT_WAITS && query->format != FORMAT_PROCESSES;
+}
+
+/* Fails with -EINVAL if it names a label that no row can have. */
+int query_check_labels(const struct query *query, const struct label_rules *rules,
+		       struct error *error);
 
 const char *route_path(enum route route);

@@ -9,67 +9,14 @@
 
 #define FILTER_COST 20
 #define GLOB_STEP_COST 4
+#define LABELS_COST 5000 /* of working them out for a path that has none yet */
+#define GROUP_COST 200
 
-static int find_event(const struct event_set *events, const char *parameter, const char *key,
-		      struct error *error)
-{
-	int index = event_set_find(events, key);
-	struct error keys = { "" };
-
-	if (index >= 0)
-		return index;
-	for (size_t i = events->count; i-- > 0;)
-		error_prepend(&keys, "%s%s", events->events[i].key, keys.text[0] ? ", " : "");
-	return error_set(error, -EINVAL, "%s: no event %s is counted; there are %s", parameter, key,
-			 keys.text);
-}
-
-static bool can_rank(const struct event *event)
-{
-	return !event->unsupported[0] && !event->system_only;
-}
-
-static int find_ranking_event(const struct query *query, const struct event_set *events,
-			      struct error *error)
-{
-	int index = find_event(events, "by", query->by ?: "cpu_clock", error);
-
-	if (index >= 0 && can_rank(&events->events[index]))
-		return index;
-	if (query->by && index < 0)
-		return index;
-	if (query->by)
-		return error_set(error, -EINVAL, "by: cgroups have no count of %s: %s", query->by,
-				 events->events[index].unsupported[0]
-					 ? events->events[index].unsupported
-					 : "it is counted for the whole system only");
-	for (size_t i = 0; i < events->count; i++)
-		if (can_rank(&events->events[i]))
-			return (int)i;
-	return error_set(error, -EINVAL, "top: no event is counted for cgroups");
-}
-
-int select_events(const struct query *query, const struct event_set *events,
-		  struct event_choice *choice, struct error *error)
-{
-	bool named[EVENTS_MAX] = { false };
-	int by = query->top ? find_ranking_event(query, events, error) : 0;
-
-	if (by < 0)
-		return by;
-	for (size_t i = 0; i < query->event_count; i++) {
-		int index = find_event(events, "events", query->events[i], error);
-
-		if (index < 0)
-			return index;
-		named[index] = true;
-	}
-	*choice = (struct event_choice){ .by = (size_t)by };
-	for (size_t i = 0; i < events->count; i++)
-		if (named[i] || query->event_count == 0)
-			choice->indices[choice->count++] = (uint8_t)i;
-	return 0;
-}
+/* The latest row of some depth. */
+struct level {
+	size_t row;
+	uint64_t wanted; /* how many levels are, from it down */
+};
 
 struct filter {
 	const char *pattern;
@@ -83,8 +30,7 @@ struct matcher {
 	int64_t steps;
 	size_t next_row;
 
-	/* For the latest row of each depth, how many levels are wanted from it down. */
-	uint64_t *levels;
+	struct level *levels;
 	size_t level_capacity;
 };
 
@@ -115,27 +61,91 @@ static bool matcher_try(struct matcher *matcher, const struct cgroup_path *path)
 	return any;
 }
 
-static int filter_rows(struct matcher *matcher, const struct query *query,
-		       const struct snapshot *snapshot, struct selection *selection,
-		       int64_t *budget)
+/* Whether `cgroup` and `depth` leave the next row. */
+static bool is_in_subtrees(struct matcher *matcher, const struct query *query,
+			   const struct cgroup_path *path, bool *cut_off)
 {
+	struct level *level = &matcher->levels[path->depth];
+	uint64_t above = path->depth > 0 ? level[-1].wanted : 0;
+
+	level->row = matcher->next_row;
+	level->wanted = matcher_try(matcher, path) ? query->depth + 1 : count_since(above, 1);
+	if (cut_off && above && !level->wanted)
+		cut_off[level[-1].row] = true;
+	return level->wanted > 0;
+}
+
+/* 1, 0 or -ENOMEM. */
+static int has_labels(struct matcher *matcher, const struct query *query, struct cgroup_path *path)
+{
+	for (size_t i = 0; i < query->label_count; i++) {
+		const struct label_filter *filter = &query->labels[i];
+		const char *value = cgroup_path_label(path, filter->name);
+
+		if (!value)
+			return -ENOMEM;
+		if (!*value != !*filter->pattern ||
+		    !glob_match_text(filter->pattern, value, &matcher->steps))
+			return 0;
+	}
+	return 1;
+}
+
+static int take_row(struct selector *selector, const struct query *query, const struct row *row,
+		    size_t events, int64_t *budget)
+{
+	struct selection *selection = selector->selection;
+	struct row_group *group;
+	int r;
+
+	if ((query->label_count || query->group_by.count) && !row->path->labels)
+		*budget -= LABELS_COST;
+	r = has_labels(selector->matcher, query, row->path);
+	if (r <= 0)
+		return r;
+	if (query->group_by.count == 0) {
+		if (row->active || !query->active)
+			selection->rows[selection->row_count++] = row;
+		return 0;
+	}
+	*budget -= GROUP_COST + FILTER_COST * (int64_t)events;
+	group = group_get(&selector->groups, &query->group_by, row->path, events);
+	selector->next_group = selector->groups;
+	return group ? group_add(group, row, events) : -ENOMEM;
+}
+
+static int filter_rows(struct selector *selector, const struct query *query,
+		       const struct snapshot *snapshot, int64_t *budget)
+{
+	struct matcher *matcher = selector->matcher;
+
 	for (; matcher->next_row < snapshot->row_count && matcher->steps >= 0;
 	     matcher->next_row++) {
 		const struct row *row = &snapshot->rows[matcher->next_row];
-		size_t depth = row->path->depth;
 		int64_t steps = matcher->steps;
-		uint64_t above;
 
-		if (!budget_spend(budget, FILTER_COST * (int64_t)(1 + matcher->count)))
+		if (!budget_spend(budget,
+				  FILTER_COST * (int64_t)(1 + matcher->count + query->label_count)))
 			return -EAGAIN;
-		if (!GROW(matcher->levels, matcher->level_capacity, depth + 1))
+		if (!GROW(matcher->levels, matcher->level_capacity, row->path->depth + 1UL))
 			return -ENOMEM;
-		above = depth > 0 ? matcher->levels[depth - 1] : 0;
-		matcher->levels[depth] =
-			matcher_try(matcher, row->path) ? query->depth + 1 : count_since(above, 1);
+		if (is_in_subtrees(matcher, query, row->path, selector->selection->cut_off) &&
+		    take_row(selector, query, row, snapshot->events->count, budget) < 0)
+			return -ENOMEM;
 		*budget -= GLOB_STEP_COST * (steps - matcher->steps);
-		if (matcher->levels[depth] && (row->active || !query->active))
-			selection->rows[selection->row_count++] = row;
+	}
+	return 0;
+}
+
+static int list_groups(struct selector *selector, const struct query *query, int64_t *budget)
+{
+	struct selection *selection = selector->selection;
+
+	for (; selector->next_group; selector->next_group = selector->next_group->hh.next) {
+		if (!budget_spend(budget, FILTER_COST))
+			return -EAGAIN;
+		if (selector->next_group->row.active || !query->active)
+			selection->rows[selection->row_count++] = &selector->next_group->row;
 	}
 	return 0;
 }
@@ -145,7 +155,7 @@ static int list_unmatched(const struct matcher *matcher, struct selection *selec
 {
 	if (matcher->steps < 0)
 		return error_set(error, -EINVAL,
-				 "cgroup: the globs take more than %d steps to match; "
+				 "the globs take more than %d steps to match; "
 				 "use fewer or simpler ones",
 				 SELECT_STEPS_MAX);
 	for (size_t i = 0; i < matcher->count; i++)
@@ -155,57 +165,55 @@ static int list_unmatched(const struct matcher *matcher, struct selection *selec
 	return 0;
 }
 
-/* Most first, what was not measured last, and equals in the snapshot's order. */
-static int compare_rank(const void *left, const void *right, const void *event_at)
-{
-	const struct row *a = left, *b = right;
-	const struct amount *of_a = &a->self[*(const size_t *)event_at];
-	const struct amount *of_b = &b->self[*(const size_t *)event_at];
-
-	if (amount_is_measured(of_a) != amount_is_measured(of_b))
-		return amount_is_measured(of_a) ? -1 : 1;
-	if (of_a->value != of_b->value)
-		return of_a->value > of_b->value ? -1 : 1;
-	return (a > b) - (a < b);
-}
-
 static int start(struct selector *selector, const struct query *query,
-		 const struct snapshot *snapshot, struct error *error)
+		 const struct snapshot *snapshot, const struct metric_set *metrics,
+		 struct error *error)
 {
-	selector->matcher = calloc(1, sizeof(struct matcher));
-	selector->selection =
-		malloc(sizeof(struct selection) + snapshot->row_count * sizeof(struct row *));
-	if (!selector->matcher || !selector->selection)
+	struct selection *selection =
+		malloc(sizeof(*selection) + snapshot->row_count * sizeof(struct row *));
+	bool marks_cuts = query->top || query->own;
+
+	if (!selection)
 		return -ENOMEM;
-	*selector->selection = (struct selection){ 0 };
+	*selection = (struct selection){
+		.cut_off = marks_cuts ? calloc(snapshot->row_count + 1, sizeof(bool)) : NULL
+	};
+	selector->selection = selection;
+	selector->matcher = calloc(1, sizeof(struct matcher));
+	if (!selector->matcher || (marks_cuts && !selection->cut_off))
+		return -ENOMEM;
 	matcher_init(selector->matcher, query);
-	return select_events(query, snapshot->events, &selector->selection->events, error);
+	return select_events(query, snapshot->events, metrics, &selection->events, error);
 }
 
 int select_step(struct selector *selector, const struct query *query,
-		const struct snapshot *snapshot, int64_t *budget, struct error *error)
+		const struct snapshot *snapshot, const struct metric_set *metrics, int64_t *budget,
+		struct error *error)
 {
-	int r = selector->selection ? 0 : start(selector, query, snapshot, error);
-	struct selection *selection = selector->selection;
+	int r = selector->selection ? 0 : start(selector, query, snapshot, metrics, error);
 
-	if (r == 0)
-		r = filter_rows(selector->matcher, query, snapshot, selection, budget);
+	if (selector->done)
+		return 0;
+	r = r ?: filter_rows(selector, query, snapshot, budget) ?: list_groups(selector, query, budget);
 	if (r == 0 && query->top)
-		r = sort_step(&selector->sort, selection->rows, selection->row_count, compare_rank,
-			      &selection->events.by, budget);
+		r = rank_step(&selector->ranking, query, snapshot, metrics, selector->selection,
+			      budget);
 	if (r < 0)
 		return r == -ENOMEM ? error_no_memory(error) : r;
-	selection->row_count = MIN(selection->row_count, query->top ?: SIZE_MAX);
-	return list_unmatched(selector->matcher, selection, error);
+	selector->done = true;
+	return list_unmatched(selector->matcher, selector->selection, error);
 }
 
 void selector_clear_at(struct selector *selector)
 {
 	if (selector->matcher)
 		free(selector->matcher->levels);
+	if (selector->selection)
+		free(selector->selection->cut_off);
 	free(selector->matcher);
 	free(selector->selection);
-	sort_clear(&selector->sort);
+	groups_release(&selector->groups, BUDGET_UNLIMITED);
+	ranking_clear(&selector->ranking);
 	*selector = (struct selector){ 0 };
 }
 

@@ -70,7 +70,7 @@ int value_event(const char *text, char **key, struct error *error)
  * Decoding an encoded path gives the printed form, and decoding a pasted one gives the kernel's.
  * Text is in the printed form if it is what printing its own unescaped bytes gives.
  */
-static char *printed_form(const char *text)
+char *value_printed(const char *text)
 {
 	auto_free char *printed = malloc(ESCAPED_SIZE(strlen(text)));
 	auto_free char *bytes = strdup(text);
@@ -112,7 +112,7 @@ int value_cgroup(const char *text, char **path, struct error *error)
 				 "a path starts with /; to match at any depth, start with /**/");
 	if (has_dots(text))
 		return error_set(error, -EINVAL, "no cgroup is named . or ..");
-	*path = printed_form(text);
+	*path = value_printed(text);
 	if (!*path)
 		return error_no_memory(error);
 	drop_extra_slashes(*path);

@@ -18,5 +18,8 @@ int value_time(const char *text, uint64_t *ns, bool *relative, struct error *err
 /* The key of an event, from its key or its name. The caller frees it. */
 int value_event(const char *text, char **key, struct error *error);
 
+/* Any text as printed, from either that or the bytes. NULL if out of memory. */
+char *value_printed(const char *text);
+
 /* A path as printed, from one that was URL-encoded or pasted, once decoded. The caller frees it. */
 int value_cgroup(const char *text, char **path, struct error *error);

@@ -2,6 +2,7 @@
 #include "query/waits.h"
 
 #define PAIR_COST 100
+#define GROUP_PAIR_COST 2000
 
 static int check_counted(const struct snapshot *snapshot, struct error *error)
 {
@@ -17,51 +18,43 @@ static int check_counted(const struct snapshot *snapshot, struct error *error)
 	return 0;
 }
 
-static int start(struct wait_selector *selector, const struct query *query,
-		 const struct snapshot *snapshot, struct error *error)
+static int add_to_groups(struct wait_selector *selector, const struct group_by *by,
+			 const struct pair *pair)
 {
-	selector->subtrees = calloc(1, sizeof(struct query));
-	selector->selection = malloc(sizeof(struct wait_selection) +
-				     snapshot->waits.count * sizeof(struct pair *));
-	if (!selector->subtrees || !selector->selection)
-		return error_no_memory(error);
-	selector->selection->count = 0;
-	memcpy(selector->subtrees->cgroups, query->cgroups, sizeof(query->cgroups));
-	selector->subtrees->cgroup_count = query->cgroup_count;
-	selector->subtrees->route = query->route;
-	selector->subtrees->depth = UINT32_MAX;
-	return check_counted(snapshot, error);
+	struct pair key = { .kind = pair->kind }, *sum;
+
+	key.waiter.group = group_get(&selector->groups, by, pair->waiter.path, 0);
+	if (pair->holder.path)
+		key.holder.group = group_get(&selector->groups, by, pair->holder.path, 0);
+	if (!key.waiter.group || (pair->holder.path && !key.holder.group))
+		return -ENOMEM;
+	sum = pair_find(&selector->group_pairs, &key) ?: pair_insert(&selector->group_pairs, &key);
+	if (!sum)
+		return -ENOMEM;
+	sum->ns = count_add(sum->ns, pair->ns);
+	return 0;
 }
 
-static struct pair key_of(struct cgroup_path *waiter)
+static int list_pairs(struct wait_selector *selector, const struct group_by *by,
+		      const struct pair_table *pairs, int64_t *budget)
 {
-	struct pair key = { 0 };
+	struct wait_selection *selection = selector->selection;
 
-	key.waiter.path = waiter;
-	return key;
-}
+	for (; selector->next_pair < pairs->count; selector->next_pair++) {
+		const struct pair *pair = &pairs->pairs[selector->next_pair];
 
-static int find_waiters(struct wait_selector *selector, const struct snapshot *snapshot,
-			int64_t *budget, struct error *error)
-{
-	const struct selection *rows;
-	int r = selector->next_row
-			? 0
-			: select_step(&selector->rows, selector->subtrees, snapshot, budget, error);
-
-	rows = selector->rows.selection;
-	/* In a scrape, a path that has lost its cgroup still has a series. */
-	if (r == 0 && selector->subtrees->route == ROUTE_WAITS)
-		r = selection_check_matched(rows, snapshot, error);
-	for (; r == 0 && selector->next_row < rows->row_count; selector->next_row++) {
-		struct pair key = key_of(rows->rows[selector->next_row]->path);
-
-		if (!budget_spend(budget, PAIR_COST))
+		if (!budget_spend(budget, by->count ? GROUP_PAIR_COST : PAIR_COST))
 			return -EAGAIN;
-		if (!pair_find(&selector->waiters, &key) && !pair_insert(&selector->waiters, &key))
-			return error_no_memory(error);
+		if (pair->ns == 0 || !members_have(&selector->waiters, pair->waiter.path))
+			continue;
+		if (by->count == 0)
+			selection->pairs[selection->count++] = pair;
+		else if (add_to_groups(selector, by, pair) < 0)
+			return -ENOMEM;
 	}
-	return r;
+	for (; selection->count < selector->group_pairs.count; selection->count++)
+		selection->pairs[selection->count] = &selector->group_pairs.pairs[selection->count];
+	return 0;
 }
 
 static int largest_first(const void *left, const void *right, UNUSED const void *userdata)
@@ -75,24 +68,25 @@ int select_waits_step(struct wait_selector *selector, const struct query *query,
 		      const struct snapshot *snapshot, uint64_t most, int64_t *budget,
 		      struct error *error)
 {
-	int r = selector->selection ? 0 : start(selector, query, snapshot, error);
 	struct wait_selection *selection = selector->selection;
+	int r = check_counted(snapshot, error);
 
-	if (r == 0 && query->cgroup_count)
-		r = find_waiters(selector, snapshot, budget, error);
 	if (r < 0)
 		return r;
-	for (; selector->next_pair < snapshot->waits.count; selector->next_pair++) {
-		const struct pair *pair = &snapshot->waits.pairs[selector->next_pair];
-		struct pair key = key_of(pair->waiter.path);
-
-		if (!budget_spend(budget, PAIR_COST))
-			return -EAGAIN;
-		if (pair->ns > 0 && (!query->cgroup_count || pair_find(&selector->waiters, &key)))
-			selection->pairs[selection->count++] = pair;
+	if (!selection) {
+		selection =
+			malloc(sizeof(*selection) + snapshot->waits.count * sizeof(struct pair *));
+		if (!selection)
+			return -ENOMEM;
+		selection->count = 0;
+		selector->selection = selection;
 	}
-	r = sort_step(&selector->sort, selection->pairs, selection->count, largest_first, NULL,
-		      budget);
+	r = members_step(&selector->waiters, query, snapshot, budget, error);
+	if (r == 0)
+		r = list_pairs(selector, &query->group_by, &snapshot->waits, budget);
+	if (r == 0)
+		r = sort_step(&selector->sort, selection->pairs, selection->count, largest_first,
+			      NULL, budget);
 	if (r == 0)
 		selection->count = MIN(selection->count, most ?: SIZE_MAX);
 	return r;
@@ -101,9 +95,9 @@ int select_waits_step(struct wait_selector *selector, const struct query *query,
 void wait_selector_clear_at(struct wait_selector *selector)
 {
 	free(selector->selection);
-	selector_clear_at(&selector->rows);
-	free(selector->subtrees);
-	pair_table_clear(&selector->waiters);
+	members_clear(&selector->waiters);
+	groups_release(&selector->groups, BUDGET_UNLIMITED);
+	pair_table_clear(&selector->group_pairs);
 	sort_clear(&selector->sort);
 	*selector = (struct wait_selector){ 0 };
 }

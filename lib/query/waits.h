@@ -2,22 +2,22 @@
 /* Picks the largest waits of a snapshot, among those of the cgroups that a query names. */
 #pragma once
 
-#include "query/select.h"
+#include "query/members.h"
 
 /* Start from zeros. */
 struct wait_selector {
 	struct wait_selection *selection; /* the result */
 
-	struct query *subtrees; /* the query, with no filter but `cgroup` */
-	struct selector rows;
-	struct pair_table waiters;
-	size_t next_row, next_pair;
+	struct members waiters;
+	size_t next_pair;
+	struct row_group *groups;
+	struct pair_table group_pairs;
 	struct sort sort;
 };
 
 /*
  * Gives at most `most`, or all for 0. Fails with -EOPNOTSUPP, saying why, unless the snapshot has
- * cpu-wait for all of its time; and as select_step() does.
+ * cpu-wait for all of its time; and as members_step() does.
  */
 int select_waits_step(struct wait_selector *selector, const struct query *query,
 		      const struct snapshot *snapshot, uint64_t most, int64_t *budget,

@@ -61,6 +61,37 @@ void pairs_drain(struct cpu_pair pairs[CPU_PAIRS_MAX], struct ledger *ledger)
 	}
 }
 
+void stand_ins_drain(struct stand_in stand_ins[STAND_INS_MAX], struct ledger *ledger)
+{
+	for (struct stand_in *each = stand_ins; each < stand_ins + STAND_INS_MAX; each++) {
+		if (each->pair.waiter == ID_UNKNOWN)
+			continue;
+		if (each->pair.ns > 0)
+			ledger_blame(ledger, each->pair.waiter, each->pair.holder, each->pair.ns);
+		*each = (struct stand_in){ 0 };
+	}
+}
+
+void processes_drain(struct process_account *accounts, size_t count, struct ledger *ledger)
+{
+	for (struct process_account *account = accounts; account < accounts + count; account++) {
+		struct process_time time;
+
+		if (account->cgroup == ID_UNKNOWN)
+			continue;
+		time = (struct process_time){ .pid = account->pid,
+					      .ppid = account->ppid,
+					      .exits = account->exits,
+					      .start_ns = account->start_ns,
+					      .ns = account->ns };
+		/* Older kernels leave the end of an earlier name behind the NUL. */
+		memcpy(time.comm, account->comm, strnlen((char *)account->comm, COMM_SIZE - 1));
+		if (ledger)
+			ledger_charge_process(ledger, account->cgroup, account->parent, &time);
+		*account = (struct process_account){ 0 };
+	}
+}
+
 void bank_charge_spill(const struct spill_key *key, const struct spill_value *value,
 		       const struct layout *layout, struct ledger *ledger)
 {

@@ -28,5 +28,11 @@ void bank_drain(void *bank, size_t used, const struct layout *layout, unsigned c
 /* The same for a CPU's table of pairs. */
 void pairs_drain(struct cpu_pair pairs[CPU_PAIRS_MAX], struct ledger *ledger);
 
+/* For its stand-ins. */
+void stand_ins_drain(struct stand_in stand_ins[STAND_INS_MAX], struct ledger *ledger);
+
+/* And for one tier of its processes. With no ledger, they are dropped. */
+void processes_drain(struct process_account *accounts, size_t count, struct ledger *ledger);
+
 void bank_charge_spill(const struct spill_key *key, const struct spill_value *value,
 		       const struct layout *layout, struct ledger *ledger);

@@ -195,13 +195,15 @@ static const char *report(struct engine *engine, struct stats *stats)
 {
 	struct bpf_engine *bpf = bpf_engine_of(engine);
 	const struct program *program = &bpf->program;
-	uint64_t unseen = 0, corrections = 0, evicted = 0;
+	uint64_t unseen = 0, corrections = 0, evicted = 0, gathered = 0, lost_ns = 0;
 
 	for (unsigned cpu = 0; cpu < program->cpu_limit; cpu++) {
 		const struct cpu_state *state = &program->cpus[cpu];
 
 		unseen += __atomic_load_n(&state->unseen_switches, __ATOMIC_RELAXED);
 		evicted += __atomic_load_n(&state->evicted_pairs, __ATOMIC_RELAXED);
+		gathered += __atomic_load_n(&state->gathered_processes, __ATOMIC_RELAXED);
+		lost_ns += __atomic_load_n(&state->lost_process_ns, __ATOMIC_RELAXED);
 		corrections += __atomic_load_n(&state->tally_corrections, __ATOMIC_RELAXED);
 	}
 	stats_counter(stats, "bpf", "unseen_switches", unseen,
@@ -213,6 +215,11 @@ static const char *report(struct engine *engine, struct stats *stats)
 	stats_counter(
 		stats, "bpf", "lost_waiters", *program->lost_waiters,
 		"Waiting tasks that were forgotten for want of room, and may be undercounted.");
+	stats_counter(stats, "bpf", "gathered_processes", gathered,
+		      "Processes that made way for others on a CPU, and were gathered by name.");
+	stats_counter(stats, "bpf", "lost_process_ns",
+		      lost_ns + ledger_lost_process_ns(bpf->context->ledger),
+		      "CPU time of processes that found no room even by name.");
 	stats_gauge(stats, "bpf", "memory_bytes",
 		    program->fixed_bytes + bpf->most_spilled * program->spill_entry_bytes,
 		    "Kernel memory in BPF tables, at its highest.");

@@ -104,6 +104,19 @@ void bpf_cpu_settle(struct bpf_cpu *cpu)
 	remember(cpu, cpu->state->baseline);
 }
 
+static void drain_processes(const struct bpf_cpu *cpu, unsigned bank, struct ledger *ledger)
+{
+	const struct program *program = cpu->program;
+	unsigned places = program->process_places;
+
+	for (unsigned tier = 0; tier < TIERS; tier++)
+		if (cpu->state->has_processes[bank] & 1 << tier)
+			processes_drain(program->processes +
+						tier_start(places, 2 * cpu->number + bank, tier),
+					tier_places(places, tier), ledger);
+	cpu->state->has_processes[bank] = 0;
+}
+
 static int start(struct bpf_cpu *cpu, struct flush_request request)
 {
 	struct cpu_state *state = cpu->state;
@@ -116,6 +129,9 @@ static int start(struct bpf_cpu *cpu, struct flush_request request)
 			       cpu->program->bank_bytes);
 		if (state->has_pairs[bank])
 			memset(state->pairs[bank], 0, sizeof(state->pairs[bank]));
+		if (state->has_stand_ins[bank])
+			memset(state->stand_ins[bank], 0, sizeof(state->stand_ins[bank]));
+		drain_processes(cpu, bank, NULL);
 		state->used[bank] = state->spilled[bank] = 0;
 	}
 	request.flags = FLUSH_ADOPT_PLAN;
@@ -284,5 +300,8 @@ void bpf_cpu_drain(struct bpf_cpu *cpu, unsigned bank, struct ledger *ledger)
 	state->used[bank] = 0;
 	if (state->has_pairs[bank])
 		pairs_drain(state->pairs[bank], ledger);
-	state->has_pairs[bank] = false;
+	if (state->has_stand_ins[bank])
+		stand_ins_drain(state->stand_ins[bank], ledger);
+	state->has_pairs[bank] = state->has_stand_ins[bank] = false;
+	drain_processes(cpu, bank, ledger);
 }

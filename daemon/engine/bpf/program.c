@@ -14,6 +14,9 @@
 #define BANK_MAX_BYTES (1 << 20)
 #define BANK_BYTES_PER_DIRECTORY_ENTRY 16
 
+#define BANK_BYTES_PER_PROCESS_PLACE 256
+#define PROCESS_PLACES_USUAL 1024
+
 #define SPILL_MIN_ENTRIES (1 << 16)
 #define SPILL_MAX_ENTRIES (1 << 19)
 #define SPILL_PREALLOCATED_ENTRIES_PER_CPU 1024
@@ -88,6 +91,23 @@ static size_t array_bytes(const struct bpf_map *map)
 	return (size_t)bpf_map__max_entries(map) * bpf_map__value_size(map);
 }
 
+static size_t size_process_tables(struct program *program, size_t history)
+{
+	struct hooks *skeleton = program->skeleton;
+	__u32 places = (__u32)MIN(program->bank_bytes / BANK_BYTES_PER_PROCESS_PLACE,
+				  PROCESS_PLACES_USUAL);
+
+	while (places < 4 * history)
+		places *= 2;
+	skeleton->rodata->process_places = program->process_places = history ? places : 0;
+	bpf_program__set_autoload(skeleton->progs.on_task_rename, history > 0);
+	bpf_map__set_max_entries(skeleton->maps.births, history ? BIRTHS_MAX : 1);
+	bpf_map__set_max_entries(skeleton->maps.processes,
+				 history ? tier_start(places, 2 * program->cpu_limit, TIER_PROCESS)
+					 : 1);
+	return array_bytes(skeleton->maps.births) + array_bytes(skeleton->maps.processes);
+}
+
 static void size_tables(struct program *program, const struct engine_context *context)
 {
 	struct hooks *skeleton = program->skeleton;
@@ -115,6 +135,7 @@ static void size_tables(struct program *program, const struct engine_context *co
 	program->fixed_bytes = NOTIFY_RING_BYTES + sizeof(*skeleton->bss) +
 			       array_bytes(skeleton->maps.timelines) +
 			       array_bytes(skeleton->maps.waiters) +
+			       size_process_tables(program, context->process_history) +
 			       size_spill_tables(program, context->max_cgroups) +
 			       cpus * (HANDLES_PER_CPU * sizeof(void *) + sizeof(struct cpu_state) +
 				       2 * program->bank_bytes + directory_entries * sizeof(__u16));
@@ -167,7 +188,7 @@ int program_hook_waits(const struct program *program, bool on, struct error *err
 			?: hook(hooks->progs.on_migration, &hooks->links.on_migration, on);
 
 	return r < 0 ? explain(error, r, "attach") : 0;
-};
+}
 
 int program_load(struct program *program, const struct engine_context *context, struct error *error)
 {
@@ -191,7 +212,8 @@ int program_load(struct program *program, const struct engine_context *context, 
 
 	program->cpus = map_array(skeleton->maps.cpus);
 	program->banks = map_array(skeleton->maps.banks);
-	if (!program->cpus || !program->banks)
+	program->processes = map_array(skeleton->maps.processes);
+	if (!program->cpus || !program->banks || !program->processes)
 		return explain(error, -errno, "map the tables of");
 	program->lost_cgroups = &skeleton->bss->lost_cgroups;
 	program->lost_others = &skeleton->bss->lost_others;
@@ -214,6 +236,8 @@ void program_unload(struct program *program)
 		munmap(program->cpus, array_bytes(program->skeleton->maps.cpus));
 	if (program->banks)
 		munmap(program->banks, array_bytes(program->skeleton->maps.banks));
+	if (program->processes)
+		munmap(program->processes, array_bytes(program->skeleton->maps.processes));
 	hooks__destroy(program->skeleton);
 }
 

@@ -13,6 +13,8 @@ struct program {
 	struct cpu_state *cpus; /* mapped */
 	char *banks;		/* mapped */
 	size_t bank_bytes;
+	struct process_account *processes; /* mapped */
+	unsigned process_places;	   /* in the first tier; 0 if processes are not kept */
 	const volatile __u64 *lost_cgroups, *lost_others; /* notifications that found no room */
 	const volatile __u64 *lost_waiters;
 	int counters_fd, notify_fd, spill_fds[2];

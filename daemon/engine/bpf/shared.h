@@ -71,6 +71,60 @@ struct cpu_pair {
 
 #define CPU_PAIRS_MAX 2048
 
+/* A pair that is still growing: its holder takes the blame for the waiter's next `left_ns`. */
+struct stand_in {
+	struct cpu_pair pair;
+	__u64 left_ns, chosen_ns;
+	__u32 span_ns, waits; /* what it was to cover, on average; and how many it has */
+};
+
+#define STAND_INS_MAX 509 /* a prime, because the ids of cgroups rise in equal steps */
+
+struct timeline_head {
+	__u32 newest, running_pid;
+	__u64 newest_holder, running_cgroup, sampled_ns;
+};
+
+/* On one CPU since the last flush, the CPU time of a process under one name in one cgroup. */
+struct process_account {
+	__u64 cgroup, start_ns, comm[2];
+	__u32 pid, ppid;
+	__u64 ns;
+	__u64 parent; /* as in an account */
+	__u32 exits;
+	bool ended; /* it has exited, or taken another name */
+};
+
+/* A process that loses its place is gathered with its namesakes, in ever wider circles. */
+enum tier {
+	TIER_PROCESS,
+	TIER_CGROUP,
+	TIER_PARENT,
+	TIERS,
+};
+
+#define BIRTHS_MAX (1 << 15)
+
+/* `places` is the size of the first tier, a power of two. */
+static inline __u32 tier_places(__u32 places, __u32 tier)
+{
+	return tier == TIER_PROCESS ? places : places / 4;
+}
+
+/* Banks are numbered through all CPUs. */
+static inline __u32 tier_start(__u32 places, __u32 bank, __u32 tier)
+{
+	return places / 4 * (bank * (TIERS + 3) + (tier == TIER_PROCESS ? 0 : tier + 3));
+}
+
+/* Until then, the running process had that name. */
+struct rename_note {
+	__u64 time_ns, comm[2];
+	__u32 pid;
+};
+
+#define RENAMES_MAX 4
+
 /* What the scheduler knows of a task at one moment. Times are of its run queue's clock. */
 struct task_view {
 	__u32 pid, cpu;
@@ -92,6 +146,7 @@ enum departure {
 	DEPARTURE_ASLEEP,
 };
 
+/* What each switch touches is in the first page: after a switch, any page may miss the TLB. */
 struct cpu_state {
 	/* The hook's own. */
 	__u64 switches, migrations; /* the tallies */
@@ -100,13 +155,26 @@ struct cpu_state {
 	__u64 clock_read_ns; /* when the clock's `tally_offset` was taken */
 	__u32 pid, tgid;     /* of the running task */
 	__u64 unseen_switches, tally_corrections, evicted_pairs;
-	bool by_process, timeline_begun, has_pairs[2];
+	bool by_process, timeline_begun, has_pairs[2], has_stand_ins[2];
 	__u8 bank;
 	__u32 used[2];	       /* accounts in each bank, besides the first */
 	__u32 spilled[2];      /* entries in each spill table */
-	struct task_view task; /* an argument: older verifiers let functions take only numbers */
+	__u8 has_processes[2]; /* a bit for each tier */
+	__u32 renames_noted, renames_read;
+	__u64 process_cut_ns;
+	__u64 queue_clock_ns, queue_clock_offset; /* see time_of_switch() */
+	struct timeline_head head;
+	__u64 paced_ns; /* runs ahead of the clock while switches are rapid */
+
+	/* Arguments: older verifiers let functions take only numbers. */
+	struct process_account process;
+	struct task_view task;
+
 	struct plan plan;
 	__u64 slice[256];
+	struct rename_note renames[RENAMES_MAX];
+	struct process_account renamed; /* set aside here, because the stack is small */
+	__u64 gathered_processes, lost_process_ns;
 
 	/* From the last flush, by source: before and after a new plan was adopted. */
 	struct system_reading counted[SOURCES_MAX], baseline[SOURCES_MAX];
@@ -117,7 +185,8 @@ struct cpu_state {
 	struct plan next_plan;
 
 	struct cpu_pair pairs[2][CPU_PAIRS_MAX]; /* a hash table for each bank */
-} __attribute__((aligned(128)));
+	struct stand_in stand_ins[2][STAND_INS_MAX];
+} __attribute__((aligned(4096)));
 
 #define FEATURE_RUNQUEUE 1 /* so that SOURCE_RUNQUEUE works */
 #define FEATURE_WAITS 2

@@ -6,8 +6,10 @@ bpf_sources = \
 	%D%/hooks.bpf.c \
 	%D%/kernel.h \
 	%D%/owners.h \
+	%D%/processes.h \
 	%D%/read-value.h \
 	%D%/sources.h \
+	%D%/stand-ins.h \
 	%D%/tables.h \
 	%D%/tasks.h \
 	%D%/scheduler.h \

@@ -17,17 +17,19 @@ static __always_inline struct timeline *timeline_of(__u32 cpu_number)
 }
 
 /* Age 0 is the newest. */
-static __always_inline struct hold *hold_at(struct timeline *timeline, __u32 age)
+static __always_inline struct hold *hold_at(const struct cpu_state *cpu, struct timeline *timeline,
+					    __u32 age)
 {
-	return &timeline->holds[(timeline->newest - age) % HOLDS_MAX];
+	return &timeline->holds[(cpu->head.newest - age) % HOLDS_MAX];
 }
 
 /* Notes that `holder` has had the CPU from the newest hold's end until `end_ns`. */
-static __always_inline void note_hold(struct timeline *timeline, __u64 holder, __u64 end_ns)
+static __always_inline void note_hold(struct cpu_state *cpu, struct timeline *timeline,
+				      __u64 holder, __u64 end_ns)
 {
-	if (hold_at(timeline, 0)->holder != holder)
-		timeline->newest++;
-	*hold_at(timeline, 0) = (struct hold){ end_ns, holder };
+	cpu->head.newest += cpu->head.newest_holder != holder;
+	cpu->head.newest_holder = holder;
+	*hold_at(cpu, timeline, 0) = (struct hold){ end_ns, holder };
 }
 
 /* Who held a CPU at an instant. The caller must hold that CPU's run queue lock. */
@@ -39,19 +41,19 @@ VERIFIED_ONCE __u64 holder_at(__u32 cpu_number, __u64 time_ns)
 
 	if (!timeline || !cpu || !cpu->timeline_begun)
 		return ID_UNKNOWN;
-	if (time_ns > hold_at(timeline, 0)->end_ns)
+	if (time_ns > hold_at(cpu, timeline, 0)->end_ns)
 		return cpu->owner.cgroup;
 
 	/* The oldest that ended no earlier. With no branch, the verifier has one path to follow. */
 	for (__u32 step = HOLDS_MAX / 2; step > 0; step /= 2) {
-		__s64 earlier = (__s64)(hold_at(timeline, age + step)->end_ns - time_ns);
+		__s64 earlier = (__s64)(hold_at(cpu, timeline, age + step)->end_ns - time_ns);
 
 		earlier >>= 63;
 		barrier_var(earlier);
 		age += step & ~earlier;
 	}
 	/* Nothing says when the oldest of all began. */
-	return age == HOLDS_MAX - 1 ? ID_UNKNOWN : hold_at(timeline, age)->holder;
+	return age == HOLDS_MAX - 1 ? ID_UNKNOWN : hold_at(cpu, timeline, age)->holder;
 }
 
 /* From 0 up to, but not including, `ns`. */
@@ -103,32 +105,21 @@ VERIFIED_ONCE int blame_sample(__u32 cpu_number, __u64 waiter, __u64 end_ns, __u
 	return add_pair(cpu_number, waiter, sample_holder(cpu_number, end_ns, ns), ns);
 }
 
-/*
- * Lays the last `ns` on this CPU on its holders: the latest few exactly, and the rest by samples.
- * If there is a rest, and few samples are paid for, those stand for all of it.
- */
-VERIFIED_ONCE int blame_latest(__u32 cpu_number, __u64 waiter, __u64 ns)
+static __always_inline __u64 samples_earned(const struct cpu_state *cpu)
 {
-	struct timeline *timeline = timeline_of(cpu_number);
-	__u64 now_ns, end_ns, samples;
+	return MIN(1 + (cpu->task.now_ns - cpu->head.sampled_ns) / NS_PER_SAMPLE, SAMPLES_MAX);
+}
 
-	if (!timeline || ns == 0)
+/* Cuts the `ns` before `end_ns` into equal parts, and samples each. */
+VERIFIED_ONCE int blame_samples(__u32 cpu_number, __u64 waiter, __u64 end_ns, __u64 ns)
+{
+	struct cpu_state *cpu = state_of(cpu_number);
+	__u64 samples;
+
+	if (!cpu)
 		return 0;
-	now_ns = end_ns = hold_at(timeline, 0)->end_ns;
-	samples = MIN(1 + (now_ns - timeline->sampled_ns) / NS_PER_SAMPLE, SAMPLES_MAX);
-	if (samples > WALK_MAX || ns <= now_ns - hold_at(timeline, WALK_MAX)->end_ns) {
-		for (__u32 age = 0; age < WALK_MAX; age++) {
-			__u64 held_ns = end_ns - hold_at(timeline, age + 1)->end_ns;
-
-			add_pair(cpu_number, waiter, hold_at(timeline, age)->holder,
-				 MIN(ns, held_ns));
-			if (ns <= held_ns)
-				return 0;
-			end_ns -= held_ns;
-			ns -= held_ns;
-		}
-	}
-	timeline->sampled_ns = now_ns;
+	samples = samples_earned(cpu);
+	cpu->head.sampled_ns = cpu->task.now_ns;
 	for (__u32 i = 0; i < SAMPLES_MAX && i < samples; i++) {
 		__u64 part_ns = ns / (samples - i);
 
@@ -137,4 +128,33 @@ VERIFIED_ONCE int blame_latest(__u32 cpu_number, __u64 waiter, __u64 ns)
 		ns -= part_ns;
 	}
 	return 0;
+}
+
+/*
+ * Lays the last `ns` on this CPU on its holders: the latest few exactly, and the rest by samples.
+ * If there is a rest, and few samples are paid for, those stand for all of it.
+ */
+VERIFIED_ONCE int blame_latest(__u32 cpu_number, __u64 waiter, __u64 ns)
+{
+	struct timeline *timeline = timeline_of(cpu_number);
+	struct cpu_state *cpu = state_of(cpu_number);
+	__u64 end_ns;
+
+	if (!timeline || !cpu || ns == 0)
+		return 0;
+	end_ns = hold_at(cpu, timeline, 0)->end_ns;
+	if (samples_earned(cpu) > WALK_MAX ||
+	    ns <= end_ns - hold_at(cpu, timeline, WALK_MAX)->end_ns) {
+		for (__u32 age = 0; age < WALK_MAX; age++) {
+			__u64 held_ns = end_ns - hold_at(cpu, timeline, age + 1)->end_ns;
+
+			add_pair(cpu_number, waiter, hold_at(cpu, timeline, age)->holder,
+				 MIN(ns, held_ns));
+			if (ns <= held_ns)
+				return 0;
+			end_ns -= held_ns;
+			ns -= held_ns;
+		}
+	}
+	return blame_samples(cpu_number, waiter, end_ns, ns);
 }

@@ -7,6 +7,7 @@
  * either from an interrupt or with preemption off.
  */
 #include "accounts.h"
+#include "processes.h"
 #include "scheduler.h"
 #include "sources.h"
 #include "tasks.h"
@@ -20,13 +21,35 @@ char LICENSE[] SEC("license") = "Dual MIT/GPL";
  * The usual switch makes no call but those that read counters. Where the kernel guards against
  * speculation, a return costs more than all the work around it.
  */
-static __always_inline void close_slice(struct cpu_state *cpu, __u32 cpu_number, __u32 cut,
-					bool check)
+static __always_inline __u64 close_slice(struct cpu_state *cpu, __u32 cpu_number, __u32 cut,
+					 bool check)
 {
+	__u64 now_ns;
+
 	if (check)
 		check_sources(cpu_number, cut);
-	read_slice(cpu, cpu_number, cut);
+	now_ns = bpf_ktime_get_ns();
+	read_slice(cpu, cpu_number, cut, now_ns);
 	charge_slice(cpu, cpu_number);
+	return now_ns;
+}
+
+/* Between two switches. The two halves are apart because a chain of calls has 512 bytes of stack.
+ */
+VERIFIED_ONCE __u64 close_running_slice(__u32 cpu_number, bool check)
+{
+	struct cpu_state *cpu = state_of(cpu_number);
+
+	return cpu ? close_slice(cpu, cpu_number, 0, check) : 0;
+}
+
+VERIFIED_ONCE int charge_running_process(__u32 cpu_number, __u64 now_ns)
+{
+	struct cpu_state *cpu = state_of(cpu_number);
+
+	if (cpu && keeps_processes())
+		charge_process(cpu, cpu_number, current_task(), now_ns, false);
+	return 0;
 }
 
 static __always_inline __u32 cut_between(struct task_struct *prev, struct task_struct *next)
@@ -44,6 +67,7 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 	__u32 cpu_number = bpf_get_smp_processor_id();
 	struct cpu_state *cpu = state_of(cpu_number);
 	struct owner owner;
+	__u64 cut_ns = 0;
 	bool missed;
 
 	if (!cpu || cpu->plan.source_count == 0)
@@ -53,15 +77,17 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 	missed = catch_up(cpu, prev, true);
 	if (can_measure_waits() && cpu->plan.measures_waits) {
 		read_task(&cpu->task, prev, prev->se.cfs_rq->rq);
-		task_leaves(cpu_number, departure_of(prev));
+		task_leaves(cpu, cpu_number, departure_of(prev));
 	}
 	owner = owner_of(cpu, next, true);
 	if (missed || !same_owner(&owner, &cpu->owner))
-		close_slice(cpu, cpu_number, cut_between(prev, next), missed);
+		cut_ns = close_slice(cpu, cpu_number, cut_between(prev, next), missed);
+	if (keeps_processes() && (cut_ns || prev->tgid != next->tgid || ends_process(prev)))
+		charge_process(cpu, cpu_number, prev, time_of_switch(cpu, prev, cut_ns), true);
 	open_slice(cpu, next, owner, true);
 	if (can_measure_waits() && cpu->plan.measures_waits) {
 		read_task(&cpu->task, next, prev->se.cfs_rq->rq);
-		task_arrives(cpu_number);
+		task_arrives(cpu, cpu_number);
 	}
 	/* NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign): the macro covers every size */
 	if (can_tally_migrations())
@@ -77,7 +103,7 @@ static __always_inline int note_wakeup(struct task_struct *task)
 
 	if (can_measure_waits() && task->se.cfs_rq->rq->curr != task) {
 		read_task(&view, task, task->se.cfs_rq->rq);
-		task_wakes(&view);
+		task_wakes(&view, is_in_io(task));
 	}
 	return 0;
 }
@@ -101,7 +127,7 @@ int BPF_PROG(on_migration, struct task_struct *task, int new_cpu)
 {
 	struct task_view view = {};
 
-	if (can_measure_waits()) {
+	if (can_measure_waits() && is_queued(task)) {
 		read_task(&view, task, task->se.cfs_rq->rq);
 		task_migrates(&view, new_cpu);
 	}
@@ -134,7 +160,9 @@ int flush(struct flush_request *request)
 		cpu->flush_began_ns = bpf_ktime_get_ns();
 	if (cpu->plan.source_count > 0) {
 		catch_up(cpu, task, false);
-		close_slice(cpu, cpu_number, 0, true);
+		charge_running_process(cpu_number, close_running_slice(cpu_number, true));
+	} else {
+		cpu->process_cut_ns = bpf_ktime_get_ns();
 	}
 	if (request->flags & FLUSH_READ_SYSTEM)
 		for_each_source(i, &cpu->plan)
@@ -169,6 +197,19 @@ SEC("tp_btf/sched_process_fork")
 int BPF_PROG(on_fork, struct task_struct *parent, struct task_struct *child)
 {
 	remember_cgroup(child->pid, id_of(cgroup_of(child, true), true));
+	if (keeps_processes())
+		note_birth(child);
+	return 0;
+}
+
+/* Fires before the name changes, as in an exec. It is loaded only if processes are kept. */
+SEC("tp_btf/task_rename")
+int BPF_PROG(on_task_rename, struct task_struct *task)
+{
+	struct cpu_state *cpu = state_of(bpf_get_smp_processor_id());
+
+	if (cpu && task->pid == (int)(bpf_get_current_pid_tgid() >> 32))
+		note_rename(cpu, task);
 	return 0;
 }
 
@@ -194,7 +235,7 @@ int BPF_PROG(on_move, struct cgroup *target, const char *path, struct task_struc
 		bool missed = catch_up(cpu, current, false);
 
 		if (missed || !same_owner(&owner, &cpu->owner))
-			close_slice(cpu, cpu_number, 0, missed);
+			charge_running_process(cpu_number, close_running_slice(cpu_number, missed));
 		open_slice(cpu, current, owner, false);
 	}
 	remember_cgroup(task->pid, id_of(target, true));

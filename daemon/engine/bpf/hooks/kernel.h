@@ -21,6 +21,10 @@ typedef struct {
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 
+typedef struct {
+	int counter;
+} atomic_t;
+
 struct kernfs_node {
 	const char *name;
 	__u64 id;
@@ -47,6 +51,7 @@ struct css_set {
 };
 
 struct signal_struct {
+	atomic_t live;
 	int nr_threads;
 };
 
@@ -81,7 +86,7 @@ struct task_struct {
 	unsigned int sched_migrated : 1, in_iowait : 1;
 	unsigned int __state; /* NOLINT(bugprone-reserved-identifier,cert-*): from Linux 5.14 */
 	long state;
-	int prio;
+	int prio, on_rq;
 	struct sched_info sched_info;
 	int pid, tgid;
 	struct task_struct *real_parent, *group_leader;

@@ -63,11 +63,27 @@ static __always_inline void read_task(struct task_view *view, struct task_struct
 		read_throttle(view, task->se.cfs_rq, rq);
 }
 
+static __always_inline __u32 state_of_task(struct task_struct *task)
+{
+	return bpf_core_field_exists(task->__state) ? task->__state : task->state;
+}
+
+static __always_inline bool is_in_io(struct task_struct *task)
+{
+	/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the macro covers every size */
+	return BPF_CORE_READ_BITFIELD(task, in_iowait);
+}
+
+static __always_inline bool is_queued(struct task_struct *task)
+{
+	/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): kernels differ in its size */
+	return BPF_CORE_READ_BITFIELD(task, on_rq);
+}
+
 /* One that is preempted on its way to sleep is as good as asleep. */
 static __always_inline enum departure departure_of(struct task_struct *task)
 {
-	if (bpf_core_field_exists(task->__state) ? task->__state == 0 : task->state == 0)
+	if (state_of_task(task) == 0)
 		return DEPARTURE_READY;
-	/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the macro covers every size */
-	return BPF_CORE_READ_BITFIELD(task, in_iowait) ? DEPARTURE_BLOCKED : DEPARTURE_ASLEEP;
+	return is_in_io(task) ? DEPARTURE_BLOCKED : DEPARTURE_ASLEEP;
 }

@@ -122,10 +122,9 @@ static __always_inline void advance_source(struct cpu_state *cpu, __u32 cpu_numb
  * The same for cpu-clock, which is three times as slow to read as the kernel's time. So it is read
  * at most once in CLOCK_TRUST_NS, and at each flush, and the kernel's time fills in between.
  */
-static __always_inline void advance_clock(struct cpu_state *cpu, __u32 cpu_number)
+static __always_inline void advance_clock(struct cpu_state *cpu, __u32 cpu_number, __u64 now_ns)
 {
 	struct source *clock = cpu->plan.sources;
-	__u64 now_ns = bpf_ktime_get_ns();
 
 	if (now_ns - cpu->clock_read_ns >= CLOCK_TRUST_NS) {
 		cpu->clock_read_ns = now_ns;
@@ -135,9 +134,10 @@ static __always_inline void advance_clock(struct cpu_state *cpu, __u32 cpu_numbe
 }
 
 /* Reads the slice that ends here. */
-static __always_inline void read_slice(struct cpu_state *cpu, __u32 cpu_number, __u32 cut)
+static __always_inline void read_slice(struct cpu_state *cpu, __u32 cpu_number, __u32 cut,
+				       __u64 now_ns)
 {
-	advance_clock(cpu, cpu_number);
+	advance_clock(cpu, cpu_number, now_ns);
 	for (__u32 i = 1; i < SOURCES_MAX && i < cpu->plan.source_count; i++)
 		advance_source(cpu, cpu_number, &cpu->plan.sources[i], cut);
 }

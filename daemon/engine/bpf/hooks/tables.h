@@ -17,6 +17,7 @@ const volatile __u32 hierarchy; /* 0 is cgroup v2 */
 const volatile __u64 long_wait_ns;
 const volatile __u32 bank_bytes;
 const volatile __u32 directory_mask;
+const volatile __u32 process_places; /* in the first tier; 0 if processes are not kept */
 
 __u64 lost_cgroups, lost_others, lost_waiters;
 
@@ -68,14 +69,26 @@ struct {
 	__uint(max_entries, NOTIFY_RING_BYTES);
 } notifications SEC(".maps");
 
+/* For each CPU and bank, a hash table for each tier. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(map_flags, BPF_F_MMAPABLE);
+	__uint(key_size, sizeof(__u32));
+	__uint(value_size, sizeof(struct process_account));
+} processes SEC(".maps");
+
+/* By pid: the low half of a process's start time, above the pid of its first parent. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(key_size, sizeof(__u32));
+	__uint(value_size, sizeof(__u64));
+} births SEC(".maps");
+
 #define HOLDS_MAX 4096
 #define THROTTLES_MAX 128
 
-/* A CPU's recent past. Its run queue's lock guards it. */
+/* A CPU's recent past. Its run queue's lock guards it, and its head in the CPU's state. */
 struct timeline {
-	__u32 newest, running_pid;
-	__u64 running_cgroup, sampled_ns;
-
 	/* The last throttle of some of its queues. */
 	struct throttle_note {
 		__u64 queue, since_ns;
@@ -95,32 +108,30 @@ struct {
 	__uint(value_size, sizeof(struct timeline));
 } timelines SEC(".maps");
 
-#define WAITER_BUCKETS 2048
-#define WAITER_WAYS 8
+#define WAITERS_MAX 16384
 
+/* The usual wait has no past, and touches one cache line. */
 struct waiter {
+	__u32 pid;	/* 0 if the place is free */
 	__u32 arrivals; /* the scheduler's count of its turns: this is stale once that has risen */
-	bool began_throttled;
-	__u64 blocked_since_ns, blocked_ns; /* on I/O: while it is, and after */
-	__u64 ready_ns;			    /* 0 until it waits for a CPU */
+	__u64 ready_ns; /* 0 until it waits for a CPU */
+	bool began_throttled, has_past;
 
 	/* At the start of the present leg. `queue` is 0 if its throttle clock is not known. */
 	__u64 run_delay, queue, queue_throttled_ns, reference_ns;
 
-	/* Of the legs before it. */
-	__u64 earlier_ns, earlier_holder, earlier_throttled_ns;
-};
-
-struct waiter_bucket {
-	__u32 pids[WAITER_WAYS];
-	struct waiter waiters[WAITER_WAYS];
-};
+	struct waiter_past {
+		__u64 blocked_since_ns, blocked_ns;  /* on I/O: while it is, and after */
+		__u64 legs_ns, holder, throttled_ns; /* of the legs before the present one */
+	} past;
+} __attribute__((aligned(128)));
 
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(map_flags, BPF_F_MMAPABLE); /* for its alignment */
 	__uint(key_size, sizeof(__u32));
-	__uint(value_size, sizeof(struct waiter_bucket));
-	__uint(max_entries, WAITER_BUCKETS);
+	__uint(value_size, sizeof(struct waiter));
+	__uint(max_entries, WAITERS_MAX);
 } waiters SEC(".maps");
 
 static __always_inline struct cpu_state *state_of(__u32 cpu_number)

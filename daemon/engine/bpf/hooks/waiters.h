@@ -4,71 +4,82 @@
 
 #include "tables.h"
 
-static __always_inline struct waiter_bucket *bucket_of(__u32 pid)
+#define WAITER_PROBES 8
+#define WAITER_STRIDE 2731
+
+/* Probe 0 is the task's home. Tasks that began together are neighbours, and share pages. */
+static __always_inline struct waiter *waiter_at(__u32 pid, __u32 probe)
 {
-	__u32 index = (pid * 0x9e3779b1U >> 16) % WAITER_BUCKETS;
+	__u32 index = (pid + probe * WAITER_STRIDE) % WAITERS_MAX;
 
 	return bpf_map_lookup_elem(&waiters, &index);
 }
 
-/* WAITER_WAYS if it is not there. Pid 0 finds a free place. It has no branch to verify. */
-static __always_inline __u64 way_of(const struct waiter_bucket *bucket, __u32 pid)
+/* The first of the places of `pid` that `tenant` has, or WAITER_PROBES. Pid 0 has the free ones. */
+VERIFIED_ONCE int probe_for(__u32 pid, __u32 tenant)
 {
-	__u64 way = 0, searching = 1;
+	for (__u32 probe = 0; probe < WAITER_PROBES; probe++) {
+		const struct waiter *waiter = waiter_at(pid, probe);
 
-	for (__u32 i = 0; i < WAITER_WAYS; i++) {
-		__u64 negated = -(__u64)(bucket->pids[i] ^ pid);
-
-		barrier_var(negated);
-		searching &= negated >> 63;
-		way += searching;
+		if (waiter && waiter->pid == tenant)
+			return (int)probe;
 	}
-	return way;
+	return WAITER_PROBES;
+}
+
+/* With no room, it takes another's. That one keeps the part of its wait that the scheduler has. */
+VERIFIED_ONCE int probe_for_room(__u32 pid)
+{
+	int probe = probe_for(pid, pid);
+
+	if (probe == WAITER_PROBES)
+		probe = probe_for(pid, 0);
+	if (probe != WAITER_PROBES)
+		return probe;
+	__sync_fetch_and_add(&lost_waiters, 1);
+	return 0;
+}
+
+static __always_inline void add_past(struct waiter *waiter)
+{
+	if (!waiter->has_past)
+		waiter->past = (struct waiter_past){ 0 };
+	waiter->has_past = true;
 }
 
 /* NULL if nothing is remembered, or if the task has since had other than that many turns. */
 static __always_inline struct waiter *find_waiter(const struct task_view *task, __u32 turns)
 {
-	struct waiter_bucket *bucket = bucket_of(task->pid);
-	__u64 way = bucket ? way_of(bucket, task->pid) : WAITER_WAYS;
+	__u32 probe = probe_for(task->pid, task->pid);
+	struct waiter *waiter = probe != WAITER_PROBES ? waiter_at(task->pid, probe) : NULL;
 
-	if (way >= WAITER_WAYS || bucket->waiters[way].arrivals + turns != task->arrivals)
+	if (!waiter || waiter->arrivals + turns != task->arrivals)
 		return NULL;
-	return &bucket->waiters[way];
+	add_past(waiter);
+	return waiter;
 }
 
-static __always_inline void forget_waiter(__u32 pid)
+VERIFIED_ONCE int forget_waiter(__u32 pid)
 {
-	struct waiter_bucket *bucket = bucket_of(pid);
-	__u64 way = bucket ? way_of(bucket, pid) : WAITER_WAYS;
+	__u32 probe = probe_for(pid, pid);
+	struct waiter *waiter = probe != WAITER_PROBES ? waiter_at(pid, probe) : NULL;
 
-	if (way < WAITER_WAYS)
-		bucket->pids[way] = 0;
+	if (waiter)
+		waiter->pid = 0;
+	return 0;
 }
 
-/*
- * Remembers a task afresh, and tells since when it was blocked, if it was. With no room, it takes
- * another's place. That one keeps the part of its wait that the scheduler has, and loses the rest.
- */
-static __always_inline struct waiter *new_waiter(const struct task_view *task,
-						 __u64 *blocked_since_ns)
+/* Remembers a task afresh. The caller says what it waits for. */
+static __always_inline struct waiter *new_waiter(const struct task_view *task)
 {
-	struct waiter_bucket *bucket = bucket_of(task->pid);
-	__u64 way;
+	struct waiter *waiter = waiter_at(task->pid, 0);
 
-	if (!bucket)
+	if (waiter && waiter->pid != 0)
+		waiter = waiter_at(task->pid, probe_for_room(task->pid));
+	if (!waiter)
 		return NULL;
-	way = way_of(bucket, task->pid);
-	if (way < WAITER_WAYS && blocked_since_ns &&
-	    bucket->waiters[way].arrivals == task->arrivals)
-		*blocked_since_ns = bucket->waiters[way].blocked_since_ns;
-	if (way >= WAITER_WAYS)
-		way = way_of(bucket, 0);
-	if (way >= WAITER_WAYS) {
-		way = task->pid % WAITER_WAYS;
-		__sync_fetch_and_add(&lost_waiters, 1);
-	}
-	bucket->pids[way] = task->pid;
-	bucket->waiters[way] = (struct waiter){ .arrivals = task->arrivals };
-	return &bucket->waiters[way];
+	waiter->pid = task->pid;
+	waiter->arrivals = task->arrivals;
+	waiter->has_past = false;
+	return waiter;
 }

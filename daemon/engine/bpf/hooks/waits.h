@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "blame.h"
+#include "stand-ins.h"
 #include "waiters.h"
 
 /* What a leg was spent on, in order of time. The parts add up to its length. */
@@ -92,57 +92,84 @@ static __always_inline struct leg split_leg(const struct task_view *task,
 	return leg;
 }
 
-/* The tallies go to the open slice, which is the task's. The caller blames `ns`. */
+/* The tallies go to the open slice, which is the task's. */
+static __always_inline void tally_wait(struct cpu_state *cpu, __u64 ns)
+{
+	cpu->waits[WAIT_CPU] += ns;
+	cpu->waits[WAIT_LONG] += ns >= long_wait_ns;
+}
+
+/* The caller blames `ns`. */
 static __always_inline void end_wait(struct cpu_state *cpu, const struct waiter *waiter, __u64 ns)
 {
 	if (waiter) {
-		ns += waiter->earlier_ns;
-		cpu->waits[WAIT_THROTTLED] += waiter->earlier_throttled_ns;
-		cpu->waits[WAIT_IO] += waiter->blocked_ns;
+		ns += waiter->past.legs_ns;
+		cpu->waits[WAIT_THROTTLED] += waiter->past.throttled_ns;
+		cpu->waits[WAIT_IO] += waiter->past.blocked_ns;
+		add_pair(cpu->task.cpu, cpu->owner.cgroup, waiter->past.holder,
+			 waiter->past.legs_ns);
 	}
-	cpu->waits[WAIT_CPU] += ns;
-	cpu->waits[WAIT_LONG] += ns >= long_wait_ns;
-	if (waiter && waiter->earlier_ns > 0)
-		add_pair(cpu->task.cpu, cpu->owner.cgroup, waiter->earlier_holder,
-			 waiter->earlier_ns);
+	tally_wait(cpu, ns);
 	forget_waiter(cpu->task.pid);
 }
 
-/* These three are about the CPU's `task`, at a switch. */
+/*
+ * The scheduler has no stamp for a task that was woken before it was fully asleep. From Linux 6.12,
+ * its stamp can also be from when the task was moved in its sleep.
+ */
+static __always_inline __u64 last_leg_ns(const struct task_view *task, const struct waiter *waiter)
+{
+	__u64 began_ns = task->queued_ns;
 
-VERIFIED_ONCE int task_arrives(__u32 cpu_number)
+	if (waiter && waiter->ready_ns > began_ns)
+		began_ns = waiter->ready_ns;
+	return began_ns ? since(task->now_ns, began_ns) : 0;
+}
+
+/* The next six are about the CPU's `task`, at a switch. */
+
+/* Returns the time at the wait's end that has yet to be blamed. */
+VERIFIED_ONCE __u64 end_any_wait(__u32 cpu_number)
 {
 	struct timeline *timeline = timeline_of(cpu_number);
 	struct cpu_state *cpu = state_of(cpu_number);
-	struct leg leg = {};
 	struct waiter *waiter;
-	__u64 began_ns;
+	struct leg leg;
 
 	if (!cpu || !timeline)
 		return 0;
-	timeline->running_pid = cpu->task.pid;
-	timeline->running_cgroup = cpu->owner.cgroup;
-	if (cpu->task.pid == 0)
-		return 0;
-
 	waiter = find_waiter(&cpu->task, 0);
-	began_ns = cpu->task.queued_ns;
-	/*
-	 * The scheduler has no stamp for a task that was woken before it was fully asleep. From
-	 * Linux 6.12, its stamp can also be from when the task was moved in its sleep.
-	 */
-	if (waiter && waiter->ready_ns > began_ns)
-		began_ns = waiter->ready_ns;
-	if (waiter && waiter->blocked_since_ns)
-		waiter->blocked_ns = since(cpu->task.now_ns, waiter->blocked_since_ns);
-	if (began_ns)
-		leg = split_leg(&cpu->task, waiter, timeline, since(cpu->task.now_ns, began_ns));
-
+	if (waiter && waiter->past.blocked_since_ns)
+		waiter->past.blocked_ns = since(cpu->task.now_ns, waiter->past.blocked_since_ns);
+	leg = split_leg(&cpu->task, waiter, timeline, last_leg_ns(&cpu->task, waiter));
 	cpu->waits[WAIT_THROTTLED] += leg.throttled_ns;
 	end_wait(cpu, waiter, leg.before_ns + leg.after_ns);
-	if (leg.before_ns > 0)
-		add_pair(cpu_number, cpu->owner.cgroup, leg.before_holder, leg.before_ns);
-	return blame_latest(cpu_number, cpu->owner.cgroup, leg.after_ns);
+	add_pair(cpu_number, cpu->owner.cgroup, leg.before_holder, leg.before_ns);
+	return leg.after_ns;
+}
+
+static __always_inline void task_arrives(struct cpu_state *cpu, __u32 cpu_number)
+{
+	const struct task_view *task = &cpu->task;
+	struct waiter *waiter;
+	__u64 ns;
+
+	cpu->head.running_pid = task->pid;
+	cpu->head.running_cgroup = cpu->owner.cgroup;
+	if (task->pid == 0)
+		return;
+	/* Mostly it has waited in one queue, with no throttle, and for nothing else. */
+	waiter = waiter_at(task->pid, 0);
+	if (waiter && waiter->pid == task->pid && waiter->arrivals == task->arrivals &&
+	    !waiter->has_past && waiter->queue == task->queue &&
+	    waiter->queue_throttled_ns == task->throttled_ns) {
+		ns = last_leg_ns(task, waiter);
+		tally_wait(cpu, ns);
+		waiter->pid = 0;
+	} else {
+		ns = end_any_wait(cpu_number);
+	}
+	blame_wait(cpu, cpu_number, ns);
 }
 
 /* It came in unseen, and is now leaving. The scheduler has kept the time. */
@@ -155,8 +182,8 @@ VERIFIED_ONCE int task_arrived_unseen(__u32 cpu_number)
 
 	if (!cpu || !timeline || cpu->task.pid == 0)
 		return 0;
-	if (cpu->task.arrival_ns > hold_at(timeline, 0)->end_ns)
-		note_hold(timeline, timeline->running_cgroup, cpu->task.arrival_ns);
+	if (cpu->task.arrival_ns > hold_at(cpu, timeline, 0)->end_ns)
+		note_hold(cpu, timeline, cpu->head.running_cgroup, cpu->task.arrival_ns);
 	waiter = find_waiter(&cpu->task, 1);
 	if (waiter && waiter->ready_ns)
 		ns = MIN(cpu->task.run_delay - waiter->run_delay,
@@ -165,31 +192,47 @@ VERIFIED_ONCE int task_arrived_unseen(__u32 cpu_number)
 	return blame_latest(cpu_number, cpu->owner.cgroup, ns);
 }
 
-/* Its slice is still open. */
-VERIFIED_ONCE int task_leaves(__u32 cpu_number, __u32 departure)
+VERIFIED_ONCE int task_leaves_throttled(__u32 cpu_number)
 {
 	struct timeline *timeline = timeline_of(cpu_number);
 	struct cpu_state *cpu = state_of(cpu_number);
-	const struct task_view *task;
+
+	if (cpu && timeline)
+		note_throttle(timeline, &cpu->task);
+	return 0;
+}
+
+static __always_inline void begin_block(struct waiter *waiter, const struct task_view *task)
+{
+	add_past(waiter);
+	waiter->past.blocked_since_ns = task->now_ns;
+	waiter->ready_ns = waiter->queue = 0;
+	waiter->began_throttled = false;
+}
+
+/* Its slice is still open. */
+static __always_inline void task_leaves(struct cpu_state *cpu, __u32 cpu_number,
+					enum departure departure)
+{
+	struct timeline *timeline = timeline_of(cpu_number);
+	const struct task_view *task = &cpu->task;
 	struct waiter *waiter;
 
-	if (!cpu || !timeline)
-		return 0;
-	task = &cpu->task;
-	if (cpu->timeline_begun && timeline->running_pid != task->pid)
+	if (!timeline)
+		return;
+	if (cpu->timeline_begun && cpu->head.running_pid != task->pid)
 		task_arrived_unseen(cpu_number);
-	note_hold(timeline, cpu->timeline_begun ? cpu->owner.cgroup : ID_UNKNOWN, task->now_ns);
+	note_hold(cpu, timeline, cpu->timeline_begun ? cpu->owner.cgroup : ID_UNKNOWN,
+		  task->now_ns);
 	cpu->timeline_begun = true;
-
 	if (task->is_throttled)
-		note_throttle(timeline, task);
+		task_leaves_throttled(cpu_number);
 
-	waiter = task->pid != 0 && departure != DEPARTURE_ASLEEP ? new_waiter(task, NULL) : NULL;
+	waiter = task->pid != 0 && departure != DEPARTURE_ASLEEP ? new_waiter(task) : NULL;
 	if (waiter && departure == DEPARTURE_READY)
 		begin_wait(waiter, task);
 	else if (waiter)
-		waiter->blocked_since_ns = task->now_ns;
-	return 0;
+		begin_block(waiter, task);
 }
 
 static __always_inline bool measures_waits(__u32 cpu_number)
@@ -200,28 +243,31 @@ static __always_inline bool measures_waits(__u32 cpu_number)
 }
 
 /* It has just been put in its CPU's queue. */
-static __always_inline void task_wakes(const struct task_view *task)
+static __always_inline void task_wakes(const struct task_view *task, bool from_io)
 {
-	__u64 blocked_since_ns = 0;
 	struct waiter *waiter;
 
 	if (!measures_waits(task->cpu)) {
 		forget_waiter(task->pid);
 		return;
 	}
-	waiter = new_waiter(task, &blocked_since_ns);
-	if (!waiter)
-		return;
-	waiter->blocked_ns = blocked_since_ns ? since(task->now_ns, blocked_since_ns) : 0;
-	begin_wait(waiter, task);
+	waiter = from_io ? find_waiter(task, 0) : NULL;
+	if (waiter && waiter->past.blocked_since_ns) {
+		waiter->past.blocked_ns = since(task->now_ns, waiter->past.blocked_since_ns);
+		waiter->past.blocked_since_ns = 0;
+	} else if (!waiter) {
+		waiter = new_waiter(task);
+	}
+	if (waiter)
+		begin_wait(waiter, task);
 }
 
 /* Earlier time is laid on one holder. Each has a chance in proportion to its part. */
-static __always_inline void carry(struct waiter *waiter, __u64 holder, __u64 ns)
+static __always_inline void carry(struct waiter_past *past, __u64 holder, __u64 ns)
 {
-	waiter->earlier_ns += ns;
-	if (random_part(waiter->earlier_ns) < ns)
-		waiter->earlier_holder = holder;
+	past->legs_ns += ns;
+	if (random_part(past->legs_ns) < ns)
+		past->holder = holder;
 }
 
 /* If it was waiting, it has left its old CPU's queue, and the scheduler has added up the leg. */
@@ -240,9 +286,9 @@ static __always_inline void task_migrates(const struct task_view *task, __u32 ne
 	leg = split_leg(
 		task, waiter, timeline,
 		MIN(task->run_delay - waiter->run_delay, since(task->now_ns, waiter->ready_ns)));
-	carry(waiter, leg.before_holder, leg.before_ns);
-	carry(waiter, sample_holder(task->cpu, task->now_ns, leg.after_ns), leg.after_ns);
-	waiter->earlier_throttled_ns += leg.throttled_ns;
+	carry(&waiter->past, leg.before_holder, leg.before_ns);
+	carry(&waiter->past, sample_holder(task->cpu, task->now_ns, leg.after_ns), leg.after_ns);
+	waiter->past.throttled_ns += leg.throttled_ns;
 	waiter->run_delay = task->run_delay;
 	waiter->queue = 0;
 }

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+/* cgperfctl diff. */
+#include "commands/commands.h"
+#include "diff/print.h"
+#include "util/terminal.h"
+
+#define CHANGES_IN_TABLE 15 /* with the lines around them, they fit in 24 */
+
+int command_diff(const struct options *options)
+{
+	bool is_table = !options->value[FLAG_JSON] && !options->value[FLAG_CSV];
+	struct change_options wanted = {
+		.by = options->value[FLAG_BY],
+		.events = options->value[FLAG_EVENTS],
+		.top = options->top
+			       ?: is_table ? CHANGES_IN_TABLE
+					   : SIZE_MAX,
+		.only_active = options->value[FLAG_ACTIVE],
+	};
+	CLEANUP(cgperf_client_free) struct cgperf_client *client = NULL;
+	auto_spans struct spans spans = { 0 };
+	auto_changes struct changes changes = { 0 };
+	struct error error;
+	int r = options_client(options, &client);
+
+	if (r < 0)
+		return r;
+	r = spans_get(&spans, client, options, &error);
+	if (r == 0)
+		r = changes_make(&changes, &spans, &wanted, &error);
+	if (r < 0)
+		return complain(r, "%s", error.text);
+	if (is_table)
+		return print_changes_table(&changes, stdout);
+	return options->value[FLAG_CSV] ? print_changes_csv(&changes, stdout)
+					: print_changes_json(&changes, stdout);
+}

@@ -1,0 +1,186 @@
+/* SPDX-License-Identifier: MIT */
+/* The intervals are chosen first, with no filter: a cgroup may have lived in one span only. */
+#include "diff/spans.h"
+
+#include "names/resolve.h"
+#include "options/usage.h"
+#include "util/span.h"
+
+#define DEFAULT_WINDOW_NS (60 * NS_PER_S)
+
+void spans_clear(struct spans *spans)
+{
+	for (enum side side = 0; side < SIDES; side++)
+		cgperf_snapshot_free(TAKE(spans->of[side]));
+}
+
+static int get_heading(struct cgperf_client *client, struct query_list *time,
+		       struct cgperf_snapshot **heading, struct error *error)
+{
+	query_list_add(time, "depth=0");
+	return query_list_get_snapshot(time, client, heading, error);
+}
+
+/* A minute, or half of what is kept if the span before is to have the other half. */
+static int add_default_window(struct cgperf_client *client, const struct options *options,
+			      struct query_list *time, struct error *error)
+{
+	CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *both = NULL;
+	auto_query_list struct query_list query = { 0 };
+	uint64_t window_ns = DEFAULT_WINDOW_NS;
+
+	if (!options->value[FLAG_VS_AT]) {
+		int r;
+
+		options_add_time(options, &query);
+		span_choose_length(&query, 2 * DEFAULT_WINDOW_NS);
+		r = get_heading(client, &query, &both, error);
+		if (r < 0)
+			return r;
+		window_ns = MIN(window_ns, cgperf_snapshot_interval_ns(both) / 2 + 1);
+	}
+	span_choose_length(time, window_ns);
+	return 0;
+}
+
+static int choose_after(struct spans *times, struct cgperf_client *client,
+			const struct options *options, struct error *error)
+{
+	auto_query_list struct query_list time = { 0 };
+	int r = 0;
+
+	options_add_time(options, &time);
+	if (!options->value[FLAG_WINDOW] && !options->value[FLAG_SINCE])
+		r = add_default_window(client, options, &time, error);
+	return r < 0 ? r : get_heading(client, &time, &times->of[AFTER], error);
+}
+
+static int choose_before(struct spans *times, struct cgperf_client *client,
+			 const struct options *options, struct error *error)
+{
+	static const enum flag_id flags[] = { FLAG_VS_WINDOW, FLAG_VS_SINCE, FLAG_VS_AT };
+	const struct cgperf_snapshot *after = times->of[AFTER];
+	auto_query_list struct query_list time = { 0 };
+	bool adjoining = !options->value[FLAG_VS_AT];
+	int r;
+
+	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
+		if (options->value[flags[i]])
+			query_list_add(&time, "%s=%s", flag_infos[flags[i]].parameter,
+				       options->value[flags[i]]);
+	if (!options->value[FLAG_VS_WINDOW] && !options->value[FLAG_VS_SINCE])
+		span_choose_length(&time, cgperf_snapshot_interval_ns(after));
+	if (adjoining)
+		span_choose_end_before(&time, after);
+	r = get_heading(client, &time, &times->of[BEFORE], error);
+	if (r == 0 && adjoining &&
+	    cgperf_snapshot_seq(times->of[BEFORE]) >= cgperf_snapshot_first_seq(after))
+		r = -ENOENT;
+	if (r == -ENOENT && adjoining && !options->value[FLAG_VS_SINCE])
+		return error_set(error, r,
+				 "nothing is kept from before that span to compare it with; "
+				 "choose a shorter one, or wait");
+	if (r < 0)
+		error_prepend(error, "the span to compare with: ");
+	return r;
+}
+
+static int resolve_in_both(struct query_list *filters, struct cgperf_client *client,
+			   const struct spans *times, struct error *error)
+{
+	auto_name_index struct name_index names = { 0 };
+
+	if (!query_has_names(filters))
+		return 0;
+	for (enum side side = 0; side < SIDES; side++) {
+		auto_query_list struct query_list query = { 0 };
+		int r;
+
+		span_choose_same(&query, times->of[side]);
+		r = fetch_names(client, &query, &names, error);
+		if (r < 0)
+			return r;
+	}
+	return query_resolve(filters, &names, true, error);
+}
+
+static int check_lived(struct cgperf_client *client, const char *filter,
+		       const struct cgperf_snapshot *span, struct error *error)
+{
+	CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *reply = NULL;
+	auto_query_list struct query_list query = { 0 };
+
+	query_list_add(&query, "%s", filter);
+	span_choose_same(&query, span);
+	return get_heading(client, &query, &reply, error);
+}
+
+/* The daemon refuses a path that it has no row for, so each span is asked only for its own. */
+static int share_filters(struct query_list queries[SIDES], const struct query_list *filters,
+			 struct cgperf_client *client, const struct spans *times,
+			 struct error *error)
+{
+	bool filtered = false, lived[SIDES] = { false };
+
+	for (size_t i = 0; i < filters->count; i++) {
+		bool is_cgroup = skip_prefix(filters->items[i], "cgroup="), found = false;
+
+		filtered |= is_cgroup;
+		for (enum side side = 0; side < SIDES; side++) {
+			int r = is_cgroup ? check_lived(client, filters->items[i], times->of[side],
+							error)
+					  : 0;
+
+			if (r == -ENOENT)
+				continue;
+			if (r < 0)
+				return r;
+			query_list_add(&queries[side], "%s", filters->items[i]);
+			lived[side] |= is_cgroup;
+			found = true;
+		}
+		if (!found)
+			return -ENOENT;
+	}
+	for (enum side side = 0; side < SIDES; side++)
+		if (filtered && !lived[side])
+			query_list_add(&queries[side], "label=cgroup="); /* no row lacks a path */
+	return 0;
+}
+
+static int get_counts(struct cgperf_client *client, struct query_list *query, bool grouped,
+		      const struct cgperf_snapshot *span, struct cgperf_snapshot **counts,
+		      struct error *error)
+{
+	span_choose_same(query, span);
+	if (!grouped)
+		query_list_add(query, "own=1");
+	return query_list_get_snapshot(query, client, counts, error)
+		       ?: span_check_same(span, *counts, error);
+}
+
+int spans_get(struct spans *spans, struct cgperf_client *client, const struct options *options,
+	      struct error *error)
+{
+	auto_query_list struct query_list filters = { 0 };
+	struct query_list queries[SIDES] = { 0 };
+	auto_spans struct spans times = { 0 };
+	int r = choose_after(&times, client, options, error);
+
+	query_list_copy(&filters, &options->query, "");
+	if (r == 0 && filters.out_of_memory)
+		r = error_no_memory(error);
+	if (r == 0)
+		r = choose_before(&times, client, options, error);
+	if (r == 0)
+		r = resolve_in_both(&filters, client, &times, error);
+	if (r == 0)
+		r = share_filters(queries, &filters, client, &times, error);
+	for (enum side side = 0; side < SIDES; side++) {
+		if (r == 0)
+			r = get_counts(client, &queries[side], options->value[FLAG_GROUP_BY],
+				       times.of[side], &spans->of[side], error);
+		query_list_clear(&queries[side]);
+	}
+	return r;
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/* The requests that `diff` makes. */
+#pragma once
+
+#include "options/options.h"
+
+enum side {
+	BEFORE, /* the span that the --vs flags choose */
+	AFTER,
+	SIDES,
+};
+
+/* Each has groups, or one row for each path, with the counts that the path is ranked by. */
+struct spans {
+	struct cgperf_snapshot *of[SIDES];
+};
+
+void spans_clear(struct spans *spans);
+#define auto_spans __attribute__((cleanup(spans_clear)))
+
+int spans_get(struct spans *spans, struct cgperf_client *client, const struct options *options,
+	      struct error *error);

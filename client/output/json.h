@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/* JSON of our own. jansson passes a NULL up, so a lack of memory shows at the end. */
+#pragma once
+
+#include <jansson.h>
+#include <stdio.h>
+
+/* Both give null for NAN. */
+json_t *pack_whole(double value);
+json_t *pack_real(double value);
+/* null for "" and NULL. */
+json_t *pack_text(const char *text);
+
+/* Each takes both references, and returns the first or NULL. */
+json_t *appended(json_t *array, json_t *item);
+json_t *with_member(json_t *object, const char *key, json_t *value);
+
+/* Takes the reference, and writes one line. Complains if it fails. */
+int print_packed(FILE *out, json_t *root);

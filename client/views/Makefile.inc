@@ -1,0 +1,9 @@
+# Snapshots, waits and processes as tables and CSV.
+
+client_libclient_a_SOURCES += \
+	%D%/past-processes.c %D%/past-processes.h \
+	%D%/printer.c %D%/printer.h \
+	%D%/process-list.c %D%/process-list.h \
+	%D%/snapshot-csv.c \
+	%D%/snapshot-table.c \
+	%D%/wait-list.c %D%/wait-list.h

@@ -1,0 +1,197 @@
+/* SPDX-License-Identifier: MIT */
+/* A snapshot as an aligned tree, or a list of cgroups or groups. */
+#include <inttypes.h>
+
+#include "names/name-index.h"
+#include "names/short-name.h"
+#include "output/fit.h"
+#include "output/outline.h"
+#include "output/table.h"
+#include "util/terminal.h"
+#include "views/printer.h"
+
+/* A row that is cut off shows its subtree's. */
+static bool shows_own_counts(const struct cgperf_snapshot *snapshot,
+			     const struct output_columns *columns)
+{
+	const struct cgperf_row *row;
+
+	if (columns->count == 0 || columns->items[0].kind != CGPERF_SELF)
+		return false;
+	for (size_t i = 0; (row = cgperf_snapshot_row(snapshot, i)); i++)
+		if (!cgperf_row_cut_off(row))
+			return true;
+	return false;
+}
+
+void print_title(const struct cgperf_snapshot *snapshot, const char *suffix, FILE *out)
+{
+	uint64_t interval_ns = cgperf_snapshot_interval_ns(snapshot);
+	uint64_t first = cgperf_snapshot_first_seq(snapshot), seq = cgperf_snapshot_seq(snapshot);
+	char when[NUMBER_SIZE], length[NUMBER_SIZE], from[NUMBER_SIZE] = "";
+	unsigned cpus = cgperf_snapshot_cpus(snapshot);
+
+	if (first != seq)
+		snprintf(from, sizeof(from), "s %" PRIu64 " to", first);
+	print_line(out, "%s, %s, interval%s %" PRIu64 " (%s%s), %u CPU%s, %s engine%s",
+		   cgperf_snapshot_host(snapshot),
+		   format_time(cgperf_snapshot_time(snapshot), interval_ns, when), from, seq,
+		   format_ns((double)interval_ns, length),
+		   cgperf_snapshot_partial(snapshot) ? " so far" : "", cpus, cpus == 1 ? "" : "s",
+		   cgperf_snapshot_engine(snapshot), suffix);
+}
+
+static void print_losses(const struct cgperf_snapshot *snapshot, FILE *out)
+{
+	char gap[NUMBER_SIZE];
+
+	if (cgperf_snapshot_skew(snapshot) != 0)
+		print_line(out, "! the counters missed %.1f%% of CPU time",
+			   100 * cgperf_snapshot_skew(snapshot));
+	if (cgperf_snapshot_gap_ns(snapshot))
+		print_line(out, "! up to %s passed on CPUs that had no counters yet",
+			   format_ns((double)cgperf_snapshot_gap_ns(snapshot), gap));
+}
+
+struct page {
+	struct table table;
+	const struct cgperf_snapshot *snapshot;
+	const struct output_columns *columns;
+	size_t name_cells; /* one, or for groups one for each label */
+	bool own;	   /* the title says "own counts" */
+};
+
+static void end_row(struct page *page, const struct cgperf_row *row)
+{
+	while (!page->table.out_of_memory && page->table.column < page->name_cells)
+		table_cell(&page->table, LEFT, "%s", "");
+	table_values(&page->table, page->columns, row);
+	table_end_row(&page->table);
+}
+
+/* Ends a row whose name is written, and adds one for each of its CPUs. */
+static void add_values(struct page *page, const struct cgperf_row *row, size_t indent)
+{
+	const struct cgperf_row *part;
+	unsigned cpu;
+
+	end_row(page, row);
+	for (size_t i = 0; (part = cgperf_row_per_cpu(row, i, &cpu)); i++) {
+		table_cell(&page->table, LEFT, "%*s(cpu %u)", (int)indent + 2, "", cpu);
+		end_row(page, part);
+	}
+}
+
+static void add_sum(struct page *page, const char *name, const struct cgperf_row *row)
+{
+	table_cell(&page->table, LEFT, "%s", name);
+	add_values(page, row, 0);
+}
+
+static void add_start(struct page *page)
+{
+	const struct cgperf_row *unattributed = cgperf_snapshot_unattributed(page->snapshot);
+
+	if (!cgperf_snapshot_group_by(page->snapshot, 0))
+		table_cell(&page->table, LEFT, "CGROUP");
+	table_group_headings(&page->table, page->snapshot);
+	page->name_cells = page->table.column;
+	table_headings(&page->table, page->columns);
+	table_end_row(&page->table);
+	add_sum(page, "system", cgperf_snapshot_system(page->snapshot));
+	add_sum(page, "idle", cgperf_snapshot_idle(page->snapshot));
+	if (output_columns_any_counted(page->columns, unattributed))
+		add_sum(page, "unattributed", unattributed);
+}
+
+static void add_cgroup(struct page *page, const struct cgperf_row *row, const char *branch,
+		       const char *name)
+{
+	bool subtree = cgperf_row_cut_off(row) && page->own;
+	char folded[NUMBER_SIZE] = "";
+
+	if (cgperf_row_folded(row))
+		snprintf(folded, sizeof(folded), " (+%" PRIu64 " folded)", cgperf_row_folded(row));
+	table_cell(&page->table, LEFT, "%s%s%s%s%s%s", branch, name,
+		   row_is_sandbox(row) ? " (sandbox)" : "", subtree ? " (subtree)" : "",
+		   cgperf_row_removed(row) ? " (removed)" : "", folded);
+	add_values(page, row, terminal_width(branch));
+}
+
+static int add_tree(struct page *page)
+{
+	auto_outline struct outline outline = { 0 };
+	char branch[BRANCH_SIZE];
+
+	if (outline_build(&outline, page->snapshot, &(struct outline_options){ 0 }) < 0)
+		return -ENOMEM;
+	for (size_t i = 0; i < outline.count; i++) {
+		const struct entry *entry = outline.lines[i];
+		auto_free char *name = entry_short_name(entry, false);
+
+		if (!name)
+			return -ENOMEM;
+		add_cgroup(page, entry->row, entry_branch(entry, BRANCH_LEVELS_MAX, branch), name);
+	}
+	return 0;
+}
+
+static int add_list(struct page *page, bool paths)
+{
+	auto_name_index struct name_index names = { 0 };
+	const struct cgperf_row *row;
+
+	if (!paths)
+		name_index_add_all(&names, page->snapshot);
+	if (name_index_finish(&names) < 0)
+		return -ENOMEM;
+	for (size_t i = 0; (row = cgperf_snapshot_row(page->snapshot, i)); i++)
+		add_cgroup(page, row, "", name_index_shorten(&names, cgperf_row_cgroup(row)));
+	return 0;
+}
+
+static int add_body(struct page *page, const struct options *options)
+{
+	const struct cgperf_row *group;
+
+	for (size_t i = 0; (group = cgperf_snapshot_group(page->snapshot, i)); i++) {
+		table_group_labels(&page->table, page->snapshot, group);
+		add_values(page, group, 0);
+	}
+	if (options->value[FLAG_FLAT] || options->value[FLAG_TOP] ||
+	    cgperf_snapshot_group_by(page->snapshot, 0))
+		return add_list(page, options->value[FLAG_FLAT]);
+	return add_tree(page);
+}
+
+int print_snapshot_table(struct printer *printer, const struct cgperf_snapshot *snapshot,
+			 const struct output_columns *columns)
+{
+	const struct options *options = printer->options;
+	struct page page = { .snapshot = snapshot, .columns = columns };
+	int r;
+
+	page.own = shows_own_counts(snapshot, columns);
+	add_start(&page);
+	if (add_body(&page, options) < 0)
+		page.table.out_of_memory = true;
+	if (!options->value[FLAG_EVENTS] && !options->value[FLAG_RAW])
+		fit_columns(&page.table, columns, options->value[FLAG_BY],
+			    terminal_columns(printer->out));
+
+	if (printer->printed > 0)
+		putc('\n', printer->out);
+	print_title(snapshot,
+		    options->value[FLAG_TOTAL] ? ", totals"
+		    : page.own		       ? ", own counts"
+					       : "",
+		    printer->out);
+	r = table_print(&page.table, printer->out);
+	if (printer->printed == 0) {
+		print_hidden_columns(&page.table, columns, printer->out);
+		print_event_notes(columns, printer->out);
+	}
+	print_losses(snapshot, printer->out);
+	table_clear(&page.table);
+	return r;
+}

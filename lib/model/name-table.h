@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+/* The names of containers and pods, by the id that their cgroups' paths have. */
+#pragma once
+
+#include "common/hash.h"
+#include "labels/labels.h"
+
+/* Past this many, those that were needed least lately make way. */
+#define NAMED_IDS_MAX 65536
+
+struct named_id {
+	struct labels *names;
+	uint64_t serial;		/* the table's, when it got these names */
+	uint64_t needed_seq, needed_ns; /* when a cgroup was last known to have the id */
+	struct named_id *prev, *next;
+	UT_hash_handle hh;
+	char id[];
+};
+
+/* Start from zeros. */
+struct name_table {
+	struct named_id *by_id;
+	struct named_id *by_need; /* the longest unneeded first */
+	uint64_t serial;	  /* rises with each change of names */
+};
+
+/* Returns the bytes that it has grown by, or -ENOMEM. They are needed as of that time. */
+ssize_t name_table_put(struct name_table *table, const char *id, const struct names *names,
+		       uint64_t seq, uint64_t clock_ns);
+
+/* The labels that hold ids. An earlier one's names win. */
+#define ID_LABELS 2
+
+/* Fills `found` for a cgroup with these labels, with NULL where an id is absent or unnamed. */
+void name_table_find(const struct name_table *table, const struct labels *labels,
+		     struct named_id *found[ID_LABELS]);
+
+/* Notes that a cgroup with these labels exists at that time. */
+void name_table_need(struct name_table *table, const struct labels *labels, uint64_t seq,
+		     uint64_t clock_ns);
+
+/* Forgets those that were last needed before both. */
+void name_table_expire(struct name_table *table, uint64_t seq, uint64_t clock_ns);

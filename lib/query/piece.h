@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: MIT */
+/* Makes one piece of an answer, from a range of intervals to its text, in bounded steps. */
+#pragma once
+
+#include "history/by-path.h"
+#include "history/replay.h"
+#include "history/rollup.h"
+#include "query/answer.h"
+#include "query/processes.h"
+#include "query/range.h"
+#include "query/select.h"
+#include "query/waits.h"
+
+/* Each piece goes through these in order, and past those that it does not need. */
+enum phase {
+	PHASE_UNCHOSEN,
+	PHASE_READ,
+	PHASE_ROLL_UP,
+	PHASE_RELEASE,
+	PHASE_JOIN,
+	PHASE_SELECT,
+	PHASE_TOTAL_GROUPS,
+	PHASE_SELECT_WAITS,
+	PHASE_SELECT_PROCESSES,
+	PHASE_ENCODE,
+	PHASE_DISCARD,
+};
+
+/* The work on one piece. */
+struct piece {
+	enum phase phase;
+	struct range range;
+	struct event_set *events;
+	struct rollup rollup;
+	struct snapshot *snapshot, *removed;
+	struct by_path by_path;
+	struct selector selector;
+	struct group_totals group_totals;
+	struct wait_selector waits;
+	struct process_selector processes;
+	struct text text;
+	size_t encoded;
+	int failure; /* told once the work is discarded; after -ESTALE it is done again instead */
+	struct error error;
+};
+
+/* The present piece, and what lasts from one to the next. */
+struct piece_maker {
+	const struct answer_context *context;
+	const struct query *query;
+	bool only_checks;  /* that the query matches something: no text is made */
+	uint64_t last_seq; /* of a series that has begun, or else 0 */
+	struct replay replay;
+	struct piece piece;
+};
+
+/* Each begins a piece: of `piece.range`, or of a snapshot made since the last interval. */
+void piece_begin(struct piece_maker *maker);
+int piece_begin_partial(struct piece_maker *maker, struct snapshot *partial);
+
+/* -EAGAIN until the piece has either its text or a failure. */
+int piece_step(struct piece_maker *maker, int64_t *budget);
+
+/* The next steps only discard the work. */
+void piece_give_up(struct piece_maker *maker, int failure);
+
+/* Whether it has totals by path, which change once its last interval is no longer the latest. */
+bool piece_has_present_totals(const struct piece_maker *maker);
+
+/* Whether another piece will have to be read from the blocks. */
+bool piece_is_behind(const struct piece_maker *maker);
+
+void piece_clear(struct piece *piece);
