@@ -34,6 +34,12 @@ configure_build() {
 	(cd "$directory" && "$top/configure" --quiet "$@")
 }
 
+# pytest_on BUILD REPORT PYTEST-ARGUMENT...
+pytest_on() {
+	say "pytest ${*:3}"
+	(cd "$top" && CGPERF_BUILD=$1 /usr/bin/python3 -B -m pytest --junitxml="$2" "${@:3}")
+}
+
 # make_in DIRECTORY [TARGET...]
 make_in() {
 	make --silent --jobs="$(nproc)" LIBTOOLFLAGS=--silent -C "$@"

@@ -9,6 +9,7 @@ fuzzers = \
 	%D%/fuzz-helper \
 	%D%/fuzz-labels \
 	%D%/fuzz-metric \
+	%D%/fuzz-names \
 	%D%/fuzz-number \
 	%D%/fuzz-process-status \
 	%D%/fuzz-query \
@@ -29,6 +30,7 @@ tests_fuzz_fuzz_events_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_helper_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_labels_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_metric_LDADD = $(fuzz_libs)
+tests_fuzz_fuzz_names_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_number_LDADD = $(fuzz_main) lib/libcommon.la
 tests_fuzz_fuzz_process_status_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_query_LDADD = $(fuzz_libs)

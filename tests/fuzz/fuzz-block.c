@@ -39,6 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	block = block_new(1, sample->events, SAMPLE_EVENTS);
 	block->items.size = size - 1;
 	block->items.bytes = memcpy(malloc(size - 1), data + 1, size - 1);
+	block->has_processes = true;
 	block->record_count = 2;
 	block->records = calloc(2, sizeof(struct record));
 	block->records[0] = (struct record){ NS_PER_S, NS_PER_S, .end = data[0] };
@@ -47,6 +48,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	ask(sample, &source, "/v1/snapshot?since=0&raw=1&top=9");
 	ask(sample, &source, "/v1/snapshot?since=0&format=keyed");
 	ask(sample, &source, "/v1/waits?since=0&cgroup=/**");
+	ask(sample, &source, "/v1/waits?since=0&group_by=cgroup");
+	ask(sample, &source, "/v1/processes?since=0&top=1");
 	ask(sample, &source, "/v1/history");
 	block_unref(block);
 	assert(!paths.by_text);

@@ -9,11 +9,13 @@
 
 #include "../support/fuzz.h"
 #include "common/escape.h"
-#include "output/printer.h"
-#include "output/process-list.h"
-#include "output/short-name.h"
-#include "output/wait-list.h"
+#include "diff/print.h"
+#include "output/outline.h"
 #include "top/recording.h"
+#include "views/past-processes.h"
+#include "views/printer.h"
+#include "views/process-list.h"
+#include "views/wait-list.h"
 #include "why/print.h"
 
 static void check_printable(const char *text)
@@ -55,12 +57,33 @@ static void check_outline(const struct cgperf_snapshot *snapshot, bool flat)
 	assert(outline_build(&outline, snapshot,
 			     &(struct outline_options){ .flat = flat, .sort = columns.items }) ==
 	       0);
-	assert(outline.count == cgperf_snapshot_row_count(snapshot));
+	assert(outline.count == snapshot_subject_count(snapshot));
 	for (size_t i = 0; i < outline.count; i++) {
 		auto_free char *name = entry_short_name(outline.lines[i], flat);
 
 		check_printable(name);
 	}
+}
+
+static void check_diff(const struct cgperf_snapshot *snapshot)
+{
+	const char *json = cgperf_snapshot_json(snapshot);
+	auto_changes struct changes changes = { 0 };
+	auto_spans struct spans spans = { 0 };
+	auto_free char *text = NULL;
+	size_t length;
+	FILE *out;
+
+	for (enum side side = 0; side < SIDES; side++)
+		if (cgperf_snapshot_parse(json, strlen(json), &spans.of[side], NULL) < 0)
+			return;
+	if (changes_make(&changes, &spans, &(struct change_options){ .top = 9 }, NULL) < 0)
+		return;
+	out = open_memstream(&text, &length);
+	assert(print_changes_table(&changes, out) == 0 && print_changes_csv(&changes, out) == 0);
+	assert(print_changes_json(&changes, out) == 0);
+	fclose(out);
+	check_lines(text, length);
 }
 
 static void check_snapshot(const struct cgperf_snapshot *snapshot)
@@ -70,6 +93,8 @@ static void check_snapshot(const struct cgperf_snapshot *snapshot)
 	print_with(snapshot, FLAG_CSV, FLAG_RAW);
 	print_with(snapshot, FLAG_SELF, FLAG_RAW);
 	print_with(snapshot, FLAG_FLAT, FLAG_TOTAL);
+	print_with(snapshot, FLAG_TOP, FLAG_TOP);
+	check_diff(snapshot);
 	check_outline(snapshot, false);
 	check_outline(snapshot, true);
 }
@@ -92,6 +117,18 @@ static void read_as_recording(const uint8_t *data, size_t size)
 	}
 }
 
+static void check_past(const struct cgperf_processes *processes)
+{
+	auto_free char *text = NULL;
+	size_t length;
+	FILE *out = open_memstream(&text, &length);
+
+	assert(print_past_processes_table(processes, out) == 0);
+	assert(print_past_processes_csv(processes, out) == 0);
+	fclose(out);
+	check_lines(text, length);
+}
+
 static void read_as_processes(const char *text, size_t size)
 {
 	CLEANUP(cgperf_processes_free) struct cgperf_processes *processes = NULL;
@@ -104,6 +141,8 @@ static void read_as_processes(const char *text, size_t size)
 	sorted = sort_processes(processes, output_columns_default_sort(&columns), false);
 	assert(sorted[cgperf_processes_count(processes)] == NULL);
 	assert(strlen(cgperf_processes_json(processes)) == size);
+	if (cgperf_processes_heading(processes))
+		check_past(processes);
 }
 
 static void read_as_status(const char *text, size_t size)
@@ -141,7 +180,7 @@ static void read_as_waits(const char *json, size_t size)
 	out = open_memstream(&text, &length);
 	assert(print_waits_table(waits, out) == 0 && print_waits_csv(waits, out) == 0);
 	if (cgperf_snapshot_parse(json, size, &snapshot, NULL) == 0) {
-		struct replies replies = { NULL, snapshot, snapshot, snapshot, waits, 1, 1 };
+		struct replies replies = { NULL, snapshot, snapshot, snapshot, waits, 1, 1, NULL };
 
 		print_why(&replies, out);
 		if (cgperf_snapshot_row(snapshot, 0))

@@ -59,7 +59,9 @@ static void answer(const struct query *query, char *names)
 		if (*name && strlen(name) <= NAME_MAX)
 			slot = sample_add(sample, slot, name);
 	sample_run(sample, slot, 0, 1000, 1);
+	sample->open->has_processes = true;
 	sample_tick(sample);
+	sample->open->has_processes = true;
 	if (slot != SLOT_ROOT)
 		sample_remove(sample, slot);
 	sample_tick(sample);

@@ -11,6 +11,10 @@ tests_libmachines_a_SOURCES = %D%/event-text.c %D%/event-text.h %D%/machines.c %
 # A small history.
 tests_libsample_a_SOURCES = %D%/sample.c %D%/sample.h
 
+# A server with that history.
+check_LIBRARIES += tests/libserving.a
+tests_libserving_a_SOURCES = %D%/serving.c %D%/serving.h
+
 # The system tests compare its encodings with perf's.
 noinst_PROGRAMS += tests/print-events
 tests_print_events_SOURCES = %D%/print-events.c %D%/event-text.c
@@ -23,6 +27,7 @@ tests_workload_SOURCES = \
 	%D%/workload-cgroups.c \
 	%D%/workload-contend.c \
 	%D%/workload-oracle.c \
+	%D%/workload-steps.c \
 	%D%/workload-tasks.c \
 	%D%/workload-util.c
 tests_workload_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow $(WERROR)

@@ -85,6 +85,16 @@ def judge_crowd(seen: Outcome) -> None:
     assert held["unknown"] < 0.05 * held.total()
 
 
+def judge_rapid(seen: Outcome) -> None:
+    """All are always ready, so each waits behind another for as long as that one runs."""
+    was_never_throttled(seen)
+    blame = seen.blame("victim") + seen.blame("crowd")
+    for holder in ("brief", "long"):
+        near(f"four tasks behind {holder}", blame[f"/{holder}"], 4 * seen.teams[holder]["busy_ns"],
+             0.1)
+    assert blame["/elsewhere"] == 0
+
+
 def judge_real_time(seen: Outcome) -> None:
     was_never_throttled(seen)
     near("behind it", seen.blame("victim")["/real-time"], seen.teams["real-time"]["run_ns"], 0.05)
@@ -140,6 +150,8 @@ CONTESTS = {
                          judge_migrations),
     "crowd": Contest(" ".join(f"team-{index}:spin:10:1" for index in range(20)), judge_crowd,
                      seconds=12),
+    "rapid": Contest("victim:yield1:1:1 brief:yield6:1:1 long:yield20:1:1 crowd:yield1:3:1 "
+                     "elsewhere:spin:1:0", judge_rapid, seconds=3),
     "real-time": Contest("victim:spin:1:1 real-time:fifo:1:1", judge_real_time, guest_only=True),
     "sleeper": Contest("sleeper:nap:4:roam:10 left:spin:1:0 right:spin:1:1", judge_sleeper),
     "limit": Contest("limited:spin:1:1 hog:spin:1:1", judge_limit, 3, 10),

@@ -70,6 +70,7 @@ struct sample *sample_new(unsigned kept)
 		.events = event_set_new(SAMPLE_EVENTS),
 		.rules = label_rules_new(),
 		.metrics = metric_set_new(),
+		.tallies = calloc(1, sizeof(struct tallies)),
 		.faults_percent = 100,
 		.slots = SLOT_ROOT,
 	};
@@ -84,6 +85,8 @@ struct sample *sample_new(unsigned kept)
 void sample_free(struct sample *sample)
 {
 	interval_unref(sample->open);
+	tallies_clear(sample->tallies);
+	free(sample->tallies);
 	history_free(sample->history);
 	event_set_unref(sample->events);
 	label_rules_free(sample->rules);
@@ -144,9 +147,11 @@ struct snapshot *sample_latest(struct sample *sample)
 int sample_answer(const struct sample *sample, const struct block_source *source,
 		  const struct query *query, struct text *text, struct error *error)
 {
-	const struct answer_context context = {
-		source, sample->events, sample->metrics, { "web\xff", "abc", "bpf", NS_PER_S }
-	};
+	const struct answer_context context = { source,
+						sample->events,
+						sample->metrics,
+						{ "web\xff", "abc", "bpf", NS_PER_S },
+						sample->tallies };
 	CLEANUP(answer_free)
 	struct answer *answer = answer_new(&context, query, sample->open->time_ns);
 	struct text piece = { 0 };

@@ -21,6 +21,7 @@ struct sample {
 	struct event_set *events;
 	struct label_rules *rules;
 	struct metric_set *metrics;
+	struct tallies *tallies;
 	unsigned faults_percent; /* how much of the time page-faults is counting; 100 at first */
 
 	struct interval *open;

@@ -62,6 +62,16 @@ static uint64_t run_and_sleep(uint64_t run_ns, uint64_t pause_ns)
 	return slept_ns;
 }
 
+static void run_and_yield(uint64_t run_ns)
+{
+	while (!all->stop) {
+		for (uint64_t end_ns = clock_ns(CLOCK_MONOTONIC) + run_ns;
+		     clock_ns(CLOCK_MONOTONIC) < end_ns;)
+			;
+		sched_yield();
+	}
+}
+
 static void read_directly(int file)
 {
 	static char block[BLOCK_SIZE] __attribute__((aligned(BLOCK_SIZE)));
@@ -81,17 +91,24 @@ static int make_file(void)
 	return file;
 }
 
-static void read_account(struct task *task, pid_t pid)
+static char *read_proc(pid_t pid, const char *name, char *line, int size)
 {
-	char path[64], line[128] = "", *rest;
+	char path[64];
 	FILE *file;
 
-	snprintf(path, sizeof(path), "/proc/%d/schedstat", pid);
+	snprintf(path, sizeof(path), "/proc/%d/%s", pid, name);
 	file = fopen(path, "r");
-	if (!file || !fgets(line, sizeof(line), file))
+	if (!file || !fgets(line, size, file))
 		err(1, "cannot read %s", path);
 	fclose(file);
-	task->run_ns = strtoull(line, &rest, 10);
+	return line;
+}
+
+static void read_account(struct task *task, pid_t pid)
+{
+	char line[128], *rest;
+
+	task->run_ns = strtoull(read_proc(pid, "schedstat", line, sizeof(line)), &rest, 10);
 	task->wait_ns = strtoull(rest, NULL, 10);
 }
 
@@ -123,6 +140,8 @@ static void work(struct task *task, const char *limits, int file, uint64_t born_
 		slept_ns += run_and_sleep(4 * MS, 40 * MS);
 	else if (strcmp(team->job, "fifo") == 0)
 		slept_ns += run_and_sleep(10 * MS, 20 * MS);
+	else if (strncmp(team->job, "yield", 5) == 0)
+		run_and_yield(1000 * number(team->job + 5));
 	else if (strcmp(team->job, "read") == 0)
 		read_directly(file);
 	while (!all->stop)
@@ -154,32 +173,34 @@ static void shuffle(size_t count, uint64_t seconds)
 	}
 }
 
-/* A zombie's account is final, and still there. It has the waits that the task could not time. */
+/*
+ * Until it is out of the run queue. If a task is preempted on its way to sleep, and woken, the
+ * scheduler's account misses the wait that follows.
+ */
+static void wait_until_asleep(pid_t pid)
+{
+	char line[128];
+
+	while (strcmp(read_proc(pid, "syscall", line, sizeof(line)), "running\n") == 0)
+		sleep_ns(MS / 10);
+}
+
+/*
+ * A zombie's account is still there, and has the waits that the task could not time. It is final
+ * only after the last switch: the parent that it wakes can preempt it, and it then waits once more.
+ */
 static void take_account(struct task *task)
 {
 	siginfo_t info;
 
+	wait_until_asleep(task->pid);
 	kill(task->pid, SIGKILL);
 	waitid(P_PID, (id_t)task->pid, &info, WEXITED | WNOWAIT);
+	wait_until_asleep(task->pid);
 	task->late_ns -= task->wait_ns;
 	read_account(task, task->pid);
 	task->late_ns += task->wait_ns;
 	waitpid(task->pid, NULL, 0);
-}
-
-/* From all CPUs, by a hypervisor. */
-static uint64_t stolen_ns(void)
-{
-	FILE *file = fopen("/proc/stat", "r");
-	char line[256], *rest = line + strlen("cpu");
-	uint64_t ticks = 0;
-
-	if (!file || !fgets(line, sizeof(line), file))
-		err(1, "cannot read /proc/stat");
-	fclose(file);
-	for (int field = 0; field < 8; field++)
-		ticks = strtoull(rest, &rest, 10);
-	return ticks * 1000 * MS / (uint64_t)sysconf(_SC_CLK_TCK);
 }
 
 static void print_team(const struct team *team, size_t count, uint64_t stolen)
@@ -250,6 +271,8 @@ void run_contend(char **arguments)
 		}
 		sched_setaffinity(0, sizeof(anywhere), &anywhere);
 	}
+	for (size_t i = 0; i < count; i++)
+		wait_until_asleep(all->tasks[i].pid);
 	all->opened_ns = clock_ns(CLOCK_MONOTONIC);
 	close(gate[1]);
 	shuffle(count, number(arguments[2]));

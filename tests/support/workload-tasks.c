@@ -193,27 +193,26 @@ static uint64_t yield_for(uint64_t switches, volatile uint64_t *turns)
 void run_yield(char **arguments)
 {
 	const uint64_t tasks = number(arguments[1]), bursts = number(arguments[2]);
-	uint64_t *times = calloc(bursts, 2 * sizeof(*times)), *yardsticks = times + bursts;
+	uint64_t *times = calloc(bursts, sizeof(*times));
 	volatile uint64_t *turns = mmap(NULL, sizeof(*turns), PROT_READ | PROT_WRITE,
 					MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	char cgroup[4096];
-	int own[2];
 
 	if (!times || bursts == 0 || turns == MAP_FAILED)
 		errx(1, "cannot time %" PRIu64 " bursts", bursts);
-	make_pipe(own);
 	for (uint64_t i = 0; i < tasks; i++) {
 		snprintf(cgroup, sizeof(cgroup), "%s/group-%" PRIu64, arguments[0], i);
 		join(cgroup);
 		if (i + 1 < tasks && spawn() == 0)
 			yield_for(UINT64_MAX, turns);
 	}
-	for (uint64_t i = 0; i < bursts; i++) {
-		times[i] = yield_for(400, turns);
-		yardsticks[i] = play(own[1], own[0], 40, 0);
+	announce_ready();
+	while (getchar() != EOF) {
+		for (uint64_t i = 0; i < bursts; i++)
+			times[i] = yield_for(400, turns);
+		printf("{\"switch_ns\": %.1f}\n", median(times, bursts));
+		fflush(stdout);
 	}
-	printf("{\"switch_ns\": %.1f, \"yardstick_ns\": %.1f}\n", median(times, bursts),
-	       median(yardsticks, bursts) / 40);
 	free(times);
 }
 

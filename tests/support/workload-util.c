@@ -42,6 +42,20 @@ void sleep_ns(uint64_t length_ns)
 		nanosleep(&length, NULL);
 }
 
+uint64_t stolen_ns(void)
+{
+	FILE *file = fopen("/proc/stat", "r");
+	char line[256], *rest = line + strlen("cpu");
+	uint64_t ticks = 0;
+
+	if (!file || !fgets(line, sizeof(line), file))
+		err(1, "cannot read /proc/stat");
+	fclose(file);
+	for (int field = 0; field < 8; field++)
+		ticks = strtoull(rest, &rest, 10);
+	return ticks * NS_PER_S / (uint64_t)sysconf(_SC_CLK_TCK);
+}
+
 void pin(int cpu)
 {
 	cpu_set_t set;

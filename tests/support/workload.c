@@ -21,8 +21,8 @@ static const struct command {
 	  "bursts of 40 such switches, each followed by as many turns through a pipe of its own;\n"
 	  "      prints the medians `switch_ns` and `yardstick_ns`" },
 	{ "yield", run_yield, 3, "PARENT N BURSTS",
-	  "N processes, each in PARENT/group-I, yield to each other and never sleep; prints as "
-	  "rally" },
+	  "N processes, each in PARENT/group-I, yield to each other and never sleep; stays,\n"
+	  "      and for each byte of input prints the median `switch_ns` of that many bursts" },
 	{ "workers", run_workers, 3, "CGROUP calls|loop|touch N",
 	  "fork twice, into four processes that each do that" },
 	{ "threads", run_threads, 2, "CGROUP N", "be one process of N threads; stays" },
@@ -46,7 +46,13 @@ static const struct command {
 	{ "contend", run_contend, -4, "PARENT LIMITS SECONDS NAME:JOB:COUNT:CPU[:NICE]...",
 	  "COUNT tasks in PARENT/NAME, and in LIMITS/NAME if that exists, spin, tick, nap, read "
 	  "or\n"
-	  "      fifo on a CPU, on any, or roam; prints the times of each team" },
+	  "      fifo, or yieldUS, on a CPU, on any, or roam; prints the times of each team" },
+	{ "steps", run_steps, -1, "STEP...",
+	  "spin=MS, sleep=MS, threads=NxMS, name=TEXT, join=CGROUP, join-new=PARENT, "
+	  "exec=PROGRAM;\n"
+	  "      the later steps are taken by an orphan, or by N children in turn for runs=N, or\n"
+	  "      reruns=N with one pid; those print `parent`, `child` and the children's "
+	  "`cpu_ns`" },
 	{ "inside", run_inside, -2, "CGROUP COMMAND...",
 	  "run COMMAND in a child that is born inside the cgroup (cgroup v2 only)" },
 	{ "oracle", run_oracle, -3, "EVENT,... CGROUP,... COMMAND...",

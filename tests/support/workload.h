@@ -21,6 +21,9 @@ uint64_t clock_ns(clockid_t clock);
 void sleep_ns(uint64_t length_ns);
 void pin(int cpu);
 
+/* From all CPUs so far, by a hypervisor. It moves in steps of 10 ms. */
+uint64_t stolen_ns(void);
+
 /* Makes exactly `count` getpgid system calls, which nothing else here does. */
 void make_calls(uint64_t count);
 
@@ -72,4 +75,5 @@ void run_wake(char **arguments);
 void run_hop(char **arguments);
 void run_contend(char **arguments);
 void run_yield(char **arguments);
+void run_steps(char **steps);
 void run_oracle(char **arguments);

@@ -39,7 +39,7 @@ def workload_inside(cgroup: object, command: str, *arguments: object,
 class Background:
     """A command that runs during a `with` block. One that stays is ready when the block starts."""
 
-    STAYING = ("paced", "threads", "processes", "wake")
+    STAYING = ("paced", "threads", "processes", "wake", "yield")
 
     def __init__(self, *arguments: object, cpu: Optional[int] = None) -> None:
         self.process = subprocess.Popen(workload_command(*arguments, cpu=cpu),
@@ -51,6 +51,13 @@ class Background:
 
     def running(self) -> bool:
         return self.process.poll() is None
+
+    def ask(self) -> Any:
+        """Gives it a byte, and returns the line that it answers with."""
+        assert self.process.stdin and self.process.stdout
+        self.process.stdin.write(b"\n")
+        self.process.stdin.flush()
+        return json.loads(self.process.stdout.readline())
 
     def finish(self, timeout: float = PATIENCE_S) -> Any:
         """Ends its input, waits for it, and returns what it printed."""

@@ -113,3 +113,10 @@ class Terminal:
     def __exit__(self, *_):
         self.tmux("kill-server")
         self._directory.cleanup()
+
+
+def complete(*words, **options):
+    name = os.path.basename(words[0])
+    script = f'. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _{name}; echo "${{COMPREPLY[*]}}"'
+    return subprocess.run(["bash", "-c", script, SOURCE / "client/completion" / name, *words],
+                          check=True, stdout=subprocess.PIPE, text=True, **options).stdout.strip()

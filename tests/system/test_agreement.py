@@ -95,6 +95,7 @@ def test_a_cgroups_time_is_close_to_the_schedulers_account(tree, count_tree):
     assert usage_ns * 0.97 <= counted_ns <= usage_ns * 1.03 + stolen_ns
 
 
+@pytest.mark.whole_machine
 def test_idle_time_is_the_schedulers_or_is_null(count_tree, traits):
     daemon = count_tree()
     if not traits.tells_idle:

@@ -32,7 +32,7 @@ def closed(schema):
     del definitions["row"]["$ref"]
     definitions["row"]["properties"] |= definitions["owner"]["properties"]
     definitions["row"]["required"] += definitions["owner"]["required"]
-    for part in strict, definitions["row"], definitions["owner"], definitions["event"]:
+    for part in strict, *(definitions[name] for name in ("row", "owner", "group", "event")):
         part["additionalProperties"] = False
     return strict
 
@@ -45,7 +45,8 @@ def test_every_kind_of_snapshot_fits_the_schema(count_tree, tree):
     daemon.settle()
     gone.remove()
     replies = [daemon.settle(raw=1, per_cpu=1), daemon.snapshot(window="1h"),
-               daemon.snapshot(now=1, top=2), *daemon.history(cgroup=gone)[-2:]]
+               daemon.snapshot(group_by="uid,unit", raw=1, per_cpu=1),
+               daemon.snapshot(now=1, top=2, depth=1), *daemon.history(cgroup=gone)[-2:]]
 
     jsonschema.Draft202012Validator.check_schema(SCHEMA)
     for reply in replies:

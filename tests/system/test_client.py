@@ -12,10 +12,10 @@ import subprocess
 import unicodedata
 
 import pytest
-from client_tools import CONTROL, UTF8
+from client_tools import CONTROL, UTF8, complete
 from support.daemon import UNCOUNTABLE_EVENT, ctl
 from support.equation import row_of
-from support.host import CGPERFCTL, CGPERFD, SOURCE, has_pmu
+from support.host import CGPERFCTL, CGPERFD, has_pmu
 from support.waiting import PATIENCE_S
 from support.workloads import CALLS, CALLS_EVENT, workload
 
@@ -199,13 +199,6 @@ def test_events_and_doctor_need_no_daemon(tmp_path):
     assert str(tmp_path / "absent") in json.dumps(json.loads(report))
 
 
-def complete(*words, **options):
-    name = os.path.basename(words[0])
-    script = f'. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _{name}; echo "${{COMPREPLY[*]}}"'
-    return subprocess.run(["bash", "-c", script, SOURCE / "client/completion" / name, *words],
-                          check=True, stdout=subprocess.PIPE, text=True, **options).stdout.strip()
-
-
 def test_completion_offers_commands_flags_keys_and_quoted_cgroups(daemon, scratch, tmp_path):
     scratch.make("x$(touch y)")
     daemon.settle()
@@ -213,7 +206,7 @@ def test_completion_offers_commands_flags_keys_and_quoted_cgroups(daemon, scratc
     assert complete(CGPERFCTL, "s") == "snapshot status"
     assert complete(CGPERFCTL, "top", "--re") == "--replay"
     assert complete(CGPERFCTL, "status", "--re") == ""
-    assert complete(*asking, "top", "--by", "cpu") == "cpu_clock"
+    assert complete(*asking, "top", "--by", "cpu") == "cpus cpu_clock"
     assert complete(*asking, "ps", "/x", cwd=tmp_path) == r"/x\$\(touch\ y\)"
     assert complete(*asking, "why", "/x", cwd=tmp_path) == r"/x\$\(touch\ y\)"
     assert not (tmp_path / "y").exists()

@@ -29,6 +29,11 @@ def broken(start):
     ("watch -n -1", "--count"),
     ("ps", "one cgroup"),
     ("ps /a /b", "one cgroup"),
+    ("ps --window 1s --duration 1s", "does not take --duration"),
+    ("ps /a --top 3", "only with a time"),
+    ("snapshot --group-by pod --total", "do not go together"),
+    ("diff --vs-since 1 --vs-window 1s", "do not go together"),
+    ("why /a --label pod=a", "without a cgroup"),
     ("why /a /b", "one cgroup"),
     ("why /a --top 3", "without a cgroup"),
     ("why --top 0", "--top is a whole number"),
@@ -47,7 +52,8 @@ def test_the_manual_has_every_flag_of_the_help():
     assert len(flags) > 20 and flags <= set(re.findall(r"--[a-z-]+", page))
 
 
-@pytest.mark.parametrize("command", ["snapshot", "watch", "history", "top", "ps /", "run true"])
+@pytest.mark.parametrize("command", ["snapshot", "watch", "history", "top", "diff", "ps /",
+                                     "run true"])
 def test_without_a_daemon_each_command_says_to_start_it(command, tmp_path):
     done = ctl("--socket", tmp_path / "absent", *command.split(), check=False)
     assert done.returncode == 1 and "is cgperfd running?" in done.stderr

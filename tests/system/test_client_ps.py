@@ -9,6 +9,7 @@ import shutil
 import subprocess
 
 import pytest
+from client_scene import answer, sheet, span, table
 from client_tools import CONTROL
 from support.host import CGPERFCTL, children_of
 from support.waiting import PATIENCE_S, wait_for
@@ -71,9 +72,9 @@ def test_a_name_is_neither_a_formula_nor_an_escape_sequence(daemon, scratch, tmp
     program.symlink_to(shutil.which("cat"))
     with subprocess.Popen([program], stdin=subprocess.PIPE) as process:
         scratch.make("a").add(process.pid)
-        table, sheet = (daemon.ctl("ps", "/a", *form).stdout for form in ([], ["--csv"]))
-    assert "=1+1 %1B[2J) (" in table and not CONTROL.search(table + sheet)
-    assert next(csv.DictReader(sheet.splitlines()))["comm"] == "'=1+1 %1B[2J) ("
+        text, rows = (daemon.ctl("ps", "/a", *form).stdout for form in ([], ["--csv"]))
+    assert "=1+1 %1B[2J) (" in text and not CONTROL.search(text + rows)
+    assert next(csv.DictReader(rows.splitlines()))["comm"] == "'=1+1 %1B[2J) ("
 
 
 @pytest.mark.parametrize("flags", [[], ["--duration=10ms"]])
@@ -89,6 +90,57 @@ def test_an_unknown_cgroup_is_refused_with_what_there_is(daemon, scratch, flags)
 def test_what_cannot_be_listed_or_counted_is_said(start_daemon, scratch):
     daemon = start_daemon(cgroup_root=scratch, engine="ring")
     for flags, status, named in [(["/typo"], 1, "/typo"), (["/", "--duration=61s"], 2, "duration"),
-                                 (["/", "--duration=10ms"], 1, "bpf")]:
+                                 (["/", "--duration=10ms"], 1, "bpf"), (["--now"], 1, "bpf")]:
         done = daemon.ctl("ps", *flags, check=False)
         assert done.returncode == status and named in done.stderr
+
+
+def test_a_unit_is_taken_and_shown_by_its_name(daemon, scratch):
+    with Background("threads", scratch.make("system.slice/redis.service"), 2) as redis:
+        daemon.settle()
+        assert daemon.ctl("ps", "redis.service").stdout.split()[-5:] == [
+            str(redis.pid), str(os.getpid()), "2", "workload", "redis.service"]
+        assert sheet(daemon, "ps", "redis.service")[0]["name"] == "redis.service"
+
+
+def test_a_name_of_the_present_waits_for_no_interval(start_daemon, scratch):
+    daemon = start_daemon(cgroup_root=scratch, engine="bpf", interval="1h", wait=False)
+    wait_for(lambda: daemon.ctl("status", check=False).returncode == 0, "the daemon to listen")
+    with Background("threads", scratch.make("web.service"), 2) as web:
+        for typed in "web.service", "/":
+            assert daemon.ctl("ps", typed).stdout.split()[-5:] == [
+                str(web.pid), str(os.getpid()), "2", "workload", "web.service"]
+
+
+def test_a_name_that_looks_like_a_glob_means_one_cgroup(daemon, scratch):
+    with span(daemon) as when:
+        for name in "q[1]", "q1":
+            workload("spin", scratch.make(name), 5)
+    for command in "snapshot", "ps":
+        rows = sheet(daemon, command, "--cgroup", "q[1]", *when)
+        assert {row["cgroup"] for row in rows if row["cgroup"].startswith("/")} == {"/q[1]"}
+    assert " /q[1] " in daemon.ctl("why", "q[1]", check=False).stdout
+    assert listed(daemon, "q[1]") == []
+
+
+def test_a_time_names_what_ran_in_a_cgroup_that_has_gone(daemon, scratch):
+    build = scratch.make("system.slice/build.service")
+    with span(daemon) as when:
+        with Background("spin", build, 100) as spinner:
+            spinner.finish()
+        workload("inside", build, "/bin/sh", "-c", "for i in $(seq 200); do /bin/true; done")
+        workload("spin", scratch.make("other"), 20)
+    build.remove()
+    daemon.settle()
+    flags = "ps", "build.service", *when, "--top", 2
+    lines = table(daemon, *flags)
+    assert [str(spinner.pid), "workload", "(exited)", "build.service"] in [
+        [words[0], *words[4:]] for words in lines]
+    assert any(words[0] == "-" and words[4:5] + words[6:] == ["true", "exited)", "build.service"]
+               for words in lines)
+    rows = sheet(daemon, *flags)
+    assert {row["state"] for row in rows} == {"exited", "gathered", "rest"}
+    assert sum(int(row["exits"]) for row in rows if row["comm"] == "true") == 200
+    assert answer(daemon, *flags)["delta"] == {"cpu_clock": sum(int(r["cpu_clock"]) for r in rows)}
+    assert "/other" in {row["cgroup"] for row in sheet(daemon, "ps", *when)}
+    assert {row["cgroup"] for row in sheet(daemon, "ps", *when, "--label=unit=")} == {"/other", ""}

@@ -144,12 +144,31 @@ def test_enter_shows_the_processes_of_the_selected_cgroup(daemon, scratch):
         terminal.quit()
 
 
+def test_enter_in_the_past_shows_the_processes_of_that_interval(start_daemon, scratch):
+    daemon = start_daemon(cgroup_root=scratch, engine="bpf", interval="100ms")
+    with Background("spin", scratch.make("job"), 5) as then:
+        then.finish()
+    daemon.settle()
+    seq = max(one["seq"] for one in daemon.history() if one["cgroups"][0]["delta"]["cpu_clock"])
+    with Background("paced", scratch / "job", 1, 1000) as today, top(daemon) as terminal:
+        terminal.until("LIVE")
+        terminal.press("Space")
+        terminal.press(*"[" * (int(terminal.until(r"#(\d+) [^\n]*PAUSED")[1]) - seq), "Enter")
+        screen = terminal.until(rf"#{seq} .*of this interval.*^ *{then.pid} +\d+ .*workload").string
+        assert not re.search(rf"^ *{today.pid} ", screen, re.M)
+        terminal.press("Space")
+        terminal.until(rf"LIVE.*^ *{today.pid} ")
+        terminal.quit()
+
+
 def test_an_engine_that_cannot_count_processes_still_lists_them(start_daemon, scratch):
     daemon = start_daemon(cgroup_root=scratch, engine="ring")
     with Background("threads", scratch.make("calm"), 2) as calm, top(daemon) as terminal:
         terminal.until("calm")
         terminal.press("Enter")
         terminal.until(rf"^ *{calm.pid} +\d+ +2 workload in calm$.*engine")
+        terminal.press("[")
+        assert "workload" not in terminal.until("PAUSED.*no processes were kept[^\n]*bpf").string
         terminal.quit()
 
 

@@ -208,6 +208,7 @@ def flood(daemon, seconds, *targets):
         return [status for statuses in pool.map(ask, 2 * targets) for status in statuses]
 
 
+@pytest.mark.whole_machine
 def test_no_client_delays_a_tick(start_daemon, tree):
     daemon = start_daemon(cgroup_root=tree, engine="bpf", interval=None)
     workload("populate", tree.make("many"), 2000, 1)
@@ -237,6 +238,7 @@ def test_ticks_go_on_while_the_serving_thread_is_stuck(start_daemon, tree):
     assert (after["late"], after["skipped"]) == (before["late"], before["skipped"])
 
 
+@pytest.mark.whole_machine
 def test_requests_interrupt_the_cpus_only_so_often_and_never_for_a_404(start_daemon, tree):
     def flushes():
         return daemon.settle(depth=0) and daemon.status()["ticks"]["flushes"]

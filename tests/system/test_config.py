@@ -78,6 +78,9 @@ def test_what_check_config_prints_is_a_config_that_means_the_same(conf):
     ("plain_query = /v1/snapshot?dept=1", ["dept"]),
     ("cpus = 8191", ["8191"]),
     ("cgroup_root = /etc", ["/etc"]),
+    ("names_root = /no/such", ["names in /no/such", "No such file"]),
+    ("names_root = /etc/passwd", ["names in /etc/passwd", "Not a directory"]),
+    ("names_root = no", ["names_root", "not an absolute path"]),
     ("user = no-such-user", ['no user "no-such-user"']),
     ("socket_group = no-such-group", ['no group "no-such-group"']),
     ("[metrics]\nm = 1 / page_fault", ["page_fault", "nearest is page_faults"]),
@@ -189,13 +192,13 @@ def test_an_event_that_is_left_out_for_a_time_keeps_its_past_and_total(count_tre
 
 
 def test_a_reload_applies_label_rules_and_metrics(start_daemon, scratch):
-    group = scratch.as_root().make("t/ann")
+    group = scratch.as_root().make("t/ops")
     daemon = start_daemon(cgroup_root=scratch, config="[labels]\nr = /t/{old}")
-    assert daemon.row(group)["old"] == "ann"
+    assert daemon.row(group)["old"] == "ops"
 
     assert daemon.reload("[labels]\nr = /t/{new}\n[metrics]\nanswer = 6 * 7")
     row = daemon.row(group)
-    assert (row.get("old"), row["new"], row["metrics"]["answer"]) == (None, "ann", 42)
+    assert (row.get("old"), row["new"], row["metrics"]["answer"]) == (None, "ops", 42)
 
 
 def test_a_reload_applies_the_plain_query_and_the_length_of_history(start_daemon, tmp_path):

@@ -126,6 +126,21 @@ def test_the_status_says_which_limit_binds(start_daemon, tree):
         assert daemon.status()["history"]["bytes"] <= 64 << 10
 
 
+@pytest.mark.soak
+def test_4000_busy_cgroups_fill_the_default_memory_and_the_status_says_so(start_daemon, tree):
+    daemon = start_daemon(cgroup_root=tree, interval=None, events=None)
+    assert daemon.status()["history_limit"] == "none"
+    with Background("wake", tree, 4000, 500):
+        wait_for(lambda: daemon.status()["history_limit"] != "none", "a limit to bind", 900)
+        status, rows = daemon.status(), daemon.snapshot(active=1)["cgroups"]
+    print(status, process_status(daemon.pid)["VmRSS"])
+
+    assert len(rows) == 4001
+    assert status["history_limit"] == "history_memory" and status["history"]["bytes"] <= 32 << 20
+    assert any("not the 10min asked for: raise history_memory" in text
+               for text in status["warnings"])
+
+
 def limit_data(pid, size):
     """As the process's own user, who needs no capability to lower a limit."""
     uid, gid = (process_status(pid)[name].split()[0] for name in ("Uid", "Gid"))

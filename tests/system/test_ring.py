@@ -38,6 +38,7 @@ def overflow_and_balance(start_daemon, scratch):
     return figures if accounted == figures["switches"] and accounted in counted else None
 
 
+@pytest.mark.whole_machine
 def test_samples_and_losses_add_up_to_the_switches_in_a_tiny_ring(start_daemon, scratch):
     # Other programs switch too, and can leave a loss untold at the moment of reading.
     figures = wait_for(lambda: overflow_and_balance(start_daemon, scratch), "the sums to agree")

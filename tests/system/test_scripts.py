@@ -33,6 +33,7 @@ def demo(tmp_path_factory):
 
 
 @pytest.mark.install
+@pytest.mark.whole_machine
 def test_the_demo_shows_its_workload(demo):
     process, _ = demo
     output = process.stdout.read()

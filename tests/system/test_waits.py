@@ -96,7 +96,7 @@ def test_a_short_lived_cgroup_has_its_waits_and_is_blamed_after_it_has_gone(watc
 
 def test_past_the_limit_on_pairs_the_smallest_are_other(watch, tree):
     daemon = watch(interval=None)
-    with Background("wake", tree.make("many"), 1500, 400):
+    with Background("wake", tree.make("many"), 1500, 400, cpu=1):
         contend(tree, 2, "victim:spin:1:1 hog:spin:1:1")
         snapshot = daemon.snapshot()
     check_blame_adds_up(daemon, snapshot)

@@ -12,8 +12,10 @@ import tempfile
 import warnings
 
 import pytest
+from client_scene import answer, sheet, table
 from client_tools import CONTROL, UTF8, Terminal
 from support.cgroups import limited_cpu
+from support.daemon import ctl
 from support.host import usable_cpus
 from support.waiting import wait_for
 from support.workloads import Background, workload_command
@@ -210,18 +212,50 @@ def pair(start_daemon, tree):
 
 def test_waits_are_the_same_in_every_form_and_add_up(pair):
     daemon, web, odd, when = pair
-    table, sheet, text = (daemon.ctl("waits", "web.service", *when, *form, env=UTF8).stdout
-                          for form in ([], ["--csv"], ["--json"]))
+    lines, rows, text = (daemon.ctl("waits", "web.service", *when, *form, env=UTF8).stdout
+                         for form in ([], ["--csv"], ["--json"]))
     waits = [(wait["cgroup"], wait["behind"], wait["ns"]) for wait in json.loads(text)["waits"]]
     assert waits == [(row["cgroup"], row["behind"], int(row["ns"]))
-                     for row in csv.DictReader(sheet.splitlines())]
-    assert [web.path, odd.path] in [line.split()[2:] for line in table.splitlines()]
-    answer = daemon.ctl("why", "web.service", *when, env=UTF8).stdout
-    assert answer.startswith("web.service was held up") and f"behind {odd.path}\n" in answer
-    assert not CONTROL.search(table + sheet + answer)
+                     for row in csv.DictReader(rows.splitlines())]
+    assert ["web.service", odd.path] in [line.split()[2:] for line in lines.splitlines()]
+    words = daemon.ctl("why", "web.service", *when, env=UTF8).stdout
+    assert words.startswith("web.service was held up") and f"behind {odd.path}\n" in words
+    assert not CONTROL.search(lines + rows + words)
     (verdict,) = json.loads(daemon.ctl("why", web.path, "--json", *when).stdout)["verdicts"]
     assert sum(ns for _, _, ns in waits) == verdict["during"]["cpu_wait"] > 0
     assert len(daemon.ctl("waits", "--top", 1, "--csv", *when).stdout.splitlines()) == 2
+
+
+def test_waits_by_group_and_by_label(pair):
+    daemon, _, _, when = pair
+    flags = "waits", *when, "--group-by", "unit", "--label", "unit=web*"
+    assert ["web.service", "(none)"] in [words[2:] for words in table(daemon, *flags)]
+    rows, pairs = sheet(daemon, *flags), sheet(daemon, "waits", "web.service", *when)
+    assert {row["unit"] for row in rows} == {row["name"] for row in pairs} == {"web.service"}
+    assert sum(int(row["ns"]) for row in rows) == sum(int(row["ns"]) for row in pairs)
+    verdicts = answer(daemon, "why", *when, "--label", "unit=web*")["verdicts"]
+    assert [verdict["name"] for verdict in verdicts] == ["web.service"]
+
+
+def test_it_names_the_processes_in_the_way_but_not_over_tcp(start_daemon, tree):
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        address = f"127.0.0.1:{spare.getsockname()[1]}"
+    daemon = start_daemon(engine="bpf", events=None, cgroup_root=tree, listen=address)
+    with contextlib.ExitStack() as stack:
+        victim, *hogs = (stack.enter_context(Background("spin", tree.make(f"system.slice/{name}"),
+                                                        FOREVER_MS, cpu=SERVER_CPU)).pid
+                         for name in ["web.service"] + ["hog.service"] * 4)
+        when = scene(daemon, 10)
+    for cgroup, pids in ("web.service", hogs), ("hog.service", hogs), ("/", [victim, *hogs]):
+        (verdict,) = answer(daemon, "why", cgroup, *when)["verdicts"]
+        assert sorted(process["pid"] for process in verdict["processes"]) == sorted(pids), verdict
+    assert re.search(rf"processes of hog.service.*workload +pid {hogs[0]}",
+                     daemon.ctl("why", "web.service", *when).stdout, re.S)
+    assert re.search(r"web.service +hog.service \(workload\)", daemon.ctl("why", *when).stdout)
+    remote = ctl("--url", address, "why", "web.service", "--json", *when)
+    (verdict,) = json.loads(remote.stdout)["verdicts"]
+    assert verdict["culprit_name"] == "hog.service"
+    assert verdict["processes"] is None and not remote.stderr
 
 
 def test_a_name_must_fit_one_cgroup(pair, tree):
@@ -254,8 +288,8 @@ def test_it_says_what_it_lacks(start_daemon, tree, engine, events, status, lacki
         done = daemon.ctl("why", *cgroup, check=False)
         assert done.returncode == status and re.search(f"Not measured: {lacking}", done.stdout)
         assert "Cannot tell" in done.stdout and "nothing held" not in done.stdout.lower()
-    answer = json.loads(daemon.ctl("why", "/", "--json", check=False).stdout)
-    assert answer["verdicts"][0]["cause"] is None
+    reply = json.loads(daemon.ctl("why", "/", "--json", check=False).stdout)
+    assert reply["verdicts"][0]["cause"] is None
     assert daemon.ctl("waits", check=False).returncode == status
 
 

@@ -3,7 +3,9 @@
 unit_tests = \
 	%D%/test-answer \
 	%D%/test-blame \
+	%D%/test-busiest \
 	%D%/test-cgperfctl \
+	%D%/test-cgperfctl-names \
 	%D%/test-common \
 	%D%/test-config-file \
 	%D%/test-config \
@@ -13,19 +15,25 @@ unit_tests = \
 	%D%/test-encode \
 	%D%/test-event-spec \
 	%D%/test-event-vendor \
+	%D%/test-group-totals \
+	%D%/test-groups \
 	%D%/test-helper \
 	%D%/test-history \
 	%D%/test-labels-builtin \
 	%D%/test-labels \
 	%D%/test-ledger-model \
 	%D%/test-libcgperf \
+	%D%/test-lookups \
 	%D%/test-metric \
+	%D%/test-name-table \
+	%D%/test-process-sums \
 	%D%/test-processes \
 	%D%/test-query \
 	%D%/test-ring-record \
 	%D%/test-scaling \
 	%D%/test-select \
 	%D%/test-self-count \
+	%D%/test-server-limits \
 	%D%/test-server \
 	%D%/test-slicer \
 	%D%/test-sort \
@@ -36,8 +44,11 @@ unit_libs = tests/libunit.a $(CHECK_LIBS)
 LDADD = $(unit_libs) tests/libsample.a tests/libmachines.a $(daemon_libs)
 # What answers a query needs nothing of the daemon.
 tests_unit_test_answer_LDADD = $(unit_libs) tests/libsample.a $(intervals_libs)
+tests_unit_test_server_LDADD = tests/libserving.a $(LDADD)
+tests_unit_test_server_limits_LDADD = tests/libserving.a $(LDADD)
 tests_unit_test_libcgperf_LDADD = $(unit_libs) $(libcgperf_parts)
 tests_unit_test_cgperfctl_LDADD = $(unit_libs) $(client_libs)
+tests_unit_test_cgperfctl_names_LDADD = $(unit_libs) $(client_libs)
 tests_unit_test_why_LDADD = $(unit_libs) $(client_libs)
 
-EXTRA_DIST += %D%/labels-text.h
+EXTRA_DIST += %D%/labels-text.h %D%/replies.h

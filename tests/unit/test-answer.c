@@ -124,13 +124,19 @@ START_TEST(a_block_that_is_cut_short_is_called_damaged)
 	ck_assert_str_eq(answer, "a block of intervals is damaged");
 }
 
+static struct answer_context live_context(void)
+{
+	return (struct answer_context){ history_source(sample->history),
+					sample->events,
+					sample->metrics,
+					{ "host", "abc", "bpf", NS_PER_S },
+					sample->tallies };
+}
+
 /* Returns how many steps it took. The history forgets all but its last block before `shrink_at`. */
 static unsigned count_steps(const char *target, unsigned shrink_at, int expected)
 {
-	const struct answer_context context = { history_source(sample->history),
-						sample->events,
-						sample->metrics,
-						{ "host", "abc", "bpf", NS_PER_S } };
+	const struct answer_context context = live_context();
 	CLEANUP(query_free) struct query *query = NULL;
 	CLEANUP(answer_free) struct answer *answer = NULL;
 	struct error error;
@@ -191,10 +197,7 @@ static const struct {
 
 START_TEST(a_merge_is_freed_in_steps_however_it_ends)
 {
-	const struct answer_context context = { history_source(sample->history),
-						sample->events,
-						sample->metrics,
-						{ "host", "abc", "bpf", NS_PER_S } };
+	const struct answer_context context = live_context();
 	CLEANUP(query_free) struct query *query = NULL;
 	CLEANUP(answer_free) struct answer *answer = NULL;
 	bool rewinds = merges[_i].rewinds;

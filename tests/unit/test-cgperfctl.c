@@ -5,7 +5,7 @@
 
 #include "../support/unit.h"
 #include "output/csv.h"
-#include "output/short-name.h"
+#include "output/outline.h"
 #include "output/table.h"
 #include "top/sparkline.h"
 #include "util/terminal.h"

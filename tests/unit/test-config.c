@@ -176,7 +176,7 @@ START_TEST(a_serialized_config_keeps_every_byte_and_origin)
 	ck_assert_uint_eq(copy->history_ns, 1500 * NS_PER_MS);
 	ck_assert_ptr_null(copy->listen);
 	ck_assert_str_eq(config_origin(copy, "history"), "--history");
-	ck_assert_str_eq(labels_text(copy->label_rules, "/t/ann"), "who=ann");
+	ck_assert_str_eq(labels_text(copy->label_rules, "/t/ops"), "who=ops");
 	again = config_serialize(copy);
 	ck_assert_str_eq(again, text);
 

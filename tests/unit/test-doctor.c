@@ -176,10 +176,22 @@ START_TEST(one_countable_event_is_enough)
 	expect("events", FINDING_FAIL, "cgperfctl events");
 }
 
+START_TEST(names_that_only_root_may_read_need_a_capability)
+{
+	config.names_root = "/";
+	error_format(&facts.name_sources, "Docker");
+	ck_assert_pstr_eq(diagnose(), "bpf");
+	expect("names", FINDING_WARN, "CAP_DAC_READ_SEARCH");
+	facts.cap_dac_read_search = true;
+	diagnose();
+	expect("names", FINDING_OK, "found Docker");
+}
+
 void add_tests(TCase *tests)
 {
 	tcase_add_unchecked_fixture(tests, folders_setup, folders_teardown);
 	tcase_add_checked_fixture(tests, make_healthy_host, NULL);
+	tcase_add_test(tests, names_that_only_root_may_read_need_a_capability);
 	tcase_add_test(tests, a_healthy_host_has_nothing_to_mend);
 	tcase_add_test(tests, a_bare_host_runs_with_warnings);
 	tcase_add_test(tests, too_few_counters_point_to_the_watchdog);

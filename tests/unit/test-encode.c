@@ -1,69 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #include <inttypes.h>
-#include <jansson.h>
 #include <math.h>
 
-#include "../support/sample.h"
-#include "../support/unit.h"
 #include "common/escape.h"
 #include "encode/encode.h"
-
-static struct text text;
-static struct sample *sample;
-
-static void set_up(void)
-{
-	sample = sample_new(10);
-}
-
-static void tear_down(void)
-{
-	text_clear(&text);
-	sample_free(sample);
-}
-
-/* What has been written since the last call. */
-static const char *written(void)
-{
-	text_bytes(&text, "", 1);
-	ck_assert_int_eq(text.failure, 0);
-	text.length = 0;
-	return text.data;
-}
-
-static const char *encoded(const char *target)
-{
-	CLEANUP(query_free) struct query *query = NULL;
-
-	ck_assert_int_eq(query_parse(target, &query, NULL), 0);
-	ck_assert_int_eq(sample_answer(sample, history_source(sample->history), query, &text, NULL),
-			 0);
-	return written();
-}
-
-static json_t *load(const char *line)
-{
-	json_error_t error;
-	json_t *value = json_loads(line, JSON_REJECT_DUPLICATES, &error);
-
-	ck_assert_msg(value, "%s near %.80s", error.text, line + MAX(error.position - 40, 0));
-	return value;
-}
-
-/* The expected JSON is written with single quotes. */
-static void assert_json(const json_t *actual, const char *expected)
-{
-	auto_free char *copy = strdup(expected), *shown = json_dumps(actual, 0);
-	json_auto_t *value = NULL;
-
-	for (char *quote = copy; (quote = strchr(quote, '\''));)
-		*quote = '"';
-	value = load(copy);
-	ck_assert_msg(json_equal(actual, value), "%s", shown);
-}
-
-#define assert_has(body, part) ck_assert_msg(strstr(body, part), "%.3000s", body)
-#define assert_lacks(body, part) ck_assert_msg(!strstr(body, part), "%.3000s", body)
+#include "replies.h"
 
 START_TEST(integers_and_decimals_are_exact)
 {
@@ -262,7 +203,8 @@ START_TEST(processes_have_counts_or_null)
 				       .system = { { 9, 9, 9, 9 }, { 2, 1, 10, 5 } } };
 	json_auto_t *document = NULL;
 
-	encode_processes(&text, &table, &(struct event_choice){ 3, { 0, 1, 2 }, 0 });
+	encode_processes(&text, &table,
+			 &(struct event_choice){ .count = 3, .indices = { 0, 1, 2 } });
 	document = load(written());
 	assert_json(json_object_get(document, "processes"),
 		    "[{'pid':7,'ppid':1,'comm':'a%25%1B','threads':0,'cgroup':'/a','exited':true,"

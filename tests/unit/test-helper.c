@@ -21,7 +21,8 @@ static void *serve(UNUSED void *argument)
 	const struct event_specs no_events = { 0 };
 	const struct cpu_list cpus = { { 1 } };
 
-	helper_serve(theirs, &(struct helper_grants){ 0, NULL, &config, &no_events, &cpus, &root });
+	helper_serve(theirs,
+		     &(struct helper_grants){ 0, NULL, &config, &no_events, &cpus, &root, NULL });
 	return NULL;
 }
 
@@ -102,6 +103,7 @@ START_TEST(it_opens_nothing_that_the_settings_leave_out)
 	ck_assert_int_eq(count(COUNTER_EVENT, 0, NULL), -EINVAL);
 	ck_assert_int_eq(helper_open_socket(helper, LISTENER_PLAIN, NULL), -EINVAL);
 	ck_assert_int_eq(helper_open_socket(helper, LISTENER_TCP, NULL), -EINVAL);
+	ck_assert_int_eq(helper_start_reader(helper), -EINVAL);
 	config.engine = "bpf";
 	ck_assert_int_eq(count(COUNTER_RING_NAMES, 0, NULL), -EINVAL);
 	ck_assert_int_eq(count(COUNTER_CLOCK, 0, "root"), -EINVAL);

@@ -19,6 +19,10 @@ static uint64_t history_bytes(const struct history *history)
 static void run_busily(struct books *books, unsigned cpu, uint64_t id)
 {
 	uint64_t ns = random_below(NS_PER_S);
+	struct process_time process = { .pid = 4000000 + (uint32_t)id,
+					.ppid = 4000000,
+					.start_ns = 1000000 * NS_PER_S,
+					.ns = ns };
 	struct reading readings[EVENTS_MAX];
 
 	for (size_t i = 0; i < books->events->count; i++) {
@@ -39,6 +43,8 @@ static void run_busily(struct books *books, unsigned cpu, uint64_t id)
 	books_enter(books, cpu, id, ns, readings);
 	for (int holder = 0; holder < 4; holder++)
 		ledger_blame(books->ledger, id, 2 + random_below(1000), random_below(ns / 20 + 1));
+	snprintf(process.comm, sizeof(process.comm), "worker-%08d", (int)id);
+	ledger_charge_process(books->ledger, id, 0, &process);
 }
 
 /* The default settings' events, with no braces. */
@@ -65,6 +71,7 @@ START_TEST(ten_minutes_of_a_thousand_busy_cgroups_fit_with_the_default_settings)
 			 0);
 	history_set_limits(books.history, &(struct history_limits){ config->history_ns,
 								    config->history_bytes, 0 });
+	ledger_keep_processes(books.ledger, config->process_history);
 	for (uint64_t id = 2; id < 1002; id++) {
 		snprintf(name, sizeof(name), "unit-%d.service", (int)id);
 		tree_add(books.tree, id, ROOT_ID, name);

@@ -24,11 +24,11 @@ static void define(const char *name, const char *text)
 static const struct {
 	const char *rule, *path, *labels;
 } matches[] = {
-	{ "/t/{who}", "/t/ann", "who=ann" },
-	{ "/t/{who}/", "/t/ann/below", "who=ann" },
+	{ "/t/{who}", "/t/ops", "who=ops" },
+	{ "/t/{who}/", "/t/ops/below", "who=ops" },
 	{ "/t/{who}", "/t", "" },
-	{ "/t/{who}", "/x/t/ann", "" },
-	{ "t/{who}", "/x/t/ann/t/bob/c", "who=bob" },
+	{ "/t/{who}", "/x/t/ops", "" },
+	{ "t/{who}", "/x/t/ops/t/dev/c", "who=dev" },
 	{ "/ site=ams", "/", "site=ams" },
 	{ "/{a}-{b}", "/x-y-z", "a=x b=y-z" },
 	{ "/{a}-{b}", "/-y", "" },
@@ -38,8 +38,8 @@ static const struct {
 	{ "/*-{n:number}", "/a-1-22", "n=22" },
 	{ "/j{n:number}", "/j1x", "" },
 	{ "/{size:s|small|big}-*", "/small-", "size=small" },
-	{ "/t/{who}/**/j{n:number}", "/t/ann/j1", "n=1 who=ann" },
-	{ "/t/{who}/**/j{n:number}", "/t/ann/a/j1/j2/b", "n=2 who=ann" },
+	{ "/t/{who}/**/j{n:number}", "/t/ops/j1", "n=1 who=ops" },
+	{ "/t/{who}/**/j{n:number}", "/t/ops/a/j1/j2/b", "n=2 who=ops" },
 	{ "/**.d/{first}", "/a.d/b.d/c/d.d/e", "first=c" },
 	{ "/a%20b%2A%7B/{x}", "/a b*{/1", "x=1" },
 	{ "/100%25/{x}", "/100%25/1", "x=1" },

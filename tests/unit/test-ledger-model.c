@@ -142,7 +142,9 @@ static void check_split_by_cpu(struct snapshot *snapshot)
 		uint64_t whole = 0;
 		bool ran[5];
 
-		ck_assert_int_eq(snapshot_per_cpu(snapshot, &snapshot->rows[i], ran, amounts), 0);
+		memset(ran, 0, sizeof(ran));
+		ck_assert_int_eq(
+			snapshot_add_per_cpu(snapshot, &snapshot->rows[i], false, ran, amounts), 0);
 		for (size_t cpu = 0; cpu < snapshot->interval->cpu_limit; cpu++)
 			whole += ran[cpu] ? amounts[2 * cpu + 1].value : 0;
 		ck_assert_uint_eq(whole, snapshot->rows[i].delta[1].value);

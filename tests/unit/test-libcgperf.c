@@ -9,13 +9,20 @@
 #define EVENTS "'events': {'a': {'name': 'A', 'status': 'exact'}}"
 #define WITH_ROWS(rows) "{'schema': 1, 'seq': 7, " EVENTS ", 'cgroups': [" rows "]}"
 
-/* Apostrophes stand for quotes. */
-static int parse(const char *text, struct cgperf_snapshot **snapshot, struct error *error)
+/* Apostrophes stand for quotes. Release it with free(). */
+static char *quoted(const char *text)
 {
-	auto_free char *json = strdup(text);
+	char *json = strdup(text);
 
 	for (char *quote = json; (quote = strchr(quote, '\''));)
 		*quote = '"';
+	return json;
+}
+
+static int parse(const char *text, struct cgperf_snapshot **snapshot, struct error *error)
+{
+	auto_free char *json = quoted(text);
+
 	return cgperf_snapshot_parse(json, strlen(json), snapshot, error);
 }
 
@@ -262,8 +269,78 @@ START_TEST(a_wait_that_lacks_a_part_is_refused)
 }
 END_TEST
 
+START_TEST(a_group_reads_as_a_row_with_the_labels_that_it_has)
+{
+	CLEANUP(cgperf_snapshot_free)
+	struct cgperf_snapshot *snapshot = parsed(
+		"{'schema': 1, 'seq': 7, " EVENTS ", 'group_by': ['cgroup', 'pod'], 'groups': ["
+		"{'labels': {'cgroup': '/x', 'pod': null}, 'delta': {'a': 5}}]}");
+	const struct cgperf_row *group = cgperf_snapshot_group(snapshot, 0);
+
+	ck_assert_uint_eq(cgperf_snapshot_row_count(snapshot), 0);
+	ck_assert_uint_eq(cgperf_snapshot_group_count(snapshot), 1);
+	ck_assert_ptr_null(cgperf_snapshot_group(snapshot, 1));
+	ck_assert_str_eq(cgperf_snapshot_group_by(snapshot, 1), "pod");
+	ck_assert_str_eq(cgperf_row_label(group, "cgroup"), "/x");
+	ck_assert_ptr_null(cgperf_row_label(group, "pod"));
+	ck_assert_uint_eq(count_of(group, CGPERF_DELTA), 5);
+}
+END_TEST
+
+START_TEST(a_wait_between_groups_has_labels_on_each_side)
+{
+	auto_free char *json =
+		quoted("{'schema': 1, 'group_by': ['pod'], 'waits': ["
+		       "{'labels': {'pod': 'a'}, 'behind_labels': {'pod': 'b'}, 'ns': 2},"
+		       "{'labels': {'pod': null}, 'behind': 'idle', 'ns': 1}]}");
+	CLEANUP(cgperf_waits_free) struct cgperf_waits *waits = NULL;
+	const struct cgperf_wait *wait;
+	uint64_t count;
+
+	ck_assert_int_eq(cgperf_waits_parse(json, strlen(json), &waits, NULL), 0);
+	wait = cgperf_waits_at(waits, 0);
+	ck_assert_str_eq(cgperf_row_label(cgperf_wait_waiter(wait), "pod"), "a");
+	ck_assert_str_eq(cgperf_row_label(cgperf_wait_holder(wait), "pod"), "b");
+	ck_assert_int_eq(cgperf_row_count(cgperf_wait_waiter(wait), CGPERF_DELTA, "a", &count),
+			 -ENOENT);
+	wait = cgperf_waits_at(waits, 1);
+	ck_assert_ptr_null(cgperf_wait_holder(wait));
+	ck_assert_str_eq(cgperf_wait_behind(wait), "idle");
+}
+END_TEST
+
+START_TEST(past_processes_have_a_heading_gathered_entries_and_a_rest)
+{
+	auto_free char *json = quoted(
+		"{'schema': 1, 'seq': 9, 'interval_ns': 70, 'processes': ["
+		"{'pid': 8, 'comm': 'a', 'cgroup': '/a', 'labels': {'pod': 'p'}, 'exited': true},"
+		"{'pid': null, 'comm': 'cc1', 'cgroup': '/a', 'exits': 1980}],"
+		"'rest': {'delta': {'cpu_clock': 3}}}");
+	CLEANUP(cgperf_processes_free) struct cgperf_processes *processes = NULL;
+	const struct cgperf_process *one, *many;
+	uint64_t ns = 0;
+
+	ck_assert_int_eq(cgperf_processes_parse(json, strlen(json), &processes, NULL), 0);
+	one = cgperf_processes_at(processes, 0);
+	many = cgperf_processes_at(processes, 1);
+	ck_assert_uint_eq(cgperf_snapshot_seq(cgperf_processes_heading(processes)), 9);
+	ck_assert_uint_eq(cgperf_processes_duration_ns(processes), 70);
+	ck_assert(!cgperf_process_gathered(one) && cgperf_process_gathered(many));
+	ck_assert_uint_eq(cgperf_process_exits(one), 1);
+	ck_assert_uint_eq(cgperf_process_exits(many), 1980);
+	ck_assert_str_eq(cgperf_row_label(cgperf_process_row(one), "pod"), "p");
+	ck_assert_int_eq(
+		cgperf_row_count(cgperf_processes_rest(processes), CGPERF_DELTA, "cpu_clock", &ns),
+		0);
+	ck_assert_uint_eq(ns, 3);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+	tcase_add_test(tests, a_group_reads_as_a_row_with_the_labels_that_it_has);
+	tcase_add_test(tests, a_wait_between_groups_has_labels_on_each_side);
+	tcase_add_test(tests, past_processes_have_a_heading_gathered_entries_and_a_rest);
 	tcase_add_test(tests, each_kind_of_count_is_read_from_its_own_place);
 	tcase_add_test(tests, what_was_not_measured_is_never_a_number);
 	tcase_add_test(tests, counts_are_exact_up_to_the_largest_that_a_daemon_writes);

@@ -77,7 +77,8 @@ static const char *choose(struct sample *sample, const char *parameters)
 	ck_assert_int_gt(asprintf(&target, "/v1/snapshot?%s", parameters), 0);
 	ck_assert_int_eq(query_parse(target, &query, &result), 0);
 	do
-		r = select_step(&selector, query, snapshot, &(int64_t){ 1 }, &result);
+		r = select_step(&selector, query, snapshot, sample->metrics, &(int64_t){ 1 },
+				&result);
 	while (r == -EAGAIN);
 	selection = selector.selection;
 	if (r < 0 || selection_check_matched(selection, snapshot, &result) < 0)

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* What `cgperfctl why` makes of the daemon's replies, and the names that it takes. */
+/* What `cgperfctl why` makes of the daemon's replies. */
 #include <stdarg.h>
 
 #include "../support/unit.h"
-#include "output/names.h"
 #include "why/print.h"
+#include "why/suspects.h"
 
 /* Apostrophes stand for quotes. Times are in ms, of a window of 10 s. */
 #define TIME(key) "'" key "': {'unit': 'ns', 'status': 'exact'}"
@@ -250,46 +250,41 @@ START_TEST(a_window_is_short_only_if_another_interval_would_fit)
 }
 END_TEST
 
-#define NAMED(path, labels) "{'cgroup': '" path "'" labels "}"
-#define BOX ", 'runtime': 'docker', 'container_id': '0123456789abcdef'"
-#define UNIT(name) ", 'unit': '" name "'"
+#define PROCESS(pid, comm, cgroup)                                                              \
+	"{'pid': " #pid ", 'comm': '" comm "', 'cgroup': '" cgroup "', 'delta': {'cpu_clock': " \
+	"5e6}}"
 
 /* clang-format off */
-static const char named_rows[] =
-	NAMED("/", "") "," NAMED("/box", BOX) "," NAMED("/box/db.service", BOX) ","
-	NAMED("/s/db.service", UNIT("db.service")) ","
-	NAMED("/s/web.service", UNIT("web.service")) "," NAMED("/s/web.service", UNIT("web.service")) ","
-	NAMED("/s/web.service/api", UNIT("web.service"));
-/* clang-format on */
+static const char busiest[] =
+	PROCESS(1, "victim", "/s/v") "," PROCESS(2, "child", "/s/v/c") ","
+	PROCESS(3, "parent", "/s") "," PROCESS(null, "cc1", "/s/a") "," PROCESS(5, "far", "/t");
 
 static const struct {
-	const char *typed, *said;
-	int r;
-} lookups[] = {
-	{ "web.service", "/s/web.service", 0 },
-	{ "web.service/api", "/s/web.service/api", 0 },
-	{ "api", "/s/web.service/api", 0 },
-	{ "docker:0123456789ab", "/box", 0 },
-	{ "docker:0123456789ab/db.service", "/box/db.service", 0 },
-	{ "db.service", "2 cgroups are called \"db.service\": /box/db.service, /s/db.service",
-	  -ENOTUNIQ },
-	{ "eb.service", "no cgroup is called \"eb.service\"; the nearest is db.service", -ENOENT },
+	const char *waits, *commands;
+} suspects[] = {
+	{ BEHIND("/s", 900), "parent " },
+	{ BEHIND("/s/v/c", 900), "victim child " },
+	{ BEHIND("/s/a", 180) "," BEHIND("/s/b", 180) "," BEHIND("/s/c", 180) ","
+	  BEHIND("/s/d", 180) "," BEHIND("/s/e", 180), "parent cc1 " },
+	{ BEHIND("other", 900), "" },
 };
+/* clang-format on */
 
-START_TEST(a_printed_name_finds_its_cgroup)
+START_TEST(only_processes_that_can_have_been_in_its_way_are_named)
 {
-	CLEANUP(cgperf_snapshot_free)
-	struct cgperf_snapshot *snapshot = snapshot_of(NULL, named_rows);
-	auto_names struct names names = { 0 };
-	struct error error;
-	const char *said = error.text;
+	struct scene scene = { .rows = V(1000, 900, 0, 0), .waits = suspects[_i].waits };
+	auto_free char *json = document("{" HEADING ", 'processes': [%s]}", busiest);
+	CLEANUP(cgperf_processes_free) struct cgperf_processes *processes = NULL;
+	auto_replies struct replies replies = replies_of(&scene, "/s/v");
+	auto_findings struct findings findings = { 0 };
+	char commands[64] = "", *end = commands;
 
-	ck_assert_int_eq(names_build(&names, snapshot), 0);
-	ck_assert_int_eq(names_find(&names, lookups[_i].typed, &said, &error), lookups[_i].r);
-	ck_assert_str_eq(said, lookups[_i].said);
-	ck_assert_str_eq(names_shorten(&names, "/s/web.service"), "web.service");
-	ck_assert_str_eq(names_shorten(&names, "/s/db.service"), "/s/db.service");
-	ck_assert_str_eq(names_shorten(&names, "/gone"), "/gone");
+	ck_assert_int_eq(cgperf_processes_parse(json, strlen(json), &processes, NULL), 0);
+	ck_assert_int_eq(findings_make(&findings, &replies, 1), 0);
+	finding_choose_processes(findings.items, processes);
+	for (size_t i = 0; i < findings.items->process_count; i++)
+		end = stpcpy(stpcpy(end, cgperf_process_comm(findings.items->processes[i])), " ");
+	ck_assert_str_eq(commands, suspects[_i].commands);
 }
 END_TEST
 
@@ -299,5 +294,6 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, the_hosts_victims_are_ranked_without_their_ancestors, 0,
 			    ARRAY_SIZE(hosts));
 	tcase_add_test(tests, a_window_is_short_only_if_another_interval_would_fit);
-	tcase_add_loop_test(tests, a_printed_name_finds_its_cgroup, 0, ARRAY_SIZE(lookups));
+	tcase_add_loop_test(tests, only_processes_that_can_have_been_in_its_way_are_named, 0,
+			    ARRAY_SIZE(suspects));
 }

@@ -28,6 +28,8 @@ GUESTS = {
     "x86": qemu.Guest("x86", append="preempt=full"),
     # As older fleets boot: the controllers on v1, and a v2 tree that only systemd uses.
     "hybrid": qemu.Guest("x86", append="systemd.unified_cgroup_hierarchy=0"),
+    # Docker would want AppArmor's tools.
+    "runtimes": qemu.Guest("x86", cpus=2, append="apparmor=0", with_runtimes=True),
     "x86-64cpus": qemu.Guest("x86", cpus=64),
 }
 

@@ -17,8 +17,12 @@ def run_of(item):
     return item.callspec.params.get("seen") if hasattr(item, "callspec") else None
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests with a guest of their own come first, to run while the shared boots do."""
+    for item in filter(run_of, items):
+        if boots.GUESTS[run_of(item).guest].machine == "arm64":
+            item.add_marker("arm64")
+    # Tests with a guest of their own come first, to run while the shared boots do.
     items.sort(key=lambda item: run_of(item) is not None)
 
 

@@ -121,6 +121,11 @@ def test_reloading_a_bad_file_fails_and_names_the_line(life):
     assert "history_memory" not in life.text("journal"), "a good reload logs the whole config"
 
 
+def test_starting_with_a_bad_file_fails_and_logs_the_line_as_an_error(life):
+    assert life.text("bad-start").endswith("\n1")
+    assert re.search(r"^/etc/\S+/test\.conf:1: .*histroy", life.text("errors"), re.MULTILINE)
+
+
 def test_a_transient_service_has_its_known_count_under_its_label(life):
     rows = [row for row in life["known"]["cgroups"] if row.get("unit") == "known.service"]
     assert sum(row["delta"][CALLS] for row in rows) == 12345

@@ -25,6 +25,21 @@ def summed(intervals, cgroup, key):
                for snapshot in intervals)
 
 
+def measured(intervals, cgroup, key):
+    """Those in which the event had a counter while the cgroup ran. Only the others have null."""
+    rows = [row_of(snapshot, cgroup) for snapshot in intervals]
+    for row in rows:
+        assert (row["delta"][key] is None) == (row["raw"][key]["running_ns"] == 0)
+    return [snapshot for snapshot, row in zip(intervals, rows) if row["delta"][key] is not None]
+
+
+def scaling_error(intervals, cgroup, key, engine):
+    # There each cgroup's own counters take turns, and can miss all of its time in an interval.
+    if cgroup and engine == "native":
+        intervals = measured(intervals, cgroup, key)
+    return abs(summed(intervals, cgroup, key) / summed(intervals, cgroup, "cpu_clock") - 1)
+
+
 @scenario("arm64", "loop", *ENGINES)
 def test_loop_gives_its_known_instructions(seen):
     last = checked_history(seen)[-1]
@@ -97,12 +112,12 @@ def test_twice_as_many_events_as_counters_scale_to_within_two_percent(seen, figu
         for key in keys:
             assert snapshot["events"][key]["status"] == "scaled"
             assert 0 < snapshot["events"][key]["running"] < 0.9
-    errors = {cgroup or "system": max(abs(summed(intervals, cgroup, key) /
-                                          summed(intervals, cgroup, "cpu_clock") - 1)
+    errors = {cgroup or "system": max(scaling_error(intervals, cgroup, key, seen.engine)
                                       for key in keys) for cgroup in (None, "/a", "/b")}
     figure("largest errors:", ", ".join(f"{name} {error:.3%}" for name, error in errors.items()))
     assert max(errors.values()) < 0.02
-    assert summed(intervals, "/a", "c1") > 1.5 * summed(intervals, "/b", "c1")
+    both = measured(measured(intervals, "/a", "c1"), "/b", "c1")
+    assert summed(both, "/a", "c1") > 1.5 * summed(both, "/b", "c1")
 
 
 @scenario("arm64", "rival", *ENGINES)

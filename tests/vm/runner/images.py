@@ -30,6 +30,11 @@ DISK_PACKAGES = """
     libncursesw6 libpfm4
 """.split()
 
+RUNTIME_PACKAGES = """
+    containerd dbus-user-session docker.io libpam-systemd podman runc uidmap
+""".split()
+KUBELET_PACKAGE = "kubernetes-node=1.34"
+
 # Emulated, these would take more than half of a boot. udev runs, but is not told of old devices.
 MASKED_UNITS = """
     dev-hugepages.mount dev-mqueue.mount e2scrub_reap.service getty.target modprobe@.service
@@ -62,13 +67,26 @@ def kernel(machine: str, version: str) -> Path:
     return cached(f"linux-{version}-{machine}", (release, metapackage), make) / "vmlinuz"
 
 
+def kubelet() -> Path:
+    """Debian has none. It is the one on PATH, or else conda-forge's."""
+    def make(directory: Path) -> None:
+        work = directory / "work"
+        call("micromamba", "create", "--yes", "--no-deps", "--prefix", work, "--override-channels",
+             "--channel", "conda-forge", KUBELET_PACKAGE)
+        shutil.copy(work / "bin/kubelet", directory)
+        shutil.rmtree(work)
+
+    return Path(shutil.which("kubelet") or cached("kubelet", KUBELET_PACKAGE, make) / "kubelet")
+
+
 def partition_table() -> bytes:
     """A master boot record with one Linux partition."""
     return struct.pack("<440xI2x4xB3xII48xH", DISK_ID, 0x83, FIRST_SECTOR, SECTORS, 0xaa55)
 
 
-def x86_disk() -> Path:
+def x86_disk(with_runtimes: bool = False) -> Path:
     """A small Debian system whose job.service unpacks the second disk and runs the job."""
+    packages = DISK_PACKAGES + (RUNTIME_PACKAGES if with_runtimes else [])
     unit = (BOOT / "job.service").read_text()
 
     def make(directory: Path) -> None:
@@ -77,12 +95,16 @@ def x86_disk() -> Path:
         root = directory / "root"
         # The namespace takes mmdebstrap's mounts away with it, however that ends.
         call("unshare", "--mount", "mmdebstrap", "--variant=apt", "--architectures=amd64",
-             f"--include={','.join(DISK_PACKAGES)}",
+             f"--include={','.join(packages)}",
              *(f"--aptopt={option}" for option in debian.proxy_options()),
              debian.RELEASE, root, *debian.sources())
         (root / "etc/systemd/system/job.service").write_text(unit)
         for masked in MASKED_UNITS:
             (root / "etc/systemd/system" / masked).symlink_to("/dev/null")
+        # A scenario starts the runtime that it needs.
+        for name in ("containerd", "docker", "podman"):
+            for link in root.glob(f"etc/systemd/system/*.wants/{name}*"):
+                link.unlink()
         # The one that stays lets --append mask or add a unit.
         for generator in root.glob("lib/systemd/system-generators/*"):
             if generator.name != "systemd-debug-generator":
@@ -100,7 +122,7 @@ def x86_disk() -> Path:
             disk.truncate((FIRST_SECTOR + SECTORS) * SECTOR)
         shutil.rmtree(root)
 
-    return cached("disk-x86", (debian.RELEASE, DISK_PACKAGES, MASKED_UNITS, unit), make) / "disk"
+    return cached("disk-x86", (debian.RELEASE, packages, MASKED_UNITS, unit), make) / "disk"
 
 
 def arm64_sysroot() -> Path:

@@ -53,6 +53,14 @@ def install(build: Path, root: Path) -> None:
         copy(library, root / "usr/lib" / library.name)
 
 
+def install_units(root: Path) -> None:
+    units = root / "usr/local/lib/systemd/system"
+    copy(SOURCE / "systemd/cgperf.conf", root / "usr/local/lib/sysusers.d/cgperf.conf")
+    copy(SOURCE / "systemd/cgperfd.socket", units / "cgperfd.socket")
+    service = (SOURCE / "systemd/cgperfd.service.in").read_text()
+    (units / "cgperfd.service").write_text(service.replace("@sbindir@", f"/{PROGRAMS['cgperfd']}"))
+
+
 def configure_arm64(home: Path, sysroot: Path) -> None:
     libraries = [sysroot / "usr/lib" / TRIPLET, sysroot / "lib" / TRIPLET]
     call(home / "source/configure", f"--host={TRIPLET}", f"--with-sysroot={sysroot}",

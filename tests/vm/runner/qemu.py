@@ -36,6 +36,7 @@ class Guest:
     files: list[Path] = field(default_factory=list)  # for /job, where the script starts
     with_programs: bool = True
     timeout_s: float = 600
+    with_runtimes: bool = False  # x86 only: container runtimes, a kubelet, and cgperf's units
 
 
 class Port:
@@ -66,12 +67,15 @@ class Port:
 def x86_arguments(guest: Guest, root: Path, work: Path) -> list[str]:
     if guest.with_programs:
         programs.install(programs.host_build(), root)
+    if guest.with_runtimes:
+        programs.install_units(root)
+        programs.copy(images.kubelet(), root / "usr/local/bin/kubelet")
     # With no entries for directories, those on the disk keep their owners and modes.
     with tarfile.open(work / "job.tar", "w") as tar:
         for path in filter(Path.is_file, root.rglob("*")):
             tar.add(path, str(path.relative_to(root)))
     cpus = guest.cpus or 4
-    disk = str(images.x86_disk()).replace(",", ",,")
+    disk = str(images.x86_disk(guest.with_runtimes)).replace(",", ",,")
     return [
         # Under QEMU 7.2, a guest's flags can be garbage just after a cmpxchg16b, and it panics.
         "qemu-system-x86_64", "-M", "q35", "-cpu", "qemu64,-cx16", "-smp", str(cpus),

@@ -9,7 +9,7 @@ export DEBIAN_FRONTEND=noninteractive
 config=/etc/cgperf/cgperf.conf.d/test.conf
 drop_ins=/etc/systemd/system/cgperfd.service.d
 socket_drop_ins=/etc/systemd/system/cgperfd.socket.d
-trap 'record journal journalctl --unit=cgperfd --output=cat' EXIT
+trap 'record journal journal' EXIT
 
 # usage: outcome COMMAND...
 # Prints its output and then its exit status.
@@ -36,6 +36,21 @@ credentials() {
 	cat /proc/"$1"/task/*/status | grep -E '^(Uid|Gid|Cap|NoNewPrivs|Seccomp:)' | sort -u
 }
 
+# usage: journal [FLAG...]
+journal() {
+	journalctl --sync
+	journalctl --unit=cgperfd --output=cat "$@"
+}
+
+# usage: behind_journald COMMAND...
+# As on a busy host, journald reads what was logged only after the writer has gone.
+behind_journald() {
+	journald=$(systemctl show --value --property=MainPID systemd-journald.service)
+	kill -s STOP "$journald"
+	"$@"
+	kill -s CONT "$journald"
+}
+
 logged() {
 	journalctl --unit=cgperfd --grep="$1" >/dev/null
 }
@@ -51,8 +66,7 @@ restarts_after() {
 	kill -s "$1" "$2"
 	wait_for is_back "$restarts"
 	settle
-	journalctl --sync
-	journalctl --unit=cgperfd --output=cat --after-cursor="${cursor##* }"
+	journal --after-cursor="${cursor##* }"
 }
 
 # usage: count_service NAME WORKLOAD-ARGUMENT...
@@ -107,7 +121,7 @@ reload() {
 	snapshot before-reload depth=0
 	reload_with 'interval = 200ms' "events = cpu-clock,$calls"
 	wait_for counts_calls
-	record bad-reload outcome reload_with 'intervall = 1s'
+	record bad-reload behind_journald outcome reload_with 'intervall = 1s'
 	snapshot after-reload depth=0
 	reload_with 'interval = 200ms' "events = cpu-clock,$calls"
 }
@@ -136,6 +150,14 @@ fail_and_recover() {
 	reload_with 'interval = 200ms'
 	rm $drop_ins/watchdog.conf
 	record main-stopped restarts_after STOP "$(property MainPID)"
+}
+
+start_with_a_bad_file() {
+	cp $config /tmp/good.conf
+	echo 'histroy = 1h' >$config
+	record bad-start behind_journald outcome systemctl restart cgperfd
+	record errors journal --priority=err
+	cp /tmp/good.conf $config
 }
 
 do_without_sys_admin() {
@@ -173,6 +195,7 @@ reload
 count_service known calls - 12345
 hotplug
 fail_and_recover
+start_with_a_bad_file
 do_without_sys_admin
 give_the_socket_to_another_group
 purge
