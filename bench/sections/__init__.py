@@ -14,13 +14,13 @@ from .replay import replay
 from .service import redis
 from .switch import flat, switch
 from .tick import tick
-from .waits import waits
+from .waits import processes, waits
 
 Section = Callable[[Options], None]
 
 DEFAULT_SECTIONS: dict[str, Section] = {
-    "switch": switch, "flat": flat, "waits": waits, "tick": tick, "stream": stream,
-    "merges": merges, "memory": memory, "replay": replay, "redis": redis, "ps": ps, "run": run,
-    "moves": moves,
+    "switch": switch, "flat": flat, "waits": waits, "processes": processes, "tick": tick,
+    "stream": stream, "merges": merges, "memory": memory, "replay": replay, "redis": redis,
+    "ps": ps, "run": run, "moves": moves,
 }
 SECTIONS = DEFAULT_SECTIONS | {"instructions": instructions, "many-cpus": many_cpus}

@@ -18,9 +18,10 @@ from support.workloads import workload
 
 KIB, MIB = 2**10, 2**20
 
-# The sizes of daemon/engine/bpf, for Linux 6.1 and later and the default max_cgroups.
-SHARED_BYTES = MIB + 128 * KIB + 1472 * KIB  # notifications, the tasks' cgroups, and waiters
-CPU_STATE_BYTES = (12 + 96 + 67) * KIB  # with its pairs and its timeline
+# The sizes of daemon/engine/bpf, for Linux 6.1 and later and the default settings.
+SHARED_BYTES = 3 * MIB + (132 + 256) * KIB  # notifications and waiters; tasks' cgroups and births
+CPU_STATE_BYTES = (160 + 68) * KIB  # with its pairs; and its timeline
+PROCESS_PLACE_BYTES = 96  # with its share of the tiers that gather
 SPILL_ENTRY_BYTES, SPILL_BUCKET_BYTES = 256, 16
 ACCOUNT_HEADER_WORDS, LONGEST_ACCOUNT_WORDS = 3, 259
 
@@ -38,7 +39,9 @@ class Case:
         banks = 2 * self.cpus
         bank_bytes = max(64 * KIB, min(MIB, 4 * MIB >> (banks - 1).bit_length()))
         buckets = max(2**16, min(2**19, 1 << (self.cpus * 16384 - 1).bit_length()))
-        fixed = (SHARED_BYTES + 2 * buckets * SPILL_BUCKET_BYTES + banks * bank_bytes +
+        process_bytes = min(bank_bytes // 256, 1024) * PROCESS_PLACE_BYTES
+        fixed = (SHARED_BYTES + 2 * buckets * SPILL_BUCKET_BYTES +
+                 banks * (bank_bytes + process_bytes) +
                  self.cpus * (CPU_STATE_BYTES + bank_bytes // 8))
         in_a_bank = (bank_bytes // 8 - LONGEST_ACCOUNT_WORDS) // (ACCOUNT_HEADER_WORDS + self.words)
         spilled = max(0, self.cgroups * self.cpus_per_cgroup - self.cpus * in_a_bank)
