@@ -7,9 +7,10 @@
  *   renamed   the name with its NUL
  *   folded    their number
  *   totals    one for each column
- *   process   its time, its exits, its pid, unless that is 0 its parent's pid and its start, and
- * its name with its NUL counts    the owner's time, and an amount for each stored column blame its
- * time, and the holder's slot; or 0 for idle, 1 for unknown, or 2 and a path
+ *   process   its time, its exits, its pid, unless that is 0 its parent's pid and its start,
+ *             and its name with its NUL
+ *   counts    the owner's time, and an amount for each stored column
+ *   blame     its time, and the holder's slot; or 0 for idle, 1 for unknown, or 2 and a path
  *
  * Counts come by rising slot, each followed by its blame. So in place of a slot, these two have how
  * far it is past that of the record's last counts.

@@ -34,8 +34,7 @@ static __always_inline __u64 close_slice(struct cpu_state *cpu, __u32 cpu_number
 	return now_ns;
 }
 
-/* Between two switches. The two halves are apart because a chain of calls has 512 bytes of stack.
- */
+/* Between two switches. It is in two halves because a chain of calls has 512 bytes of stack. */
 VERIFIED_ONCE __u64 close_running_slice(__u32 cpu_number, bool check)
 {
 	struct cpu_state *cpu = state_of(cpu_number);
