@@ -13,8 +13,6 @@
 /* Listing descriptors takes at most one part in this many of the time. */
 #define LISTING_BACKOFF 200
 
-DEFINE_CLEANUP(DIR *, closedir)
-
 static void add_resident_size(struct stats *stats)
 {
 	char text[256];

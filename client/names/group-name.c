@@ -3,6 +3,8 @@
 
 #include <limits.h>
 
+#include "util/terminal.h"
+
 const char *group_name(const struct cgperf_row *group, const struct cgperf_snapshot *snapshot,
 		       char text[SHORT_NAME_SIZE])
 {
@@ -24,9 +26,7 @@ const char *subject_heading(const struct cgperf_snapshot *snapshot, char text[SH
 	*text = '\0';
 	for (size_t i = 0; (label = cgperf_snapshot_group_by(snapshot, i)); i++)
 		name_append(text, i > 0 ? "/" : "", label, INT_MAX);
-	for (char *c = text; *c; c++)
-		if (*c >= 'a' && *c <= 'z')
-			*c += 'A' - 'a';
+	upper_case(text);
 	return *text ? text : "CGROUP";
 }
 

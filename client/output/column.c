@@ -268,5 +268,5 @@ int compare_values(double a, double b, bool rising)
 {
 	if (isnan(a) || isnan(b))
 		return !!isnan(a) - !!isnan(b);
-	return rising ? (a > b) - (a < b) : (a < b) - (a > b);
+	return rising ? COMPARE(a, b) : COMPARE(b, a);
 }

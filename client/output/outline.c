@@ -109,7 +109,7 @@ static int compare_lines(const void *left, const void *right, void *rising)
 {
 	const struct entry *a = *(struct entry *const *)left, *b = *(struct entry *const *)right;
 
-	return compare_values(a->value, b->value, *(bool *)rising) ?: (a > b) - (a < b);
+	return compare_values(a->value, b->value, *(bool *)rising) ?: COMPARE(a, b);
 }
 
 /* Siblings keep the order that they have in `lines`. */

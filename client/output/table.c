@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "output/table.h"
 
-#include <ctype.h>
-
 #include "names/group-name.h"
 #include "util/terminal.h"
 
@@ -49,11 +47,8 @@ void table_cell(struct table *table, enum alignment alignment, const char *forma
 
 static void capitalize(struct table *table)
 {
-	if (table->out_of_memory)
-		return;
-	for (char *c = table->cells[table->count - 1].text; *c; c++)
-		if (isascii(*c) && islower(*c))
-			*c += 'A' - 'a';
+	if (!table->out_of_memory)
+		upper_case(table->cells[table->count - 1].text);
 }
 
 void table_headings(struct table *table, const struct output_columns *columns)

@@ -95,6 +95,13 @@ size_t terminal_fit(const char *text, size_t columns)
 	return fitting;
 }
 
+void upper_case(char *text)
+{
+	for (; *text; text++)
+		if (*text >= 'a' && *text <= 'z')
+			*text += 'A' - 'a';
+}
+
 size_t terminal_columns(FILE *out)
 {
 	struct winsize size;

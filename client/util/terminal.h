@@ -20,6 +20,9 @@ char *terminal_vformat(const char *format, va_list arguments) PRINTF(1, 0);
 size_t terminal_width(const char *text);
 size_t terminal_fit(const char *text, size_t columns);
 
+/* For a heading. It changes ASCII letters only, whatever the locale. */
+void upper_case(char *text);
+
 /* The width of the terminal that `out` is, or SIZE_MAX if it is none. */
 size_t terminal_columns(FILE *out);
 

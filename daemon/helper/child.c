@@ -14,8 +14,6 @@
 #define END_POLLS 100
 #define END_POLL_US 500
 
-DEFINE_CLEANUP(DIR *, closedir)
-
 static bool close_all_but(int kept)
 {
 	CLEANUP(closedir) DIR *listing = opendir("/proc/self/fd");

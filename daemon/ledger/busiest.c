@@ -8,8 +8,6 @@
 
 #define GOLDEN_RATIO 0x9e3779b97f4a7c15 /* of 2^64 */
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 struct busiest_entry {
 	struct process_time time;
 	const struct node *home;    /* the tracked cgroup that has all of the time */

@@ -59,7 +59,7 @@ int tree_shallowest_first(const void *a, const void *b)
 
 	if (x->depth != y->depth)
 		return x->depth < y->depth ? -1 : 1;
-	return (x->id > y->id) - (x->id < y->id);
+	return COMPARE(x->id, y->id);
 }
 
 void tracking_admit_waiting(struct tree *tree)

@@ -13,7 +13,7 @@ static int compare(const void *a, const void *b)
 {
 	const struct holding *x = a, *y = b;
 
-	return strcmp(x->id, y->id) ?: (x->digest > y->digest) - (x->digest < y->digest);
+	return strcmp(x->id, y->id) ?: COMPARE(x->digest, y->digest);
 }
 
 void holdings_take(void *userdata, const struct name_record *record)

@@ -5,7 +5,6 @@
 #include "common/util.h"
 #include "labels/names.h"
 
-#define CONTAINER_ID_LENGTH 64
 #define NAME_ID_SIZE (CONTAINER_ID_LENGTH + 1)
 
 /* The owner of what a system-wide runtime wrote. A rootless one's is its user. */

@@ -15,8 +15,6 @@
 #define DIRECTORY_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
 #define TASKS "containerd/io.containerd.runtime.v2.task"
 
-DEFINE_CLEANUP(DIR *, closedir)
-
 /* clang-format off */
 const struct name_source name_sources[NAME_SOURCES] = {
 	{ "kubelet", "var/log/pods", "", FORMAT_POD_LOGS, NULL, NULL },

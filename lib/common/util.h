@@ -2,6 +2,7 @@
 /* The few macros that every part of cgperf uses. */
 #pragma once
 
+#include <dirent.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -38,6 +39,9 @@
 		taken_;                             \
 	})
 
+/* -1, 0 or 1, as qsort() wants it. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 #define SWAP(a, b)                      \
 	do {                            \
 		typeof(a) first_ = (a); \
@@ -65,6 +69,7 @@ static inline void close_at(int *fd)
 }
 
 DEFINE_CLEANUP(FILE *, fclose)
+DEFINE_CLEANUP(DIR *, closedir)
 
 #define auto_free CLEANUP(free)
 #define auto_close CLEANUP(close)

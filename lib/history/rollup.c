@@ -22,7 +22,7 @@ static int in_row_order(const void *left, const void *right, UNUSED const void *
 		b = b->parent;
 	}
 	return strcmp(cgroup_path_name(a->path), cgroup_path_name(b->path))
-		       ?: (a->serial > b->serial) - (a->serial < b->serial);
+		       ?: COMPARE(a->serial, b->serial);
 }
 
 /* An event that was counted at the time is described as it was then. */

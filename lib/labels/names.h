@@ -2,6 +2,7 @@
 /* What a container runtime calls a container or a pod. These become labels too. */
 #pragma once
 
+#define CONTAINER_ID_LENGTH 64 /* hex digits */
 /* Longer than any that Kubernetes, Docker or a registry allows. */
 #define NAME_VALUE_MAX 512
 

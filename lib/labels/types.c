@@ -3,10 +3,10 @@
 #include <ctype.h>
 
 #include "common/number.h"
+#include "labels/names.h"
 #include "labels/pattern.h"
 
 #define NUMBER_DIGITS_MAX 20
-#define CONTAINER_ID_DIGITS 64
 #define ECS_TASK_DIGITS 32
 #define SLUID_LENGTH 14
 #define UNIT_NAME_MAX 256 /* systemd's limit, and the underscore that it may put first */
@@ -33,9 +33,9 @@ static size_t measure_number(struct substring text)
 
 static size_t measure_id(struct substring text)
 {
-	if (text.length < CONTAINER_ID_DIGITS)
+	if (text.length < CONTAINER_ID_LENGTH)
 		return 0;
-	return count_hex(text, 0, CONTAINER_ID_DIGITS) == CONTAINER_ID_DIGITS ? CONTAINER_ID_DIGITS
+	return count_hex(text, 0, CONTAINER_ID_LENGTH) == CONTAINER_ID_LENGTH ? CONTAINER_ID_LENGTH
 									      : 0;
 }
 

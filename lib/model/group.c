@@ -2,15 +2,14 @@
 #include "model/group.h"
 
 #define GROUP_FREE_COST 300
-#define CONTAINER_ID_DIGITS 64
 
 /* systemd makes a scope for each container, and for each conmon. They would drown the services. */
 static bool is_container_scope(const char *unit)
 {
 	const char *id = strrchr(unit, '-');
 
-	return id && strspn(++id, "0123456789abcdef") == CONTAINER_ID_DIGITS &&
-	       streq(id + CONTAINER_ID_DIGITS, ".scope");
+	return id && strspn(++id, "0123456789abcdef") == CONTAINER_ID_LENGTH &&
+	       streq(id + CONTAINER_ID_LENGTH, ".scope");
 }
 
 /* NULL if out of memory. */

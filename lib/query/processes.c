@@ -7,7 +7,7 @@ static int largest_first(const void *left, const void *right, UNUSED const void 
 {
 	const struct process_sum *a = left, *b = right;
 
-	return (a->ns < b->ns) - (a->ns > b->ns);
+	return COMPARE(b->ns, a->ns);
 }
 
 static int list_members(struct process_selector *selector, UNUSED size_t most, int64_t *budget)

@@ -18,7 +18,7 @@ static int compare_ranks(const void *left, const void *right, UNUSED const void 
 
 	if (isnan(a->value) || isnan(b->value))
 		return !!isnan(a->value) - !!isnan(b->value);
-	return (a->value < b->value) - (a->value > b->value);
+	return COMPARE(b->value, a->value);
 }
 
 static double compute(const struct metric_plan *plan, int metric, const struct snapshot *snapshot,

@@ -61,7 +61,7 @@ static int largest_first(const void *left, const void *right, UNUSED const void 
 {
 	const struct pair *a = left, *b = right;
 
-	return (a->ns < b->ns) - (a->ns > b->ns);
+	return COMPARE(b->ns, a->ns);
 }
 
 int select_waits_step(struct wait_selector *selector, const struct query *query,

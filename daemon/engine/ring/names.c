@@ -109,7 +109,7 @@ static int oldest_first(const void *a, const void *b)
 {
 	const struct name *x = a, *y = b;
 
-	return (x->id > y->id) - (x->id < y->id);
+	return COMPARE(x->id, y->id);
 }
 
 void names_enter(struct names *names)
