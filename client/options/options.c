@@ -10,7 +10,9 @@
 #define TIMEOUT_MAX_NS (86400 * NS_PER_S)
 #define WHY_WINDOW "10s"
 
-static const enum flag_id times[] = { FLAG_WINDOW, FLAG_SINCE, FLAG_AT, FLAG_NOW };
+static const enum flag_id times[] = {
+	FLAG_WINDOW, FLAG_SINCE, FLAG_AT, FLAG_FROM, FLAG_TO, FLAG_NOW
+};
 
 void options_clear(struct options *options)
 {
@@ -117,13 +119,30 @@ static int take_words(struct options *options, int argc, char **argv)
 static int check_flags(const struct options *options)
 {
 	static const enum flag_id clashes[][2] = {
-		{ FLAG_SOCKET, FLAG_URL },	   { FLAG_JSON, FLAG_CSV },
-		{ FLAG_FORMAT, FLAG_CSV },	   { FLAG_SELF, FLAG_TOTAL },
-		{ FLAG_PER_CPU, FLAG_TOTAL },	   { FLAG_REPLAY, FLAG_CGROUP },
-		{ FLAG_REPLAY, FLAG_DEPTH },	   { FLAG_REPLAY, FLAG_TOP },
-		{ FLAG_REPLAY, FLAG_EVENTS },	   { FLAG_REPLAY, FLAG_LABEL },
-		{ FLAG_REPLAY, FLAG_GROUP_BY },	   { FLAG_GROUP_BY, FLAG_TOTAL },
+		{ FLAG_SOCKET, FLAG_URL },
+		{ FLAG_JSON, FLAG_CSV },
+		{ FLAG_FORMAT, FLAG_CSV },
+		{ FLAG_SELF, FLAG_TOTAL },
+		{ FLAG_PER_CPU, FLAG_TOTAL },
+		{ FLAG_REPLAY, FLAG_CGROUP },
+		{ FLAG_REPLAY, FLAG_DEPTH },
+		{ FLAG_REPLAY, FLAG_TOP },
+		{ FLAG_REPLAY, FLAG_EVENTS },
+		{ FLAG_REPLAY, FLAG_LABEL },
+		{ FLAG_REPLAY, FLAG_GROUP_BY },
+		{ FLAG_GROUP_BY, FLAG_TOTAL },
 		{ FLAG_VS_WINDOW, FLAG_VS_SINCE },
+		{ FLAG_FROM, FLAG_SINCE },
+		{ FLAG_TO, FLAG_AT },
+		{ FLAG_FROM, FLAG_NOW },
+		{ FLAG_TO, FLAG_NOW },
+		{ FLAG_VS_FROM, FLAG_VS_SINCE },
+		{ FLAG_VS_TO, FLAG_VS_AT },
+		{ FLAG_ARCHIVE, FLAG_SOCKET },
+		{ FLAG_ARCHIVE, FLAG_URL },
+		{ FLAG_ARCHIVE, FLAG_NOW },
+		{ FLAG_REPLAY, FLAG_ARCHIVE },
+		{ FLAG_REPLAY, FLAG_AT },
 	};
 
 	for (size_t flag = 0; flag < FLAGS; flag++)
@@ -156,6 +175,8 @@ static int check_ps(const struct options *options)
 			return complain(-EINVAL,
 					"ps takes %s only with a time, such as --window 1min",
 					flag_infos[of_history[i]].flag.name);
+	if (!timed && options->value[FLAG_ARCHIVE])
+		return complain(-EINVAL, "ps takes --archive only with a time, such as --at 03:10");
 	if (!timed && options->cgroup_count != 1)
 		return complain(-EINVAL, "ps needs one cgroup, such as / or redis.service, "
 					 "or a time, such as --window 1min");
@@ -184,6 +205,8 @@ static int check_command(const struct options *options)
 		return -EINVAL;
 	if (options->command == COMMAND_RUN && !options->arguments)
 		return complain(-EINVAL, "run needs a command: cgperfctl run -- CMD...");
+	if (options->command == COMMAND_EXPORT && !options->value[FLAG_OUTPUT])
+		return complain(-EINVAL, "export needs a file to write: cgperfctl export -o FILE");
 	return check_flags(options);
 }
 
@@ -219,7 +242,7 @@ static bool wants_own_counts(const struct options *options)
 		options->command == COMMAND_HISTORY);
 }
 
-/* top, ps, why and diff sort for themselves, and top has a key to undo --active. */
+/* top, ps, why and diff sort for themselves, and top has keys to undo --active and --at. */
 static bool is_passed_on(const struct options *options, enum flag_id flag)
 {
 	if (options->command == COMMAND_DIFF)
@@ -228,7 +251,7 @@ static bool is_passed_on(const struct options *options, enum flag_id flag)
 		return options->value[FLAG_TOP];
 	if (flag == FLAG_TOP && options->command == COMMAND_WHY)
 		return false;
-	if (flag == FLAG_ACTIVE && options->command == COMMAND_TOP)
+	if ((flag == FLAG_ACTIVE || flag == FLAG_AT) && options->command == COMMAND_TOP)
 		return false;
 	return flag_infos[flag].parameter && !may_repeat(flag);
 }
@@ -242,7 +265,8 @@ int options_parse(struct options *options, int argc, char **argv)
 	if (r < 0 || options->value[FLAG_HELP] || options->value[FLAG_VERSION])
 		return r;
 	r = check_command(options);
-	if (options->command == COMMAND_WHY && !options->value[FLAG_SINCE])
+	if (options->command == COMMAND_WHY && !options->value[FLAG_SINCE] &&
+	    !options->value[FLAG_FROM])
 		options->value[FLAG_WINDOW] = options->value[FLAG_WINDOW] ?: WHY_WINDOW;
 	for (int flag = 0; r >= 0 && flag < FLAGS; flag++)
 		if (options->value[flag] && is_passed_on(options, flag))
@@ -270,9 +294,14 @@ int options_client(const struct options *options, struct cgperf_client **client)
 {
 	const char *url = options->value[FLAG_URL];
 	struct error error;
-	int r = url ? cgperf_client_new_url(url, client, &error)
-		    : cgperf_client_new(options->value[FLAG_SOCKET], client, &error);
+	int r;
 
+	if (options->value[FLAG_ARCHIVE])
+		r = error_set(&error, -ENOSYS, "--archive is not built into this cgperfctl");
+	else if (url)
+		r = cgperf_client_new_url(url, client, &error);
+	else
+		r = cgperf_client_new(options->value[FLAG_SOCKET], client, &error);
 	if (r < 0)
 		return complain(r, "%s", error.text);
 	cgperf_client_set_timeout(*client, options->timeout_ms);

@@ -40,6 +40,15 @@ def broken(start):
     ("why --csv", "--csv"),
     ("run --", "needs a command"),
     ("top --replay file --depth 1", "--depth"),
+    ("top --replay file --at -1s", "do not go together"),
+    ("snapshot --from -1s --since 1", "do not go together"),
+    ("snapshot --to -1s --at -1s", "do not go together"),
+    ("snapshot --step 1s", "does not take --step"),
+    ("watch --to -1s", "does not take --to"),
+    ("status --archive file", "--archive and --socket"),
+    ("watch --archive file", "does not take --archive"),
+    ("ps / --archive file", "only with a time"),
+    ("export --from -1h", "-o FILE"),
 ])
 def test_wrong_usage_exits_2_and_names_the_fault(words, named, tmp_path):
     done = ctl("--socket", tmp_path / "absent", *words.split(), check=False)
