@@ -233,6 +233,45 @@ static int read_numbers(struct options *options)
 		       ?: read_count(options, FLAG_COUNT, &options->count);
 }
 
+static int read_time(struct options *options, enum flag_id flag, const struct when *start,
+		     struct when *when)
+{
+	const char *name = flag_infos[flag].flag.name, *typed = options->value[flag];
+	struct error error;
+
+	if (!typed)
+		return 0;
+	if (when_parse(typed, now_ns(CLOCK_REALTIME), start, when, &error) < 0)
+		return complain(-EINVAL, "%s \"%s\": %s", name, typed, error.text);
+	if (*when->remark.text)
+		notice("%s: %s", name, when->remark.text);
+	if (start && when->epoch_ns <= start->epoch_ns)
+		return complain(-EINVAL, "%s \"%s\" is not after the start of its span", name,
+				typed);
+	options->value[flag] = when->text;
+	return 0;
+}
+
+static int read_span(struct options *options, enum flag_id from, enum flag_id to, enum flag_id at,
+		     enum flag_id window, struct span_flags *span)
+{
+	const struct when *start = options->value[from] ? &span->from : NULL;
+
+	if (start && options->value[window] && (options->value[to] || options->value[at]))
+		return complain(-EINVAL, "a span with a start and an end does not take %s",
+				flag_infos[window].flag.name);
+	return read_time(options, from, NULL, &span->from)
+		       ?: read_time(options, to, start, &span->to)
+		       ?: read_time(options, at, start, &span->at);
+}
+
+static int read_spans(struct options *options)
+{
+	return read_span(options, FLAG_FROM, FLAG_TO, FLAG_AT, FLAG_WINDOW, &options->span)
+		       ?: read_span(options, FLAG_VS_FROM, FLAG_VS_TO, FLAG_VS_AT, FLAG_VS_WINDOW,
+				    &options->vs_span);
+}
+
 /* A ranked table has a row for each path, with the counts and metrics that ranked it. */
 static bool wants_own_counts(const struct options *options)
 {
@@ -264,7 +303,7 @@ int options_parse(struct options *options, int argc, char **argv)
 	r = take_words(options, argc, argv);
 	if (r < 0 || options->value[FLAG_HELP] || options->value[FLAG_VERSION])
 		return r;
-	r = check_command(options);
+	r = check_command(options) ?: read_spans(options);
 	if (options->command == COMMAND_WHY && !options->value[FLAG_SINCE] &&
 	    !options->value[FLAG_FROM])
 		options->value[FLAG_WINDOW] = options->value[FLAG_WINDOW] ?: WHY_WINDOW;

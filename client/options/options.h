@@ -2,6 +2,7 @@
 /* The command line. */
 #pragma once
 
+#include "options/when.h"
 #include "util/query-list.h"
 
 enum command {
@@ -65,10 +66,16 @@ enum flag_id {
 	FLAGS,
 };
 
+/* The flags that take a point in time, for one span. */
+struct span_flags {
+	struct when from, to, at;
+};
+
 struct options {
 	enum command command;
 	const char *value[FLAGS]; /* NULL if not given, and "1" for a flag that takes nothing */
 	char **arguments;	  /* CMD, for run */
+	struct span_flags span, vs_span; /* their `value` is the text in here */
 	unsigned timeout_ms;
 	uint64_t count, top; /* 0 if not given */
 

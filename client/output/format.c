@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "common/util.h"
+#include "util/zone.h"
 
 #define EXACT_BELOW 100000
 #define YEAR_10000_S 253402300800.0
@@ -43,17 +43,26 @@ const char *format_count(double count, char text[NUMBER_SIZE])
 	return text;
 }
 
+static const struct unit time_units[] = {
+	{ "us", 1e3 },	 { "ms", 1e6 },	   { "s", 1e9 }, { "min", 60e9 },
+	{ "h", 3600e9 }, { "d", 86400e9 }, { NULL, 0 },
+};
+
 const char *format_ns(double ns, char text[NUMBER_SIZE])
 {
-	static const struct unit units[] = {
-		{ "us", 1e3 },	 { "ms", 1e6 },	   { "s", 1e9 }, { "min", 60e9 },
-		{ "h", 3600e9 }, { "d", 86400e9 }, { NULL, 0 },
-	};
-
 	if (fabs(ns) >= 1000)
-		return format_in(ns, units, text);
+		return format_in(ns, time_units, text);
 	snprintf(text, NUMBER_SIZE, "%.0f%s", ns, ns != 0 ? "ns" : "");
 	return text;
+}
+
+const char *format_length(uint64_t ns, char text[NUMBER_SIZE])
+{
+	const struct unit *unit = time_units;
+
+	while (unit[1].name && (double)ns / unit[1].size >= 0.9995)
+		unit++;
+	return ns < NS_PER_US ? format_ns((double)ns, text) : format_in((double)ns, unit, text);
 }
 
 const char *format_bytes(double bytes, char text[NUMBER_SIZE])
@@ -106,9 +115,14 @@ const char *format_grouped(uint64_t count, char text[NUMBER_SIZE])
 	return text;
 }
 
-const char *format_time(double epoch_s, uint64_t interval_ns, char text[NUMBER_SIZE])
+static long long epoch_ms(double epoch_s)
 {
-	long long ms = epoch_s > 0 && epoch_s < YEAR_10000_S ? llround(epoch_s * 1000) : 0;
+	return epoch_s > 0 && epoch_s < YEAR_10000_S ? llround(epoch_s * 1000) : 0;
+}
+
+const char *format_wall_time(double epoch_s, uint64_t interval_ns, char text[NUMBER_SIZE])
+{
+	long long ms = epoch_ms(epoch_s);
 	time_t seconds = (time_t)(ms / 1000);
 	struct tm local = { 0 };
 	size_t length;
@@ -117,5 +131,17 @@ const char *format_time(double epoch_s, uint64_t interval_ns, char text[NUMBER_S
 	length = strftime(text, NUMBER_SIZE, "%F %T", &local);
 	if (interval_ns < 900 * NS_PER_MS) /* an interval of a second can fall a little short */
 		snprintf(text + length, NUMBER_SIZE - length, ".%03lld", ms % 1000);
+	return text;
+}
+
+const char *format_time(double epoch_s, uint64_t interval_ns, char text[NUMBER_SIZE])
+{
+	size_t length = strlen(format_wall_time(epoch_s, interval_ns, text));
+	time_t seconds = (time_t)(epoch_ms(epoch_s) / 1000), both[2];
+	char offset[ZONE_OFFSET_SIZE];
+
+	if (zone_find(seconds + zone_offset_s(seconds), both) == 2)
+		snprintf(text + length, NUMBER_SIZE - length, " %s",
+			 zone_format_offset(seconds, offset));
 	return text;
 }

@@ -5,4 +5,5 @@ client_libclient_a_SOURCES += \
 	%D%/path.h \
 	%D%/query-list.c %D%/query-list.h \
 	%D%/span.c %D%/span.h \
-	%D%/terminal.c %D%/terminal.h
+	%D%/terminal.c %D%/terminal.h \
+	%D%/zone.c %D%/zone.h

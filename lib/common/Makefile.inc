@@ -10,5 +10,6 @@ lib_libcommon_la_SOURCES = \
 	%D%/number.c %D%/number.h \
 	%D%/sort.c %D%/sort.h \
 	%D%/suggest.c %D%/suggest.h \
+	%D%/timestamp.c %D%/timestamp.h \
 	%D%/unescape.c \
 	%D%/util.h

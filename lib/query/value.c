@@ -3,6 +3,7 @@
 
 #include "common/duration.h"
 #include "common/escape.h"
+#include "common/timestamp.h"
 #include "model/event.h"
 
 static bool consists_of(const char *text, const char *characters)
@@ -44,13 +45,33 @@ int value_duration(const char *text, uint64_t *ns, struct error *error)
 	return 0;
 }
 
+/* The `+` of an offset that was pasted into a URL arrives as a space. */
+static int parse_pasted_timestamp(const char *text, uint64_t *ns)
+{
+	char mended[64], *space;
+
+	if (snprintf(mended, sizeof(mended), "%s", text) >= (int)sizeof(mended))
+		return -EINVAL;
+	space = strrchr(mended, ' ');
+	if (space && space > mended + strlen("2026-12-24"))
+		*space = '+';
+	return timestamp_parse(mended, ns);
+}
+
 int value_time(const char *text, uint64_t *ns, bool *relative, struct error *error)
 {
-	bool minus = text[0] == '-';
+	bool minus = text[0] == '-', number = consists_of(text, "0123456789.");
+	int r = minus || number ? duration_parse(text + minus, ns)
+				: parse_pasted_timestamp(text, ns);
 
-	if ((!minus && !consists_of(text, "0123456789.")) || duration_parse(text + minus, ns) < 0)
+	if (r == -ERANGE && number)
+		return error_set(
+			error, -EINVAL,
+			"too many digits for seconds since the epoch; are they milliseconds?");
+	if (r < 0)
 		return error_set(error, -EINVAL,
-				 "expected seconds since the epoch, or a time ago such as -2min");
+				 "expected seconds since the epoch, a time ago such as -2min, "
+				 "or RFC 3339 with its zone, such as 2026-12-24T03:10:00Z");
 	*relative = minus;
 	return 0;
 }

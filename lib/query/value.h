@@ -12,7 +12,7 @@ int value_flag(const char *text, bool *flag, struct error *error);
 /* More than 0. */
 int value_duration(const char *text, uint64_t *ns, struct error *error);
 
-/* Seconds since the epoch, or a duration after a minus sign. */
+/* Seconds since the epoch, RFC 3339, or a duration after a minus sign. */
 int value_time(const char *text, uint64_t *ns, bool *relative, struct error *error);
 
 /* The key of an event, from its key or its name. The caller frees it. */

@@ -13,7 +13,8 @@ fuzzers = \
 	%D%/fuzz-number \
 	%D%/fuzz-process-status \
 	%D%/fuzz-query \
-	%D%/fuzz-ring
+	%D%/fuzz-ring \
+	%D%/fuzz-when
 
 if FUZZING
 fuzz_main = $(FUZZER_LIBS)
@@ -35,5 +36,6 @@ tests_fuzz_fuzz_number_LDADD = $(fuzz_main) lib/libcommon.la
 tests_fuzz_fuzz_process_status_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_query_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_ring_LDADD = $(fuzz_libs)
+tests_fuzz_fuzz_when_LDADD = $(fuzz_main) $(client_libs)
 
 EXTRA_DIST += %D%/corpus

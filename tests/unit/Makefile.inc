@@ -38,6 +38,7 @@ unit_tests = \
 	%D%/test-slicer \
 	%D%/test-sort \
 	%D%/test-tree \
+	%D%/test-when \
 	%D%/test-why
 
 unit_libs = tests/libunit.a $(CHECK_LIBS)
@@ -49,6 +50,7 @@ tests_unit_test_server_limits_LDADD = tests/libserving.a $(LDADD)
 tests_unit_test_libcgperf_LDADD = $(unit_libs) $(libcgperf_parts)
 tests_unit_test_cgperfctl_LDADD = $(unit_libs) $(client_libs)
 tests_unit_test_cgperfctl_names_LDADD = $(unit_libs) $(client_libs)
+tests_unit_test_when_LDADD = $(unit_libs) $(client_libs)
 tests_unit_test_why_LDADD = $(unit_libs) $(client_libs)
 
 EXTRA_DIST += %D%/labels-text.h %D%/replies.h

@@ -37,6 +37,22 @@ START_TEST(an_epoch_time_keeps_every_digit)
 	ck_assert_uint_eq(query->at_ns, UINT64_C(1798195200001234500));
 }
 
+static const char *const timestamps[] = {
+	"/v1/snapshot?at=2026-12-25T10:40:00.25Z",
+	"/v1/snapshot?at=2026-12-25+10:40:00.25z",
+	"/v1/snapshot?at=2026-12-25T11:40:00.25%2B01:00",
+	"/v1/snapshot?at=2026-12-25T11:40:00.25+01:00",
+	"/v1/snapshot?at=2026-12-25t05:10:00.2500000009-05:30",
+};
+
+START_TEST(a_time_may_be_rfc_3339_pasted_or_encoded)
+{
+	CLEANUP(query_free) struct query *query = parse(timestamps[_i]);
+
+	ck_assert(!query->at_is_relative);
+	ck_assert_uint_eq(query->at_ns, UINT64_C(1798195200250000000));
+}
+
 static const struct {
 	const char *target, *words;
 } mistakes[] = {
@@ -56,6 +72,9 @@ static const struct {
 	{ "/v1/snapshot?window=0s", "above 0" },
 	{ "/v1/snapshot?at=2min", "a time ago" },
 	{ "/v1/snapshot?at=-", "a time ago" },
+	{ "/v1/snapshot?at=2026-12-25T10:40:00", "with its zone" },
+	{ "/v1/snapshot?at=2026-02-30T10:40:00Z", "RFC 3339" },
+	{ "/v1/snapshot?at=1798195200250", "milliseconds" },
 	{ "/v1/snapshot?format=xml", "json or keyed" },
 	{ "/v1/snapshot?format=keyed&raw=1", "totals only" },
 	{ "/v1/snapshot?since=1&window=1s", "give one of them" },
@@ -164,6 +183,8 @@ void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, every_parameter_is_read);
 	tcase_add_test(tests, an_epoch_time_keeps_every_digit);
+	tcase_add_loop_test(tests, a_time_may_be_rfc_3339_pasted_or_encoded, 0,
+			    ARRAY_SIZE(timestamps));
 	tcase_add_loop_test(tests, a_mistake_is_named, 0, ARRAY_SIZE(mistakes));
 	tcase_add_loop_test(tests, a_path_may_be_encoded_or_pasted, 0, ARRAY_SIZE(paths));
 	tcase_add_test(tests, any_printed_path_survives_url_encoding);
