@@ -3,7 +3,9 @@
 #include <inttypes.h>
 
 #include "commands/commands.h"
+#include "names/resolve.h"
 #include "util/terminal.h"
+#include "views/coverage.h"
 #include "views/printer.h"
 
 typedef int (*stream_opener)(struct cgperf_client *client, const char *const *query,
@@ -18,7 +20,6 @@ static int print_snapshot(struct printer *printer, const struct cgperf_snapshot 
 	     i++)
 		notice("there is no cgroup %s in interval %" PRIu64, path,
 		       cgperf_snapshot_seq(snapshot));
-	notice_missed(snapshot);
 	return printer_print(printer, snapshot);
 }
 
@@ -49,6 +50,7 @@ int command_snapshot(const struct options *options)
 	r = cgperf_get_snapshot(client, options_query(options), &snapshot, &error);
 	if (r < 0)
 		return complain(r, "%s", error.text);
+	notice_coverage(snapshot);
 	return print_snapshot(&printer, snapshot);
 }
 
@@ -71,28 +73,78 @@ static int next_snapshot(struct cgperf_stream *stream, const struct options *opt
 	return r < 0 ? complain(r, "%s", error.text) : r;
 }
 
+/*
+ * The span as a whole has every event and label of its lines, so one heading will do for all. If
+ * it cannot be had, the lines are no less true, and a mistake in the query is theirs to tell.
+ */
+static int expect_columns(struct printer *printer, struct cgperf_client *client)
+{
+	static const char *const filters[] = { "cgroup=", "label=", "group_by=", "depth=",
+					       "events=" };
+	CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *whole = NULL;
+	auto_query_list struct query_list query = { 0 };
+	const struct options *options = printer->options;
+
+	if (!options->value[FLAG_CSV] || !options_have_span(options))
+		return 0;
+	for (size_t i = 0; i < ARRAY_SIZE(filters); i++)
+		query_list_copy(&query, &options->query, filters[i]);
+	if (choose_whole_time(&query, client, options, NULL) < 0 ||
+	    query_list_get_snapshot(&query, client, &whole, NULL) < 0)
+		return 0;
+	return printer_expect(printer, whole);
+}
+
+/* A history is summed up at its end. A stream has none, so it tells of each gap as it comes. */
+static void note_coverage(struct coverage *sum, const struct cgperf_snapshot *snapshot, bool live)
+{
+	struct coverage line = { 0 };
+
+	notice_missed(snapshot);
+	coverage_add(&line, snapshot);
+	if (line.resolution_ns <= sum->resolution_ns)
+		line.resolution_ns = 0;
+	coverage_add(sum, snapshot);
+	line.recorded_ns = sum->recorded_ns;
+	if (live)
+		coverage_report(&line, "the span so far");
+}
+
+static int print_lines(struct printer *printer, struct cgperf_stream *stream)
+{
+	const struct options *options = printer->options;
+	bool live = options->command == COMMAND_WATCH;
+	struct coverage coverage = { 0 };
+	int r = 0;
+
+	while (r == 0 && (!options->count || printer->printed < options->count)) {
+		CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *snapshot = NULL;
+
+		r = next_snapshot(stream, options, &snapshot);
+		if (r <= 0)
+			break;
+		note_coverage(&coverage, snapshot, live);
+		r = print_snapshot(printer, snapshot);
+	}
+	if (!live)
+		coverage_report(&coverage, SPAN_ASKED_FOR);
+	return r;
+}
+
 static int print_stream(const struct options *options, stream_opener open_stream)
 {
 	CLEANUP(cgperf_client_free) struct cgperf_client *client = NULL;
 	CLEANUP(cgperf_stream_free) struct cgperf_stream *stream = NULL;
 	auto_printer struct printer printer = { .options = options, .out = stdout };
 	struct error error;
-	int r = options_client(options, &client);
+	int r = options_client(options, &client) ?: expect_columns(&printer, client);
 
 	if (r < 0)
 		return r;
 	r = open_stream(client, options_query(options), &stream, &error);
 	if (r < 0)
 		return complain(r, "%s", error.text);
-	while (r == 0 && (!options->count || printer.printed < options->count)) {
-		CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *snapshot = NULL;
-
-		r = next_snapshot(stream, options, &snapshot);
-		if (r <= 0)
-			break;
-		r = print_snapshot(&printer, snapshot);
-	}
-	return r;
+	return print_lines(&printer, stream);
 }
 
 int command_watch(const struct options *options)

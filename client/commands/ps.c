@@ -5,8 +5,8 @@
 #include "output/csv.h"
 #include "output/table.h"
 #include "util/terminal.h"
+#include "views/coverage.h"
 #include "views/past-processes.h"
-#include "views/printer.h"
 #include "views/process-list.h"
 
 static const char *cgroup_name(const struct cgperf_process *process, const struct name_index *names)
@@ -140,7 +140,7 @@ int command_ps(const struct options *options)
 	if (r < 0)
 		return complain(r, "%s", error.text);
 	if (cgperf_processes_heading(processes))
-		notice_missed(cgperf_processes_heading(processes));
+		notice_coverage(cgperf_processes_heading(processes));
 	if (options->value[FLAG_JSON]) {
 		print_json(stdout, cgperf_processes_json(processes));
 		return 0;

@@ -2,7 +2,7 @@
 /* cgperfctl waits. */
 #include "commands/commands.h"
 #include "util/terminal.h"
-#include "views/printer.h"
+#include "views/coverage.h"
 #include "views/wait-list.h"
 
 int command_waits(const struct options *options)
@@ -17,7 +17,7 @@ int command_waits(const struct options *options)
 	r = cgperf_get_waits(client, options_query(options), &waits, &error);
 	if (r < 0)
 		return complain(r, "%s", error.text);
-	notice_missed(cgperf_waits_heading(waits));
+	notice_coverage(cgperf_waits_heading(waits));
 	if (options->value[FLAG_CSV])
 		return print_waits_csv(waits, stdout);
 	if (!options->value[FLAG_JSON])

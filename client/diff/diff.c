@@ -3,8 +3,21 @@
 #include "commands/commands.h"
 #include "diff/print.h"
 #include "util/terminal.h"
+#include "views/coverage.h"
 
 #define CHANGES_IN_TABLE 15 /* with the lines around them, they fit in 24 */
+
+static void report_coverage(const struct spans *spans)
+{
+	for (enum side side = 0; side < SIDES; side++) {
+		struct coverage coverage = { 0 };
+
+		notice_missed(spans->headings[side]);
+		coverage_add(&coverage, spans->headings[side]);
+		coverage_report(&coverage,
+				side == BEFORE ? "the span to compare with" : SPAN_ASKED_FOR);
+	}
+}
 
 int command_diff(const struct options *options)
 {
@@ -30,6 +43,7 @@ int command_diff(const struct options *options)
 		r = changes_make(&changes, &spans, &wanted, &error);
 	if (r < 0)
 		return complain(r, "%s", error.text);
+	report_coverage(&spans);
 	if (is_table)
 		return print_changes_table(&changes, stdout);
 	return options->value[FLAG_CSV] ? print_changes_csv(&changes, stdout)

@@ -4,15 +4,6 @@
 #include "names/short-name.h"
 #include "output/json.h"
 
-static json_t *pack_span(const struct cgperf_snapshot *span)
-{
-	return json_pack("{so so so so}", "first_seq",
-			 pack_whole((double)cgperf_snapshot_first_seq(span)), "seq",
-			 pack_whole((double)cgperf_snapshot_seq(span)), "time",
-			 pack_real(cgperf_snapshot_time(span)), "interval_ns",
-			 pack_whole((double)cgperf_snapshot_interval_ns(span)));
-}
-
 static json_t *pack_subject(const struct cgperf_row *row, const struct cgperf_snapshot *span)
 {
 	char name[SHORT_NAME_SIZE];
@@ -57,10 +48,11 @@ int print_changes_json(const struct changes *changes, FILE *out)
 	for (size_t i = 0; i < changes->columns.count; i++)
 		if (changes->columns.items[i].estimated)
 			estimated = appended(estimated, json_string(changes->columns.items[i].key));
-	return print_packed(out, json_pack("{ss so so ss so so sI}", "host",
-					   cgperf_snapshot_host(spans->of[AFTER]), "before",
-					   pack_span(spans->of[BEFORE]), "after",
-					   pack_span(spans->of[AFTER]), "by", changes->by.key,
-					   "estimated", estimated, "changes", list, "left_out",
-					   (json_int_t)changes->left_out));
+	return print_packed(out,
+			    json_pack("{ss so so ss so so sI}", "host",
+				      cgperf_snapshot_host(spans->of[AFTER]), "before",
+				      with_span(json_object(), spans->headings[BEFORE]), "after",
+				      with_span(json_object(), spans->headings[AFTER]), "by",
+				      changes->by.key, "estimated", estimated, "changes", list,
+				      "left_out", (json_int_t)changes->left_out));
 }

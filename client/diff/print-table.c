@@ -7,6 +7,7 @@
 #include "names/name-index.h"
 #include "output/table.h"
 #include "util/terminal.h"
+#include "views/coverage.h"
 
 static const char *const side_names[SIDES] = { "before", "after" };
 
@@ -80,19 +81,14 @@ static void add_change(struct table *table, const struct changes *changes,
 
 static void print_spans(const struct changes *changes, FILE *out)
 {
-	char length[NUMBER_SIZE], end[NUMBER_SIZE];
+	char span[SPAN_TEXT_SIZE];
 
 	print_line(out, "%s, %s%s%s", cgperf_snapshot_host(changes->spans->of[AFTER]),
 		   changes->by.key, changes->by.event ? " per second" : "",
 		   cgperf_snapshot_group_by(changes->spans->of[AFTER], 0) ? "" : ", own counts");
-	for (enum side side = 0; side < SIDES; side++) {
-		const struct cgperf_snapshot *span = changes->spans->of[side];
-		uint64_t length_ns = cgperf_snapshot_interval_ns(span);
-
-		print_line(out, "%-6s  the %s up to %s", side_names[side],
-			   format_ns((double)length_ns, length),
-			   format_time(cgperf_snapshot_time(span), length_ns, end));
-	}
+	for (enum side side = 0; side < SIDES; side++)
+		print_line(out, "%-6s  %s", side_names[side],
+			   describe_span(changes->spans->of[side], span));
 }
 
 static void print_notes(const struct changes *changes, FILE *out)

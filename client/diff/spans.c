@@ -10,8 +10,10 @@
 
 void spans_clear(struct spans *spans)
 {
-	for (enum side side = 0; side < SIDES; side++)
+	for (enum side side = 0; side < SIDES; side++) {
+		cgperf_snapshot_free(TAKE(spans->headings[side]));
 		cgperf_snapshot_free(TAKE(spans->of[side]));
+	}
 }
 
 static int get_heading(struct cgperf_client *client, struct query_list *time,
@@ -19,6 +21,13 @@ static int get_heading(struct cgperf_client *client, struct query_list *time,
 {
 	query_list_add(time, "depth=0");
 	return query_list_get_snapshot(time, client, heading, error);
+}
+
+/* Whether the span to compare with ends where the other starts. */
+static bool spans_adjoin(const struct options *options)
+{
+	return !options->value[FLAG_VS_AT] && !options->value[FLAG_VS_FROM] &&
+	       !options->value[FLAG_VS_TO];
 }
 
 /* A minute, or half of what is kept if the span before is to have the other half. */
@@ -29,7 +38,7 @@ static int add_default_window(struct cgperf_client *client, const struct options
 	auto_query_list struct query_list query = { 0 };
 	uint64_t window_ns = DEFAULT_WINDOW_NS;
 
-	if (!options->value[FLAG_VS_AT]) {
+	if (spans_adjoin(options)) {
 		int r;
 
 		options_add_time(options, &query);
@@ -37,44 +46,54 @@ static int add_default_window(struct cgperf_client *client, const struct options
 		r = get_heading(client, &query, &both, error);
 		if (r < 0)
 			return r;
-		window_ns = MIN(window_ns, cgperf_snapshot_interval_ns(both) / 2 + 1);
+		window_ns = MIN(window_ns, span_extent_ns(both) / 2 + 1);
 	}
 	span_choose_length(time, window_ns);
 	return 0;
 }
 
-static int choose_after(struct spans *times, struct cgperf_client *client,
+static int choose_after(struct spans *spans, struct cgperf_client *client,
 			const struct options *options, struct error *error)
 {
 	auto_query_list struct query_list time = { 0 };
 	int r = 0;
 
 	options_add_time(options, &time);
-	if (!options->value[FLAG_WINDOW] && !options->value[FLAG_SINCE])
+	if (!options->value[FLAG_WINDOW] && !options->value[FLAG_SINCE] &&
+	    !options->value[FLAG_FROM])
 		r = add_default_window(client, options, &time, error);
-	return r < 0 ? r : get_heading(client, &time, &times->of[AFTER], error);
+	return r < 0 ? r : get_heading(client, &time, &spans->headings[AFTER], error);
 }
 
-static int choose_before(struct spans *times, struct cgperf_client *client,
-			 const struct options *options, struct error *error)
+/* Adds the --vs flags and, unless they give one, the length of `after`. */
+static void add_vs_flags(struct query_list *time, const struct options *options,
+			 const struct cgperf_snapshot *after)
 {
-	static const enum flag_id flags[] = { FLAG_VS_WINDOW, FLAG_VS_SINCE, FLAG_VS_AT };
-	const struct cgperf_snapshot *after = times->of[AFTER];
-	auto_query_list struct query_list time = { 0 };
-	bool adjoining = !options->value[FLAG_VS_AT];
-	int r;
+	static const enum flag_id flags[] = { FLAG_VS_WINDOW, FLAG_VS_SINCE, FLAG_VS_AT,
+					      FLAG_VS_FROM, FLAG_VS_TO };
+	const char *const *value = options->value;
 
 	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
-		if (options->value[flags[i]])
-			query_list_add(&time, "%s=%s", flag_infos[flags[i]].parameter,
-				       options->value[flags[i]]);
-	if (!options->value[FLAG_VS_WINDOW] && !options->value[FLAG_VS_SINCE])
-		span_choose_length(&time, cgperf_snapshot_interval_ns(after));
-	if (adjoining)
-		span_choose_end_before(&time, after);
-	r = get_heading(client, &time, &times->of[BEFORE], error);
-	if (r == 0 && adjoining &&
-	    cgperf_snapshot_seq(times->of[BEFORE]) >= cgperf_snapshot_first_seq(after))
+		if (value[flags[i]])
+			query_list_add(time, "%s=%s", flag_infos[flags[i]].parameter,
+				       value[flags[i]]);
+	if (!value[FLAG_VS_WINDOW] && !value[FLAG_VS_SINCE] &&
+	    !(value[FLAG_VS_FROM] && (value[FLAG_VS_TO] || value[FLAG_VS_AT])))
+		span_choose_length(time, span_extent_ns(after));
+}
+
+static int choose_before(struct spans *spans, struct cgperf_client *client,
+			 const struct options *options, struct error *error)
+{
+	const struct cgperf_snapshot *after = spans->headings[AFTER];
+	auto_query_list struct query_list time = { 0 };
+	bool adjoining = spans_adjoin(options);
+	int r = adjoining ? span_find_end_before(&time, client, after, error) : 0;
+
+	add_vs_flags(&time, options, after);
+	if (r == 0)
+		r = get_heading(client, &time, &spans->headings[BEFORE], error);
+	if (r == 0 && adjoining && !span_precedes(spans->headings[BEFORE], after))
 		r = -ENOENT;
 	if (r == -ENOENT && adjoining && !options->value[FLAG_VS_SINCE])
 		return error_set(error, r,
@@ -86,7 +105,7 @@ static int choose_before(struct spans *times, struct cgperf_client *client,
 }
 
 static int resolve_in_both(struct query_list *filters, struct cgperf_client *client,
-			   const struct spans *times, struct error *error)
+			   const struct spans *spans, struct error *error)
 {
 	auto_name_index struct name_index names = { 0 };
 
@@ -96,7 +115,7 @@ static int resolve_in_both(struct query_list *filters, struct cgperf_client *cli
 		auto_query_list struct query_list query = { 0 };
 		int r;
 
-		span_choose_same(&query, times->of[side]);
+		span_choose_same(&query, spans->headings[side]);
 		r = fetch_names(client, &query, &names, error);
 		if (r < 0)
 			return r;
@@ -117,7 +136,7 @@ static int check_lived(struct cgperf_client *client, const char *filter,
 
 /* The daemon refuses a path that it has no row for, so each span is asked only for its own. */
 static int share_filters(struct query_list queries[SIDES], const struct query_list *filters,
-			 struct cgperf_client *client, const struct spans *times,
+			 struct cgperf_client *client, const struct spans *spans,
 			 struct error *error)
 {
 	bool filtered = false, lived[SIDES] = { false };
@@ -127,8 +146,8 @@ static int share_filters(struct query_list queries[SIDES], const struct query_li
 
 		filtered |= is_cgroup;
 		for (enum side side = 0; side < SIDES; side++) {
-			int r = is_cgroup ? check_lived(client, filters->items[i], times->of[side],
-							error)
+			int r = is_cgroup ? check_lived(client, filters->items[i],
+							spans->headings[side], error)
 					  : 0;
 
 			if (r == -ENOENT)
@@ -164,22 +183,21 @@ int spans_get(struct spans *spans, struct cgperf_client *client, const struct op
 {
 	auto_query_list struct query_list filters = { 0 };
 	struct query_list queries[SIDES] = { 0 };
-	auto_spans struct spans times = { 0 };
-	int r = choose_after(&times, client, options, error);
+	int r = choose_after(spans, client, options, error);
 
 	query_list_copy(&filters, &options->query, "");
 	if (r == 0 && filters.out_of_memory)
 		r = error_no_memory(error);
 	if (r == 0)
-		r = choose_before(&times, client, options, error);
+		r = choose_before(spans, client, options, error);
 	if (r == 0)
-		r = resolve_in_both(&filters, client, &times, error);
+		r = resolve_in_both(&filters, client, spans, error);
 	if (r == 0)
-		r = share_filters(queries, &filters, client, &times, error);
+		r = share_filters(queries, &filters, client, spans, error);
 	for (enum side side = 0; side < SIDES; side++) {
 		if (r == 0)
 			r = get_counts(client, &queries[side], options->value[FLAG_GROUP_BY],
-				       times.of[side], &spans->of[side], error);
+				       spans->headings[side], &spans->of[side], error);
 		query_list_clear(&queries[side]);
 	}
 	return r;

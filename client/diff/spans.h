@@ -10,8 +10,10 @@ enum side {
 	SIDES,
 };
 
-/* Each has groups, or one row for each path, with the counts that the path is ranked by. */
 struct spans {
+	/* The first replies, which say how much of each span has no record. */
+	struct cgperf_snapshot *headings[SIDES];
+	/* Each has groups, or one row for each path, with the counts that the path is ranked by. */
 	struct cgperf_snapshot *of[SIDES];
 };
 

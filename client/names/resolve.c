@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "names/resolve.h"
 
+#include <inttypes.h>
+
 #include "util/path.h"
 #include "util/terminal.h"
 
@@ -12,19 +14,24 @@ static const char *name_in(const char *parameter)
 	return cgroup && cgroup[0] != '/' ? cgroup : NULL;
 }
 
-int fetch_names(struct cgperf_client *client, struct query_list *query, struct name_index *names,
-		struct error *error)
+/* One event keeps the reply short. But those of today may not have been counted at that time. */
+int fetch_names(struct cgperf_client *client, const struct query_list *query,
+		struct name_index *names, struct error *error)
 {
 	CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *snapshot = NULL;
 	CLEANUP(cgperf_status_free) struct cgperf_status *status = NULL;
+	auto_query_list struct query_list narrow = { 0 };
 	int r = cgperf_get_status(client, &status, error);
 
 	if (r < 0)
 		return r;
+	query_list_copy(&narrow, query, "");
 	if (cgperf_status_event(status, 0))
-		query_list_add(query, "events=%s",
+		query_list_add(&narrow, "events=%s",
 			       cgperf_event_key(cgperf_status_event(status, 0)));
-	r = query_list_get_snapshot(query, client, &snapshot, error);
+	r = query_list_get_snapshot(&narrow, client, &snapshot, error);
+	if (r == -EINVAL || r == -ENOENT)
+		r = query_list_get_snapshot(query, client, &snapshot, error);
 	name_index_add_all(names, snapshot);
 	return r;
 }
@@ -72,6 +79,34 @@ static bool is_about_present(const struct options *options)
 	       !options_have_time(options);
 }
 
+static int choose_memory(struct query_list *query, struct cgperf_client *client,
+			 struct error *error)
+{
+	CLEANUP(cgperf_status_free) struct cgperf_status *status = NULL;
+	uint64_t oldest = 1;
+	int r = cgperf_get_status(client, &status, error);
+
+	if (r < 0)
+		return r;
+	cgperf_status_number(status, "history.oldest_seq", &oldest);
+	query_list_add(query, "since=%" PRIu64, MAX(oldest, 1) - 1);
+	return 0;
+}
+
+int choose_whole_time(struct query_list *query, struct cgperf_client *client,
+		      const struct options *options, struct error *error)
+{
+	options_add_time(options, query);
+	if (is_about_present(options))
+		query_list_add(query, "now=1");
+	if (options->command != COMMAND_HISTORY || options_have_time(options))
+		return 0;
+	if (!options->value[FLAG_ARCHIVE])
+		return choose_memory(query, client, error);
+	query_list_add(query, "from=0");
+	return 0;
+}
+
 static bool takes_globs(const struct options *options)
 {
 	return options->command != COMMAND_WHY &&
@@ -92,12 +127,8 @@ int resolve_cgroups(struct options *options)
 	r = options_client(options, &client);
 	if (r < 0)
 		return r;
-	options_add_time(options, &time);
-	if (options->command == COMMAND_HISTORY && !options_have_time(options))
-		query_list_add(&time, "since=0");
-	if (is_about_present(options))
-		query_list_add(&time, "now=1");
-	r = fetch_names(client, &time, &names, &error);
+	r = choose_whole_time(&time, client, options, &error)
+		    ?: fetch_names(client, &time, &names, &error);
 	if (r == 0)
 		r = query_resolve(&options->query, &names, takes_globs(options), &error);
 	return r < 0 ? complain(r, "%s", error.text) : 0;

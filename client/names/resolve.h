@@ -5,9 +5,13 @@
 #include "names/name-index.h"
 #include "options/options.h"
 
-/* Adds the rows that `query` chooses. It gains an "events", which keeps the reply short. */
-int fetch_names(struct cgperf_client *client, struct query_list *query, struct name_index *names,
-		struct error *error);
+/* Adds what chooses, as one span, the intervals that a command is about. */
+int choose_whole_time(struct query_list *query, struct cgperf_client *client,
+		      const struct options *options, struct error *error);
+
+/* Adds the rows that `query` chooses. */
+int fetch_names(struct cgperf_client *client, const struct query_list *query,
+		struct name_index *names, struct error *error);
 
 bool query_has_names(const struct query_list *query);
 /* Finishes `names`, and puts its path in place of each name, quoted if it will be read as a glob.

@@ -38,6 +38,11 @@ bool options_have_time(const struct options *options)
 	return false;
 }
 
+bool options_have_span(const struct options *options)
+{
+	return options->value[FLAG_FROM] || options->value[FLAG_TO] || options->value[FLAG_STEP];
+}
+
 void options_add_time(const struct options *options, struct query_list *query)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(times); i++)

@@ -97,6 +97,8 @@ static inline const char *const *options_query(const struct options *options)
 /* Whether any flag chooses intervals. The second adds those flags to a query. */
 bool options_have_time(const struct options *options);
 void options_add_time(const struct options *options, struct query_list *query);
+/* Whether --from, --to or --step is given. */
+bool options_have_span(const struct options *options);
 
 /* The first cgroup that was asked for, or NULL. */
 const char *options_cgroup(const struct options *options);

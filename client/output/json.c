@@ -39,6 +39,26 @@ json_t *with_member(json_t *object, const char *key, json_t *value)
 	return NULL;
 }
 
+static json_t *with_nonzero(json_t *object, const char *key, uint64_t value)
+{
+	return value ? with_member(object, key, pack_whole((double)value)) : object;
+}
+
+json_t *with_span(json_t *object, const struct cgperf_snapshot *span)
+{
+	object = with_member(object, "first_seq",
+			     pack_whole((double)cgperf_snapshot_first_seq(span)));
+	object = with_member(object, "seq", pack_whole((double)cgperf_snapshot_seq(span)));
+	object = with_member(object, "time", pack_real(cgperf_snapshot_time(span)));
+	object = with_member(object, "interval_ns",
+			     pack_whole((double)cgperf_snapshot_interval_ns(span)));
+	if (cgperf_snapshot_start_time(span) > 0)
+		object = with_member(object, "start_time",
+				     pack_real(cgperf_snapshot_start_time(span)));
+	object = with_nonzero(object, "missing_ns", cgperf_snapshot_missing_ns(span));
+	return with_nonzero(object, "resolution_ns", cgperf_snapshot_resolution_ns(span));
+}
+
 int print_packed(FILE *out, json_t *root)
 {
 	auto_free char *text =

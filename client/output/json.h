@@ -5,6 +5,8 @@
 #include <jansson.h>
 #include <stdio.h>
 
+#include "util/handles.h"
+
 /* Both give null for NAN. */
 json_t *pack_whole(double value);
 json_t *pack_real(double value);
@@ -14,6 +16,9 @@ json_t *pack_text(const char *text);
 /* Each takes both references, and returns the first or NULL. */
 json_t *appended(json_t *array, json_t *item);
 json_t *with_member(json_t *object, const char *key, json_t *value);
+
+/* Takes the reference, and adds the members that say which time `span` is of. */
+json_t *with_span(json_t *object, const struct cgperf_snapshot *span);
 
 /* Takes the reference, and writes one line. Complains if it fails. */
 int print_packed(FILE *out, json_t *root);

@@ -4,10 +4,22 @@
 
 #include "util/query-list.h"
 
+/* In seconds since the epoch. */
+double span_start(const struct cgperf_snapshot *span);
+/* From its start to its end, with any time between that has no record. */
+uint64_t span_extent_ns(const struct cgperf_snapshot *span);
+
+bool span_same_instance(const struct cgperf_snapshot *a, const struct cgperf_snapshot *b);
+/* Whether all of `earlier` comes before `later`. */
+bool span_precedes(const struct cgperf_snapshot *earlier, const struct cgperf_snapshot *later);
+
 /* Adds what chooses the intervals of `span` again. */
 void span_choose_same(struct query_list *query, const struct cgperf_snapshot *span);
 /* Adds an "at" in the last interval before `span`. */
 void span_choose_end_before(struct query_list *query, const struct cgperf_snapshot *span);
+/* The same, however long nothing was recorded before `span`. -ENOENT if nothing ever was. */
+int span_find_end_before(struct query_list *query, struct cgperf_client *client,
+			 const struct cgperf_snapshot *span, struct error *error);
 /* Adds a "window". */
 void span_choose_length(struct query_list *query, uint64_t length_ns);
 

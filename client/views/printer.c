@@ -1,23 +1,20 @@
 /* SPDX-License-Identifier: MIT */
 #include "views/printer.h"
 
-#include <inttypes.h>
-
 #include "util/terminal.h"
+
+static void clear_headings(struct headings *headings)
+{
+	while (headings->count > 0)
+		free(headings->items[--headings->count]);
+	free(headings->items);
+	*headings = (struct headings){ 0 };
+}
 
 void printer_clear(struct printer *printer)
 {
-	while (printer->heading_count > 0)
-		free(printer->headings[--printer->heading_count]);
-	free(TAKE(printer->headings));
-	printer->heading_capacity = 0;
-}
-
-void notice_missed(const struct cgperf_snapshot *snapshot)
-{
-	if (cgperf_snapshot_missed(snapshot))
-		notice("%" PRIu64 " intervals before %" PRIu64 " are no longer kept",
-		       cgperf_snapshot_missed(snapshot), cgperf_snapshot_first_seq(snapshot));
+	clear_headings(&printer->values);
+	clear_headings(&printer->labels);
 }
 
 /* --top ranks by own counts, so those are the ones to show. A group has only one kind. */
@@ -30,15 +27,33 @@ static enum cgperf_count kind_to_show(const struct options *options)
 	return options->value[FLAG_SELF] || options->value[FLAG_TOP] ? CGPERF_SELF : CGPERF_DELTA;
 }
 
+static int choose_columns(const struct options *options, const struct cgperf_snapshot *snapshot,
+			  struct output_columns *columns)
+{
+	enum cgperf_count kind = kind_to_show(options);
+
+	/* Metrics are of the interval, and would be misread beside totals. */
+	if (kind != CGPERF_TOTAL && output_columns_add_metrics(columns, snapshot, kind) < 0)
+		return -ENOMEM;
+	return output_columns_add_events(columns, snapshot, kind, options->value[FLAG_RAW]);
+}
+
+int printer_expect(struct printer *printer, const struct cgperf_snapshot *snapshot)
+{
+	auto_columns struct output_columns columns = { 0 };
+
+	if (choose_columns(printer->options, snapshot, &columns) < 0 ||
+	    learn_csv_headings(printer, snapshot, &columns) < 0)
+		return complain_no_memory();
+	return 0;
+}
+
 static int print_columns(struct printer *printer, const struct cgperf_snapshot *snapshot)
 {
 	const struct options *options = printer->options;
-	enum cgperf_count kind = kind_to_show(options);
 	auto_columns struct output_columns columns = { 0 };
 
-	/* Metrics are of the interval, and would be misread beside totals. */
-	if ((kind != CGPERF_TOTAL && output_columns_add_metrics(&columns, snapshot, kind) < 0) ||
-	    output_columns_add_events(&columns, snapshot, kind, options->value[FLAG_RAW]) < 0)
+	if (choose_columns(options, snapshot, &columns) < 0)
 		return complain_no_memory();
 	if (options->value[FLAG_CSV])
 		return print_snapshot_csv(printer, snapshot, &columns);

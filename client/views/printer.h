@@ -5,6 +5,11 @@
 #include "options/options.h"
 #include "output/column.h"
 
+struct headings {
+	char **items;
+	size_t count, capacity;
+};
+
 /* Start with `options` and `out`. */
 struct printer {
 	const struct options *options;
@@ -12,23 +17,25 @@ struct printer {
 	uint64_t printed;
 
 	/* The columns of the CSV heading in force. A metric keeps its own while it is undefined. */
-	char **headings;
-	size_t heading_count, heading_capacity, column_count;
+	struct headings values, labels;
 };
 
 void printer_clear(struct printer *printer);
 #define auto_printer __attribute__((cleanup(printer_clear)))
 
-/* Complains if it fails. */
+/* Both complain if they fail. The first makes room in the CSV heading for all that `snapshot` has.
+ */
+int printer_expect(struct printer *printer, const struct cgperf_snapshot *snapshot);
 int printer_print(struct printer *printer, const struct cgperf_snapshot *snapshot);
 
 /* The line above a table: the host and the intervals. */
 void print_title(const struct cgperf_snapshot *snapshot, const char *suffix, FILE *out);
-/* Says on stderr if intervals were asked for that are no longer kept. */
-void notice_missed(const struct cgperf_snapshot *snapshot);
 
 /* The two forms with columns. `columns` starts with the metrics. */
 int print_snapshot_table(struct printer *printer, const struct cgperf_snapshot *snapshot,
 			 const struct output_columns *columns);
+/* Returns how many headings are new, or -ENOMEM. */
+int learn_csv_headings(struct printer *printer, const struct cgperf_snapshot *snapshot,
+		       const struct output_columns *columns);
 int print_snapshot_csv(struct printer *printer, const struct cgperf_snapshot *snapshot,
 		       const struct output_columns *columns);

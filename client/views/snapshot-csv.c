@@ -8,60 +8,120 @@
 
 #include "util/terminal.h"
 
-static bool has_heading(const struct printer *printer, const char *key)
+#define LABEL_COLUMNS_MAX 256 /* four times what one daemon allows */
+
+static bool is_heading(const char *heading, const char *key, const char *suffix)
 {
-	for (size_t i = 0; i < printer->heading_count; i++)
-		if (streq(printer->headings[i], key))
+	const char *rest = skip_prefix(heading, key);
+
+	return rest && streq(rest, suffix);
+}
+
+static bool has_heading(const struct headings *headings, const char *key, const char *suffix)
+{
+	for (size_t i = 0; i < headings->count; i++)
+		if (is_heading(headings->items[i], key, suffix))
 			return true;
 	return false;
 }
 
-/* Returns how many keys are new. */
-static int learn_headings(struct printer *printer, const struct output_columns *columns)
+static int learn(struct headings *headings, const char *key, const char *suffix)
 {
-	int added = 0;
+	if (has_heading(headings, key, suffix))
+		return 0;
+	if (!GROW(headings->items, headings->capacity, headings->count + 1) ||
+	    asprintf(&headings->items[headings->count], "%s%s", key, suffix) < 0)
+		return -ENOMEM;
+	headings->count++;
+	return 0;
+}
 
-	for (size_t i = 0; i < columns->count; i++) {
-		if (has_heading(printer, columns->items[i].key))
-			continue;
-		if (!GROW(printer->headings, printer->heading_capacity, printer->heading_count + 1))
-			return -ENOMEM;
-		printer->headings[printer->heading_count] = strdup(columns->items[i].key);
-		if (!printer->headings[printer->heading_count])
-			return -ENOMEM;
-		printer->heading_count++;
-		added++;
-	}
-	return added;
+/* The common ones come first and always, so that the first container to start changes nothing. */
+static int learn_labels(struct headings *labels, const struct cgperf_snapshot *snapshot)
+{
+	static const char *const common[] = {
+		"unit",	  "user_unit",	    "uid",	    "namespace", "pod",	    "pod_uid",
+		"qos",	  "container_name", "container_id", "image",	 "runtime", "vm",
+		"job_id", "alloc_id",
+	};
+	const struct cgperf_row *row;
+	const char *name;
+	int r = 0;
+
+	for (size_t i = 0; r == 0 && i < ARRAY_SIZE(common); i++)
+		r = learn(labels, common[i], "");
+	for (size_t i = 0; (row = cgperf_snapshot_row(snapshot, i)); i++)
+		for (size_t l = 0; r == 0 && labels->count < LABEL_COLUMNS_MAX &&
+				   (name = cgperf_row_label_name(row, l));
+		     l++)
+			r = learn(labels, name, "");
+	return r;
+}
+
+int learn_csv_headings(struct printer *printer, const struct cgperf_snapshot *snapshot,
+		       const struct output_columns *columns)
+{
+	size_t before = printer->values.count + printer->labels.count;
+	int r = 0;
+
+	for (size_t i = 0; r == 0 && i < columns->count; i++)
+		r = learn(&printer->values, columns->items[i].key, columns->items[i].suffix);
+	if (r == 0 && options_have_span(printer->options) && !cgperf_snapshot_group_by(snapshot, 0))
+		r = learn_labels(&printer->labels, snapshot);
+	return r ?: (int)(printer->values.count + printer->labels.count - before);
 }
 
 /* Puts the snapshot's columns in the heading's order, with empty ones for those that it lacks. */
-static int arrange(const struct printer *printer, const struct output_columns *given,
+static int arrange(const struct headings *headings, const struct output_columns *given,
 		   struct output_columns *arranged)
 {
-	arranged->capacity = printer->heading_count + given->count + 1;
-	arranged->items = calloc(arranged->capacity, sizeof(*arranged->items));
+	arranged->items = calloc(headings->count + 1, sizeof(*arranged->items));
 	if (!arranged->items)
 		return -ENOMEM;
-	for (size_t h = 0; h < printer->heading_count; h++) {
-		size_t before = arranged->count;
-
+	arranged->count = arranged->capacity = headings->count;
+	for (size_t h = 0; h < headings->count; h++) {
+		arranged->items[h] =
+			(struct output_column){ .key = headings->items[h], .suffix = "" };
 		for (size_t i = 0; i < given->count; i++)
-			if (streq(given->items[i].key, printer->headings[h]))
-				arranged->items[arranged->count++] = given->items[i];
-		if (arranged->count == before)
-			arranged->items[arranged->count++] =
-				(struct output_column){ .key = printer->headings[h], .suffix = "" };
+			if (is_heading(headings->items[h], given->items[i].key,
+				       given->items[i].suffix))
+				arranged->items[h] = given->items[i];
 	}
 	return 0;
 }
 
 struct sheet {
 	struct csv csv;
+	const struct printer *printer;
 	const struct cgperf_snapshot *snapshot;
 	struct output_columns columns;
 	bool per_cpu, grouped;
+	bool of_span; /* it has the columns that follow "estimated" */
+	char local_time[NUMBER_SIZE];
 };
+
+/* A user's label can have the name of another column. */
+static bool is_taken(const struct printer *printer, const char *name)
+{
+	static const char *const fixed[] = { "time", "seq",	  "interval_ns", "name",
+					     "cpu",  "estimated", "local_time",	 "missing_ns" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(fixed); i++)
+		if (streq(name, fixed[i]))
+			return true;
+	return has_heading(&printer->values, name, "");
+}
+
+static void write_span_headings(struct sheet *sheet)
+{
+	const struct headings *labels = &sheet->printer->labels;
+
+	csv_number(&sheet->csv, "local_time,missing_ns");
+	for (size_t i = 0; i < labels->count; i++)
+		csv_text(&sheet->csv, "%s%s",
+			 is_taken(sheet->printer, labels->items[i]) ? "label." : "",
+			 labels->items[i]);
+}
 
 static void write_heading(struct sheet *sheet)
 {
@@ -71,6 +131,8 @@ static void write_heading(struct sheet *sheet)
 	if (sheet->per_cpu)
 		csv_text(&sheet->csv, "cpu");
 	csv_headings(&sheet->csv, &sheet->columns);
+	if (sheet->of_span)
+		write_span_headings(sheet);
 	csv_end_row(&sheet->csv);
 }
 
@@ -90,6 +152,18 @@ static void write_start(struct sheet *sheet, const struct cgperf_row *row, const
 	csv_name(csv, row);
 }
 
+static void write_end(struct sheet *sheet, const struct cgperf_row *row)
+{
+	const struct headings *labels = &sheet->printer->labels;
+
+	if (sheet->of_span)
+		csv_number(&sheet->csv, "%s,%" PRIu64, sheet->local_time,
+			   cgperf_snapshot_missing_ns(sheet->snapshot));
+	for (size_t i = 0; i < labels->count; i++)
+		csv_text(&sheet->csv, "%s", cgperf_row_label(row, labels->items[i]) ?: "");
+	csv_end_row(&sheet->csv);
+}
+
 static void write_row(struct sheet *sheet, const struct cgperf_row *row, const char *sum)
 {
 	const struct cgperf_row *part;
@@ -99,12 +173,12 @@ static void write_row(struct sheet *sheet, const struct cgperf_row *row, const c
 	if (sheet->per_cpu)
 		csv_text(&sheet->csv, "all");
 	csv_values(&sheet->csv, &sheet->columns, row);
-	csv_end_row(&sheet->csv);
+	write_end(sheet, row);
 	for (size_t i = 0; sheet->per_cpu && (part = cgperf_row_per_cpu(row, i, &cpu)); i++) {
 		write_start(sheet, row, sum);
 		csv_number(&sheet->csv, "%u", cpu);
 		csv_values(&sheet->csv, &sheet->columns, part);
-		csv_end_row(&sheet->csv);
+		write_end(sheet, row);
 	}
 }
 
@@ -127,20 +201,23 @@ int print_snapshot_csv(struct printer *printer, const struct cgperf_snapshot *sn
 {
 	struct sheet sheet = {
 		.csv.out = printer->out,
+		.printer = printer,
 		.snapshot = snapshot,
 		.grouped = cgperf_snapshot_group_by(snapshot, 0),
 		.per_cpu = printer->options->value[FLAG_PER_CPU],
+		.of_span = options_have_span(printer->options),
 	};
-	int added = learn_headings(printer, columns);
+	int added = learn_csv_headings(printer, snapshot, columns);
 
-	if (added < 0 || arrange(printer, columns, &sheet.columns) < 0)
+	if (added < 0 || arrange(&printer->values, columns, &sheet.columns) < 0)
 		return complain_no_memory();
-	if (added > 0 || sheet.columns.count != printer->column_count || printer->printed == 0) {
+	if (added > 0 || printer->printed == 0) {
 		if (printer->printed > 0)
 			csv_end_row(&sheet.csv);
 		write_heading(&sheet);
 	}
-	printer->column_count = sheet.columns.count;
+	format_wall_time(cgperf_snapshot_time(snapshot), cgperf_snapshot_interval_ns(snapshot),
+			 sheet.local_time);
 	write_rows(&sheet);
 	output_columns_clear(&sheet.columns);
 	return sheet.csv.out_of_memory ? complain_no_memory() : 0;

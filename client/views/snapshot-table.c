@@ -8,6 +8,7 @@
 #include "output/outline.h"
 #include "output/table.h"
 #include "util/terminal.h"
+#include "views/coverage.h"
 #include "views/printer.h"
 
 /* A row that is cut off shows its subtree's. */
@@ -24,20 +25,37 @@ static bool shows_own_counts(const struct cgperf_snapshot *snapshot,
 	return false;
 }
 
-void print_title(const struct cgperf_snapshot *snapshot, const char *suffix, FILE *out)
+static const char *describe_intervals(const struct cgperf_snapshot *snapshot,
+				      char text[SPAN_TEXT_SIZE])
 {
-	uint64_t interval_ns = cgperf_snapshot_interval_ns(snapshot);
 	uint64_t first = cgperf_snapshot_first_seq(snapshot), seq = cgperf_snapshot_seq(snapshot);
-	char when[NUMBER_SIZE], length[NUMBER_SIZE], from[NUMBER_SIZE] = "";
-	unsigned cpus = cgperf_snapshot_cpus(snapshot);
+	char length[NUMBER_SIZE], from[NUMBER_SIZE] = "";
 
+	format_length(cgperf_snapshot_interval_ns(snapshot), length);
 	if (first != seq)
 		snprintf(from, sizeof(from), "s %" PRIu64 " to", first);
-	print_line(out, "%s, %s, interval%s %" PRIu64 " (%s%s), %u CPU%s, %s engine%s",
-		   cgperf_snapshot_host(snapshot),
-		   format_time(cgperf_snapshot_time(snapshot), interval_ns, when), from, seq,
-		   format_ns((double)interval_ns, length),
-		   cgperf_snapshot_partial(snapshot) ? " so far" : "", cpus, cpus == 1 ? "" : "s",
+	/* Across a break, the numbers are only those of the last run. */
+	if (cgperf_snapshot_start_time(snapshot) > 0)
+		snprintf(text, SPAN_TEXT_SIZE, "%s recorded", length);
+	else
+		snprintf(text, SPAN_TEXT_SIZE, "interval%s %" PRIu64 " (%s%s)", from, seq, length,
+			 cgperf_snapshot_partial(snapshot) ? " so far" : "");
+	return text;
+}
+
+void print_title(const struct cgperf_snapshot *snapshot, const char *suffix, FILE *out)
+{
+	char when[SPAN_TEXT_SIZE], intervals[SPAN_TEXT_SIZE];
+	unsigned cpus = cgperf_snapshot_cpus(snapshot);
+
+	if (cgperf_snapshot_first_seq(snapshot) != cgperf_snapshot_seq(snapshot) ||
+	    cgperf_snapshot_start_time(snapshot) > 0)
+		format_span(snapshot, when);
+	else
+		format_time(cgperf_snapshot_time(snapshot), cgperf_snapshot_interval_ns(snapshot),
+			    when);
+	print_line(out, "%s, %s, %s, %u CPU%s, %s engine%s", cgperf_snapshot_host(snapshot), when,
+		   describe_intervals(snapshot, intervals), cpus, cpus == 1 ? "" : "s",
 		   cgperf_snapshot_engine(snapshot), suffix);
 }
 
@@ -169,6 +187,7 @@ int print_snapshot_table(struct printer *printer, const struct cgperf_snapshot *
 {
 	const struct options *options = printer->options;
 	struct page page = { .snapshot = snapshot, .columns = columns };
+	char missing[NUMBER_SIZE];
 	int r;
 
 	page.own = shows_own_counts(snapshot, columns);
@@ -192,6 +211,9 @@ int print_snapshot_table(struct printer *printer, const struct cgperf_snapshot *
 		print_event_notes(columns, printer->out);
 	}
 	print_losses(snapshot, printer->out);
+	if (options->command == COMMAND_HISTORY && cgperf_snapshot_missing_ns(snapshot))
+		print_line(printer->out, "! %s has no record here",
+			   format_length(cgperf_snapshot_missing_ns(snapshot), missing));
 	table_clear(&page.table);
 	return r;
 }

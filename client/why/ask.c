@@ -21,7 +21,7 @@ static int find_subject(struct replies *replies, struct error *error)
 	return 0;
 }
 
-/* The first request chooses the intervals, and the others ask for the same by number. */
+/* The first request chooses the intervals, and the others ask for the same again. */
 static int get_subject(struct cgperf_client *client, const struct options *options,
 		       struct replies *replies, struct error *error)
 {
@@ -84,10 +84,10 @@ static int get_before(struct cgperf_client *client, struct replies *replies, str
 
 	query_list_add(&query, "cgroup=%s", replies->cgroup);
 	query_list_add(&query, "depth=0");
-	span_choose_length(&query, cgperf_snapshot_interval_ns(replies->subject));
+	span_choose_length(&query, span_extent_ns(replies->subject));
 	span_choose_end_before(&query, replies->subject);
 	r = query_list_get_snapshot(&query, client, &before, error);
-	if (r == 0 && cgperf_snapshot_seq(before) < cgperf_snapshot_first_seq(replies->subject) &&
+	if (r == 0 && span_precedes(before, replies->subject) &&
 	    cgperf_snapshot_find_row(before, replies->cgroup))
 		replies->before = TAKE(before);
 	return r == -ENOENT ? 0 : r;

@@ -21,7 +21,7 @@ bool replies_fall_short(const struct replies *replies)
 	double intervals =
 		(double)(cgperf_snapshot_seq(subject) - cgperf_snapshot_first_seq(subject)) + 1;
 
-	return cgperf_snapshot_missed(subject) ||
+	return cgperf_snapshot_missed(subject) || cgperf_snapshot_missing_ns(subject) ||
 	       kept_ns + kept_ns / intervals <= (double)replies->window_ns;
 }
 

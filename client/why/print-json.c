@@ -119,13 +119,10 @@ int print_findings_json(const struct findings *findings, FILE *out)
 
 	for (size_t i = 0; i < findings->count; i++)
 		verdicts = appended(verdicts, pack_finding(&findings->items[i], &findings->names));
-	root = json_pack("{so sI so ss so so so so sb}", "verdicts", verdicts, "left_out",
+	root = json_pack("{so sI so ss}", "verdicts", verdicts, "left_out",
 			 (json_int_t)findings->left_out, "lacks", pack_lacks(subject), "host",
-			 cgperf_snapshot_host(subject), "first_seq",
-			 pack_whole((double)cgperf_snapshot_first_seq(subject)), "seq",
-			 pack_whole((double)cgperf_snapshot_seq(subject)), "time",
-			 pack_real(cgperf_snapshot_time(subject)), "interval_ns",
-			 pack_whole((double)cgperf_snapshot_interval_ns(subject)), "less_kept",
-			 replies_fall_short(findings->replies));
+			 cgperf_snapshot_host(subject));
+	root = with_member(with_span(root, subject), "less_kept",
+			   json_boolean(replies_fall_short(findings->replies)));
 	return print_packed(out, root);
 }

@@ -5,6 +5,7 @@
 #include "output/table.h"
 #include "util/path.h"
 #include "util/terminal.h"
+#include "views/coverage.h"
 #include "why/print.h"
 
 #define NS(ns) format_ns((ns), (char[NUMBER_SIZE]){ 0 })
@@ -102,11 +103,9 @@ static void say_ipc_fell(const struct facts *facts, FILE *out)
 
 static void print_window(const struct replies *replies, FILE *out)
 {
-	uint64_t length_ns = cgperf_snapshot_interval_ns(replies->subject);
-	char end[NUMBER_SIZE];
+	char span[SPAN_TEXT_SIZE];
 
-	print_line(out, "In the %s up to %s%s:", NS((double)length_ns),
-		   format_time(cgperf_snapshot_time(replies->subject), length_ns, end),
+	print_line(out, "In %s%s:", describe_span(replies->subject, span),
 		   replies_fall_short(replies) ? " (less is kept than was asked for)" : "");
 }
 

@@ -2,6 +2,7 @@
 /* cgperfctl why. */
 #include "commands/commands.h"
 #include "util/terminal.h"
+#include "views/coverage.h"
 #include "why/ask.h"
 #include "why/print.h"
 #include "why/suspects.h"
@@ -27,6 +28,7 @@ int command_why(const struct options *options)
 	r = ask_daemon(client, options, &replies, &error);
 	if (r < 0)
 		return complain(r, "%s", error.text);
+	notice_coverage(replies.subject);
 	if (findings_make(&findings, &replies, options->top ?: VICTIMS_LISTED) < 0)
 		return complain_no_memory();
 	findings_add_processes(&findings, client);

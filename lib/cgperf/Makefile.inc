@@ -20,7 +20,7 @@ include_HEADERS = %D%/cgperf.h
 lib_LTLIBRARIES += lib/libcgperf.la
 lib_libcgperf_la_SOURCES =
 lib_libcgperf_la_LIBADD = $(libcgperf_parts)
-lib_libcgperf_la_LDFLAGS = $(AM_LDFLAGS) -version-info 2:0:2 \
+lib_libcgperf_la_LDFLAGS = $(AM_LDFLAGS) -version-info 3:0:3 \
 	-Wl,--version-script=$(srcdir)/%D%/libcgperf.sym
 EXTRA_lib_libcgperf_la_DEPENDENCIES = %D%/libcgperf.sym
 

@@ -83,10 +83,10 @@ void cgperf_request_free(struct cgperf_request *request);
 
 /* Streams. They connect in cgperf_stream_next(). */
 
-/* The kept intervals, after "since=SEQ" if that is given. */
+/* The intervals in memory, or those that "since", "from" and "to" choose, merged by "step". */
 int cgperf_open_history(struct cgperf_client *client, const char *const *query,
 			struct cgperf_stream **stream, struct cgperf_error *error);
-/* Each interval as it ends, after the kept ones if "since=SEQ" is given. It has no end. */
+/* Each interval as it ends, after the kept ones if "since" or "from" is given. It has no end. */
 int cgperf_open_stream(struct cgperf_client *client, const char *const *query,
 		       struct cgperf_stream **stream, struct cgperf_error *error);
 
@@ -95,7 +95,8 @@ int cgperf_open_stream(struct cgperf_client *client, const char *const *query,
  * a negative `wait_ms` it waits for as long as the daemon shows signs of life.
  *
  * -ENOTCONN means that a live stream has lost the daemon. Call again to resume: after the last
- * snapshot given or, if the daemon has restarted, from its first.
+ * snapshot given or, if the daemon has restarted, from its first. A stream that was opened with
+ * "from" also gets what the archive has of the time between.
  */
 int cgperf_stream_next(struct cgperf_stream *stream, int wait_ms, struct cgperf_snapshot **snapshot,
 		       struct cgperf_error *error);
@@ -123,6 +124,15 @@ bool cgperf_snapshot_partial(const struct cgperf_snapshot *snapshot);
 /* The interval's end, in seconds since the epoch. */
 double cgperf_snapshot_time(const struct cgperf_snapshot *snapshot);
 uint64_t cgperf_snapshot_interval_ns(const struct cgperf_snapshot *snapshot);
+/* How much of the span asked for has no record. Each line of a history has its own share. */
+uint64_t cgperf_snapshot_missing_ns(const struct cgperf_snapshot *snapshot);
+/* The length of the summaries that were used, to which the ends are rounded; 0 if none was. */
+uint64_t cgperf_snapshot_resolution_ns(const struct cgperf_snapshot *snapshot);
+/*
+ * 0 for one unbroken run of intervals. Otherwise, as across a restart, where the first of them
+ * starts; the instance, the sequence numbers and the totals are then of the last run.
+ */
+double cgperf_snapshot_start_time(const struct cgperf_snapshot *snapshot);
 unsigned cgperf_snapshot_cpus(const struct cgperf_snapshot *snapshot);
 double cgperf_snapshot_skew(const struct cgperf_snapshot *snapshot);
 uint64_t cgperf_snapshot_gap_ns(const struct cgperf_snapshot *snapshot);
@@ -215,7 +225,7 @@ const char *cgperf_row_label_name(const struct cgperf_row *row, size_t index);
 const struct cgperf_row *cgperf_row_per_cpu(const struct cgperf_row *row, size_t index,
 					    unsigned *cpu);
 
-/* Processes: those that live now or, with "window", "at", "since" or "now", the busiest then. */
+/* Processes: those that live now or, with a choice of intervals, the busiest then. */
 
 int cgperf_processes_parse(const char *json, size_t length, struct cgperf_processes **processes,
 			   struct cgperf_error *error);

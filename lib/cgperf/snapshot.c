@@ -48,6 +48,9 @@ static void read_members(struct cgperf_snapshot *snapshot, json_t *root)
 	snapshot->interval_ns = object_u64(root, "interval_ns");
 	snapshot->gap_ns = object_u64(root, "gap_ns");
 	snapshot->time = json_number_value(json_object_get(root, "time"));
+	snapshot->start_time = json_number_value(json_object_get(root, "start_time"));
+	snapshot->missing_ns = object_u64(root, "missing_ns");
+	snapshot->resolution_ns = object_u64(root, "resolution_ns");
 	snapshot->skew = json_number_value(json_object_get(root, "skew"));
 	snapshot->cpus = (unsigned)object_u64(root, "cpus");
 	snapshot->unmatched = reply_strings(&snapshot->reply, json_object_get(root, "unmatched"));
@@ -214,6 +217,21 @@ uint64_t cgperf_snapshot_interval_ns(const struct cgperf_snapshot *snapshot)
 uint64_t cgperf_snapshot_gap_ns(const struct cgperf_snapshot *snapshot)
 {
 	return snapshot->gap_ns;
+}
+
+uint64_t cgperf_snapshot_missing_ns(const struct cgperf_snapshot *snapshot)
+{
+	return snapshot->missing_ns;
+}
+
+uint64_t cgperf_snapshot_resolution_ns(const struct cgperf_snapshot *snapshot)
+{
+	return snapshot->resolution_ns;
+}
+
+double cgperf_snapshot_start_time(const struct cgperf_snapshot *snapshot)
+{
+	return snapshot->start_time;
 }
 
 bool cgperf_snapshot_partial(const struct cgperf_snapshot *snapshot)

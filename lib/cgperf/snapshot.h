@@ -7,8 +7,8 @@
 struct cgperf_snapshot {
 	struct reply reply;
 	const char *host, *instance, *engine;
-	uint64_t seq, first_seq, missed, interval_ns, gap_ns;
-	double time, skew;
+	uint64_t seq, first_seq, missed, interval_ns, gap_ns, missing_ns, resolution_ns;
+	double time, start_time, skew;
 	unsigned cpus;
 	bool partial;
 	struct strings unmatched, group_by;

@@ -6,8 +6,17 @@
 #include <inttypes.h>
 
 #include "cgperf/transfer.h"
+#include "common/duration.h"
 
 #define RETRY_NS (100 * NS_PER_MS)
+#define PARAMETER_SIZE sizeof("since=18446744073709551615")
+
+/* Where the next connection starts. */
+enum resume {
+	RESUME_AS_ASKED,
+	RESUME_AFTER_SEQ,
+	RESUME_AFTER_TIME,
+};
 
 struct cgperf_stream {
 	const struct cgperf_client *client;
@@ -16,9 +25,12 @@ struct cgperf_stream {
 	char **query;
 	size_t query_length;
 	char *instance; /* NULL until the daemon has answered once */
-	bool resumable; /* `seq` is known, and takes the place of the caller's "since" */
+	bool by_time;	/* the caller chose a span, which can have several instances */
+	enum resume resume;
 	uint64_t seq;
-	bool advanced; /* `transfer` has given a snapshot */
+	double time;
+	double end_time; /* what "from" and "window" came to, or 0 */
+	bool advanced;	 /* `transfer` has given a snapshot */
 
 	/* The rest is for live streams. */
 	bool probing;	   /* `transfer` is for the status */
@@ -41,6 +53,16 @@ void cgperf_stream_free(struct cgperf_stream *stream)
 	free(stream);
 }
 
+/* `name` ends with "=". NULL if the caller did not give it. */
+static const char *value_of(const struct cgperf_stream *stream, const char *name)
+{
+	const char *value = NULL;
+
+	for (size_t i = 0; !value && i < stream->query_length; i++)
+		value = skip_prefix(stream->query[i], name);
+	return value;
+}
+
 static bool copy_query(struct cgperf_stream *stream, const char *const *query)
 {
 	size_t length = 0;
@@ -56,6 +78,8 @@ static bool copy_query(struct cgperf_stream *stream, const char *const *query)
 		if (!stream->query[i])
 			return false;
 	}
+	stream->by_time =
+		value_of(stream, "from=") || value_of(stream, "to=") || value_of(stream, "step=");
 	return true;
 }
 
@@ -72,20 +96,41 @@ int cgperf_open_stream(struct cgperf_client *client, const char *const *query,
 	return 0;
 }
 
+static bool chooses_start(const char *parameter)
+{
+	return skip_prefix(parameter, "since=") || skip_prefix(parameter, "from=") ||
+	       skip_prefix(parameter, "window=");
+}
+
+/* Not "%f", which would write the decimal comma of the caller's locale. */
+static const char *write_time(const char *name, double time, char text[PARAMETER_SIZE])
+{
+	uint64_t ms = time > 0 && time < (double)(UINT64_MAX / NS_PER_S)
+			      ? (uint64_t)(time * 1000 + 0.5)
+			      : 0;
+
+	snprintf(text, PARAMETER_SIZE, "%s%" PRIu64 ".%03" PRIu64, name, ms / 1000, ms % 1000);
+	return text;
+}
+
 static int subscribe(struct cgperf_stream *stream, uint64_t interval_ns, struct error *error)
 {
-	auto_free const char **query = calloc(stream->query_length + 2, sizeof(*query));
-	char since[sizeof("since=18446744073709551615")];
+	auto_free const char **query = calloc(stream->query_length + 3, sizeof(*query));
+	char start[PARAMETER_SIZE], end[PARAMETER_SIZE];
 	size_t length = 0;
 
 	if (!query)
 		return error_no_memory(error);
 	for (size_t i = 0; i < stream->query_length; i++)
-		if (!stream->resumable || !skip_prefix(stream->query[i], "since="))
+		if (stream->resume == RESUME_AS_ASKED || !chooses_start(stream->query[i]))
 			query[length++] = stream->query[i];
-	snprintf(since, sizeof(since), "since=%" PRIu64, stream->seq);
-	if (stream->resumable)
-		query[length] = since;
+	snprintf(start, sizeof(start), "since=%" PRIu64, stream->seq);
+	if (stream->resume == RESUME_AFTER_TIME)
+		write_time("from=", stream->time, start);
+	if (stream->resume != RESUME_AS_ASKED)
+		query[length++] = start;
+	if (stream->end_time > 0)
+		query[length] = write_time("to=", stream->end_time, end);
 	transfer_free(TAKE(stream->transfer));
 	stream->probing = stream->advanced = false;
 	return transfer_start(stream->client, stream->live ? "/v1/stream" : "/v1/history", query,
@@ -135,6 +180,17 @@ static bool has_restarted(const struct cgperf_stream *stream, const struct cgper
 	       (totals_restarts == 0 || seq < stream->seq);
 }
 
+static void choose_resume(struct cgperf_stream *stream, const struct cgperf_status *status)
+{
+	if (stream->by_time && stream->resume == RESUME_AFTER_SEQ &&
+	    is_other_instance(stream, cgperf_status_text(status, "instance"))) {
+		stream->resume = RESUME_AFTER_TIME;
+	} else if (!stream->by_time && has_restarted(stream, status)) {
+		stream->resume = RESUME_AFTER_SEQ;
+		stream->seq = 0;
+	}
+}
+
 static int finish_probe(struct cgperf_stream *stream, uint64_t until_ns, struct error *error)
 {
 	CLEANUP(cgperf_status_free) struct cgperf_status *status = NULL;
@@ -147,10 +203,7 @@ static int finish_probe(struct cgperf_stream *stream, uint64_t until_ns, struct 
 	r = cgperf_status_parse(line.text, line.length, &status, error);
 	if (r < 0)
 		return r;
-	if (has_restarted(stream, status)) {
-		stream->resumable = true;
-		stream->seq = 0;
-	}
+	choose_resume(stream, status);
 	r = set_instance(stream, cgperf_status_text(status, "instance"), error);
 	if (r < 0)
 		return r;
@@ -224,6 +277,37 @@ static int next_kept(struct cgperf_stream *stream, uint64_t until_ns, struct lin
 	return r < 0 ? r : transfer_next(stream->transfer, until_ns, line, error);
 }
 
+/* If the break came after the last line, what is left of the span is empty, and is refused. */
+static bool was_complete(const struct cgperf_stream *stream, int r)
+{
+	return !stream->live && stream->resume == RESUME_AFTER_TIME && !stream->advanced &&
+	       (r == -ENOENT || r == -EINVAL);
+}
+
+/* A "window" counts from the start, which moves when the history resumes. */
+static void fix_end(struct cgperf_stream *stream, const struct cgperf_snapshot *first)
+{
+	const char *window = value_of(stream, "window=");
+	double covered_ns = (double)cgperf_snapshot_interval_ns(first) +
+			    (double)cgperf_snapshot_missing_ns(first);
+	uint64_t window_ns;
+
+	if (window && value_of(stream, "from=") && duration_parse(window, &window_ns) == 0)
+		stream->end_time =
+			cgperf_snapshot_time(first) + ((double)window_ns - covered_ns) / NS_PER_S;
+}
+
+/* While a sequence number holds it is better than a time, as the clock may be set back. */
+static void note_progress(struct cgperf_stream *stream, const struct cgperf_snapshot *snapshot)
+{
+	if (stream->resume == RESUME_AS_ASKED)
+		fix_end(stream, snapshot);
+	stream->resume = stream->by_time && !stream->live ? RESUME_AFTER_TIME : RESUME_AFTER_SEQ;
+	stream->seq = cgperf_snapshot_seq(snapshot);
+	stream->time = cgperf_snapshot_time(snapshot);
+	stream->advanced = true;
+}
+
 int cgperf_stream_next(struct cgperf_stream *stream, int wait_ms, struct cgperf_snapshot **snapshot,
 		       struct error *error)
 {
@@ -234,20 +318,19 @@ int cgperf_stream_next(struct cgperf_stream *stream, int wait_ms, struct cgperf_
 			     : next_kept(stream, until_ns, &line, error);
 
 	if (r <= 0)
-		return r;
+		return was_complete(stream, r) ? 0 : r;
 	r = cgperf_snapshot_parse(line.text, line.length, &next, error);
 	if (r < 0)
 		return r;
-	/* A history is that of one daemon, and only a new connection can reach another. */
-	if (!stream->live && !stream->advanced &&
+	/* Sequence numbers are those of one daemon, and only a new connection can reach another. */
+	if (!stream->live && !stream->by_time && !stream->advanced &&
 	    is_other_instance(stream, cgperf_snapshot_instance(next)))
 		return error_set(error, -ECONNRESET,
 				 "cgperfd restarted, and the rest of its history is gone");
 	r = set_instance(stream, cgperf_snapshot_instance(next), error);
 	if (r < 0)
 		return r;
-	stream->seq = cgperf_snapshot_seq(next);
-	stream->resumable = stream->advanced = true;
+	note_progress(stream, next);
 	*snapshot = TAKE(next);
 	return 1;
 }

@@ -42,7 +42,7 @@ static void print_with(const struct cgperf_snapshot *snapshot, enum flag_id form
 	auto_printer struct printer printer = { .options = &options,
 						.out = open_memstream(&text, &length) };
 
-	options.value[form] = options.value[detail] = "1";
+	options.value[FLAG_FROM] = options.value[form] = options.value[detail] = "1";
 	assert(printer_print(&printer, snapshot) == 0);
 	fclose(printer.out);
 	check_lines(text, length);
@@ -75,7 +75,8 @@ static void check_diff(const struct cgperf_snapshot *snapshot)
 	FILE *out;
 
 	for (enum side side = 0; side < SIDES; side++)
-		if (cgperf_snapshot_parse(json, strlen(json), &spans.of[side], NULL) < 0)
+		if (cgperf_snapshot_parse(json, strlen(json), &spans.of[side], NULL) < 0 ||
+		    cgperf_snapshot_parse(json, strlen(json), &spans.headings[side], NULL) < 0)
 			return;
 	if (changes_make(&changes, &spans, &(struct change_options){ .top = 9 }, NULL) < 0)
 		return;
