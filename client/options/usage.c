@@ -14,7 +14,7 @@
 const struct command_info command_infos[COMMANDS] = {
 	[COMMAND_SNAPSHOT] = { "snapshot", "", "show the latest interval, or an earlier one" },
 	[COMMAND_WATCH] = { "watch", "", "show each interval as it ends" },
-	[COMMAND_HISTORY] = { "history", "", "show each interval that the daemon has kept" },
+	[COMMAND_HISTORY] = { "history", "", "show each recent interval, or those of a span" },
 	[COMMAND_DIFF] = { "diff", "", "show what changed from one span of time to another" },
 	[COMMAND_TOP] = { "top", "", "browse the counts on a full screen; ? lists the keys" },
 	[COMMAND_WHY] = { "why", " [CGROUP]",
@@ -122,11 +122,18 @@ static const struct {
 } examples[] = {
 	{ COMMAND_SNAPSHOT, "--window 1min --label 'unit=*.service' --group-by unit" },
 	{ COMMAND_SNAPSHOT, "--cgroup '/system.slice/**/*.service' --depth 0" },
+	{ COMMAND_SNAPSHOT, "--from 'yesterday 22:00' --to 06:00 --top 5" },
 	{ COMMAND_WATCH, "--label 'pod=*' --group-by namespace,pod --top 3" },
+	{ COMMAND_HISTORY, "--from 03:00 --to 04:00 --step 1min --csv" },
 	{ COMMAND_DIFF, "--window 5min --group-by unit --by waiting" },
+	{ COMMAND_DIFF, "--from 03:00 --to 03:30 --vs-from 'yesterday 03:00'" },
+	{ COMMAND_TOP, "--at 03:10" },
+	{ COMMAND_TOP, "--archive night.cgperf" },
 	{ COMMAND_WHY, "shop/checkout" },
+	{ COMMAND_WHY, "redis.service --from 03:10 --to 03:20" },
 	{ COMMAND_WAITS, "--window 1min --group-by namespace" },
 	{ COMMAND_PS, "redis.service --at -2min --window 10s" },
+	{ COMMAND_EXPORT, "--from 03:00 --to 04:00 -o night.cgperf" },
 };
 
 #define HELP_COLUMN 27

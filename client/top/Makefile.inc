@@ -9,7 +9,9 @@ client_libclient_a_SOURCES += \
 	%D%/page-cgroups.c \
 	%D%/page-processes.c \
 	%D%/recording.c %D%/recording.h \
+	%D%/replay.c %D%/replay.h \
 	%D%/screen.c %D%/screen.h \
+	%D%/seek.c %D%/seek.h \
 	%D%/sparkline.c %D%/sparkline.h \
 	%D%/timeline.c %D%/timeline.h \
 	%D%/top.c %D%/top.h

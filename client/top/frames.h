@@ -1,15 +1,19 @@
 /* SPDX-License-Identifier: MIT */
-/* Moves a timeline's frames to another position, fetching those that it lacks. */
+/*
+ * The interval that top shows, and those before it for the sparklines. frames[i] is i intervals
+ * older than frames[0], or NULL.
+ */
 #pragma once
 
-#include "top/timeline.h"
+#include "util/handles.h"
 
-/* If the interval at `position` cannot be had, says why in `notice` and stays where it is. */
-int frames_move(struct timeline *timeline, uint64_t position);
+#define TIMELINE_FRAMES 16
 
-/* Takes a snapshot as the one to show, and fetches nothing. */
-void frames_push(struct timeline *timeline, uint64_t position, struct cgperf_snapshot *snapshot);
-void frames_clear(struct timeline *timeline);
+void frames_clear(struct cgperf_snapshot **frames);
+/* How many there is room for, judging by the first. */
+size_t frames_wanted(struct cgperf_snapshot *const *frames);
 
-/* Adds the options' query and "since=SEQ". */
-void query_since(struct query_list *query, const struct options *options, uint64_t seq);
+/* Takes `snapshot` as the first. It is `steps` intervals after the one that was. */
+void frames_move(struct cgperf_snapshot **frames, int64_t steps, struct cgperf_snapshot *snapshot);
+/* The same for a daemon's interval. The others stay only if it follows them without a break. */
+void frames_push(struct cgperf_snapshot **frames, struct cgperf_snapshot *snapshot);

@@ -20,9 +20,10 @@ void draw_help(void)
 		{ "n", "names from labels, or as they are" },
 		{ "/", "search names, paths and labels; Esc clears" },
 		{ "Enter", "the cgroup's processes at the time shown; Esc goes back" },
-		{ "Space p", "pause, or go on" },
+		{ "Space p", "pause, or return to the present" },
 		{ "[ ]", "one interval back or forward" },
 		{ "{ }", "ten intervals back or forward" },
+		{ "@", "go to a time, such as 03:10 or yesterday 22:00" },
 		{ "? h", "this help" },
 		{ "q", "quit" },
 		{ "", "" },
@@ -48,20 +49,37 @@ static bool is_backspace(int key)
 	return key == KEY_BACKSPACE || key == DELETE || key == '\b';
 }
 
-static void type(struct top *top, int key)
+static void edit(char text[TYPED_SIZE], int key)
 {
-	size_t length = strlen(top->search);
+	size_t length = strlen(text);
 
 	if (key == ESCAPE || key == CONTROL('u')) {
 		length = 0;
 	} else if (is_backspace(key)) {
-		while (length > 0 && (top->search[--length] & 0xc0) == 0x80)
+		while (length > 0 && (text[--length] & 0xc0) == 0x80)
 			continue;
-	} else if (key >= ' ' && key <= UCHAR_MAX && length + 1 < SEARCH_SIZE) {
-		top->search[length++] = (char)key;
+	} else if (key >= ' ' && key <= UCHAR_MAX && length + 1 < TYPED_SIZE) {
+		text[length++] = (char)key;
 	}
-	top->search[length] = '\0';
-	top->typing = key != ESCAPE && !is_enter(key);
+	text[length] = '\0';
+}
+
+static void type(struct top *top, int key)
+{
+	edit(top->typing == TYPING_TIME ? top->typed_time : top->search, key);
+	if (is_enter(key) && top->typing == TYPING_TIME && *top->typed_time)
+		timeline_jump(&top->timeline, top->typed_time);
+	if (is_enter(key) || key == ESCAPE)
+		top->typing = TYPING_NOTHING;
+}
+
+static void ask_for_time(struct top *top)
+{
+	top->typed_time[0] = '\0';
+	if (top->timeline.recording)
+		error_format(&top->timeline.notice, "a recording can only be stepped through");
+	else
+		top->typing = TYPING_TIME;
 }
 
 /* Returns false for a key that is not about the cursor. */
@@ -134,7 +152,7 @@ static void press_on_cgroups(struct top *top, int key)
 	top->own ^= key == 'o';
 	top->only_active ^= key == 'a';
 	top->full_names ^= key == 'n';
-	top->typing = key == '/';
+	top->typing = key == '/' ? TYPING_SEARCH : TYPING_NOTHING;
 	if (key == '/' || key == ESCAPE)
 		top->search[0] = '\0';
 	else if (is_enter(key))
@@ -170,6 +188,8 @@ void top_press(struct top *top, int key)
 		top->helping = true;
 	else if (key == KEY_LEFT || key == '<' || key == KEY_RIGHT || key == '>')
 		move_sort(top, key == KEY_RIGHT || key == '>');
+	else if (key == '@')
+		ask_for_time(top);
 	else if (key == 'r')
 		top->rising = !top->rising;
 	else if (top->view.parameter)

@@ -35,12 +35,13 @@ const char *process_view_cgroup(const struct process_view *view)
 void process_view_follow(struct process_view *view, const struct cgperf_snapshot *interval)
 {
 	uint64_t seq = interval ? cgperf_snapshot_seq(interval) : 0;
-	struct process_view fresh = { .parameter = view->parameter,
-				      .client = view->client,
-				      .seq = seq };
+	double time = interval ? cgperf_snapshot_time(interval) : 0;
+	struct process_view fresh = {
+		.parameter = view->parameter, .client = view->client, .seq = seq, .time = time
+	};
 	auto_free char *glob = NULL;
 
-	if (!view->parameter || seq == view->seq)
+	if (!view->parameter || (seq == view->seq && time == view->time))
 		return;
 	view->parameter = NULL;
 	process_view_close(view);

@@ -13,6 +13,7 @@ struct process_view {
 	struct error trouble;		    /* why there are no processes, or no counts */
 
 	uint64_t seq; /* of the interval, or 0 for the present */
+	double time;  /* which tells it from that of another instance */
 
 	struct query_list past;
 	struct cgperf_client *client;

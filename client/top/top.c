@@ -21,16 +21,19 @@ static void on_signal(UNUSED int number)
 
 static void describe_state(const struct timeline *timeline, char *text, size_t size)
 {
+	uint64_t seq = cgperf_snapshot_seq(timeline->frames[0]);
+
 	if (timeline->recording)
-		snprintf(text, size, "%s %" PRIu64 "/%" PRIu64,
-			 timeline->paused ? "PAUSED" : "REPLAY", timeline->position,
-			 timeline->latest);
+		snprintf(text, size, "%s %" PRIu64 "/%zu", timeline->paused ? "PAUSED" : "REPLAY",
+			 timeline->line, recording_lines(timeline->recording));
 	else if (*timeline->trouble.text)
 		snprintf(text, size, "NO DAEMON");
-	else if (timeline->paused)
-		snprintf(text, size, "PAUSED -%" PRIu64, timeline->latest - timeline->position);
-	else
+	else if (!timeline->paused)
 		snprintf(text, size, "LIVE");
+	else if (timeline_is_current(timeline, timeline->frames[0]))
+		snprintf(text, size, "PAUSED -%" PRIu64, MAX(timeline->latest_seq, seq) - seq);
+	else
+		snprintf(text, size, "PAUSED");
 }
 
 static void draw_title(const struct timeline *timeline)
@@ -44,9 +47,10 @@ static void draw_title(const struct timeline *timeline)
 	describe_state(timeline, state, sizeof(state));
 	state_width = (int)strlen(state) + 1;
 	screen_style(STYLE_STRONG);
-	screen_left(0, 0, COLS - state_width, "%s  #%" PRIu64 "  %s  %u CPU%s  %s  %s",
+	screen_left(0, 0, COLS - state_width, "%s  #%" PRIu64 "  %s%s  %u CPU%s  %s  %s",
 		    format_time(cgperf_snapshot_time(snapshot), interval_ns, when),
-		    cgperf_snapshot_seq(snapshot), format_ns((double)interval_ns, length), cpus,
+		    cgperf_snapshot_seq(snapshot), format_length(interval_ns, length),
+		    cgperf_snapshot_resolution_ns(snapshot) ? " summary" : "", cpus,
 		    cpus == 1 ? "" : "s", cgperf_snapshot_engine(snapshot),
 		    cgperf_snapshot_host(snapshot));
 	screen_style(*timeline->trouble.text ? STYLE_ALERT : STYLE_STRONG);
@@ -58,8 +62,8 @@ static const char *key_hints(const struct top *top)
 	if (top->helping)
 		return "Any key goes back.";
 	if (top->view.parameter)
-		return "? help  < > sort  [ ] time  Esc back  q quit";
-	return "? help  < > sort  t tree  o own  / search  [ ] time  Enter processes  q quit";
+		return "? help  < > sort  [ ] @ time  Esc back  q quit";
+	return "? help  < > sort  t tree  o own  / search  [ ] @ time  Enter processes  q quit";
 }
 
 static void draw_footer(const struct top *top)
@@ -70,7 +74,10 @@ static void draw_footer(const struct top *top)
 		alert = *top->view.trouble.text ? top->view.trouble.text
 						: top->timeline.trouble.text;
 	screen_style(*alert && !top->typing ? STYLE_ALERT : STYLE_HEADING);
-	if (top->typing)
+	if (top->typing == TYPING_TIME)
+		screen_left(LINES - 1, 0, COLS, "Go to (03:10, yesterday 22:00, -2h): %s_",
+			    top->typed_time);
+	else if (top->typing == TYPING_SEARCH)
 		screen_left(LINES - 1, 0, COLS, "Search: %s_", top->search);
 	else
 		screen_left(LINES - 1, 0, COLS, "%s", *alert ? alert : key_hints(top));

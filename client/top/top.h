@@ -7,7 +7,7 @@
 #include "top/process-view.h"
 #include "top/timeline.h"
 
-#define SEARCH_SIZE 256
+#define TYPED_SIZE 256
 #define SORT_KEY_SIZE 256
 
 struct cursor {
@@ -22,9 +22,15 @@ struct top {
 
 	/* What the user chose. */
 	char sort_key[SORT_KEY_SIZE]; /* "" for the default */
-	char search[SEARCH_SIZE];
+	char search[TYPED_SIZE];
 	bool rising, flat, own, only_active, full_names;
-	bool typing, helping, quitting;
+	bool helping, quitting;
+	enum {
+		TYPING_NOTHING,
+		TYPING_SEARCH,
+		TYPING_TIME
+	} typing;
+	char typed_time[TYPED_SIZE];
 
 	struct cursor cgroups, processes;
 	uint64_t selected_id; /* the cursor follows this cgroup as the order changes; 0 for none */

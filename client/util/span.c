@@ -24,12 +24,20 @@ static bool is_unbroken(const struct cgperf_snapshot *span)
 	return cgperf_snapshot_start_time(span) <= 0;
 }
 
+static uint64_t ns_between(double start, double end)
+{
+	double ns = (end - start) * NS_PER_S;
+
+	return ns > 0 && ns < 0x1p63 ? (uint64_t)ns : 0;
+}
+
 uint64_t span_extent_ns(const struct cgperf_snapshot *span)
 {
-	double ns = (cgperf_snapshot_time(span) - span_start(span)) * NS_PER_S;
+	uint64_t recorded_ns = cgperf_snapshot_interval_ns(span);
 
-	return !is_unbroken(span) && ns > 0 && ns < 0x1p63 ? (uint64_t)ns
-							   : cgperf_snapshot_interval_ns(span);
+	if (is_unbroken(span))
+		return recorded_ns;
+	return MAX(ns_between(span_start(span), cgperf_snapshot_time(span)), recorded_ns);
 }
 
 bool span_same_instance(const struct cgperf_snapshot *a, const struct cgperf_snapshot *b)
@@ -42,6 +50,21 @@ bool span_precedes(const struct cgperf_snapshot *earlier, const struct cgperf_sn
 	if (span_same_instance(earlier, later) && is_unbroken(later))
 		return cgperf_snapshot_seq(earlier) < cgperf_snapshot_first_seq(later);
 	return cgperf_snapshot_time(earlier) < span_start(later) + STEP_BACK_S;
+}
+
+bool span_adjoins(const struct cgperf_snapshot *earlier, const struct cgperf_snapshot *later)
+{
+	return span_same_instance(earlier, later) &&
+	       cgperf_snapshot_seq(earlier) + 1 == cgperf_snapshot_first_seq(later);
+}
+
+uint64_t span_gap_ns(const struct cgperf_snapshot *earlier, const struct cgperf_snapshot *later)
+{
+	double end = cgperf_snapshot_time(earlier);
+
+	if (span_adjoins(earlier, later) || span_start(later) < end + STEP_BACK_S)
+		return 0;
+	return ns_between(end, span_start(later));
 }
 
 void span_choose_same(struct query_list *query, const struct cgperf_snapshot *span)

@@ -35,6 +35,10 @@ def http(body, status=200):
     return b"HTTP/1.1 %d X\r\nConnection: close\r\n\r\n%s" % (status, body)
 
 
+def broken(start):
+    return b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nffff\r\n" + start
+
+
 def ended_cleanly(body):
     """With the final chunk, as from a daemon that is told to stop."""
     return (b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n0\r\n\r\n"

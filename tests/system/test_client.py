@@ -206,6 +206,8 @@ def test_completion_offers_commands_flags_keys_and_quoted_cgroups(daemon, scratc
     assert complete(CGPERFCTL, "s") == "snapshot status"
     assert complete(CGPERFCTL, "top", "--re") == "--replay"
     assert complete(CGPERFCTL, "status", "--re") == ""
+    assert complete(CGPERFCTL, "export", "--from", "y") == "yesterday"
+    assert complete(CGPERFCTL, "--at", "03", ":", "10", "sn") == "snapshot"
     assert complete(*asking, "top", "--by", "cpu") == "cpus cpu_clock"
     assert complete(*asking, "ps", "/x", cwd=tmp_path) == r"/x\$\(touch\ y\)"
     assert complete(*asking, "why", "/x", cwd=tmp_path) == r"/x\$\(touch\ y\)"

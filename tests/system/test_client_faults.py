@@ -5,13 +5,10 @@ import json
 import re
 
 import pytest
-from client_tools import CONTROL, UTF8, document, ended_cleanly, http, scripted_server, status
+from client_tools import (CONTROL, UTF8, broken, document, ended_cleanly, http, scripted_server,
+                          status)
 from support.daemon import ctl
 from support.host import SOURCE
-
-
-def broken(start):
-    return b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nffff\r\n" + start
 
 
 @pytest.mark.parametrize("words, named", [
@@ -49,6 +46,10 @@ def broken(start):
     ("watch --archive file", "does not take --archive"),
     ("ps / --archive file", "only with a time"),
     ("export --from -1h", "-o FILE"),
+    ("snapshot --from -1h --to -2h", "not after the start"),
+    ("diff --vs-from -2h --vs-to -1h --vs-window 1h", "does not take --vs-window"),
+    ("why --at 1798195200250", "milliseconds"),
+    ("top --at teatime", "such as 03:10"),
 ])
 def test_wrong_usage_exits_2_and_names_the_fault(words, named, tmp_path):
     done = ctl("--socket", tmp_path / "absent", *words.split(), check=False)
