@@ -5,7 +5,7 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -include build-config.h -I$(srcdir)/lib -I$(srcdir)/daemon -Idaemon \
 	-I$(srcdir)/client -DSYSCONFDIR='"$(sysconfdir)"' -DSBINDIR='"$(sbindir)"' \
 	$(SYSTEMD_CFLAGS) $(CGROUP_CFLAGS) $(JANSSON_CFLAGS) $(MHD_CFLAGS) $(CURL_CFLAGS) \
-	$(MD_CFLAGS) $(CAP_CFLAGS) $(BPF_CFLAGS) $(NCURSES_CFLAGS)
+	$(MD_CFLAGS) $(CAP_CFLAGS) $(BPF_CFLAGS) $(NCURSES_CFLAGS) $(SQLITE_CFLAGS) $(ZSTD_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wstrict-prototypes \
 	-Wmissing-prototypes $(WERROR) $(SANITIZE)
 AM_LDFLAGS = -Wl,--as-needed
@@ -25,7 +25,8 @@ EXTRA_DIST += debian/cgperf.install debian/cgperf.postrm debian/changelog debian
 
 # From kept intervals to the answer to a query. Either program can link it.
 lib_libintervals_a_SOURCES =
-intervals_libs = lib/libintervals.a lib/libcommon.la $(JANSSON_LIBS) $(MD_LIBS) -lm
+archive_libs = $(SQLITE_LIBS) $(ZSTD_LIBS) -lresolv
+intervals_libs = lib/libintervals.a lib/libcommon.la $(JANSSON_LIBS) $(MD_LIBS) $(archive_libs) -lm
 
 # Each program but for its main(), so that tests link what they need.
 daemon_libdaemon_a_SOURCES =
@@ -33,13 +34,14 @@ daemon_libs = daemon/libdaemon.a $(intervals_libs) $(SYSTEMD_LIBS) $(CGROUP_LIBS
 	$(CAP_LIBS) $(PFM_LIBS) $(BPF_LIBS)
 client_libclient_a_SOURCES =
 client_libs = client/libclient.a lib/libintervals.a $(libcgperf_parts) $(SYSTEMD_LIBS) \
-	$(CGROUP_LIBS) $(NCURSES_LIBS) -lm
+	$(CGROUP_LIBS) $(NCURSES_LIBS) $(MD_LIBS) $(archive_libs) -lm
 
 include lib/common/Makefile.inc
 include lib/model/Makefile.inc
 include lib/labels/Makefile.inc
 include lib/metrics/Makefile.inc
 include lib/history/Makefile.inc
+include lib/archive/Makefile.inc
 include lib/encode/Makefile.inc
 include lib/query/Makefile.inc
 include lib/cgperf/Makefile.inc
@@ -60,11 +62,13 @@ include daemon/collect/Makefile.inc
 include daemon/config/Makefile.inc
 include daemon/helper/Makefile.inc
 include daemon/names/Makefile.inc
+include daemon/archive/Makefile.inc
 include daemon/server/Makefile.inc
 include daemon/doctor/Makefile.inc
 
 include client/Makefile.inc
 include client/util/Makefile.inc
+include client/archive/Makefile.inc
 include client/options/Makefile.inc
 include client/names/Makefile.inc
 include client/output/Makefile.inc

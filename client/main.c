@@ -8,11 +8,6 @@
 
 #define EXIT_USAGE 2
 
-static int refuse_export(UNUSED const struct options *options)
-{
-	return complain(-ENOSYS, "export is not built into this cgperfctl");
-}
-
 static int dispatch(struct options *options)
 {
 	static int (*const commands[COMMANDS])(const struct options *) = {
@@ -22,7 +17,7 @@ static int dispatch(struct options *options)
 		[COMMAND_WAITS] = command_waits,       [COMMAND_PS] = command_ps,
 		[COMMAND_RUN] = command_run,	       [COMMAND_STATUS] = command_status,
 		[COMMAND_EVENTS] = command_events,     [COMMAND_DOCTOR] = command_doctor,
-		[COMMAND_EXPORT] = refuse_export,
+		[COMMAND_EXPORT] = command_export,
 	};
 
 	if (options->value[FLAG_HELP])

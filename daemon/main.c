@@ -87,6 +87,7 @@ static int run(int argc, char **argv, struct config **config, struct error *erro
 	CLEANUP(cgroup_root_free) struct cgroup_root *root = NULL;
 	CLEANUP(helper_free) struct helper *helper = NULL;
 	CLEANUP(listeners_close) struct listeners listeners;
+	CLEANUP(archiving_free) struct archiving *archiving = NULL;
 	struct cpu_list cpus;
 	int r;
 
@@ -118,11 +119,13 @@ static int run(int argc, char **argv, struct config **config, struct error *erro
 	root->fallback = (struct cgroup_opener){ helper_open_cgroup,
 						 helper_channel(helper, CHANNEL_SERVING) };
 	r = privilege_drop_most((*config)->user, error);
+	if (r >= 0 && config_archive(*config))
+		r = archiving_new(config_archive(*config), helper, &archiving, error);
 	if (r >= 0)
 		r = listeners_open(&listeners, *config, helper, error);
 	return r < 0 ? r
 		     : manager_run(TAKE(*config), TAKE(specs), root, &cpus, helper, &listeners,
-				   error);
+				   TAKE(archiving), error);
 }
 
 static int exit_status(int r, const struct error *error)

@@ -31,6 +31,23 @@ static int identify(struct manager *manager)
 	return r;
 }
 
+static void record(const struct manager *manager)
+{
+	struct author author;
+
+	if (!manager->archiving)
+		return;
+	origin_to_author(
+		&(struct origin){ manager->host, manager->instance, manager->engine->name, 0 },
+		&author);
+	archiving_tick(manager->archiving, &author);
+}
+
+static void read_archive(void *manager, struct walk *walk, read_done done, void *request)
+{
+	archiving_read(((struct manager *)manager)->archiving, walk, done, request);
+}
+
 static void publish(struct manager *manager, struct tick_result *result)
 {
 	uint64_t restarts = history_state(manager->history)->restarts;
@@ -54,6 +71,7 @@ static void publish(struct manager *manager, struct tick_result *result)
 	manager->heard_ns = now_ns(CLOCK_MONOTONIC);
 	server_publish(manager->server);
 	naming_tick(manager->naming);
+	record(manager);
 	headroom_keep(manager->history);
 	if (!manager->stop_by_ns)
 		listeners_check(manager->listeners, manager->config, manager->helper,
@@ -192,8 +210,10 @@ static int start_counting(struct manager *manager, struct event_specs *specs, st
 
 static int start_serving(struct manager *manager, struct error *error)
 {
-	const struct server_backend backend = { manager, request_status, request_partial,
-						request_processes, on_out_of_memory };
+	const struct server_backend backend = {
+		manager,	   request_status, request_partial,
+		request_processes, read_archive,   on_out_of_memory
+	};
 	int r;
 
 	manager->history = history_new(&(struct history_limits){ 0 }, manager->engine->tells_idle);
@@ -205,7 +225,8 @@ static int start_serving(struct manager *manager, struct error *error)
 	if (manager->config->names_root &&
 	    naming_new(manager->loop, manager->helper, manager->history, &manager->naming) < 0)
 		return error_no_memory(error);
-	reload_apply(manager);
+	if (reload_apply(manager) < 0)
+		return error_no_memory(error);
 	manager->heard_ns = now_ns(CLOCK_MONOTONIC);
 
 	r = listeners_hand_over(manager->listeners, manager->server);
@@ -213,6 +234,8 @@ static int start_serving(struct manager *manager, struct error *error)
 		r = watch_the_world(manager);
 	if (r >= 0)
 		r = log_start();
+	if (r >= 0 && manager->archiving)
+		r = archiving_start(manager->archiving, manager->loop, manager->history);
 	if (r >= 0)
 		r = counting_start(manager->counting, manager->config->interval_ns);
 	return r < 0 ? error_set(error, -EIO, "cannot start serving: %s", strerror(-r)) : 0;
@@ -224,7 +247,11 @@ static void manager_release_at(struct manager *manager)
 
 	manager->stop_by_ns = UINT64_MAX;
 	counting_stop(manager->counting);
+	if (manager->archiving)
+		archiving_stop(manager->archiving);
 	server_free(manager->server);
+	archiving_free(manager->archiving);
+	free(manager->archive_settings);
 	snapshot_unref(manager->partial);
 	naming_free(manager->naming);
 	history_free(manager->history);
@@ -241,7 +268,7 @@ static void manager_release_at(struct manager *manager)
 
 int manager_run(struct config *config, struct event_specs *specs, const struct cgroup_root *root,
 		const struct cpu_list *cpus, struct helper *helper, struct listeners *listeners,
-		struct error *error)
+		struct archiving *archiving, struct error *error)
 {
 	CLEANUP(manager_release)
 	struct manager manager = {
@@ -250,6 +277,7 @@ int manager_run(struct config *config, struct event_specs *specs, const struct c
 		.cpus = *cpus,
 		.helper = helper,
 		.listeners = listeners,
+		.archiving = archiving,
 	};
 	int r = identify(&manager);
 

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <systemd/sd-id128.h>
 
+#include "archive/archiving.h"
 #include "collect/counting.h"
 #include "helper/helper.h"
 #include "names/naming.h"
@@ -24,7 +25,9 @@ struct manager {
 	const char *engine_reason;
 	struct event_set *events;
 	struct history *history;
-	struct naming *naming; /* NULL if names are off */
+	struct naming *naming;	     /* NULL if names are off */
+	struct archiving *archiving; /* NULL if the archive is off */
+	char *archive_settings;
 	struct server *server;
 
 	struct tick_result *backlog; /* not yet in the history, for want of memory */
@@ -45,7 +48,7 @@ struct manager {
 	uint64_t stop_by_ns; /* 0 until it has been told to stop */
 };
 
-/* Takes `config` and `specs`. Returns once it has been told to stop, or has failed. */
+/* Takes `config`, `specs` and `archiving`. Returns once it has been told to stop, or has failed. */
 int manager_run(struct config *config, struct event_specs *specs, const struct cgroup_root *root,
 		const struct cpu_list *cpus, struct helper *helper, struct listeners *listeners,
-		struct error *error);
+		struct archiving *archiving, struct error *error);

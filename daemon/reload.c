@@ -16,8 +16,27 @@ struct reload {
 	bool again;
 };
 
-void reload_apply(struct manager *manager)
+static int configure_archive(struct manager *manager)
 {
+	const struct config *config = manager->config;
+	struct archive_limits limits = { .bytes = config->archive_bytes };
+	auto_free char *text = config_archive_settings(
+		config, &(struct archive_settings){ config->interval_ns, config->long_wait_ns,
+						    manager->root->path,
+						    .cgroup_version = manager->root->version });
+
+	if (!text || setting_parse_keep(config->archive_keep, limits.keep_ns, NULL) < 0)
+		return -ENOMEM;
+	SWAP(manager->archive_settings, text);
+	if (!manager->archiving)
+		return 0;
+	return archiving_configure(manager->archiving, &limits, config->interval_ns,
+				   manager->archive_settings);
+}
+
+int reload_apply(struct manager *manager)
+{
+	int r = configure_archive(manager);
 	const struct config *config = manager->config;
 	const struct history_limits limits = { config->history_ns, config->history_bytes,
 					       config->max_cgroups };
@@ -31,6 +50,8 @@ void reload_apply(struct manager *manager)
 			descriptor_budget(descriptor_limit(), cpu_list_count(&manager->cpus),
 					  manager->events->count, manager->engine == &native_engine)
 				.clients,
+		.archive = manager->archiving ? archiving_reach(manager->archiving) : NULL,
+		.archive_settings = manager->archive_settings,
 	};
 	char interval[DURATION_TEXT_SIZE];
 
@@ -41,6 +62,7 @@ void reload_apply(struct manager *manager)
 	sd_notifyf(false, "STATUS=Counting %zu events every %s with the %s engine",
 		   manager->events->count, duration_format(config->interval_ns, interval),
 		   manager->engine->name);
+	return r;
 }
 
 static void conclude(struct manager *manager, int r, const struct error *error)

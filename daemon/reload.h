@@ -7,5 +7,5 @@
 /* If one is under way, another follows it. */
 void reload_start(struct manager *manager);
 
-/* Makes the history and the server follow `manager->config`. */
-void reload_apply(struct manager *manager);
+/* Makes the other parts follow `manager->config`. After -ENOMEM the archive has the old one. */
+int reload_apply(struct manager *manager);

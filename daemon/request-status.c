@@ -117,6 +117,8 @@ void request_status(void *userdata, struct status *status)
 
 	add_limits(manager->config, stats);
 	describe_history(manager, status);
+	if (manager->archiving)
+		archiving_describe(manager->archiving, status);
 	naming_stats(manager->naming, stats);
 	stats_counter(stats, "daemon", "cpu_ns", now_ns(CLOCK_PROCESS_CPUTIME_ID),
 		      "CPU time of the main process, without what it adds to each switch.");

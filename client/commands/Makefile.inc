@@ -3,6 +3,7 @@
 client_libclient_a_SOURCES += \
 	%D%/commands.h \
 	%D%/delegate.c \
+	%D%/export.c \
 	%D%/intervals.c \
 	%D%/ps.c \
 	%D%/status.c \

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "options/options.h"
 
+#include "archive/archive-client.h"
 #include "common/duration.h"
 #include "common/number.h"
 #include "common/suggest.h"
@@ -341,7 +342,7 @@ int options_client(const struct options *options, struct cgperf_client **client)
 	int r;
 
 	if (options->value[FLAG_ARCHIVE])
-		r = error_set(&error, -ENOSYS, "--archive is not built into this cgperfctl");
+		r = archive_client_new(options->value[FLAG_ARCHIVE], client, &error);
 	else if (url)
 		r = cgperf_client_new_url(url, client, &error);
 	else

@@ -134,9 +134,8 @@ static int define(struct config *config, const struct config_entry *entry, struc
 	auto_free struct config_entry *copy = NULL;
 	int r;
 
-	if (strlen(entry->value) > CONFIG_DEFINITION_BYTES_MAX)
-		return error_set(error, -EINVAL, "longer than %d bytes",
-				 CONFIG_DEFINITION_BYTES_MAX);
+	if (strlen(entry->value) > DEFINITION_BYTES_MAX)
+		return error_set(error, -EINVAL, "longer than %d bytes", DEFINITION_BYTES_MAX);
 	if (count == CONFIG_DEFINITIONS_MAX)
 		return error_set(error, -EINVAL, "more than %d definitions",
 				 CONFIG_DEFINITIONS_MAX);
@@ -205,4 +204,31 @@ int config_keep_fixed(struct config *fresh, const struct config *running,
 			return r;
 	}
 	return 0;
+}
+
+const char *config_archive(const struct config *config)
+{
+	static char first[PATH_MAX];
+	const char *directories = getenv("STATE_DIRECTORY");
+
+	if (!config->archive || strcasecmp(config->archive, "auto") != 0)
+		return config->archive;
+	if (directories && !first[0])
+		snprintf(first, sizeof(first), "%.*s", (int)strcspn(directories, ":"), directories);
+	return first[0] ? first : NULL;
+}
+
+char *config_archive_settings(const struct config *config, const struct archive_settings *known)
+{
+	auto_free struct definition *definitions =
+		calloc(config->definition_count + 1, sizeof(*definitions));
+
+	for (size_t i = 0; definitions && i < config->definition_count; i++) {
+		const struct config_entry *entry = config->definitions[i];
+
+		definitions[i] = (struct definition){ entry->section == SECTION_METRICS, entry->key,
+						      entry->value };
+	}
+	return definitions ? archive_settings_write(known, definitions, config->definition_count)
+			   : NULL;
 }

@@ -2,7 +2,7 @@
 /* The settings in force: defaults, then the file, then its drop-ins, then the flags. */
 #pragma once
 
-#include "common/error.h"
+#include "archive/settings.h"
 #include "config/settings.h"
 #include "labels/labels.h"
 #include "metrics/metric.h"
@@ -31,6 +31,8 @@ struct config {
 	char *cpus;
 	uint64_t max_cgroups;
 	uint64_t history_ns, history_bytes, process_history;
+	char *archive, *archive_keep; /* use config_archive() */
+	uint64_t archive_bytes;
 	uint64_t ring_bytes, long_wait_ns;
 	char *listen, *plain_socket, *plain_query;
 
@@ -58,10 +60,16 @@ int config_deserialize(const char *text, struct config **config, struct error *e
 /*
  * Gives `fresh` the running value of each setting that needs a restart, and calls `changed` with
  * the key of each that differed. A reload changes interval, events, history, history_memory,
- * plain_query, label rules and metrics.
+ * archive_size, archive_keep, plain_query, label rules and metrics.
  */
 int config_keep_fixed(struct config *fresh, const struct config *running,
 		      void (*changed)(const char *key));
+
+/* The archive's directory, or NULL if it is off. */
+const char *config_archive(const struct config *config);
+
+/* Writes what is `known`, with the config's label rules and metrics. NULL if out of memory. */
+char *config_archive_settings(const struct config *config, const struct archive_settings *known);
 
 void config_print_help(FILE *out);
 

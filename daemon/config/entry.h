@@ -7,7 +7,6 @@
 #define CONFIG_FILE_BYTES_MAX (1024 * 1024)
 #define CONFIG_DROP_INS_MAX 1000
 #define CONFIG_DEFINITIONS_MAX 1000 /* metrics and label rules, replaced ones included */
-#define CONFIG_DEFINITION_BYTES_MAX 4096
 
 enum section {
 	SECTION_SETTINGS,

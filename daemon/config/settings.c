@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <sys/un.h>
 
+#include "common/duration.h"
 #include "common/number.h"
 #include "config/config.h"
 #include "host/cpu-list.h"
@@ -15,7 +16,7 @@
 #define KIB UINT64_C(1024)
 #define MIB (1024 * KIB)
 #define GIB (1024 * MIB)
-#define NS_PER_HOUR (3600 * NS_PER_S)
+#define KEEP_DAYS_MAX 36500
 #define SOCKET_PATH_MAX (sizeof(((struct sockaddr_un *)NULL)->sun_path) - 1)
 
 static int check_engine(char *text, struct error *error)
@@ -87,6 +88,38 @@ static int check_route(char *text, struct error *error)
 	return 0;
 }
 
+int setting_parse_keep(const char *text, uint64_t keep_ns[LEVELS], struct error *error)
+{
+	auto_free char *copy = strdup(text);
+	char *rest = copy;
+
+	if (!copy)
+		return error_no_memory(error);
+	for (enum level level = 0; level < LEVELS; level++) {
+		const char *time = strsep(&rest, ",");
+
+		if (duration_parse(time, &keep_ns[level]) < 0 || !rest != (level == LEVEL_HOURS))
+			return error_set(error, -EINVAL,
+					 "\"%s\" is not three times, for intervals, minutes and "
+					 "hours, such as 2d,30d,400d",
+					 text);
+		if (keep_ns[level] > KEEP_DAYS_MAX * NS_PER_DAY)
+			return error_set(error, -EINVAL, "%s is out of range (0s to %dd)", time,
+					 KEEP_DAYS_MAX);
+		if (level > 0 && keep_ns[level] < keep_ns[level - 1])
+			return error_set(error, -EINVAL,
+					 "in \"%s\", each time must be at least the one before it: "
+					 "hours are summed from minutes, and those from intervals",
+					 text);
+	}
+	return 0;
+}
+
+static int check_keep(char *text, struct error *error)
+{
+	return setting_parse_keep(text, (uint64_t[LEVELS]){ 0 }, error);
+}
+
 #define TEXT(field, longest) \
 	.kind = SETTING_TEXT, .offset = offsetof(struct config, field), .max = (longest)
 #define NUMBER(kind_, field, least, most) \
@@ -118,6 +151,12 @@ const struct setting settings[SETTINGS_COUNT] = {
 	  NUMBER(SETTING_SIZE, history_bytes, 4 * KIB, 64 * GIB), .reloads = true },
 	{ "process_history", "N", "busiest processes kept of each interval", "20",
 	  NUMBER(SETTING_COUNT, process_history, 0, PROCESS_HISTORY_MAX) },
+	{ "archive", "DIR", "where history is recorded, or off", "auto",
+	  TEXT(archive, PATH_MAX - 1), .unset = "off", .path = true },
+	{ "archive_size", "SIZE", "the most that the archive takes", "1G",
+	  NUMBER(SETTING_SIZE, archive_bytes, ARCHIVE_BYTES_MIN, 4096 * GIB), .reloads = true },
+	{ "archive_keep", "TIMES", "how long it keeps intervals, minutes and hours", "2d,30d,400d",
+	  TEXT(archive_keep, NAME_MAX), .check = check_keep, .reloads = true },
 	{ "names_root", "DIR", "where container runtimes' files are, or off", "/",
 	  TEXT(names_root, PATH_MAX / 2), .unset = "off", .path = true },
 	{ "socket", "PATH", "Unix socket that serves HTTP", "/run/cgperf/cgperf.sock",

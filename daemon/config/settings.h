@@ -2,6 +2,7 @@
 /* The one table of settings. Flags, the keys of the file, --help and all checks come from it. */
 #pragma once
 
+#include "archive/level.h"
 #include "common/error.h"
 
 enum setting_kind {
@@ -28,7 +29,7 @@ struct setting {
 	bool reloads;
 };
 
-#define SETTINGS_COUNT 18
+#define SETTINGS_COUNT 21
 extern const struct setting settings[SETTINGS_COUNT];
 
 /* NULL if there is none. */
@@ -43,6 +44,9 @@ struct setting_value {
 /* Fails with -EINVAL or -ENOMEM. The error leaves it to the caller to name the setting. */
 int setting_parse(const struct setting *setting, const char *text, struct setting_value *value,
 		  struct error *error);
+
+/* Reads the text of archive_keep. */
+int setting_parse_keep(const char *text, uint64_t keep_ns[LEVELS], struct error *error);
 
 #define SETTING_NUMBER_SIZE 32
 

@@ -63,7 +63,8 @@ static int check_setting(struct reader *reader, const struct setting *setting,
 				 entry->key, *line, setting->list ? "; += adds to it" : "");
 	*line = reader->lines.number;
 	if (setting->path && *value && *value != '/' &&
-	    strcasecmp(value, setting->unset ?: "") != 0)
+	    strcasecmp(value, setting->unset ?: "") != 0 &&
+	    strcasecmp(value, setting->initial) != 0)
 		return error_set(reader->error, -EINVAL, "%s: \"%s\" is not an absolute path",
 				 entry->key, value);
 	return 0;

@@ -1,6 +1,7 @@
 # The privileged helper, its protocol, and how the other processes do without privilege.
 
 daemon_libdaemon_a_SOURCES += \
+	%D%/archive-directory.c %D%/archive-directory.h \
 	%D%/child.c %D%/child.h \
 	%D%/helper.c %D%/helper.h \
 	%D%/privilege.c %D%/privilege.h \

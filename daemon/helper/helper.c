@@ -26,7 +26,9 @@ struct helper *helper_new(pid_t pid, const int sockets[CHANNELS])
 	struct helper *helper = calloc(1, sizeof(*helper));
 
 	for (size_t i = 0; i < CHANNELS; i++) {
-		setsockopt(sockets[i], SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
+		if (i != CHANNEL_ARCHIVE)
+			setsockopt(sockets[i], SOL_SOCKET, SO_RCVTIMEO, &patience,
+				   sizeof(patience));
 		if (helper)
 			helper->channels[i] = (struct helper_channel){ helper, sockets[i] };
 		else
@@ -120,6 +122,12 @@ int helper_open_cgroup(void *channel, int directory, const char *name)
 		return -ENAMETOOLONG;
 	memcpy(request.name, name, strlen(name) + 1);
 	return ask(channel, &request, (struct helper_fds){ { directory }, 1 }, NULL);
+}
+
+int helper_open_archive(struct helper_channel *channel, struct error *error)
+{
+	return ask(channel, &(struct helper_request){ .op = HELPER_OPEN_ARCHIVE },
+		   (struct helper_fds){ 0 }, error);
 }
 
 int helper_open_socket(struct helper *helper, enum listener_kind kind, struct error *error)

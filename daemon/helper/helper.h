@@ -24,6 +24,7 @@ struct helper_channel *helper_channel(struct helper *helper, enum channel channe
 /* These return a descriptor or a negative errno. The first two fit the two openers. */
 int helper_open_counter(void *channel, const struct counter_request *request);
 int helper_open_cgroup(void *channel, int directory, const char *name);
+int helper_open_archive(struct helper_channel *channel, struct error *error);
 int helper_open_socket(struct helper *helper, enum listener_kind kind, struct error *error);
 int helper_start_reader(struct helper *helper);
 

@@ -62,10 +62,18 @@ static int become(const struct passwd *user)
 	return 0;
 }
 
+const struct passwd *privilege_user(const char *name)
+{
+	static const struct passwd nobody = { .pw_name = "nobody",
+					      .pw_uid = 65534,
+					      .pw_gid = 65534 };
+
+	return name ? getpwnam(name) : getpwnam("cgperf") ?: &nobody;
+}
+
 static int leave_root(const char *name, struct error *error)
 {
-	const struct passwd nobody = { .pw_name = "nobody", .pw_uid = 65534, .pw_gid = 65534 };
-	const struct passwd *user = name ? getpwnam(name) : getpwnam("cgperf") ?: &nobody;
+	const struct passwd *user = privilege_user(name);
 	int r;
 
 	if (!user)

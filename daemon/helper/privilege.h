@@ -2,7 +2,12 @@
 /* How a process gives up its privilege: nearly all at once, and the rest when it can. */
 #pragma once
 
+#include <pwd.h>
+
 #include "common/error.h"
+
+/* The user of that name, or NULL; or the default for no name. The next call overwrites it. */
+const struct passwd *privilege_user(const char *name);
 
 /* While that is still allowed: the limits on descriptors and on locked memory. */
 void privilege_raise_limits(void);

@@ -8,11 +8,12 @@
 
 /*
  * Each of the main process's threads has a socket of its own, which a thread of its own answers.
- * So the counting thread never waits behind the other, whatever that has asked for.
+ * So the counting thread never waits behind another, whatever that has asked for.
  */
 enum channel {
 	CHANNEL_SERVING,
 	CHANNEL_COUNTING, /* for counters and cgroups only */
+	CHANNEL_ARCHIVE,  /* for its directory only, which may take any time */
 	CHANNELS,
 };
 
@@ -23,6 +24,7 @@ enum helper_op {
 	HELPER_READ_CONFIG,   /* gives a file with the serialized config, which is then on offer */
 	HELPER_SETTLE_CONFIG, /* the offer is taken if `argument` is 1, and otherwise withdrawn */
 	HELPER_START_READER,  /* of names, in place of any earlier one; gives a socket to it */
+	HELPER_OPEN_ARCHIVE,  /* the configured directory, which is made if need be */
 	HELPER_QUIT,	      /* removes the sockets */
 };
 

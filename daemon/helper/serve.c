@@ -9,6 +9,7 @@
 #include "base/listener-kind.h"
 #include "base/thread.h"
 #include "config/resolve.h"
+#include "helper/archive-directory.h"
 #include "helper/child.h"
 #include "helper/sockets.h"
 
@@ -178,7 +179,8 @@ static int carry_out(struct session *session, const struct helper_request *reque
 
 	if (request->op == HELPER_OPEN_CGROUP)
 		return open_cgroup(session, fds->fds[0], request->name);
-	if ((request->op == HELPER_OPEN_COUNTER) != (session->channel == CHANNEL_COUNTING))
+	if ((request->op == HELPER_OPEN_COUNTER) != (session->channel == CHANNEL_COUNTING) ||
+	    (request->op == HELPER_OPEN_ARCHIVE) != (session->channel == CHANNEL_ARCHIVE))
 		return -EINVAL;
 
 	switch (request->op) {
@@ -196,6 +198,9 @@ static int carry_out(struct session *session, const struct helper_request *reque
 		return -ENODATA;
 	case HELPER_START_READER:
 		return start_reader(session);
+	case HELPER_OPEN_ARCHIVE:
+		return archive_directory_open(config_archive(session->grants->config),
+					      session->grants->config->user, error);
 	default:
 		socket_remove_unix(session->grants->config->socket, session->socket_file);
 		socket_remove_unix(session->grants->config->plain_socket, session->plain_file);
@@ -242,16 +247,21 @@ void helper_serve(const int sockets[CHANNELS], const struct helper_grants *grant
 {
 	struct reloads reloads = { .lock = PTHREAD_MUTEX_INITIALIZER };
 	struct session sessions[CHANNELS];
-	pthread_t counting;
+	bool archives = config_archive(grants->config);
+	pthread_t counting, archive;
 
 	for (enum channel channel = 0; channel < CHANNELS; channel++)
 		sessions[channel] =
 			(struct session){ grants,	    &reloads,	       channel,
 					  sockets[channel], .socket_file = -1, .plain_file = -1 };
-	if (thread_start(&counting, "cgperfd-open", answer_all, &sessions[CHANNEL_COUNTING]) < 0)
+	if (thread_start(&counting, "cgperfd-open", answer_all, &sessions[CHANNEL_COUNTING]) < 0 ||
+	    (archives &&
+	     thread_start(&archive, "cgperfd-mkdir", answer_all, &sessions[CHANNEL_ARCHIVE]) < 0))
 		return;
 	answer_all(&sessions[CHANNEL_SERVING]);
 	pthread_join(counting, NULL);
+	if (archives)
+		pthread_join(archive, NULL);
 	event_specs_free(reloads.offered);
 	event_specs_free(reloads.taken);
 }

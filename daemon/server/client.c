@@ -51,10 +51,23 @@ static void abandon_answer(struct server *server, struct answer *answer)
 	}
 }
 
+void client_end_reading(struct client *client)
+{
+	struct server *server = client->server;
+	struct client *next = server->clients[CLIENT_TO_READ];
+
+	if (server->reader != client)
+		return;
+	server->reader = next;
+	if (next)
+		client_enter(next, CLIENT_SLOW);
+}
+
 static void release_request(struct client *client)
 {
 	struct request *request = &client->request;
 
+	client_end_reading(client);
 	if (request->call) {
 		request->call->client = NULL;
 		request->call->abandoned = true;
@@ -169,13 +182,13 @@ int clients_on_timeout(UNUSED sd_event_source *source, UNUSED uint64_t usec, voi
 	return 0;
 }
 
-struct call *call_begin(struct client *client)
+struct call *call_begin(struct client *client, bool lasting)
 {
 	struct call *call = malloc(sizeof(*call));
 
 	if (!call)
 		return NULL;
-	*call = (struct call){ client, client->server, client->request.lasting, false };
+	*call = (struct call){ client, client->server, lasting, false };
 	client->server->call_count += !call->lasting;
 	client->request.call = call;
 	client_enter(client, CLIENT_CALLING);

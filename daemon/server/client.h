@@ -15,6 +15,7 @@ enum client_state {
 	CLIENT_TO_CALL, /* queued, for the backend */
 	CLIENT_CALLED,	/* queued, with what the backend gave */
 	CLIENT_WAITING, /* for the next interval */
+	CLIENT_TO_READ, /* for its turn at the archive */
 	CLIENT_CALLING, /* the backend has its request */
 	CLIENT_DROPPED, /* about to be closed */
 	CLIENT_STATES,
@@ -82,8 +83,11 @@ void client_drop(struct client *client);
 /* Between pieces: counts the answer's spare memory, or frees that if there is too much of it. */
 void client_account(struct client *client);
 
-/* Makes the client wait for the backend. NULL if out of memory. */
-struct call *call_begin(struct client *client);
+/* The next client may read the archive, if it was this one's turn. */
+void client_end_reading(struct client *client);
+
+/* Makes the client wait for the backend; `lasting` if that may take long. NULL without memory. */
+struct call *call_begin(struct client *client, bool lasting);
 
 /* Frees the call, and returns its client, or NULL if that has gone. */
 struct client *call_end(struct call *call);

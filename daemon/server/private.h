@@ -42,6 +42,8 @@ struct server {
 	unsigned client_count, lasting_count;
 	unsigned call_count; /* that the backend will answer soon */
 	enum client_state last_queue;
+	struct client
+		*reader; /* one at a time makes a piece from the archive, which bounds memory */
 
 	struct body_store bodies;
 	size_t spare_bytes;	  /* that answers hold between their pieces */

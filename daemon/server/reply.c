@@ -9,6 +9,7 @@ void reply_send(struct client *client, struct body *body)
 {
 	struct request *request = &client->request;
 
+	client_end_reading(client);
 	request->status = request->status ?: MHD_HTTP_OK;
 	request->content_type = request->content_type ?: CONTENT_JSON;
 	request->body = body;
@@ -83,19 +84,19 @@ void reply_error(struct client *client, int r, const struct error *error)
 size_t reply_pending(struct client *client, const char **data)
 {
 	struct request *request = &client->request;
-	uint64_t latest = client->server->context.source->latest;
-	uint64_t next = request->answer ? answer_next_seq(request->answer) : 0;
+	enum answer_next next;
 
 	if (request->body) {
 		*data = request->body->data + request->sent;
 		return request->body->length - request->sent;
 	}
-	if (!next || (next > latest && client->server->stopping))
+	next = request->answer ? answer_next(request->answer) : ANSWER_NEXT_NONE;
+	if (next == ANSWER_NEXT_NONE || (next == ANSWER_NEXT_UNENDED && client->server->stopping))
 		return 0;
-	if (next > latest)
+	if (next == ANSWER_NEXT_UNENDED)
 		client_enter(client, CLIENT_WAITING);
 	else
-		client_enter(client, next == latest ? CLIENT_QUICK : CLIENT_SLOW);
+		client_enter(client, next == ANSWER_NEXT_LATEST ? CLIENT_QUICK : CLIENT_SLOW);
 	return 0;
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* /v1/snapshot, /v1/history, /v1/stream and /metrics: steps the answer, and shares its pieces. */
+/* The routes about intervals: steps the answer, and shares its pieces. */
 #include "server/private.h"
 #include "server/routes.h"
 
@@ -46,14 +46,13 @@ static int send_text(struct client *client, struct text *text, struct error *err
 {
 	struct server *server = client->server;
 	struct request *request = &client->request;
-	uint64_t next_seq = answer_next_seq(request->answer);
 	struct body *body = body_new(&server->bodies, text, answer_key(request->answer));
 
 	if (!body)
 		return error_no_memory(error);
 	server->counts.encodings++;
 	/* One reader of the whole history must not fill the memory with lines that are done. */
-	if (!next_seq || next_seq >= server->context.source->latest)
+	if (answer_next(request->answer) != ANSWER_NEXT_PAST)
 		body_keep(body);
 	return send_piece(client, body, error);
 }
@@ -69,10 +68,44 @@ static int await_interval(struct client *client, struct error *error)
 	if (client->request.query->route == ROUTE_METRICS &&
 	    server->context.origin.interval_ns > SCRAPE_WAIT_MAX_NS)
 		return send_metrics(client, NULL, error);
+	client_end_reading(client);
 	r = client_make_lasting(client, error);
 	if (r == 0)
 		client_enter(client, CLIENT_WAITING);
 	return r;
+}
+
+static void on_read(void *call, struct walk *walk)
+{
+	struct client *client = call_end(call);
+	struct error error;
+	int r = client ? answer_return_walk(client->request.answer, walk, &error) : 0;
+
+	if (!client)
+		walk_free(walk);
+	else if (r < 0)
+		reply_error(client, r, &error);
+	else
+		client_enter(client, CLIENT_SLOW);
+}
+
+/* Other requests are served meanwhile, however slow the disk is. */
+static int read_archive(struct client *client, struct error *error)
+{
+	struct server *server = client->server;
+	struct call *call;
+
+	if (server->reader && server->reader != client) {
+		client_enter(client, CLIENT_TO_READ);
+		return 0;
+	}
+	server->reader = client;
+	call = call_begin(client, true);
+	if (!call)
+		return error_no_memory(error);
+	server->backend.read(server->backend.userdata, answer_lend_walk(client->request.answer),
+			     on_read, call);
+	return 0;
 }
 
 int route_intervals(struct client *client, struct error *error)
@@ -81,7 +114,7 @@ int route_intervals(struct client *client, struct error *error)
 	CLEANUP(text_clear) struct text text = { 0 };
 	int r = answer_step(request->answer, &text, error);
 
-	if (r == ANSWER_CHOSEN) {
+	if (r == ANSWER_CHOSEN && answer_key(request->answer)) {
 		struct body *body = body_find(&client->server->bodies, answer_key(request->answer));
 
 		if (body) {
@@ -92,6 +125,10 @@ int route_intervals(struct client *client, struct error *error)
 	}
 	if (r == ANSWER_WAITING)
 		return await_interval(client, error);
+	if (r == ANSWER_READING)
+		return read_archive(client, error);
+	if (r == ANSWER_FINISHED)
+		reply_send(client, NULL);
 	if (r == ANSWER_BEGUN)
 		return begin_series(client, error);
 	return r == ANSWER_PIECE ? send_text(client, &text, error) : MIN(r, 0);
@@ -116,7 +153,7 @@ static void on_partial(void *call, int r, struct snapshot *snapshot, const struc
 int route_partial(struct client *client, struct error *error)
 {
 	const struct server_backend *backend = &client->server->backend;
-	struct call *call = call_begin(client);
+	struct call *call = call_begin(client, false);
 
 	if (!call)
 		return error_no_memory(error);

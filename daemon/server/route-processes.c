@@ -69,7 +69,7 @@ int route_processes(struct client *client, struct error *error)
 		r = client_make_lasting(client, error);
 	if (r < 0)
 		return r;
-	call = call_begin(client);
+	call = call_begin(client, client->request.lasting);
 	if (!call)
 		return error_no_memory(error);
 	backend->processes(backend->userdata, query->cgroups[0], query->duration_ns,

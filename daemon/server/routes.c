@@ -29,11 +29,14 @@ static int ask_about_intervals(struct client *client, struct error *error)
 
 static int dispatch(struct client *client, struct error *error)
 {
-	switch (client->request.query->route) {
+	enum route route = client->request.query->route;
+
+	/* Both name processes. */
+	if (client->kind == LISTENER_TCP && (route == ROUTE_PROCESSES || route == ROUTE_EXPORT))
+		return error_set(error, -ENOENT, "%s is served on the Unix socket only",
+				 route_path(route));
+	switch (route) {
 	case ROUTE_PROCESSES:
-		if (client->kind == LISTENER_TCP)
-			return error_set(error, -ENOENT,
-					 "/v1/processes is served on the Unix socket only");
 		if (client->request.query->format == FORMAT_PROCESSES)
 			return ask_about_intervals(client, error);
 		return enqueue(client, route_processes, CLIENT_TO_CALL);

@@ -103,9 +103,13 @@ void server_configure(struct server *server, const struct server_settings *setti
 	struct client *client;
 
 	server->settings = *settings;
-	server->context =
-		(struct answer_context){ history_source(server->history), settings->events,
-					 settings->metrics, settings->origin, &server->tallies };
+	server->context = (struct answer_context){ history_source(server->history),
+						   settings->events,
+						   settings->metrics,
+						   settings->origin,
+						   &server->tallies,
+						   settings->archive,
+						   settings->archive_settings };
 	if (server->restarts != history_state(server->history)->restarts)
 		tallies_clear(&server->tallies);
 	server->restarts = history_state(server->history)->restarts;

@@ -6,21 +6,20 @@
 #include <systemd/sd-event.h>
 
 #include "base/listener-kind.h"
-#include "common/error.h"
-#include "encode/encode.h"
 #include "history/history.h"
-#include "metrics/metric.h"
 #include "model/process.h"
+#include "query/answer.h"
 
 /*
  * Each is called exactly once, perhaps before the request returns, and always before
- * server_free(). The callee borrows a snapshot, and owns a table. Neither is there if `r` is
+ * server_free(). The callee borrows a snapshot, and owns a table or a walk. None is there if `r` is
  * negative.
  */
 typedef void (*partial_done)(void *request, int r, struct snapshot *snapshot,
 			     const struct error *error);
 typedef void (*processes_done)(void *request, int r, struct process_table *table,
 			       const struct error *error);
+typedef void (*read_done)(void *request, struct walk *walk);
 
 /* What the server needs from the rest of the daemon. */
 struct server_backend {
@@ -40,6 +39,9 @@ struct server_backend {
 	void (*processes)(void *userdata, const char *path, uint64_t duration_ns,
 			  const atomic_bool *abandoned, processes_done done, void *request);
 
+	/* Takes the walk, and gives it back after walk_next(). */
+	void (*read)(void *userdata, struct walk *walk, read_done done, void *request);
+
 	/* A request has failed for want of memory. */
 	void (*out_of_memory)(void *userdata);
 };
@@ -47,10 +49,12 @@ struct server_backend {
 /* Borrowed until the next server_configure(). */
 struct server_settings {
 	struct origin origin;
-	const struct event_set *events;
+	struct event_set *events;
 	const struct metric_set *metrics;
 	const char *plain_query;
-	unsigned max_clients; /* the descriptors that it may use for connections */
+	unsigned max_clients;	     /* the descriptors that it may use for connections */
+	const struct reach *archive; /* NULL if there is none; it may change at any time */
+	const char *archive_settings;
 };
 
 struct server;

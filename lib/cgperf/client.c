@@ -22,6 +22,8 @@ void cgperf_client_free(struct cgperf_client *client)
 {
 	if (!client)
 		return;
+	if (client->responder)
+		client->responder->release(client->responder);
 	free(client->socket_path);
 	curl_free(client->base_url);
 	curl_free(client->user);
@@ -56,6 +58,18 @@ int cgperf_client_new(const char *socket_path, struct cgperf_client **client, st
 	made->socket_path = strdup(socket_path);
 	if (!made->socket_path)
 		return error_no_memory(error);
+	*client = TAKE(made);
+	return 0;
+}
+
+int client_new_responder(struct responder *responder, const char *name,
+			 struct cgperf_client **client, struct error *error)
+{
+	CLEANUP(cgperf_client_free) struct cgperf_client *made = client_alloc();
+
+	if (!made || !(made->socket_path = strdup(name)))
+		return error_no_memory(error);
+	made->responder = responder;
 	*client = TAKE(made);
 	return 0;
 }
@@ -138,7 +152,7 @@ int client_url(const struct cgperf_client *client, const char *route, const char
 	CLEANUP(curl_free) char *encoded = NULL;
 	auto_free char *start = NULL;
 
-	if (!parts || asprintf(&start, "%s%s", client->base_url ?: "http://localhost", route) < 0)
+	if (!parts || asprintf(&start, "%s%s", client->base_url ?: LOCAL_URL, route) < 0)
 		return error_no_memory(error);
 	if (route[0] != '/' || curl_url_set(parts, CURLUPART_URL, start, 0))
 		return error_set(error, -EINVAL, "\"%s\" is not a route", route);

@@ -10,6 +10,7 @@
 
 struct transfer {
 	const struct cgperf_client *client;
+	struct response *response; /* of the client's responder; then libcurl is not used */
 	CURLM *multi;
 	CURL *easy;
 	char curl_error[CURL_ERROR_SIZE];
@@ -58,6 +59,39 @@ static bool configure(struct transfer *transfer, const char *url)
 	       !curl_multi_add_handle(transfer->multi, easy);
 }
 
+/* A refusal can start with the parameter as it was sent. The caller knows it unencoded. */
+static int quote_refusal(const char *why, int code, struct error *error)
+{
+	size_t length = strcspn(why, " ");
+	auto_free char *parameter = strndup(why, length);
+
+	if (!parameter || !strchr(parameter, '=') || why[length - 1] != ':')
+		return error_set(error, code, "%s", why);
+	for (char *plus = parameter; (plus = strchr(plus, '+'));)
+		*plus = ' ';
+	if (unescape_name(parameter) < 0)
+		return error_set(error, code, "%s", why);
+	return error_set(error, code, "%s%s", parameter, why + length);
+}
+
+static int ask_daemon(struct transfer *transfer, const char *url, struct error *error)
+{
+	transfer->multi = curl_multi_init();
+	transfer->easy = curl_easy_init();
+	return transfer->multi && transfer->easy && configure(transfer, url)
+		       ? 0
+		       : error_no_memory(error);
+}
+
+static int ask_responder(struct transfer *transfer, const char *url, struct error *error)
+{
+	struct responder *responder = transfer->client->responder;
+	struct error why;
+	int r = responder->start(responder, url + strlen(LOCAL_URL), &transfer->response, &why);
+
+	return r < 0 ? quote_refusal(why.text, r, error) : 0;
+}
+
 int transfer_start(const struct cgperf_client *client, const char *route, const char *const *query,
 		   uint64_t patience_ns, struct transfer **transfer, struct error *error)
 {
@@ -72,18 +106,18 @@ int transfer_start(const struct cgperf_client *client, const char *route, const 
 		return error_no_memory(error);
 	made->client = client;
 	made->allowed_ns = client->timeout_ns + MIN(patience_ns, NEVER / 4);
-	made->multi = curl_multi_init();
-	made->easy = curl_easy_init();
-	if (!made->multi || !made->easy || !configure(made, url))
-		return error_no_memory(error);
-	*transfer = TAKE(made);
-	return 0;
+	r = client->responder ? ask_responder(made, url, error) : ask_daemon(made, url, error);
+	if (r == 0)
+		*transfer = TAKE(made);
+	return r;
 }
 
 void transfer_free(struct transfer *transfer)
 {
 	if (!transfer)
 		return;
+	if (transfer->response)
+		transfer->client->responder->end(transfer->response);
 	if (transfer->multi && transfer->easy)
 		curl_multi_remove_handle(transfer->multi, transfer->easy);
 	curl_easy_cleanup(transfer->easy);
@@ -152,21 +186,6 @@ static int errno_from_http(long status)
 	default:
 		return -EIO;
 	}
-}
-
-/* A refusal can start with the parameter as it was sent. The caller knows it unencoded. */
-static int quote_refusal(const char *why, int code, struct error *error)
-{
-	size_t length = strcspn(why, " ");
-	auto_free char *parameter = strndup(why, length);
-
-	if (!parameter || !strchr(parameter, '=') || why[length - 1] != ':')
-		return error_set(error, code, "%s", why);
-	for (char *plus = parameter; (plus = strchr(plus, '+'));)
-		*plus = ' ';
-	if (unescape_name(parameter) < 0)
-		return error_set(error, code, "%s", why);
-	return error_set(error, code, "%s%s", parameter, why + length);
 }
 
 static int explain_refusal(const struct transfer *transfer, long status, struct error *error)
@@ -260,11 +279,30 @@ static void read_more(struct transfer *transfer, uint64_t until_ns)
 	}
 }
 
+static int next_of_responder(struct transfer *transfer, struct line *line, struct error *error)
+{
+	while (!take_line(transfer, line)) {
+		const char *data;
+		size_t size;
+		int r = transfer->client->responder->next(transfer->response, &data, &size, error);
+
+		if (r <= 0)
+			return r;
+		drop_old_lines(transfer);
+		if (receive((char *)data, 1, size, transfer) != size)
+			return error_no_memory(error);
+	}
+	return 1;
+}
+
 int transfer_next(struct transfer *transfer, uint64_t until_ns, struct line *line,
 		  struct error *error)
 {
-	int r = examine(transfer, line, error);
+	int r;
 
+	if (transfer->response)
+		return next_of_responder(transfer, line, error);
+	r = examine(transfer, line, error);
 	if (!transfer->overdue_ns)
 		transfer->overdue_ns = now_ns(CLOCK_MONOTONIC) + transfer->allowed_ns;
 	while (r == -EAGAIN) {

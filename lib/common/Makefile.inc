@@ -2,6 +2,7 @@
 
 lib_libcommon_la_SOURCES = \
 	%D%/budget.h \
+	%D%/bytes.h \
 	%D%/duration.c %D%/duration.h \
 	%D%/error.c %D%/error.h \
 	%D%/escape.c %D%/escape.h \

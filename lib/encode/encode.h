@@ -17,6 +17,13 @@ struct origin {
 	uint64_t interval_ns; /* as configured */
 };
 
+/* What a reply lacks of the time that was asked for. */
+struct gaps {
+	uint64_t missed; /* intervals before it that the reader wanted, and that are gone */
+	uint64_t missing_ns, resolution_ns;
+	uint64_t start_ns; /* 0 if its intervals follow each other, so that their lengths tell it */
+};
+
 /* A snapshot, as one query sees it. */
 struct view {
 	const struct origin *origin;
@@ -26,7 +33,7 @@ struct view {
 	const struct wait_selection *waits;	   /* or NULL */
 	const struct process_selection *processes; /* or NULL */
 	const struct group_by *group_by; /* NULL unless the rows and waits are those of groups */
-	uint64_t missed; /* intervals before it that the reader wanted, and that are gone */
+	struct gaps gaps;
 	bool own, raw, per_cpu;
 };
 

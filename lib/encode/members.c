@@ -16,6 +16,19 @@ static void write_group_by(struct text *text, const struct group_by *by)
 	text_close(text, "],");
 }
 
+static void write_gaps(struct text *text, const struct gaps *gaps)
+{
+	if (gaps->start_ns) {
+		text_string(text, "\"start_time\":");
+		text_decimal(text, gaps->start_ns / NS_PER_MS, 3);
+		text_string(text, ",");
+	}
+	if (gaps->missing_ns)
+		write_integer(text, "\"missing_ns\":", gaps->missing_ns);
+	if (gaps->resolution_ns)
+		write_integer(text, "\"resolution_ns\":", gaps->resolution_ns);
+}
+
 void write_heading(struct text *text, const struct view *view)
 {
 	const struct snapshot *snapshot = view->snapshot;
@@ -26,8 +39,8 @@ void write_heading(struct text *text, const struct view *view)
 	write_integer(text, "\"seq\":", snapshot->heading.seq);
 	if (snapshot->heading.first_seq != snapshot->heading.seq)
 		write_integer(text, "\"first_seq\":", snapshot->heading.first_seq);
-	if (view->missed)
-		write_integer(text, "\"missed\":", view->missed);
+	if (view->gaps.missed)
+		write_integer(text, "\"missed\":", view->gaps.missed);
 	if (snapshot->heading.partial)
 		text_string(text, "\"partial\":true,");
 
@@ -35,6 +48,7 @@ void write_heading(struct text *text, const struct view *view)
 	text_string(text, "\"time\":");
 	text_decimal(text, snapshot->heading.time_ns / NS_PER_MS, 3);
 	write_integer(text, ",\"interval_ns\":", snapshot->heading.interval_ns);
+	write_gaps(text, &view->gaps);
 	write_bytes(text, "\"engine\":", view->origin->engine);
 	write_integer(text, "\"cpus\":", snapshot->heading.cpus);
 	if (snapshot->heading.skew != 0) {

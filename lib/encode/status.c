@@ -51,8 +51,12 @@ void encode_status(struct text *text, const struct origin *origin, const struct 
 	object =
 		document_with(object, "interval_ns", json_integer((json_int_t)origin->interval_ns));
 	object = document_with(object, "history_limit", json_string(status->history_limit));
-	object = document_with(object, "seq",
-			       json_integer(latest ? (json_int_t)latest->heading.seq : 0));
+	if (status->archive_directory)
+		object = document_with(object, "archive_directory",
+				       document_text(status->archive_directory));
+	object = document_with(
+		object, "seq",
+		json_integer((json_int_t)(latest ? latest->heading.seq : status->seq)));
 	object = document_with(object, "events", describe_events(status->events, latest));
 	object = document_with(object, "warnings", describe_warnings(status));
 	for (size_t i = 0; i < status->stats.count; i++)

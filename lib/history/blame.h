@@ -2,7 +2,7 @@
 /* Sums a reader's waits by the paths of waiter and holder. What is not laid on any is `other`. */
 #pragma once
 
-#include "history/block.h"
+#include "history/item.h"
 #include "model/cgroup-path.h"
 
 /* Each can be called again after -ENOMEM. `waits` is a table of paths. */

@@ -5,6 +5,7 @@
 
 #include "common/escape.h"
 #include "history/blame.h"
+#include "history/columns.h"
 
 #define FREE_COST 300
 #define SCAN_COST 10
@@ -21,14 +22,38 @@ static void entry_free(struct cgroup_entry *entry)
 
 DEFINE_CLEANUP(struct cgroup_entry *, entry_free)
 
+/* Sums are cleared when they are next used, so that an idle cgroup costs nothing. */
+static int open_sums(const struct catalog *catalog, struct cgroup_entry *entry)
+{
+	size_t size = catalog->columns->count * sizeof(struct amount);
+
+	if (catalog_has_sums(catalog, entry))
+		return 0;
+	if (!entry->sums && !(entry->sums = malloc(size)))
+		return -ENOMEM;
+	memset(entry->sums, 0, size);
+	entry->time_ns = 0;
+	entry->folding = (struct folding){ 0 };
+	entry->renamed = entry->refolded = false;
+	entry->sum = catalog->sum;
+	return 0;
+}
+
+static bool make_slot(struct catalog *catalog, uint32_t slot)
+{
+	if (!GROW(catalog->by_slot, catalog->slot_capacity, slot + 1))
+		return false;
+	while (catalog->slot_count <= slot)
+		catalog->by_slot[catalog->slot_count++] = NULL;
+	return true;
+}
+
 static struct cgroup_entry *entry_new(struct catalog *catalog, uint32_t slot, size_t columns)
 {
 	CLEANUP(entry_free) struct cgroup_entry *entry = calloc(1, sizeof(*entry));
 
-	if (!entry || !GROW(catalog->by_slot, catalog->slot_capacity, slot + 1))
+	if (!entry || !make_slot(catalog, slot))
 		return NULL;
-	while (catalog->slot_count <= slot)
-		catalog->by_slot[catalog->slot_count++] = NULL;
 	entry->slot = slot;
 	entry->totals = calloc(MAX(columns, 1), sizeof(uint64_t));
 	return entry->totals ? TAKE(entry) : NULL;
@@ -54,77 +79,11 @@ int catalog_release(struct catalog *catalog, int64_t *budget)
 	event_set_unref(catalog->columns);
 	free(catalog->by_slot);
 	free(catalog->entries);
-	*catalog = (struct catalog){ .paths = catalog->paths };
-	return 0;
-}
-
-/* A change of columns. Room is made everywhere first, so that it happens whole or not at all. */
-struct remap {
-	size_t old_count, count;
-	int source[COLUMNS_MAX]; /* each column's old index, or negative if it starts from 0 */
-	bool making_room;
-};
-
-static void move_values(const struct remap *remap, char *values, size_t size)
-{
-	char old[COLUMNS_MAX * sizeof(struct amount)];
-
-	memcpy(old, values, remap->old_count * size);
-	memset(values, 0, remap->count * size);
-	for (size_t i = 0; i < remap->count; i++)
-		if (remap->source[i] >= 0)
-			memcpy(values + i * size, old + (size_t)remap->source[i] * size, size);
-}
-
-static bool remap_array(const struct remap *remap, void *array_at, size_t size)
-{
-	char *values = *(char **)array_at;
-
-	if (values && remap->making_room)
-		return grow_array(array_at, &(size_t){ remap->old_count }, remap->count, size);
-	if (values)
-		move_values(remap, values, size);
-	return true;
-}
-
-static bool remap_all(struct catalog *catalog, const struct remap *remap)
-{
-	struct cgroup_path *path = catalog->keeps_paths ? catalog->paths->by_text : NULL;
-
-	for (size_t i = 0; i < SLOT_ROOT + catalog->count; i++) {
-		struct cgroup_entry *entry =
-			i < SLOT_ROOT ? catalog->by_slot[i] : catalog->entries[i - SLOT_ROOT];
-
-		if (!remap_array(remap, &entry->totals, sizeof(uint64_t)) ||
-		    !remap_array(remap, &entry->sums, sizeof(struct amount)))
-			return false;
-	}
-	for (; path; path = path->hh.next)
-		if (!remap_array(remap, &path->removed_totals, sizeof(uint64_t)))
-			return false;
-	return true;
-}
-
-static int change_columns(struct catalog *catalog, const struct block *block)
-{
-	struct remap remap = { .count = block->columns->count, .making_room = true };
-
-	if (catalog->columns)
-		remap.old_count = catalog->columns->count;
-	for (size_t i = 0; i < remap.count; i++)
-		remap.source[i] = catalog->restarts != block->restarts
-					  ? -1
-					  : event_set_find_name(catalog->columns,
-								block->columns->events[i].name);
-	if (!remap_all(catalog, &remap))
-		return -ENOMEM;
-	remap.making_room = false;
-	remap_all(catalog, &remap);
-	move_values(&remap, (char *)catalog->states, sizeof(struct column_state));
-
-	event_set_unref(catalog->columns);
-	catalog->columns = event_set_ref(block->columns);
-	catalog->restarts = block->restarts;
+	free(catalog->absent);
+	*catalog = (struct catalog){ .paths = catalog->paths,
+				     .keeps_paths = catalog->keeps_paths,
+				     .sums_waits = catalog->sums_waits,
+				     .sums_processes = catalog->sums_processes };
 	return 0;
 }
 
@@ -138,12 +97,10 @@ int catalog_enter_block(struct catalog *catalog, const struct block *block)
 		catalog->by_slot[slot] = owner;
 	}
 	if ((catalog->columns != block->columns || catalog->restarts != block->restarts) &&
-	    change_columns(catalog, block) < 0)
+	    columns_change(catalog, block) < 0)
 		return -ENOMEM;
 	for (size_t i = 0; i < block->columns->count; i++)
-		catalog->states[i].measured = block->measured[i];
-	catalog->heading.tells_idle = block->tells_idle;
-	catalog->heading.seq = block->first_seq - 1;
+		catalog->states[i].measured |= block->measured[i];
 	return 0;
 }
 
@@ -160,47 +117,143 @@ static void forget_ended(struct catalog *catalog)
 	catalog->ended_count = 0;
 }
 
-void catalog_begin_record(struct catalog *catalog, const struct record *record, int64_t *budget)
+static void begin_sum(struct catalog *catalog, const struct record *record)
 {
-	catalog->clock_ns += record->length_ns;
-	memset(catalog->imbalance, 0, sizeof(catalog->imbalance));
-	if (catalog->heading.seq >= catalog->heading.first_seq)
-		return;
-
+	catalog->sum++;
+	catalog->heading.first_seq = record->first_seq;
 	catalog->heading.interval_ns = catalog->heading.gap_ns = 0;
-	catalog->heading.has_processes = true;
-	catalog->elapsed_ns = catalog->counted_ns = 0;
+	catalog->heading.has_processes = catalog->heading.tells_idle = true;
+	catalog->intervals = catalog->elapsed_ns = catalog->counted_ns = 0;
 	for (size_t i = 0; i < catalog->columns->count; i++)
 		catalog->states[i].intervals = 0;
+}
+
+void catalog_begin_record(struct catalog *catalog, const struct record *record, enum record_use use,
+			  int64_t *budget)
+{
+	catalog->use = use;
+	catalog->clock_ns += record->length_ns;
+	memset(catalog->imbalance, 0, sizeof(catalog->imbalance));
+	if (use == RECORD_MORE || use == RECORD_PASS)
+		return;
+	begin_sum(catalog, record);
+	catalog->absent_count = 0;
 	if (catalog->ended_count == 0)
 		return;
 	*budget -= (int64_t)(catalog->count * SCAN_COST + catalog->ended_count * FREE_COST);
 	forget_ended(catalog);
 }
 
+static bool is_summing(const struct catalog *catalog)
+{
+	return catalog->use == RECORD_FIRST || catalog->use == RECORD_MORE;
+}
+
 void catalog_end_record(struct catalog *catalog, const struct block *block,
 			const struct record *record)
 {
 	struct snapshot_heading *heading = &catalog->heading;
+	uint64_t intervals = record->seq - record->first_seq + 1;
 
-	heading->seq++;
+	heading->seq = record->seq;
+	if (!is_summing(catalog))
+		return;
 	heading->time_ns = record->time_ns;
 	heading->cpus = record->cpus;
 	heading->has_processes &= block->has_processes;
-	heading->interval_ns += record->length_ns;
-	heading->gap_ns += record->gap_ns;
-	catalog->elapsed_ns += record->elapsed_ns;
+	heading->tells_idle &= block->tells_idle;
+	heading->interval_ns = count_add(heading->interval_ns, record->length_ns);
+	heading->gap_ns = count_add(heading->gap_ns, record->gap_ns);
+	catalog->elapsed_ns = count_add(catalog->elapsed_ns, record->elapsed_ns);
+	catalog->intervals += intervals;
 	for (size_t i = 0; i < block->stored_count; i++)
-		catalog->states[block->stored[i]].intervals++;
+		catalog->states[block->stored[i]].intervals += intervals;
+	catalog->use = RECORD_PASS;
+}
+
+static int by_id_and_path(const void *left, const void *right)
+{
+	const struct cgroup_entry *a = *(struct cgroup_entry *const *)left,
+				  *b = *(struct cgroup_entry *const *)right;
+
+	return COMPARE(a->id, b->id) ?: COMPARE((uintptr_t)a->path, (uintptr_t)b->path);
+}
+
+/* Its totals are its parent's from here on. */
+static void leave_tree(struct catalog *catalog, struct cgroup_entry *entry, bool removed)
+{
+	if (entry->parent) {
+		counts_add(entry->parent->totals, entry->totals, catalog->columns->count);
+		entry->parent->children--;
+	}
+	entry->ended = true;
+	entry->removed = removed;
+	catalog->by_slot[entry->slot] = NULL;
+	catalog->ended_count++;
+}
+
+int catalog_break(struct catalog *catalog)
+{
+	struct cgroup_entry **absent =
+		reallocarray(catalog->absent, catalog->count + 1, sizeof(struct cgroup_entry *));
+
+	if (!absent)
+		return -ENOMEM;
+	catalog->absent = absent;
+	for (size_t i = 0; i < catalog->count; i++)
+		if (catalog->entries[i]->folded && open_sums(catalog, catalog->entries[i]) < 0)
+			return -ENOMEM;
+	catalog->absent_count = 0;
+	for (size_t i = catalog->count; i-- > 0;) {
+		if (catalog->entries[i]->ended)
+			continue;
+		leave_tree(catalog, catalog->entries[i], true);
+		absent[catalog->absent_count++] = catalog->entries[i];
+	}
+	qsort(absent, catalog->absent_count, sizeof(struct cgroup_entry *), by_id_and_path);
+	for (uint32_t slot = 0; slot < SLOT_ROOT; slot++)
+		memset(catalog->by_slot[slot]->totals, 0,
+		       catalog->columns->count * sizeof(uint64_t));
+	for (size_t i = 0; i < catalog->columns->count; i++)
+		catalog->states[i].measured = false;
+	return 0;
+}
+
+/* The entry from before a break that `fresh` is the same cgroup as, or NULL. */
+static struct cgroup_entry *find_absent(const struct catalog *catalog, struct cgroup_entry *fresh)
+{
+	struct cgroup_entry **found;
+
+	if (!fresh->parent)
+		return catalog->count ? catalog->entries[0] : NULL;
+	if (catalog->absent_count == 0)
+		return NULL;
+	found = bsearch(&fresh, catalog->absent, catalog->absent_count,
+			sizeof(struct cgroup_entry *), by_id_and_path);
+	return found && (*found)->ended && (*found)->parent == fresh->parent ? *found : NULL;
+}
+
+static void bring_back(struct catalog *catalog, struct cgroup_entry *entry,
+		       struct cgroup_entry *fresh)
+{
+	SWAP(entry->totals, fresh->totals);
+	entry->folding.untracked = MAX(entry->folding.untracked, entry->folded);
+	entry->folded = 0;
+	entry->ended = entry->removed = false;
+	entry->id = fresh->id;
+	entry->slot = fresh->slot;
+	catalog->by_slot[entry->slot] = entry;
+	catalog->ended_count--;
 }
 
 static int add(struct catalog *catalog, const struct change *change)
 {
-	struct cgroup_entry *parent = catalog->count ? in_slot(catalog, change->parent_slot) : NULL;
-	bool is_root = catalog->count == 0 && change->slot == SLOT_ROOT && !change->name[0];
+	bool is_root = change->slot == SLOT_ROOT;
+	struct cgroup_entry *parent = is_root ? NULL : in_slot(catalog, change->parent_slot),
+			    *known;
 	CLEANUP(entry_free) struct cgroup_entry *entry = NULL;
 
-	if (!is_root && (!parent || !parent->path || !change->name[0]))
+	if (is_root ? change->name[0] : !parent || !parent->path || !change->name[0])
 		return -EBADMSG;
 	entry = entry_new(catalog, change->slot, catalog->columns->count);
 	if (!entry || !GROW(catalog->entries, catalog->capacity, catalog->count + 1))
@@ -214,9 +267,25 @@ static int add(struct catalog *catalog, const struct change *change)
 		parent->children++;
 	entry->parent = parent;
 	entry->id = change->id;
+	known = find_absent(catalog, entry);
+	if (known) {
+		bring_back(catalog, known, entry);
+		return 0;
+	}
 	entry->serial = ++catalog->serials;
 	catalog->sorted = false;
 	catalog->entries[catalog->count++] = catalog->by_slot[change->slot] = TAKE(entry);
+	return 0;
+}
+
+static int change_slot(struct catalog *catalog, struct cgroup_entry *entry, uint32_t slot)
+{
+	if (!entry->parent || in_slot(catalog, slot))
+		return -EBADMSG;
+	if (!make_slot(catalog, slot))
+		return -ENOMEM;
+	SWAP(catalog->by_slot[entry->slot], catalog->by_slot[slot]);
+	entry->slot = slot;
 	return 0;
 }
 
@@ -258,6 +327,9 @@ static int rename_entry(struct catalog *catalog, struct cgroup_entry *moved, con
 
 	if (!moved->parent || !name[0])
 		return -EBADMSG;
+	if (is_summing(catalog) && open_sums(catalog, moved) < 0)
+		return -ENOMEM;
+	moved->renamed = true;
 	old = cgroup_path_ref(moved->path);
 	r = move(catalog, moved, name);
 	if (catalog->keeps_paths && moved->path != old)
@@ -286,45 +358,44 @@ static int end(struct catalog *catalog, struct cgroup_entry *entry, bool removed
 		counts_add(path->removed_totals, entry->totals, columns);
 		cgroup_path_leave(path, catalog->clock_ns);
 	}
-	counts_add(entry->parent->totals, entry->totals, columns);
-	entry->parent->children--;
-	entry->ended = true;
-	entry->removed = removed;
-	catalog->by_slot[entry->slot] = NULL;
-	catalog->ended_count++;
-	return 0;
-}
-
-/* Sums are cleared when they are next used, so that an idle cgroup costs nothing. */
-static int open_sums(const struct catalog *catalog, struct cgroup_entry *entry)
-{
-	size_t size = catalog->columns->count * sizeof(struct amount);
-
-	if (catalog_has_sums(catalog, entry))
-		return 0;
-	if (!entry->sums && !(entry->sums = malloc(size)))
-		return -ENOMEM;
-	memset(entry->sums, 0, size);
-	entry->time_ns = 0;
-	entry->most_folded = 0;
-	entry->summed_from = catalog->heading.first_seq;
+	leave_tree(catalog, entry, removed);
 	return 0;
 }
 
 static int set_folded(struct catalog *catalog, struct cgroup_entry *entry, uint32_t folded)
 {
-	if (catalog->heading.seq >= catalog->heading.first_seq) {
-		if (open_sums(catalog, entry) < 0)
-			return -ENOMEM;
-		entry->most_folded = MAX(entry->most_folded, entry->folded);
-	}
+	if (is_summing(catalog) && open_sums(catalog, entry) < 0)
+		return -ENOMEM;
+	if (catalog->use == RECORD_MORE)
+		entry->folding.untracked = MAX(entry->folding.untracked, entry->folded);
 	entry->folded = folded;
+	entry->refolded = true;
 	return 0;
 }
 
-static bool is_summing(const struct catalog *catalog)
+static int add_folding(struct catalog *catalog, struct cgroup_entry *entry, struct folding folding)
 {
-	return catalog->heading.seq + 1 >= catalog->heading.first_seq;
+	if (!is_summing(catalog))
+		return 0;
+	if (open_sums(catalog, entry) < 0)
+		return -ENOMEM;
+	entry->folding.untracked = MAX(entry->folding.untracked, folding.untracked);
+	entry->folding.gone += MIN(folding.gone, UINT32_MAX - entry->folding.gone);
+	return 0;
+}
+
+int catalog_fold(struct catalog *catalog, struct cgroup_entry *entry)
+{
+	struct cgroup_entry *parent = entry->parent;
+
+	if (open_sums(catalog, entry) < 0 || open_sums(catalog, parent) < 0)
+		return -ENOMEM;
+	for (size_t i = 0; i < catalog->columns->count; i++)
+		amount_add(&parent->sums[i], &entry->sums[i]);
+	parent->time_ns = count_add(parent->time_ns, entry->time_ns);
+	parent->folding.gone += (uint32_t)MIN(1 + (uint64_t)entry_folded(catalog, entry),
+					      UINT32_MAX - parent->folding.gone);
+	return 0;
 }
 
 static int blame(struct catalog *catalog, const struct cgroup_entry *waiter,
@@ -374,7 +445,8 @@ static int count(struct catalog *catalog, struct cgroup_entry *entry, const stru
 	}
 	if (summed)
 		entry->time_ns = count_add(entry->time_ns, item->time_ns);
-	catalog->counted_ns += is_system ? item->time_ns : 0;
+	if (summed && is_system)
+		catalog->counted_ns = count_add(catalog->counted_ns, item->time_ns);
 	return 0;
 }
 
@@ -397,6 +469,10 @@ int catalog_apply(struct catalog *catalog, const struct block *block, const stru
 	case ITEM_TOTALS:
 		memcpy(entry->totals, item->totals, catalog->columns->count * sizeof(uint64_t));
 		return 0;
+	case ITEM_MOVED:
+		return change_slot(catalog, entry, item->spare_slot);
+	case ITEM_FOLDED:
+		return add_folding(catalog, entry, item->folding);
 	case CHANGE_RENAMED:
 		return rename_entry(catalog, entry, item->change.name);
 	case CHANGE_FOLDED:

@@ -6,20 +6,22 @@
 #pragma once
 
 #include "common/budget.h"
-#include "history/block.h"
+#include "history/item.h"
 #include "model/snapshot.h"
 
 /* A cgroup, from its first interval to its last; or system, idle or unattributed. */
 struct cgroup_entry {
-	uint64_t *totals;     /* by column: of its own tasks and its ended children */
-	struct amount *sums;  /* by column; NULL until it has run */
-	uint64_t summed_from; /* unless this is the catalog's `first_seq`, the sums read 0 */
-	uint64_t time_ns;     /* for which it ran; one of the sums */
+	uint64_t *totals;    /* by column: of its own tasks and its ended children */
+	struct amount *sums; /* by column; NULL until it has run */
+	uint64_t sum;	     /* unless this is the catalog's, the sums read 0 */
+	uint64_t time_ns;    /* for which it ran; this and the next two are among the sums */
+	struct folding folding;
+	bool renamed, refolded;
 	bool ended, removed;
-	uint32_t folded, most_folded;
+	uint32_t folded;
 
 	uint32_t slot, children;
-	uint32_t row; /* while a snapshot is being made */
+	uint32_t row, first_slot; /* while a snapshot or a summary is being made */
 	uint64_t id, serial;
 	struct cgroup_entry *parent;
 	struct cgroup_path *path; /* NULL unless it is a cgroup */
@@ -28,6 +30,14 @@ struct cgroup_entry {
 struct column_state {
 	uint64_t intervals; /* of those summed, how many have it */
 	bool measured;	    /* at any time so far */
+};
+
+/* What a record is read for. */
+enum record_use {
+	RECORD_SKIP,  /* to get past it, before a sum */
+	RECORD_FIRST, /* to begin a sum */
+	RECORD_MORE,  /* to add to one */
+	RECORD_PASS,  /* to get past it, and keep the sum */
 };
 
 /* Start from zeros, and set `paths`. */
@@ -44,9 +54,10 @@ struct catalog {
 	struct column_state states[COLUMNS_MAX];
 	uint64_t restarts;
 
-	/* `seq` is the last interval read. The reader sets `first_seq`, from which on they are
-	 * summed. */
-	struct snapshot_heading heading;
+	enum record_use use;		 /* of the record being read */
+	uint64_t sum;			 /* counts the sums that were begun */
+	struct snapshot_heading heading; /* of the sum; but `seq` is the last interval read */
+	uint64_t intervals;		 /* how many are summed */
 	uint64_t elapsed_ns, counted_ns; /* of those summed */
 	uint64_t clock_ns;		 /* of all that were read: no clock step moves it */
 	uint64_t imbalance[EVENTS_MAX];	 /* in the last: the system's raw count, less the parts' */
@@ -59,6 +70,10 @@ struct catalog {
 	size_t count, capacity, ended_count;
 	bool sorted; /* in the order of rows */
 	uint64_t serials;
+
+	/* After a break: those that lived before it, by id and path. */
+	struct cgroup_entry **absent;
+	size_t absent_count;
 };
 
 /* Frees it all, in steps. */
@@ -67,15 +82,35 @@ int catalog_release(struct catalog *catalog, int64_t *budget);
 /* Takes up a block's columns. Those that it shares with the last keep their totals and sums. */
 int catalog_enter_block(struct catalog *catalog, const struct block *block);
 
+/*
+ * For a sum that goes on with a block that does not follow the last. All cgroups count as removed,
+ * until that block has one with the same id and path.
+ */
+int catalog_break(struct catalog *catalog);
+
 /* Around the items of each record. */
-void catalog_begin_record(struct catalog *catalog, const struct record *record, int64_t *budget);
+void catalog_begin_record(struct catalog *catalog, const struct record *record, enum record_use use,
+			  int64_t *budget);
 void catalog_end_record(struct catalog *catalog, const struct block *block,
 			const struct record *record);
 
 /* -EBADMSG if it does not fit what came before. After -ENOMEM it can be applied again. */
 int catalog_apply(struct catalog *catalog, const struct block *block, const struct item *item);
 
+/* Adds the sums of one that has ended to its parent's. Fails with -ENOMEM. */
+int catalog_fold(struct catalog *catalog, struct cgroup_entry *entry);
+
 static inline bool catalog_has_sums(const struct catalog *catalog, const struct cgroup_entry *entry)
 {
-	return entry->summed_from == catalog->heading.first_seq;
+	return entry->sum == catalog->sum;
+}
+
+/* How many descendants are charged to its sums. */
+static inline uint32_t entry_folded(const struct catalog *catalog, const struct cgroup_entry *entry)
+{
+	if (!catalog_has_sums(catalog, entry))
+		return entry->folded;
+	return (uint32_t)MIN((uint64_t)MAX(entry->folded, entry->folding.untracked) +
+				     entry->folding.gone,
+			     UINT32_MAX);
 }

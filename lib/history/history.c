@@ -30,6 +30,7 @@ struct history {
 	struct history_limits limits;
 	struct history_state state;
 	struct path_table paths;
+	bool tells_idle;
 
 	struct block **blocks; /* the oldest first */
 	size_t block_count, block_capacity;
@@ -41,7 +42,7 @@ struct history {
 
 	struct replay head;
 	struct gone_cgroup *gone;
-	struct items changes;		  /* to the tree, since the latest interval */
+	struct bytes changes;		  /* to the tree, since the latest interval */
 	struct interval *latest_interval; /* for its split by CPU */
 	struct snapshot *latest_snapshot; /* once somebody has asked */
 };
@@ -61,7 +62,7 @@ static int compare_seq(const void *seq_at, const void *block_at)
 	const struct block *block = *(struct block *const *)block_at;
 	uint64_t seq = *(const uint64_t *)seq_at;
 
-	return (seq >= block_end_seq(block)) - (seq < block->first_seq);
+	return (seq >= block_end_seq(block)) - (seq < block_first_seq(block));
 }
 
 static struct block *find_block(const struct block_source *source, uint64_t seq)
@@ -152,10 +153,15 @@ static struct block *start_block(const struct history *history, const struct int
 	struct event_set *columns =
 		same ? event_set_ref(head->columns) : record_columns(head, interval->events);
 	CLEANUP(block_unref)
-	struct block *block =
-		columns ? record_opening(head, columns, interval->events->count, restarts) : NULL;
+	struct block *block = columns ? block_new(columns, interval->events->count) : NULL;
 
-	if (!block || record_interval(block, &history->changes, interval, history->gone) < 0)
+	if (!block)
+		return NULL;
+	block->restarts = restarts;
+	block->tells_idle = history->tells_idle;
+	if (record_opening(block, head) < 0 ||
+	    record_interval(block, &history->changes, interval, history->source.latest + 1,
+			    history->gone) < 0)
 		return NULL;
 	if (!same && head->columns)
 		block->extra_bytes = columns->count * sizeof(struct event);
@@ -165,18 +171,20 @@ static struct block *start_block(const struct history *history, const struct int
 static int write_interval(struct history *history, const struct interval *interval)
 {
 	bool restart = totals_are_nearly_full(&history->head.catalog);
+	struct record record = record_of(interval, history->source.latest + 1);
 	struct block *last = newest(history), *block;
 
 	if (last && !restart && interval->events == history->source.events &&
-	    !is_full(history, last))
-		return record_interval(last, &history->changes, interval, history->gone);
+	    !is_full(history, last) && !record_is_stepped(&record, block_last(last)->time_ns))
+		return record_interval(last, &history->changes, interval, record.seq,
+				       history->gone);
 	if (!GROW(history->blocks, history->block_capacity, history->block_count + 1))
 		return -ENOMEM;
 	block = start_block(history, interval, history->state.restarts + restart);
 	if (!block)
 		return -ENOMEM;
 	if (last) {
-		SHRINK(last->items.bytes, last->items.capacity, last->items.size);
+		SHRINK(last->items.data, last->items.capacity, last->items.size);
 		SHRINK(last->records, last->record_capacity, last->record_count);
 		history->full_bytes += block_bytes(last);
 	}
@@ -266,8 +274,7 @@ static void publish(struct history *history, struct interval *interval)
 	struct block_source *source = &history->source;
 
 	note_endings(history);
-	free(history->changes.bytes);
-	history->changes = (struct items){ 0 };
+	bytes_clear_at(&history->changes);
 	snapshot_unref(TAKE(history->latest_snapshot));
 	interval_unref(history->latest_interval);
 	history->latest_interval = interval_ref(interval);
@@ -337,8 +344,8 @@ struct snapshot *history_partial(struct history *history, struct interval *parti
 	};
 	struct snapshot *snapshot = NULL;
 
-	if (block && replay_enter(&replay, block) == 0 &&
-	    replay_step(&replay, NULL, block->first_seq, block->first_seq, BUDGET_UNLIMITED) == 0)
+	if (block &&
+	    replay_add(&replay, &(struct place){ .block = block }, true, BUDGET_UNLIMITED) == 0)
 		snapshot = roll_up(&replay.catalog, partial);
 	replay_release(&replay, BUDGET_UNLIMITED);
 	return snapshot;
@@ -389,9 +396,8 @@ struct history *history_new(const struct history_limits *limits, bool tells_idle
 		*history = (struct history){
 			.source = { .paths = &history->paths, .find = find_block, .live = history },
 			.limits = *limits,
-			.head.catalog = { .paths = &history->paths,
-					  .keeps_paths = true,
-					  .heading.tells_idle = tells_idle },
+			.tells_idle = tells_idle,
+			.head.catalog = { .paths = &history->paths, .keeps_paths = true },
 		};
 	return history;
 }
@@ -404,12 +410,12 @@ void history_free(struct history *history)
 	interval_unref(history->latest_interval);
 	gone_expire(&history->gone, UINT64_MAX);
 	path_table_expire(&history->paths, 0, 0);
-	name_table_expire(&history->paths.names, UINT64_MAX, UINT64_MAX);
+	name_table_clear_at(&history->paths.names);
 	replay_release(&history->head, BUDGET_UNLIMITED);
 	while (history->block_count > 0)
 		block_unref(history->blocks[--history->block_count]);
 	free(history->blocks);
-	free(history->changes.bytes);
+	bytes_clear_at(&history->changes);
 	free(history);
 }
 

@@ -21,18 +21,16 @@ struct event_set *record_columns(const struct catalog *catalog, const struct eve
 	return columns;
 }
 
-static int put_cgroup(struct block *block, const struct cgroup_entry *entry)
+int record_cgroup(struct block *block, enum change_kind kind, const struct cgroup_entry *entry)
 {
 	auto_free char *name = strdup(cgroup_path_name(entry->path));
 	struct change change = {
-		CHANGE_ADDED,  entry->slot, entry->parent ? entry->parent->slot : 0,
+		kind,	       entry->slot, entry->parent ? entry->parent->slot : 0,
 		entry->folded, entry->id,   name
 	};
 
-	if (!name || unescape_name(name) < 0 || items_put_change(&block->items, &change) < 0)
-		return -ENOMEM;
-	change.kind = CHANGE_FOLDED;
-	return entry->folded ? items_put_change(&block->items, &change) : 0;
+	return name && unescape_name(name) == 0 ? items_put_change(&block->items, &change)
+						: -ENOMEM;
 }
 
 /* `source` has each column's index in the catalog, or is negative. */
@@ -40,39 +38,33 @@ static int put_owner(struct block *block, const struct cgroup_entry *entry, cons
 {
 	uint64_t totals[COLUMNS_MAX], any = 0;
 
-	if (entry->path && put_cgroup(block, entry) < 0)
+	if ((entry->path && record_cgroup(block, CHANGE_ADDED, entry) < 0) ||
+	    (entry->folded && record_cgroup(block, CHANGE_FOLDED, entry) < 0))
 		return -ENOMEM;
 	for (size_t i = 0; i < block->columns->count; i++)
 		any |= totals[i] = source[i] < 0 ? 0 : entry->totals[source[i]];
 	return any ? block_put_totals(block, entry->slot, totals) : 0;
 }
 
-struct block *record_opening(const struct catalog *catalog, struct event_set *columns,
-			     size_t counted, uint64_t restarts)
+int record_opening(struct block *block, const struct catalog *catalog)
 {
-	CLEANUP(block_unref)
-	struct block *block = block_new(catalog->heading.seq + 1, columns, counted);
 	int source[COLUMNS_MAX] = { 0 };
 
-	if (!block)
-		return NULL;
-	block->restarts = restarts;
-	block->tells_idle = catalog->heading.tells_idle;
-	for (size_t i = 0; i < columns->count; i++) {
-		int old = event_set_find_name(catalog->columns, columns->events[i].name);
+	for (size_t i = 0; i < block->columns->count; i++) {
+		int old = event_set_find_name(catalog->columns, block->columns->events[i].name);
 
 		block->measured[i] = old >= 0 && catalog->states[old].measured;
-		source[i] = restarts == catalog->restarts ? old : -1;
+		source[i] = block->restarts == catalog->restarts ? old : -1;
 	}
 	for (uint32_t slot = 0; catalog->count > 0 && slot < SLOT_ROOT; slot++)
 		if (put_owner(block, catalog->by_slot[slot], source) < 0)
-			return NULL;
+			return -ENOMEM;
 	for (size_t i = 0; i < catalog->count; i++)
 		if (!catalog->entries[i]->ended &&
 		    put_owner(block, catalog->entries[i], source) < 0)
-			return NULL;
+			return -ENOMEM;
 	block->opening_size = block->items.size;
-	return TAKE(block);
+	return 0;
 }
 
 static bool is_ending(const struct change *change)
@@ -80,7 +72,7 @@ static bool is_ending(const struct change *change)
 	return change->kind == CHANGE_REMOVED || change->kind == CHANGE_DROPPED;
 }
 
-int record_changes(struct items *changes, struct interval *interval)
+int record_changes(struct bytes *changes, struct interval *interval)
 {
 	for (; interval->changes_taken < interval->change_count; interval->changes_taken++) {
 		const struct change *change = &interval->changes[interval->changes_taken];
@@ -114,18 +106,25 @@ static int put_counts(struct block *block, const struct interval *interval, uint
 	return block_put_counts(block, step, time_ns, amounts);
 }
 
+int record_gone_blame(struct block *block, const struct blame *blame,
+		      const struct cgroup_path *holder)
+{
+	auto_free char *text = strdup(holder->text);
+
+	return text && unescape_name(text) == 0 ? block_put_blame(block, blame, text) : -ENOMEM;
+}
+
 /* `*wait_ns` is what is left to blame. So blame adds up, whatever an engine has lost. */
 static int put_blame(struct block *block, struct blame blame, uint64_t *wait_ns,
 		     struct gone_cgroup *gone)
 {
 	const struct cgroup_path *path = blame.gone_id ? gone_find(gone, blame.gone_id) : NULL;
-	auto_free char *text = path ? strdup(path->text) : NULL;
 
-	if (path && (!text || unescape_name(text) < 0))
-		return -ENOMEM;
 	blame.ns = MIN(blame.ns, *wait_ns);
 	*wait_ns -= blame.ns;
-	return blame.ns ? block_put_blame(block, &blame, text) : 0;
+	if (blame.ns == 0)
+		return 0;
+	return path ? record_gone_blame(block, &blame, path) : block_put_blame(block, &blame, NULL);
 }
 
 /* For each slot, a chain of the interval's shares or blames. A link is a position plus one. */
@@ -184,17 +183,13 @@ static int put_shares(struct block *block, const struct interval *interval,
 	return put_owners(block, interval, slots, &shares, &blames, gone);
 }
 
-static int put_items(struct block *block, const struct items *changes,
+static int put_items(struct block *block, const struct bytes *changes,
 		     const struct interval *interval, struct gone_cgroup *gone)
 {
-	struct items *items = &block->items;
+	struct bytes *items = &block->items;
 
-	if (!GROW(items->bytes, items->capacity, items->size + changes->size))
-		return -ENOMEM;
-	if (changes->size)
-		memcpy(items->bytes + items->size, changes->bytes, changes->size);
-	items->size += changes->size;
-	if (put_shares(block, interval, gone) < 0)
+	if (!bytes_append(items, changes->data, 0, changes->size) ||
+	    put_shares(block, interval, gone) < 0)
 		return -ENOMEM;
 	for (size_t i = 0; i < interval->process_count; i++)
 		if (block_put_process(block, &interval->processes[i]) < 0)
@@ -206,8 +201,22 @@ static int put_items(struct block *block, const struct items *changes,
 	return 0;
 }
 
-int record_interval(struct block *block, const struct items *changes,
-		    const struct interval *interval, struct gone_cgroup *gone)
+struct record record_of(const struct interval *interval, uint64_t seq)
+{
+	return (struct record){
+		.first_seq = seq,
+		.seq = seq,
+		.first_time_ns = interval->time_ns,
+		.time_ns = interval->time_ns,
+		.length_ns = interval->length_ns,
+		.elapsed_ns = interval->elapsed_ns,
+		.gap_ns = interval->gap_ns,
+		.cpus = interval->cpus,
+	};
+}
+
+int record_interval(struct block *block, const struct bytes *changes,
+		    const struct interval *interval, uint64_t seq, struct gone_cgroup *gone)
 {
 	size_t size = block->items.size;
 
@@ -217,13 +226,7 @@ int record_interval(struct block *block, const struct items *changes,
 		return -ENOMEM;
 	}
 	block->has_processes = interval->has_processes;
-	block->records[block->record_count++] = (struct record){
-		.time_ns = interval->time_ns,
-		.length_ns = interval->length_ns,
-		.elapsed_ns = interval->elapsed_ns,
-		.gap_ns = interval->gap_ns,
-		.cpus = interval->cpus,
-		.end = block->items.size,
-	};
+	block->records[block->record_count] = record_of(interval, seq);
+	block->records[block->record_count++].end = block->items.size;
 	return 0;
 }

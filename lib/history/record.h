@@ -12,15 +12,24 @@
 struct event_set *record_columns(const struct catalog *catalog, const struct event_set *events);
 
 /*
- * A block that goes on from the catalog's last interval, with the first `counted` of `columns`
- * counted. If `restarts` is not the catalog's, totals begin at 0. NULL if out of memory.
+ * Gives an empty block the opening that goes on from the catalog's last interval. If the block has
+ * other `restarts` than the catalog, totals begin at 0. Fails with -ENOMEM.
  */
-struct block *record_opening(const struct catalog *catalog, struct event_set *columns,
-			     size_t counted, uint64_t restarts);
+int record_opening(struct block *block, const struct catalog *catalog);
+
+/* Puts a cgroup into the tree, or gives it its name: `kind` says which. Fails with -ENOMEM. */
+int record_cgroup(struct block *block, enum change_kind kind, const struct cgroup_entry *entry);
+
+/* Puts a blame whose holder has only a path. Fails with -ENOMEM. */
+int record_gone_blame(struct block *block, const struct blame *blame,
+		      const struct cgroup_path *holder);
+
+/* What a block says of an interval, but for where its items end. */
+struct record record_of(const struct interval *interval, uint64_t seq);
 
 /* Appends all of an interval's changes but the endings. After -ENOMEM it can be called again. */
-int record_changes(struct items *changes, struct interval *interval);
+int record_changes(struct bytes *changes, struct interval *interval);
 
 /* Appends those changes, the counts and the endings; or fails, and appends nothing. */
-int record_interval(struct block *block, const struct items *changes,
-		    const struct interval *interval, struct gone_cgroup *gone);
+int record_interval(struct block *block, const struct bytes *changes,
+		    const struct interval *interval, uint64_t seq, struct gone_cgroup *gone);

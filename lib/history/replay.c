@@ -3,22 +3,18 @@
 
 #include <errno.h>
 
+#include "history/record.h"
+
 #define RECORD_COST 100
 #define COLUMN_COST 15
 #define CHANGE_COST 600
 #define VISIT_COST 20 /* of a cgroup, by a rename or a change of columns */
 
-int replay_enter(struct replay *replay, struct block *block)
+static size_t catalog_bytes(const struct catalog *catalog)
 {
-	if (!block)
-		return -ESTALE;
-	if (catalog_enter_block(&replay->catalog, block) < 0)
-		return -ENOMEM;
-	/* One that comes from the block before knows what the opening says. */
-	replay->position.offset = replay->block ? block->opening_size : 0;
-	block_unref(replay->block);
-	replay->block = block_ref(block);
-	return 0;
+	return catalog->count *
+	       (sizeof(struct cgroup_entry) +
+		catalog->columns->count * (sizeof(uint64_t) + sizeof(struct amount)));
 }
 
 static int64_t item_cost(const struct replay *replay, const struct item *item)
@@ -32,68 +28,125 @@ static int64_t item_cost(const struct replay *replay, const struct item *item)
 	return CHANGE_COST;
 }
 
-static int read_record(struct replay *replay, int64_t *budget)
+static int read_items(struct replay *replay, size_t end, int64_t *budget)
 {
 	struct catalog *catalog = &replay->catalog;
-	const struct block *block = replay->block;
-	const struct record *record = &block->records[catalog->heading.seq + 1 - block->first_seq];
 	struct item item;
 
-	if (!replay->within)
-		catalog_begin_record(catalog, record, budget);
-	replay->within = true;
-	while (replay->position.offset < record->end) {
+	while (replay->position.offset < end) {
 		struct position next = replay->position;
-		int r = block_read_item(block, &next, record->end, &item)
-				?: catalog_apply(catalog, block, &item);
+		int r = block_read_item(replay->block, &next, end, &item)
+				?: catalog_apply(catalog, replay->block, &item);
 
 		if (r < 0)
 			return r;
 		replay->position = next;
+		if (replay->bytes_max && item.kind != ITEM_COUNTS &&
+		    catalog_bytes(catalog) + catalog->paths->bytes > replay->bytes_max)
+			return -E2BIG;
 		if (!budget_spend(budget, item_cost(replay, &item)))
 			return -EAGAIN;
 	}
-	replay->within = false;
 	replay->position.slot = 0;
-	catalog_end_record(catalog, block, record);
-	return catalog->count > 0 ? 0 : -EBADMSG;
+	return 0;
 }
 
-static int enter_next(struct replay *replay, const struct block_source *source, int64_t *budget)
+static int read_record(struct replay *replay, enum record_use use, int64_t *budget)
 {
-	const struct catalog *catalog = &replay->catalog;
-	struct block *block = source->find(source, catalog->heading.seq + 1);
+	struct catalog *catalog = &replay->catalog;
+	const struct record *record = &replay->block->records[replay->index];
+	int r;
 
-	if (block && block->columns != catalog->columns)
+	if (!budget_spend(budget, RECORD_COST))
+		return -EAGAIN;
+	if (!replay->within)
+		catalog_begin_record(catalog, record, use, budget);
+	replay->within = true;
+	r = read_items(replay, record->end, budget);
+	if (r < 0)
+		return r;
+	replay->within = false;
+	replay->index++;
+	catalog_end_record(catalog, replay->block, record);
+	return catalog->count > catalog->ended_count ? 0 : -EBADMSG;
+}
+
+/* Summaries and intervals give a cgroup the same slot, so any record can follow any other. */
+static int enter(struct replay *replay, const struct place *place, bool begins, int64_t *budget)
+{
+	struct catalog *catalog = &replay->catalog;
+	bool follows = replay->block && place->follows;
+	int r = follows ? 0 : begins ? replay_release(replay, budget) : catalog_break(catalog);
+
+	if (r < 0)
+		return r;
+	if (place->block->columns != catalog->columns)
 		*budget -= (int64_t)(catalog->count *
-				     (VISIT_COST + COLUMN_COST * block->columns->count));
-	return replay_enter(replay, block);
+				     (VISIT_COST + COLUMN_COST * place->block->columns->count));
+	if (catalog_enter_block(catalog, place->block) < 0)
+		return -ENOMEM;
+	block_unref(replay->block);
+	replay->block = block_ref(place->block);
+	replay->index = follows ? place->index : 0;
+	replay->position.offset = follows ? block_offset(place->block, place->index) : 0;
+	return 0;
+}
+
+static int read_up_to(struct replay *replay, const struct place *place, bool begins,
+		      int64_t *budget)
+{
+	int r = 0;
+
+	if (replay->block != place->block || replay->index > place->index)
+		r = enter(replay, place, begins, budget);
+	if (r == 0 && !replay->within)
+		r = read_items(replay, place->block->opening_size, budget);
+	while (r == 0 && replay->index < place->index)
+		r = read_record(replay, begins ? RECORD_SKIP : RECORD_PASS, budget);
+	return r;
+}
+
+int replay_seek(struct replay *replay, const struct place *place, int64_t *budget)
+{
+	return read_up_to(replay, place, true, budget);
+}
+
+int replay_add(struct replay *replay, const struct place *place, bool begins, int64_t *budget)
+{
+	return read_up_to(replay, place, begins, budget)
+		       ?: read_record(replay, begins ? RECORD_FIRST : RECORD_MORE, budget);
 }
 
 int replay_step(struct replay *replay, const struct block_source *source, uint64_t first,
 		uint64_t last, int64_t *budget)
 {
-	struct snapshot_heading *heading = &replay->catalog.heading;
-	int r = replay->block ? 0 : replay_enter(replay, source->find(source, first));
+	const struct catalog *catalog = &replay->catalog;
 
-	heading->first_seq = first;
-	while (r == 0 && heading->seq < last) {
-		if (!budget_spend(budget, RECORD_COST))
-			return -EAGAIN;
-		if (heading->seq + 1 == block_end_seq(replay->block))
-			r = enter_next(replay, source, budget);
-		if (r == 0)
-			r = read_record(replay, budget);
+	for (;;) {
+		bool begun = catalog->intervals > 0 && catalog->heading.first_seq == first;
+		uint64_t seq = begun ? catalog->heading.seq + 1 : first;
+		struct block *block = seq <= last ? source->find(source, seq) : NULL;
+		int r;
+
+		if (!block)
+			return seq > last ? 0 : -ESTALE;
+		r = replay_add(replay,
+			       &(struct place){ block, seq - block_first_seq(block),
+						seq == catalog->heading.seq + 1 },
+			       !begun, budget);
+		if (r < 0)
+			return r;
 	}
-	return r;
 }
 
-bool replay_leads_to(const struct replay *replay, uint64_t seq)
+struct block *replay_reopen(const struct replay *replay, size_t end)
 {
-	uint64_t next = replay->catalog.heading.seq + 1;
+	CLEANUP(block_unref) struct block *block = block_new_like(replay->block);
 
-	return replay->block && !replay->within &&
-	       (next == seq || (next < seq && seq < block_end_seq(replay->block)));
+	if (!block || record_opening(block, &replay->catalog) < 0 ||
+	    block_extend(block, replay->block, replay->index, end) < 0)
+		return NULL;
+	return TAKE(block);
 }
 
 int replay_release(struct replay *replay, int64_t *budget)
@@ -106,10 +159,5 @@ int replay_release(struct replay *replay, int64_t *budget)
 
 size_t replay_bytes(const struct replay *replay)
 {
-	if (!replay->block)
-		return 0;
-	return replay->block->items.capacity +
-	       replay->catalog.count * (sizeof(struct cgroup_entry) +
-					replay->catalog.columns->count *
-						(sizeof(uint64_t) + sizeof(struct amount)));
+	return replay->block ? replay->block->items.capacity + catalog_bytes(&replay->catalog) : 0;
 }

@@ -5,27 +5,46 @@
 #include "history/catalog.h"
 #include "history/source.h"
 
+/* A record that is to be read. */
+struct place {
+	struct block *block;
+	size_t index;
+
+	/* It starts with the interval after the last one read. Then no opening is needed. */
+	bool follows;
+};
+
+static inline const struct record *place_record(const struct place *place)
+{
+	return &place->block->records[place->index];
+}
+
 /* Start from zeros, and set `catalog.paths`. */
 struct replay {
 	struct catalog catalog;
+	size_t bytes_max; /* for the catalog and its paths; 0 for no limit */
+
 	struct block *block;
+	size_t index; /* of the next record */
 	struct position position;
-	bool within; /* a record has been begun */
+	bool within; /* that record has been begun */
 };
 
 /*
- * Makes the catalog sum the intervals `first` to `last`. It must be fresh, or not have reached
- * `first` when this is first called. Fails with -ESTALE if a block has left the source meanwhile,
- * or -EBADMSG. After -ENOMEM it can go on.
+ * Adds a record to the catalog's sum, or begins a sum with it. Fails with -EBADMSG, or with -E2BIG
+ * past `bytes_max`. After -EAGAIN and -ENOMEM it goes on if it is given the same.
  */
+int replay_add(struct replay *replay, const struct place *place, bool begins, int64_t *budget);
+
+/* Only reads up to the record, so that the catalog is as it was just before. */
+int replay_seek(struct replay *replay, const struct place *place, int64_t *budget);
+
+/* Sums the intervals `first` to `last`. Also fails with -ESTALE if one has left the source. */
 int replay_step(struct replay *replay, const struct block_source *source, uint64_t first,
 		uint64_t last, int64_t *budget);
 
-/* Goes to the start of a block: any if it is fresh, or else the next. The above does so itself. */
-int replay_enter(struct replay *replay, struct block *block);
-
-/* Whether it can go on to an interval, and that is no more work than starting afresh. */
-bool replay_leads_to(const struct replay *replay, uint64_t seq);
+/* After replay_seek(): a block of the records from there and below `end`. NULL without memory. */
+struct block *replay_reopen(const struct replay *replay, size_t end);
 
 /* Makes it fresh again. */
 int replay_release(struct replay *replay, int64_t *budget);

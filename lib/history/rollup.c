@@ -65,7 +65,7 @@ static void fill_row(struct rollup *rollup, const struct catalog *catalog,
 	row->removed = entry->removed;
 	row->time_ns = has_sums ? entry->time_ns : 0;
 	row->active = row->time_ns > 0;
-	row->folded = MAX(entry->folded, has_sums ? entry->most_folded : 0);
+	row->folded = entry_folded(catalog, entry);
 	for (size_t i = 0; i < rollup->snapshot->events->count; i++) {
 		int column = rollup->columns[i];
 
@@ -105,7 +105,7 @@ static void add_to_parent(struct snapshot *snapshot, const struct row *row, stru
 }
 
 static struct event_state judge(const struct snapshot *snapshot, size_t event,
-				struct column_state column)
+				struct column_state column, uint64_t intervals)
 {
 	const struct amount *root = &snapshot->rows[0].delta[event];
 	struct event_state state =
@@ -116,12 +116,11 @@ static struct event_state judge(const struct snapshot *snapshot, size_t event,
 		state.status = EVENT_SCALED;
 		state.running = (double)root->running_ns / (double)root->enabled_ns;
 	}
-	if (state.status != EVENT_UNSUPPORTED &&
-	    column.intervals <= snapshot->heading.seq - snapshot->heading.first_seq) {
+	if (state.status != EVENT_UNSUPPORTED && column.intervals < intervals) {
 		state.status = EVENT_UNCOUNTED;
 		state.reason = column.intervals
 				       ? "counted for only a part of that time, "
-					 "because a reload changed the events"
+					 "because a reload or a restart changed the events"
 				       : "not counted at that time: a reload added it later";
 	}
 	state.has_total = column.measured;
@@ -164,7 +163,8 @@ int rollup_step(struct rollup *rollup, struct catalog *catalog, const struct eve
 		snapshot->states[i] =
 			judge(snapshot, i,
 			      rollup->columns[i] < 0 ? (struct column_state){ 0 }
-						     : catalog->states[rollup->columns[i]]);
+						     : catalog->states[rollup->columns[i]],
+			      catalog->intervals);
 	return 0;
 }
 

@@ -5,9 +5,9 @@
 static const struct record *step_to(const struct block_source *source, const struct block **block,
 				    uint64_t seq)
 {
-	if (!*block || seq < (*block)->first_seq)
+	if (!*block || seq < block_first_seq(*block))
 		*block = source->find(source, seq);
-	return &(*block)->records[seq - (*block)->first_seq];
+	return &(*block)->records[seq - block_first_seq(*block)];
 }
 
 const struct record *source_record(const struct block_source *source, uint64_t seq)
@@ -40,17 +40,37 @@ uint64_t source_find_time(const struct block_source *source, uint64_t time_ns)
 	return 0;
 }
 
-uint64_t source_find_window(const struct block_source *source, uint64_t last, uint64_t window_ns)
+uint64_t source_find_window(const struct block_source *source, uint64_t last, uint64_t slack_ns,
+			    uint64_t *window_ns)
 {
 	const struct block *block = NULL;
-	uint64_t first = last, sum_ns = step_to(source, &block, last)->length_ns;
+	uint64_t first = last;
 
+	*window_ns = count_since(*window_ns, step_to(source, &block, last)->length_ns);
 	for (; first > source->oldest; first--) {
 		uint64_t length_ns = step_to(source, &block, first - 1)->length_ns;
 
-		if (sum_ns + length_ns / 2 >= window_ns)
+		if (*window_ns <= MIN(length_ns / 2, slack_ns)) {
+			*window_ns = 0;
 			break;
-		sum_ns += length_ns;
+		}
+		*window_ns = count_since(*window_ns, length_ns);
 	}
 	return first;
+}
+
+bool source_find_span(const struct block_source *source, const struct span *span, uint64_t *first,
+		      uint64_t *last)
+{
+	const struct block *block = NULL;
+	bool found = false;
+
+	for (uint64_t seq = source->latest; seq && seq >= source->oldest; seq--) {
+		if (!span_has(span, step_to(source, &block, seq)))
+			continue;
+		*first = seq;
+		*last = found ? *last : seq;
+		found = true;
+	}
+	return found;
 }

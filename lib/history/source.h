@@ -2,7 +2,7 @@
 /* Where a reader gets its blocks from, and how it finds intervals in them by time. */
 #pragma once
 
-#include "history/block.h"
+#include "history/span.h"
 #include "model/cgroup-path.h"
 
 struct block_source {
@@ -23,5 +23,13 @@ const struct record *source_record(const struct block_source *source, uint64_t s
 /* The interval that covers a time since the epoch, or 0. */
 uint64_t source_find_time(const struct block_source *source, uint64_t time_ns);
 
-/* The first of the intervals up to `last` whose lengths add up nearest to `window_ns`. */
-uint64_t source_find_window(const struct block_source *source, uint64_t last, uint64_t window_ns);
+/*
+ * The first of the intervals up to `last` that fill `*window_ns`, with `slack_ns` as in a span.
+ * Leaves in `*window_ns` what the kept intervals are too few to fill.
+ */
+uint64_t source_find_window(const struct block_source *source, uint64_t last, uint64_t slack_ns,
+			    uint64_t *window_ns);
+
+/* The first and the last interval of a span, if it has any. */
+bool source_find_span(const struct block_source *source, const struct span *span, uint64_t *first,
+		      uint64_t *last);

@@ -4,7 +4,7 @@
 #include "common/escape.h"
 #include "labels/rules.h"
 
-static const char *const name_labels[NAME_KINDS] = {
+const char *const name_labels[NAME_KINDS] = {
 	[NAME_NAMESPACE] = "namespace",
 	[NAME_POD] = "pod",
 	[NAME_CONTAINER] = "container_name",

@@ -46,6 +46,9 @@ int label_rules_define(struct label_rules *rules, const char *name, const char *
 /* `path` is as printed in snapshots. NULL if out of memory. */
 struct labels *labels_from_path(const struct label_rules *rules, const char *path);
 
+/* The label that each kind of name becomes. */
+extern const char *const name_labels[NAME_KINDS];
+
 /* These two also give NULL if out of memory. */
 struct labels *labels_from_names(const struct names *names);
 

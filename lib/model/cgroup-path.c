@@ -35,6 +35,7 @@ struct cgroup_path *cgroup_path_get(struct path_table *table, const struct cgrou
 	if (!fresh->hh.tbl)
 		return NULL;
 	fresh->table = table;
+	table->bytes += sizeof(*fresh) + fresh->length;
 	return cgroup_path_ref(TAKE(fresh));
 }
 
@@ -49,6 +50,7 @@ void cgroup_path_unref(struct cgroup_path *path)
 	if (!path || --path->references > 0)
 		return;
 	HASH_DELETE(hh, path->table->by_text, path);
+	path->table->bytes -= sizeof(*path) + path->length;
 	free(path->labels);
 	free(path->removed_totals);
 	free(path);

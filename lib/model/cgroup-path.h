@@ -19,6 +19,8 @@ struct cgroup_path {
 	uint64_t unused_since_ns;
 	struct cgroup_path *prev, *next; /* among the unused */
 
+	struct cgroup_entry *entry; /* while a summary is being made: whose it is there */
+
 	struct path_table *table;
 	UT_hash_handle hh;
 	char text[]; /* as printed: see common/escape.h */
@@ -29,6 +31,7 @@ struct path_table {
 	struct cgroup_path *by_text;
 	struct cgroup_path *unused; /* kept for their removed totals; the longest unused first */
 	size_t unused_count;
+	size_t bytes; /* of all its paths */
 	const struct label_rules *rules;
 	unsigned rules_generation;
 	struct name_table names;

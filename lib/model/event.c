@@ -27,6 +27,21 @@ void event_set_unref(struct event_set *set)
 		free(set);
 }
 
+static bool event_equals(const struct event *a, const struct event *b)
+{
+	return streq(a->name, b->name) && streq(a->key, b->key) && streq(a->unit, b->unit) &&
+	       a->scale == b->scale && a->system_only == b->system_only &&
+	       streq(a->unsupported, b->unsupported);
+}
+
+bool event_set_equals(const struct event_set *a, const struct event_set *b)
+{
+	for (size_t i = 0; i < a->count && i < b->count; i++)
+		if (!event_equals(&a->events[i], &b->events[i]))
+			return false;
+	return a->count == b->count;
+}
+
 int event_set_find(const struct event_set *set, const char *key)
 {
 	for (size_t i = 0; i < set->count; i++)

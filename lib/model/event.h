@@ -31,6 +31,8 @@ struct event_set *event_set_ref(struct event_set *set);
 void event_set_unref(struct event_set *set);
 DEFINE_CLEANUP(struct event_set *, event_set_unref)
 
+bool event_set_equals(const struct event_set *a, const struct event_set *b);
+
 /* The index of the event with that key, or -ENOENT. */
 int event_set_find(const struct event_set *set, const char *key);
 

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "model/name-table.h"
 
+#include "common/escape.h"
+
 static struct named_id *find(const struct name_table *table, const char *id)
 {
 	struct named_id *named = NULL;
@@ -63,8 +65,13 @@ ssize_t name_table_put(struct name_table *table, const char *id, const struct na
 void name_table_find(const struct name_table *table, const struct labels *labels,
 		     struct named_id *found[ID_LABELS])
 {
-	found[0] = find(table, labels_value(labels, "container_id"));
-	found[1] = find(table, labels_value(labels, "pod_uid"));
+	static const char *const id_labels[ID_LABELS] = { "container_id", "pod_uid" };
+
+	for (size_t i = 0; i < ID_LABELS; i++) {
+		const char *id = labels_value(labels, id_labels[i]);
+
+		found[i] = find(table, id) ?: table->fallback ? find(table->fallback, id) : NULL;
+	}
 }
 
 void name_table_need(struct name_table *table, const struct labels *labels, uint64_t seq,
@@ -87,4 +94,50 @@ void name_table_expire(struct name_table *table, uint64_t seq, uint64_t clock_ns
 			return;
 		forget(table, named);
 	}
+}
+
+static bool save_text(struct bytes *saved, const char *text, bool unescapes)
+{
+	char *end = (char *)bytes_reserve(saved, strlen(text) + 1);
+
+	if (!end)
+		return false;
+	stpcpy(end, text);
+	if (unescapes)
+		unescape_name(end);
+	saved->size += strlen(end) + 1;
+	return true;
+}
+
+int name_table_save(const struct name_table *table, uint64_t seq, struct bytes *saved)
+{
+	const struct named_id *named = table->by_need ? table->by_need->prev : NULL;
+	bool fits = true;
+
+	for (; fits && named && named->needed_seq >= seq;
+	     named = named == table->by_need ? NULL : named->prev) {
+		fits = save_text(saved, named->id, false);
+		for (size_t kind = 0; fits && kind < NAME_KINDS; kind++)
+			fits = save_text(saved, labels_value(named->names, name_labels[kind]) ?: "",
+					 true);
+	}
+	return fits ? 0 : -ENOMEM;
+}
+
+int name_table_load(struct name_table *table, const struct bytes *saved)
+{
+	struct scanner scanner = scanner_of(saved);
+
+	while (scanner.next != scanner.end) {
+		const char *id = get_text(&scanner);
+		struct names names;
+
+		for (size_t kind = 0; kind < NAME_KINDS; kind++)
+			names.values[kind] = get_text(&scanner);
+		if (scanner.damaged || strlen(id) > NAME_VALUE_MAX)
+			return -EBADMSG;
+		if (name_table_put(table, id, &names, 0, 0) < 0)
+			return -ENOMEM;
+	}
+	return 0;
 }

@@ -2,6 +2,7 @@
 /* The names of containers and pods, by the id that their cgroups' paths have. */
 #pragma once
 
+#include "common/bytes.h"
 #include "common/hash.h"
 #include "labels/labels.h"
 
@@ -22,6 +23,8 @@ struct name_table {
 	struct named_id *by_id;
 	struct named_id *by_need; /* the longest unneeded first */
 	uint64_t serial;	  /* rises with each change of names */
+
+	const struct name_table *fallback; /* asked for the ids that this one lacks; or NULL */
 };
 
 /* Returns the bytes that it has grown by, or -ENOMEM. They are needed as of that time. */
@@ -41,3 +44,14 @@ void name_table_need(struct name_table *table, const struct labels *labels, uint
 
 /* Forgets those that were last needed before both. */
 void name_table_expire(struct name_table *table, uint64_t seq, uint64_t clock_ns);
+
+/* Appends the id and the names of each that was needed at `seq` or later. Fails with -ENOMEM. */
+int name_table_save(const struct name_table *table, uint64_t seq, struct bytes *saved);
+
+/* Puts what that wrote, as needed at interval 0. Fails with -EBADMSG or -ENOMEM. */
+int name_table_load(struct name_table *table, const struct bytes *saved);
+
+static inline void name_table_clear_at(struct name_table *table)
+{
+	name_table_expire(table, UINT64_MAX, UINT64_MAX);
+}

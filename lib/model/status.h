@@ -16,7 +16,7 @@ struct statistic {
 	uint64_t value;
 };
 
-#define STATS_MAX 96
+#define STATS_MAX 128
 
 struct stats {
 	size_t count;
@@ -32,7 +32,7 @@ void stats_add(struct stats *stats, struct statistic statistic);
 	stats_add((stats),                               \
 		  (struct statistic){ (section), (name), (help), STATISTIC_COUNTER, (value) })
 
-#define WARNINGS_MAX 8
+#define WARNINGS_MAX 12
 
 /* The pointers are borrowed, and hold until the event loop runs again. */
 struct status {
@@ -40,7 +40,9 @@ struct status {
 	const char *engine_reason; /* why this one, and why not each before it */
 	const char *cgroup_root;
 	unsigned cgroup_version;
-	const char *history_limit; /* the one that decides how far back the history reaches */
+	const char *history_limit;     /* the one that decides how far back the history reaches */
+	const char *archive_directory; /* NULL if there is no archive */
+	uint64_t seq; /* of the latest interval, unless there is a snapshot of that */
 	const struct event_set *events;
 	const char *warnings[WARNINGS_MAX]; /* what an operator should know now */
 	size_t warning_count;

@@ -2,7 +2,10 @@
 
 lib_libintervals_a_SOURCES += \
 	%D%/answer.c %D%/answer.h \
+	%D%/context.h \
+	%D%/cursor.c %D%/cursor.h \
 	%D%/events.c %D%/events.h \
+	%D%/export.c %D%/export.h \
 	%D%/glob.c %D%/glob.h \
 	%D%/group-totals.c %D%/group-totals.h \
 	%D%/members.c %D%/members.h \

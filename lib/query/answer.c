@@ -7,16 +7,24 @@
 
 #define STEP_BUDGET ((int64_t)NS_PER_MS)
 
+enum stage {
+	STAGE_NEW,
+	STAGE_UNCHOSEN,
+	/* A history is refused for a path that no kept interval has. Most are in the latest. */
+	STAGE_CHECKING_LATEST,
+	STAGE_CHECKING_ALL,
+	STAGE_CHOSEN,
+	STAGE_BEGUN, /* a series is past refusing */
+	STAGE_FINISHED,
+};
+
 struct answer {
 	struct piece_maker maker;
-	uint64_t present_ns;
-	bool labels_checked, finished;
-
-	/* For a history or a stream. `next_seq` is 0 until it has been checked and begun. */
-	bool is_series, checks_all_intervals;
-	uint64_t next_seq;
+	enum stage stage;
+	struct range range;
 
 	char *key;
+	uint64_t last_seq; /* of the piece with that key */
 };
 
 static int check_events(const struct answer *answer, struct error *error)
@@ -25,143 +33,186 @@ static int check_events(const struct answer *answer, struct error *error)
 			     answer->maker.context->metrics, &(struct event_choice){ 0 }, error);
 }
 
-static int begin_series(struct answer *answer)
+static int enter_stage(struct answer *answer, enum stage stage)
 {
-	const struct block_source *source = answer->maker.context->source;
-	bool endless = answer->maker.query->route == ROUTE_STREAM;
+	struct piece_maker *maker = &answer->maker;
+	const struct block_source *source = maker->context->source;
+	struct range range = answer->range;
 
-	piece_clear(&answer->maker.piece);
-	answer->maker.only_checks = false;
-	if (answer->maker.query->has_since)
-		answer->next_seq = answer->maker.query->since + 1;
-	else
-		answer->next_seq = endless ? source->latest + 1 : MAX(source->oldest, 1);
-	answer->maker.last_seq = endless ? UINT64_MAX : source->latest;
-	answer->finished = answer->next_seq > answer->maker.last_seq;
-	return ANSWER_BEGUN;
+	answer->stage = stage;
+	maker->only_checks = stage != STAGE_CHOSEN;
+	maker->cursor.is_series = !maker->only_checks && query_is_series(maker->query);
+	if (maker->only_checks)
+		range = (struct range){ .first = stage == STAGE_CHECKING_ALL ? source->oldest
+									     : source->latest,
+					.last = source->latest };
+	maker->replay.catalog.paths = range.reaches_back ? &maker->paths : source->paths;
+	maker->replay.bytes_max = range.reaches_back ? ANSWER_CGROUP_BYTES_MAX : 0;
+	return cursor_begin(&maker->cursor, &range);
 }
 
-/* A history is refused for a path that no kept interval has. Most are in the latest. */
-static int check_series(struct answer *answer, struct range *range, struct error *error)
+static int choose_range(struct answer *answer, struct error *error)
 {
-	const struct block_source *source = answer->maker.context->source;
-	const struct query *query = answer->maker.query;
-	int r = range_check_since(source, query, error) ?: check_events(answer, error);
+	struct piece_maker *maker = &answer->maker;
+	const struct query *query = maker->query;
+	int r = range_choose(maker->context, query, maker->cursor.present_ns, &answer->range,
+			     error);
+	bool checks_paths = query->route == ROUTE_HISTORY && query->cgroup_count &&
+			    answer->range.latest && !answer->range.reaches_back;
 
+	/* The past may have events that are no longer counted. */
+	if (r == -EAGAIN || (r == 0 && query_is_series(query) && !answer->range.reaches_back))
+		r = check_events(answer, error) ?: r;
 	if (r < 0)
-		return r;
-	if (query->route == ROUTE_STREAM || query->cgroup_count == 0 || source->latest == 0)
-		return begin_series(answer);
-	range->first = answer->checks_all_intervals ? source->oldest : source->latest;
-	range->last = source->latest;
-	return 0;
-}
-
-static int choose_next(const struct answer *answer, struct range *range)
-{
-	uint64_t seq = MAX(answer->next_seq, answer->maker.context->source->oldest);
-
-	*range = (struct range){ seq, seq, seq - answer->next_seq };
-	return seq > answer->maker.context->source->latest ? ANSWER_WAITING : 0;
-}
-
-static int choose_one(const struct answer *answer, struct range *range, struct error *error)
-{
-	const struct block_source *source = answer->maker.context->source;
-	const struct query *query = answer->maker.query;
-	int r = range_check_since(source, query, error);
-
-	if (r < 0)
-		return r;
-	if (source->latest == 0 ||
-	    (query->has_since && query->since == source->latest && !query->has_at))
-		return check_events(answer, error) ?: ANSWER_WAITING;
-	return range_choose(source, query, answer->present_ns, range, error);
+		return r == -EAGAIN ? ANSWER_WAITING : r;
+	return enter_stage(answer, checks_paths ? STAGE_CHECKING_LATEST : STAGE_CHOSEN);
 }
 
 /* A line of a series may be one that, as a whole answer, would be refused for its `cgroup`. */
-static int make_key(struct answer *answer)
+static int make_key(struct answer *answer, const struct place *place)
 {
-	const struct range *range = &answer->maker.piece.range;
+	const struct cursor *cursor = &answer->maker.cursor;
 	const struct query *query = answer->maker.query;
+	struct gaps gaps = cursor_gaps(cursor, place);
+	uint64_t first_seq = place_record(place)->first_seq;
 	char *key;
 
-	if (asprintf(&key, "%" PRIu64 " %" PRIu64 " %" PRIu64 " %d %d %d %s", range->first,
-		     range->last, range->missed, query->format,
+	free(TAKE(answer->key));
+	if (cursor->range.reaches_back || cursor->range.by_time || query->step_ns ||
+	    query->format == FORMAT_EXPORT)
+		return ANSWER_CHOSEN;
+	answer->last_seq = cursor->is_series ? first_seq : cursor->range.last;
+	if (asprintf(&key, "%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %d %d %d %s", first_seq,
+		     answer->last_seq, gaps.missed, gaps.missing_ns, query->format,
 		     piece_has_present_totals(&answer->maker),
-		     answer->is_series && query->cgroup_count, query->shape) < 0)
+		     cursor->is_series && query->cgroup_count, query->shape) < 0)
 		return -ENOMEM;
-	free(answer->key);
 	answer->key = key;
 	return ANSWER_CHOSEN;
 }
 
-/* Begins the next piece, if there is one. Returns the answer's progress, or 0 for none to tell. */
-static int choose(struct answer *answer, struct error *error)
+/* Begins the next piece, if there is one. Returns the answer's progress. */
+static int choose_piece(struct answer *answer, struct error *error)
 {
 	struct piece_maker *maker = &answer->maker;
-	struct range *range = &maker->piece.range;
-	int r;
+	struct cursor *cursor = &maker->cursor;
+	struct place place;
+	enum next next = cursor_peek(cursor, &place);
 
-	if (maker->only_checks)
-		r = check_series(answer, range, error);
-	else if (answer->is_series)
-		r = choose_next(answer, range);
-	else
-		r = choose_one(answer, range, error);
-	if (r != 0)
-		return r;
+	if (next == NEXT_UNREAD)
+		return ANSWER_READING;
+	if (next == NEXT_FORGOTTEN) {
+		answer->stage = STAGE_UNCHOSEN;
+		return ANSWER_WORKING;
+	}
+	if (next == NEXT_NONE && answer->stage != STAGE_BEGUN &&
+	    (maker->query->route != ROUTE_HISTORY || query_has_time(maker->query)))
+		return range_refuse(maker->context, &cursor->range, cursor->present_ns, error);
+	if (cursor->is_series && answer->stage != STAGE_BEGUN) {
+		answer->stage = STAGE_BEGUN;
+		return ANSWER_BEGUN;
+	}
+	if (next != NEXT_RECORD)
+		return next == NEXT_NONE ? ANSWER_FINISHED : ANSWER_WAITING;
 	piece_begin(maker);
-	return maker->only_checks ? 0 : make_key(answer);
+	return maker->only_checks ? ANSWER_WORKING : make_key(answer, &place);
 }
 
 static int explain(int r, struct error *error)
 {
 	if (r == -EBADMSG)
 		return error_set(error, r, "a block of intervals is damaged");
+	if (r == -E2BIG)
+		return error_set(
+			error, r,
+			"the cgroups that lived in that time take more than %zu MiB to add up; "
+			"ask for a shorter span",
+			ANSWER_CGROUP_BYTES_MAX >> 20);
 	return r == -ENOMEM || r == -EFBIG ? text_explain(r, error) : r;
+}
+
+static void end_piece(struct answer *answer)
+{
+	struct piece_maker *maker = &answer->maker;
+
+	if (!maker->cursor.is_series)
+		answer->stage = STAGE_FINISHED;
+	if (!piece_is_behind(maker))
+		replay_release(&maker->replay, BUDGET_UNLIMITED);
+	piece_clear(&maker->piece);
+}
+
+/* The piece has its text or a failure. */
+static int conclude(struct answer *answer, struct text *text, struct error *error)
+{
+	struct piece_maker *maker = &answer->maker;
+	struct piece *piece = &maker->piece;
+	int r = piece->failure;
+
+	if (r == 0 && !maker->only_checks) {
+		SWAP(*text, piece->text);
+		end_piece(answer);
+		return ANSWER_PIECE;
+	}
+	if (r < 0 && r != -ESTALE && (r != -ENOENT || answer->stage != STAGE_CHECKING_LATEST)) {
+		if (error)
+			*error = piece->error;
+		return r;
+	}
+	piece_clear(piece);
+	if (r != -ESTALE)
+		return enter_stage(answer, r ? STAGE_CHECKING_ALL : STAGE_CHOSEN) ?: ANSWER_WORKING;
+
+	/* What it was about to read has been forgotten meanwhile, or it was rewound. */
+	block_unref(TAKE(maker->exported));
+	if (answer->stage == STAGE_BEGUN)
+		cursor_rewind(&maker->cursor);
+	else
+		answer->stage = STAGE_UNCHOSEN;
+	return ANSWER_WORKING;
+}
+
+static int step(struct answer *answer, struct text *text, struct error *error)
+{
+	struct piece_maker *maker = &answer->maker;
+	int r = 0;
+
+	if (maker->piece.phase != PHASE_UNCHOSEN) {
+		r = piece_step(maker, &(int64_t){ STEP_BUDGET });
+		return r == 0	      ? conclude(answer, text, error)
+		       : r == -EAGAIN ? ANSWER_WORKING
+				      : ANSWER_READING;
+	}
+	if (answer->stage == STAGE_UNCHOSEN)
+		r = choose_range(answer, error);
+	return r ?: choose_piece(answer, error);
 }
 
 int answer_step(struct answer *answer, struct text *text, struct error *error)
 {
-	struct piece *piece = &answer->maker.piece;
-	int64_t budget = STEP_BUDGET;
-	int r;
+	struct piece_maker *maker = &answer->maker;
+	const struct path_table *paths = maker->context->source->paths;
 
-	if (answer->finished)
+	if (answer->stage == STAGE_FINISHED)
 		return ANSWER_FINISHED;
 	/* Once only: a stream goes on when a reload takes its label away. */
-	if (!answer->labels_checked &&
-	    query_check_labels(answer->maker.query, answer->maker.context->source->paths->rules,
-			       error) < 0)
+	if (answer->stage == STAGE_NEW && query_check_labels(maker->query, paths->rules, error) < 0)
 		return -EINVAL;
-	answer->labels_checked = true;
-	r = piece->phase == PHASE_UNCHOSEN ? choose(answer, error) : 0;
-	if (r != 0)
-		return explain(r, error);
-	if (piece_step(&answer->maker, &budget) < 0)
-		return ANSWER_WORKING;
-	if (piece->failure == -ENOENT && answer->maker.only_checks &&
-	    !answer->checks_all_intervals) {
-		answer->checks_all_intervals = true;
-		piece_clear(piece);
-		return ANSWER_WORKING;
-	}
-	/* What it was about to read has been forgotten meanwhile, or it was rewound. */
-	if (piece->failure == -ESTALE) {
-		piece_clear(piece);
-		return ANSWER_WORKING;
-	}
-	if (piece->failure) {
-		if (error)
-			*error = piece->error;
-		return explain(piece->failure, error);
-	}
-	if (answer->maker.only_checks)
-		return begin_series(answer);
-	SWAP(*text, piece->text);
-	answer_skip(answer);
-	return ANSWER_PIECE;
+	answer->stage = MAX(answer->stage, STAGE_UNCHOSEN);
+	maker->paths.rules = paths->rules;
+	maker->paths.rules_generation = paths->rules_generation;
+	return explain(step(answer, text, error), error);
+}
+
+struct walk *answer_lend_walk(struct answer *answer)
+{
+	return cursor_lend(&answer->maker.cursor);
+}
+
+int answer_return_walk(struct answer *answer, struct walk *walk, struct error *error)
+{
+	return explain(cursor_return(&answer->maker.cursor, walk, &answer->maker.paths.names),
+		       error);
 }
 
 int answer_use_partial(struct answer *answer, struct snapshot *partial)
@@ -176,22 +227,24 @@ const char *answer_key(const struct answer *answer)
 
 void answer_skip(struct answer *answer)
 {
-	if (answer->is_series)
-		answer->next_seq = answer->maker.piece.range.last + 1;
-	answer->finished = !answer->is_series || answer->next_seq > answer->maker.last_seq;
-	if (!piece_is_behind(&answer->maker))
-		replay_release(&answer->maker.replay, BUDGET_UNLIMITED);
-	piece_clear(&answer->maker.piece);
+	cursor_skip(&answer->maker.cursor, answer->last_seq);
+	end_piece(answer);
 }
 
-uint64_t answer_next_seq(const struct answer *answer)
+enum answer_next answer_next(struct answer *answer)
 {
-	return answer->finished ? 0 : answer->next_seq;
+	struct place place;
+	enum next next = answer->stage == STAGE_BEGUN ? cursor_peek(&answer->maker.cursor, &place)
+						      : NEXT_NONE;
+
+	if (next == NEXT_NONE || next == NEXT_UNENDED)
+		return next == NEXT_NONE ? ANSWER_NEXT_NONE : ANSWER_NEXT_UNENDED;
+	return piece_is_behind(&answer->maker) ? ANSWER_NEXT_PAST : ANSWER_NEXT_LATEST;
 }
 
 size_t answer_spare_bytes(const struct answer *answer)
 {
-	return replay_bytes(&answer->maker.replay);
+	return replay_bytes(&answer->maker.replay) + cursor_spare_bytes(&answer->maker.cursor);
 }
 
 void answer_rewind(struct answer *answer)
@@ -200,6 +253,8 @@ void answer_rewind(struct answer *answer)
 
 	if (piece->phase == PHASE_UNCHOSEN) {
 		replay_release(&answer->maker.replay, BUDGET_UNLIMITED);
+		cursor_shed(&answer->maker.cursor);
+		block_unref(TAKE(answer->maker.exported));
 	} else if (!answer->maker.query->now) {
 		piece_give_up(&answer->maker, -ESTALE);
 	} else if (piece->phase == PHASE_ENCODE) {
@@ -211,17 +266,14 @@ void answer_rewind(struct answer *answer)
 struct answer *answer_new(const struct answer_context *context, const struct query *query,
 			  uint64_t present_ns)
 {
-	bool is_series = query->route == ROUTE_HISTORY || query->route == ROUTE_STREAM;
 	struct answer *answer = malloc(sizeof(*answer));
 
 	if (answer)
 		*answer = (struct answer){
 			.maker.context = context,
 			.maker.query = query,
-			.maker.only_checks = is_series,
-			.maker.replay.catalog.paths = context->source->paths,
-			.present_ns = present_ns,
-			.is_series = is_series,
+			.maker.cursor = { .context = context, .present_ns = present_ns },
+			.maker.paths.names.fallback = &context->source->paths->names,
 		};
 	return answer;
 }
@@ -243,6 +295,9 @@ void answer_free(struct answer *answer)
 		return;
 	piece_clear(&answer->maker.piece);
 	replay_release(&answer->maker.replay, BUDGET_UNLIMITED);
+	name_table_clear_at(&answer->maker.paths.names);
+	cursor_clear(&answer->maker.cursor);
+	block_unref(answer->maker.exported);
 	free(answer->key);
 	free(answer);
 }

@@ -8,22 +8,16 @@
  *			print the text, and clear it;
  *		else if (r == ANSWER_WAITING)
  *			wait for an interval, or stop;
+ *		else if (r == ANSWER_READING)
+ *			lend the walk to walk_next(), and return it;
  */
 #pragma once
 
-#include "encode/encode.h"
-#include "history/source.h"
-#include "query/group-totals.h"
+#include "archive/walk.h"
+#include "query/context.h"
 
-/* It may change between steps, but for `source`. Then call answer_rewind(). */
-struct answer_context {
-	const struct block_source *source;
-	const struct event_set *events; /* those counted now, to check a query before it waits */
-	const struct metric_set *metrics;
-	struct origin origin;
-	struct tallies
-		*tallies; /* for /metrics with `group_by`; clear them if totals begin again */
-};
+/* What the cgroups of one reply from the archive may take. The history has a limit of its own. */
+#define ANSWER_CGROUP_BYTES_MAX ((size_t)128 << 20)
 
 /* Borrows both. `present_ns` is the time since the epoch. NULL if out of memory. */
 struct answer *answer_new(const struct answer_context *context, const struct query *query,
@@ -39,6 +33,7 @@ enum answer_progress {
 	ANSWER_FINISHED,
 	ANSWER_WORKING,
 	ANSWER_WAITING, /* for an interval that has not ended */
+	ANSWER_READING, /* the archive has to be read */
 	ANSWER_BEGUN,	/* a series has been checked, and will not be refused */
 	ANSWER_CHOSEN,	/* it knows which piece comes next: see answer_key() */
 	ANSWER_PIECE,	/* and the caller has the text */
@@ -46,6 +41,13 @@ enum answer_progress {
 
 /* Does about a millisecond of work. Returns its progress, or a negative errno, which is final. */
 int answer_step(struct answer *answer, struct text *text, struct error *error);
+
+/*
+ * After ANSWER_READING. Any thread may have the walk meanwhile, and the answer may be freed but not
+ * stepped. If the archive cannot be read, the answer goes on without it.
+ */
+struct walk *answer_lend_walk(struct answer *answer);
+int answer_return_walk(struct answer *answer, struct walk *walk, struct error *error);
 
 /* For `now`, before the first step: the snapshot to answer from, made since the last interval. */
 int answer_use_partial(struct answer *answer, struct snapshot *partial);
@@ -57,8 +59,15 @@ int answer_use_partial(struct answer *answer, struct snapshot *partial);
 const char *answer_key(const struct answer *answer);
 void answer_skip(struct answer *answer);
 
-/* Between pieces: the interval that comes next, or 0 if the answer is finished. */
-uint64_t answer_next_seq(const struct answer *answer);
+enum answer_next {
+	ANSWER_NEXT_NONE,
+	ANSWER_NEXT_UNENDED,
+	ANSWER_NEXT_LATEST, /* which is at hand */
+	ANSWER_NEXT_PAST,
+};
+
+/* Between pieces: what the next is of. */
+enum answer_next answer_next(struct answer *answer);
 
 /* Between pieces: what it holds to make the next one sooner, which it can do without. */
 size_t answer_spare_bytes(const struct answer *answer);

@@ -2,6 +2,7 @@
 #include "query/piece.h"
 
 #include "history/history.h"
+#include "query/export.h"
 
 void piece_clear(struct piece *piece)
 {
@@ -15,6 +16,7 @@ void piece_clear(struct piece *piece)
 	snapshot_unref(piece->removed);
 	rollup_clear_at(&piece->rollup);
 	event_set_unref(piece->events);
+	block_unref(piece->place.block);
 	*piece = (struct piece){ 0 };
 }
 
@@ -33,7 +35,7 @@ bool piece_has_present_totals(const struct piece_maker *maker)
 	const struct block_source *source = maker->context->source;
 
 	return has_rows_by_path(maker->query) && source->live &&
-	       maker->piece.range.last >= source->latest;
+	       !maker->cursor.range.reaches_back && maker->cursor.range.last >= source->latest;
 }
 
 /* Takes what the next interval would change. */
@@ -48,27 +50,85 @@ static int take_present(struct piece_maker *maker, struct event_set *events)
 	return piece->removed ? 0 : -ENOMEM;
 }
 
-static int read_blocks(struct piece_maker *maker, int64_t *budget, UNUSED struct error *error)
+/* A line of a series is one record, or those of one step. */
+static bool belongs(const struct piece_maker *maker, const struct record *record)
+{
+	const struct cursor *cursor = &maker->cursor;
+	struct steps steps = cursor->range.wish.steps;
+
+	return cursor->coverage.records == 0 || !cursor->is_series ||
+	       (steps.length_ns && steps_index(steps, record_middle(record)) == maker->piece.step);
+}
+
+/* Holds the piece's next record in `place`, or none if it has all. */
+static int find_record(struct piece_maker *maker)
+{
+	struct cursor *cursor = &maker->cursor;
+	struct piece *piece = &maker->piece;
+	struct place place;
+	enum next next = piece->place.block ? NEXT_RECORD : cursor_peek(cursor, &place);
+
+	if (piece->place.block || next == NEXT_UNREAD)
+		return piece->place.block ? 0 : -EINPROGRESS;
+	if (next == NEXT_FORGOTTEN || (next != NEXT_RECORD && cursor->coverage.records == 0))
+		return -ESTALE;
+	if (next != NEXT_RECORD || !belongs(maker, place_record(&place))) {
+		cursor_end_piece(cursor, next);
+		return 0;
+	}
+	if (maker->query->step_ns)
+		piece->step =
+			steps_index(cursor->range.wish.steps, record_middle(place_record(&place)));
+	piece->place = place;
+	block_ref(place.block);
+	return 0;
+}
+
+static bool is_latest(const struct piece_maker *maker, const struct place *place)
 {
 	const struct block_source *source = maker->context->source;
+
+	return source->live && !maker->cursor.range.reaches_back &&
+	       place_record(place)->seq == source->latest;
+}
+
+static int read_record(struct piece_maker *maker, int64_t *budget)
+{
+	const struct catalog *catalog = &maker->replay.catalog;
+	struct piece *piece = &maker->piece;
+	bool begins = maker->cursor.coverage.records == 0;
+	struct place place = piece->place;
+
+	/* The reader may be further back, if others have made the last pieces. */
+	place.follows &= place_record(&place)->first_seq == catalog->heading.seq + 1;
+	if (!begins || !is_latest(maker, &place) || catalog->sums_waits ||
+	    catalog->sums_processes || maker->replay.within)
+		return replay_add(&maker->replay, &place, begins, budget);
+	piece->snapshot = history_latest(maker->context->source->live);
+	return piece->snapshot ? 0 : -ENOMEM;
+}
+
+static int read_blocks(struct piece_maker *maker, int64_t *budget, UNUSED struct error *error)
+{
+	const struct answer_context *context = maker->context;
 	struct catalog *catalog = &maker->replay.catalog;
 	struct piece *piece = &maker->piece;
+	int r;
 
-	if (!piece->events) {
-		if (!replay_leads_to(&maker->replay, piece->range.first) &&
-		    replay_release(&maker->replay, budget) < 0)
-			return -EAGAIN;
-		if (take_present(maker, source->events) < 0)
-			return -ENOMEM;
-		catalog->sums_waits = has_waits(maker->query);
-		catalog->sums_processes = maker->query->format == FORMAT_PROCESSES;
-		if (source->live && piece->range.first == source->latest && !catalog->sums_waits &&
-		    !catalog->sums_processes) {
-			piece->snapshot = history_latest(source->live);
-			return piece->snapshot ? 0 : -ENOMEM;
-		}
+	if (!piece->events && take_present(maker, context->source->events ?: context->events) < 0)
+		return -ENOMEM;
+	catalog->sums_waits = has_waits(maker->query);
+	catalog->sums_processes = maker->query->format == FORMAT_PROCESSES;
+	while ((r = find_record(maker)) == 0 && piece->place.block) {
+		r = read_record(maker, budget);
+		if (r < 0)
+			return r;
+		cursor_take(&maker->cursor, &piece->place);
+		block_unref(TAKE(piece->place.block));
 	}
-	return replay_step(&maker->replay, source, piece->range.first, piece->range.last, budget);
+	if (r == 0 && !piece->snapshot)
+		catalog->heading.first_seq = maker->cursor.coverage.first_seq;
+	return r;
 }
 
 static int roll_up(struct piece_maker *maker, int64_t *budget, UNUSED struct error *error)
@@ -84,12 +144,15 @@ static int roll_up(struct piece_maker *maker, int64_t *budget, UNUSED struct err
 	return r;
 }
 
-bool piece_is_behind(const struct piece_maker *maker)
+bool piece_is_behind(struct piece_maker *maker)
 {
-	const struct block_source *source = maker->context->source;
-	uint64_t next = maker->piece.range.last + 1;
+	struct place place;
+	enum next next;
 
-	return next <= maker->last_seq && (!source->live || next < source->latest);
+	if (!maker->cursor.is_series)
+		return false;
+	next = cursor_peek(&maker->cursor, &place);
+	return next == NEXT_UNREAD || (next == NEXT_RECORD && !is_latest(maker, &place));
 }
 
 static int release(struct piece_maker *maker, int64_t *budget, UNUSED struct error *error)
@@ -120,7 +183,7 @@ static int select_rows(struct piece_maker *maker, int64_t *budget, struct error 
 			error);
 
 	/* A series goes on while a cgroup comes and goes. */
-	if (r < 0 || maker->last_seq)
+	if (r < 0 || maker->cursor.is_series)
 		return r;
 	return selection_check_matched(piece->selector.selection, snapshot, error);
 }
@@ -167,16 +230,18 @@ static int encode(struct piece_maker *maker, int64_t *budget, UNUSED struct erro
 		[FORMAT_WAITS] = encode_waits,
 		[FORMAT_PROCESSES] = encode_process_history,
 	};
+	const struct author *author = &maker->cursor.coverage.author;
+	const struct origin archived = { author->host, author->instance, author->engine, 0 };
 	struct piece *piece = &maker->piece;
 	const struct view view = {
-		.origin = &maker->context->origin,
+		.origin = author->instance[0] ? &archived : &maker->context->origin,
 		.metrics = maker->context->metrics,
 		.snapshot = piece->by_path.snapshot ?: piece->snapshot,
 		.selection = piece->selector.selection,
 		.waits = piece->waits.selection,
 		.processes = piece->processes.selection,
 		.group_by = maker->query->group_by.count ? &maker->query->group_by : NULL,
-		.missed = piece->range.missed,
+		.gaps = maker->cursor.coverage.gaps,
 		.own = maker->query->own,
 		.raw = maker->query->raw,
 		.per_cpu = maker->query->per_cpu,
@@ -186,6 +251,17 @@ static int encode(struct piece_maker *maker, int64_t *budget, UNUSED struct erro
 		return 0;
 	return encoders[maker->query->format](&piece->text, &view, &piece->encoded, budget)
 		       ?: piece->text.failure;
+}
+
+static int export(struct piece_maker *maker, int64_t *budget, UNUSED struct error *error)
+{
+	struct piece *piece = &maker->piece;
+
+	if (maker->query->format != FORMAT_EXPORT)
+		return 0;
+	return find_record(maker)
+		       ?: export_step(&maker->exported, &maker->cursor, &piece->place,
+				      &maker->replay, &piece->text, budget);
 }
 
 /* Frees what grows with a merge, so that piece_clear() is quick. */
@@ -216,12 +292,14 @@ static int (*const phases[])(struct piece_maker *maker, int64_t *budget, struct 
 	[PHASE_SELECT_WAITS] = select_waits,
 	[PHASE_SELECT_PROCESSES] = select_processes,
 	[PHASE_ENCODE] = encode,
+	[PHASE_EXPORT] = export,
 	[PHASE_DISCARD] = discard,
 };
 
 void piece_begin(struct piece_maker *maker)
 {
-	maker->piece.phase = PHASE_READ;
+	maker->piece.phase = maker->query->format == FORMAT_EXPORT ? PHASE_EXPORT : PHASE_READ;
+	cursor_begin_piece(&maker->cursor);
 }
 
 int piece_begin_partial(struct piece_maker *maker, struct snapshot *partial)
@@ -229,7 +307,7 @@ int piece_begin_partial(struct piece_maker *maker, struct snapshot *partial)
 	struct piece *piece = &maker->piece;
 
 	piece->phase = PHASE_JOIN;
-	piece->range.last = partial->heading.seq;
+	maker->cursor.range.last = partial->heading.seq;
 	piece->snapshot = snapshot_ref(partial);
 	return take_present(maker, partial->events);
 }
@@ -247,7 +325,7 @@ int piece_step(struct piece_maker *maker, int64_t *budget)
 	while (piece->phase < ARRAY_SIZE(phases)) {
 		int r = phases[piece->phase](maker, budget, &piece->error);
 
-		if (r == -EAGAIN)
+		if (r == -EAGAIN || r == -EINPROGRESS)
 			return r;
 		if (r < 0)
 			piece_give_up(maker, r);

@@ -5,9 +5,8 @@
 #include "history/by-path.h"
 #include "history/replay.h"
 #include "history/rollup.h"
-#include "query/answer.h"
+#include "query/cursor.h"
 #include "query/processes.h"
-#include "query/range.h"
 #include "query/select.h"
 #include "query/waits.h"
 
@@ -23,13 +22,15 @@ enum phase {
 	PHASE_SELECT_WAITS,
 	PHASE_SELECT_PROCESSES,
 	PHASE_ENCODE,
+	PHASE_EXPORT, /* the only one of its pieces */
 	PHASE_DISCARD,
 };
 
 /* The work on one piece. */
 struct piece {
 	enum phase phase;
-	struct range range;
+	struct place place; /* the record being read, with a reference; or none */
+	uint64_t step;
 	struct event_set *events;
 	struct rollup rollup;
 	struct snapshot *snapshot, *removed;
@@ -48,17 +49,19 @@ struct piece {
 struct piece_maker {
 	const struct answer_context *context;
 	const struct query *query;
-	bool only_checks;  /* that the query matches something: no text is made */
-	uint64_t last_seq; /* of a series that has begun, or else 0 */
+	bool only_checks; /* that the query matches something: no text is made */
+	struct cursor cursor;
 	struct replay replay;
+	struct path_table paths; /* for the archive's records, whose names are not the history's */
+	struct block *exported;
 	struct piece piece;
 };
 
-/* Each begins a piece: of `piece.range`, or of a snapshot made since the last interval. */
+/* Each begins a piece: at the cursor, or of a snapshot made since the last interval. */
 void piece_begin(struct piece_maker *maker);
 int piece_begin_partial(struct piece_maker *maker, struct snapshot *partial);
 
-/* -EAGAIN until the piece has either its text or a failure. */
+/* -EAGAIN until it has either its text or a failure; -EINPROGRESS for the archive to be read. */
 int piece_step(struct piece_maker *maker, int64_t *budget);
 
 /* The next steps only discard the work. */
@@ -68,6 +71,6 @@ void piece_give_up(struct piece_maker *maker, int failure);
 bool piece_has_present_totals(const struct piece_maker *maker);
 
 /* Whether another piece will have to be read from the blocks. */
-bool piece_is_behind(const struct piece_maker *maker);
+bool piece_is_behind(struct piece_maker *maker);
 
 void piece_clear(struct piece *piece);

@@ -11,6 +11,7 @@ static const char *const route_paths[ROUTE_COUNT] = {
 	[ROUTE_STREAM] = "/v1/stream",	   [ROUTE_PROCESSES] = "/v1/processes",
 	[ROUTE_STATUS] = "/v1/status",	   [ROUTE_HEALTH] = "/healthz",
 	[ROUTE_METRICS] = "/metrics",	   [ROUTE_WAITS] = "/v1/waits",
+	[ROUTE_EXPORT] = "/v1/export",
 };
 
 const char *route_path(enum route route)
@@ -138,10 +139,30 @@ static int set_window(struct query *query, char *value, struct error *error)
 	return value_duration(value, &query->window_ns, error);
 }
 
+static int set_moment(struct moment *moment, const char *value, struct error *error)
+{
+	moment->given = true;
+	return value_time(value, &moment->ns, &moment->relative, error);
+}
+
 static int set_at(struct query *query, char *value, struct error *error)
 {
-	query->has_at = true;
-	return value_time(value, &query->at_ns, &query->at_is_relative, error);
+	return set_moment(&query->at, value, error);
+}
+
+static int set_from(struct query *query, char *value, struct error *error)
+{
+	return set_moment(&query->from, value, error);
+}
+
+static int set_to(struct query *query, char *value, struct error *error)
+{
+	return set_moment(&query->to, value, error);
+}
+
+static int set_step(struct query *query, char *value, struct error *error)
+{
+	return value_duration(value, &query->step_ns, error);
 }
 
 static int set_now(struct query *query, char *value, struct error *error)
@@ -163,6 +184,7 @@ static int set_duration(struct query *query, char *value, struct error *error)
 #define ON_JSON (ON(ROUTE_SNAPSHOT) | ON(ROUTE_HISTORY) | ON(ROUTE_STREAM))
 #define ON_LISTS (ON(ROUTE_WAITS) | ON(ROUTE_PROCESSES))
 #define ON_MERGED (ON(ROUTE_SNAPSHOT) | ON_LISTS)
+#define ON_SPANS (ON(ROUTE_HISTORY) | ON(ROUTE_EXPORT))
 #define ON_ROWS (ON_JSON | ON(ROUTE_METRICS))
 
 static const struct parameter {
@@ -187,8 +209,11 @@ static const struct parameter {
 	{ "format", set_format, ON(ROUTE_SNAPSHOT), .shapes = true },
 	{ "waits", set_waits, ON(ROUTE_METRICS), .shapes = true },
 	{ "since", set_since, ON_JSON | ON_LISTS, .shapes = false },
-	{ "window", set_window, ON_MERGED, .shapes = false },
-	{ "at", set_at, ON_MERGED, .shapes = false },
+	{ "window", set_window, ON_MERGED | ON(ROUTE_EXPORT), .shapes = false },
+	{ "at", set_at, ON_MERGED | ON(ROUTE_EXPORT), .shapes = false },
+	{ "from", set_from, ON_MERGED | ON_SPANS | ON(ROUTE_STREAM), .shapes = false },
+	{ "to", set_to, ON_MERGED | ON_SPANS, .shapes = false },
+	{ "step", set_step, ON_SPANS, .shapes = false },
 	{ "now", set_now, ON_MERGED, .shapes = false },
 	{ "duration", set_duration, ON(ROUTE_PROCESSES), .shapes = false },
 };
@@ -260,8 +285,8 @@ static const char *find_processes_conflict(const struct query *query)
 {
 	if (query->format == FORMAT_PROCESSES)
 		return query->duration_ns || query->event_count
-			       ? "only the CPU time of processes is kept, so since, window, at and "
-				 "now cannot go with duration or events"
+			       ? "only the CPU time of processes is kept, so a time cannot go with "
+				 "duration or events"
 			       : NULL;
 	if (query->label_count || query->top)
 		return "label and top need a time, such as window=1min";
@@ -289,10 +314,16 @@ static const char *find_conflict(const struct query *query)
 		return "by needs top, the number of rows";
 	if (query->has_since && query->window_ns)
 		return "since and window both say where to start; give one of them";
+	if (query->has_since && query->from.given)
+		return "since and from both say where to start; give one of them";
+	if (query->at.given && query->to.given)
+		return "at and to both say where to end; give one of them";
+	if (query->window_ns && query->from.given && (query->to.given || query->at.given))
+		return "a span takes two of from, to and window, not all three";
 	if (query->now && past)
-		return "now cannot go with since, window or at";
+		return "now cannot go with since, window, at, from or to";
 	if (query->per_cpu && past && query->route == ROUTE_SNAPSHOT)
-		return "per_cpu is kept for the latest interval only, not for since, window or at";
+		return "per_cpu is kept for the latest interval only, not for the past";
 	if (query->format == FORMAT_KEYED && (query->own || query->raw || query->per_cpu))
 		return "format=keyed has totals only, so it cannot go with own, raw or per_cpu";
 	if (query->format == FORMAT_KEYED && query->group_by.count)
@@ -305,14 +336,15 @@ static const char *find_conflict(const struct query *query)
 
 static int parse_route(struct query *query, const char *path, struct error *error)
 {
+	static const enum format formats[ROUTE_COUNT] = { [ROUTE_METRICS] = FORMAT_PROMETHEUS,
+							  [ROUTE_WAITS] = FORMAT_WAITS,
+							  [ROUTE_EXPORT] = FORMAT_EXPORT };
 	struct error routes = { "" };
 
 	for (enum route route = ROUTE_COUNT; route-- > 0;) {
 		if (streq(path, route_paths[route])) {
 			query->route = route;
-			query->format = route == ROUTE_METRICS ? FORMAT_PROMETHEUS
-					: route == ROUTE_WAITS ? FORMAT_WAITS
-							       : FORMAT_JSON;
+			query->format = formats[route];
 			return 0;
 		}
 	}

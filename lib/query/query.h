@@ -18,6 +18,7 @@ enum route {
 	ROUTE_STREAM,
 	ROUTE_WAITS,
 	ROUTE_PROCESSES,
+	ROUTE_EXPORT,
 	ROUTE_STATUS,
 	ROUTE_HEALTH,
 	ROUTE_METRICS,
@@ -30,11 +31,17 @@ enum format {
 	FORMAT_PROMETHEUS,
 	FORMAT_WAITS,
 	FORMAT_PROCESSES, /* of the history */
+	FORMAT_EXPORT,
 };
 
 struct label_filter {
 	char *name;
 	char *pattern; /* as printed; empty for rows that lack the label */
+};
+
+struct moment {
+	bool given, relative;
+	uint64_t ns; /* since the epoch, or before the present if relative */
 };
 
 struct query {
@@ -61,10 +68,10 @@ struct query {
 	char *grouping;
 
 	/* Which intervals. */
-	bool now, has_since, has_at, at_is_relative;
+	bool now, has_since;
 	uint64_t since;
-	uint64_t at_ns; /* since the epoch, or before the present if relative */
-	uint64_t window_ns;
+	struct moment at, from, to;
+	uint64_t window_ns, step_ns;
 
 	uint64_t duration_ns; /* for processes */
 };
@@ -74,14 +81,27 @@ int query_parse(const char *target, struct query **query, struct error *error);
 void query_free(struct query *query);
 DEFINE_CLEANUP(struct query *, query_free)
 
+static inline bool query_has_time(const struct query *query)
+{
+	return query->at.given || query->from.given || query->to.given;
+}
+
 static inline bool query_is_of_the_past(const struct query *query)
 {
-	return query->has_since || query->has_at || query->window_ns;
+	return query->has_since || query->window_ns || query_has_time(query);
+}
+
+/* Its reply has many lines. */
+static inline bool query_is_series(const struct query *query)
+{
+	return query->route == ROUTE_HISTORY || query->route == ROUTE_STREAM ||
+	       query->route == ROUTE_EXPORT;
 }
 
 static inline bool query_has_rows(const struct query *query)
 {
-	return query->format != FORMAT_WAITS && query->format != FORMAT_PROCESSES;
+	return query->format != FORMAT_WAITS && query->format != FORMAT_PROCESSES &&
+	       query->format != FORMAT_EXPORT;
 }
 
 /* Fails with -EINVAL if it names a label that no row can have. */

@@ -144,24 +144,57 @@ struct snapshot *sample_latest(struct sample *sample)
 	return snapshot;
 }
 
-int sample_answer(const struct sample *sample, const struct block_source *source,
-		  const struct query *query, struct text *text, struct error *error)
+static int give_block(struct answer *answer, struct block *block, struct error *error)
 {
-	const struct answer_context context = { source,
-						sample->events,
-						sample->metrics,
-						{ "web\xff", "abc", "bpf", NS_PER_S },
-						sample->tallies };
-	CLEANUP(answer_free)
-	struct answer *answer = answer_new(&context, query, sample->open->time_ns);
+	struct walk *walk = answer_lend_walk(answer);
+
+	if (!walk->mark.clock_ns)
+		walk->run = (struct run){ block_ref(block), .end = block->record_count };
+	return answer_return_walk(answer, walk, error);
+}
+
+static int answer_all(const struct sample *sample, struct answer_context *context,
+		      struct block *block, const struct query *query, struct text *text,
+		      struct error *error)
+{
+	CLEANUP(answer_free) struct answer *answer = NULL;
 	struct text piece = { 0 };
 	int r;
 
+	context->events = sample->events;
+	context->metrics = sample->metrics;
+	context->origin = (struct origin){ "web\xff", "abc", "bpf", NS_PER_S };
+	context->tallies = sample->tallies;
+	context->settings = "{}";
+	answer = answer_new(context, query, sample->open->time_ns);
 	assert(answer);
 	while ((r = answer_step(answer, &piece, error)) > ANSWER_FINISHED && r != ANSWER_WAITING) {
+		if (r == ANSWER_READING && (r = give_block(answer, block, error)) < 0)
+			break;
 		if (r == ANSWER_PIECE)
 			text_bytes(text, piece.data, piece.length);
 		text_clear(&piece);
 	}
 	return MIN(r, 0);
+}
+
+int sample_answer(const struct sample *sample, const struct block_source *source,
+		  const struct query *query, struct text *text, struct error *error)
+{
+	return answer_all(sample, &(struct answer_context){ .source = source }, NULL, query, text,
+			  error);
+}
+
+int sample_answer_block(const struct sample *sample, struct block *block, const struct query *query,
+			struct text *text, struct error *error)
+{
+	struct path_table paths = { .rules = sample->rules };
+	struct answer_context context = {
+		.source = &(struct block_source){ .paths = &paths },
+		.archive = &(struct reach){ .start_ns = 1, .end_ns = block_last(block)->time_ns },
+	};
+
+	if (!block->author.instance[0])
+		block->author = (struct author){ "web\xff", "abc", "bpf" };
+	return answer_all(sample, &context, block, query, text, error);
 }

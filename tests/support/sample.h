@@ -48,3 +48,7 @@ struct snapshot *sample_latest(struct sample *sample);
 /* Appends all of the answer that needs no further interval. */
 int sample_answer(const struct sample *sample, const struct block_source *source,
 		  const struct query *query, struct text *text, struct error *error);
+
+/* The same with no history, and an archive that gives this block whatever it is asked for. */
+int sample_answer_block(const struct sample *sample, struct block *block, const struct query *query,
+			struct text *text, struct error *error);

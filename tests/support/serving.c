@@ -59,7 +59,7 @@ static void listen_on(enum listener_kind kind)
 void serving_set_up(void)
 {
 	struct server_backend backend = { NULL, fill_status, start_partial, refuse_processes,
-					  NULL };
+					  .out_of_memory = NULL };
 
 	partial_count = 0;
 	sample = sample_new(KEPT);
@@ -70,7 +70,7 @@ void serving_set_up(void)
 						    sample->events,
 						    sample->metrics,
 						    "/v1/snapshot?format=keyed",
-						    MAX_CLIENTS });
+						    .max_clients = MAX_CLIENTS });
 	listen_on(LISTENER_UNIX);
 	listen_on(LISTENER_PLAIN);
 }

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* Answers with no server and no daemon: from a history, and from copies of its blocks alone. */
+/* Answers with no server and no daemon: from a history, and from one of its blocks alone. */
+#include <inttypes.h>
+
 #include "../support/sample.h"
 #include "../support/unit.h"
 
@@ -7,48 +9,6 @@
 
 static struct sample *sample;
 static struct text text;
-
-/* Another source, with nothing in common with the history but the bytes. */
-static struct block *copies[INTERVALS];
-static size_t copy_count;
-static struct path_table paths;
-static struct block_source copied;
-
-static struct block *find_copy(UNUSED const struct block_source *source, uint64_t seq)
-{
-	for (size_t i = 0; i < copy_count; i++)
-		if (seq >= copies[i]->first_seq && seq < block_end_seq(copies[i]))
-			return copies[i];
-	return NULL;
-}
-
-static void *copy_of(const void *bytes, size_t size)
-{
-	return memcpy(malloc(size), bytes, size);
-}
-
-static void copy_from(uint64_t seq)
-{
-	const struct block_source *source = history_source(sample->history);
-
-	paths.rules = sample->rules;
-	copied = (struct block_source){ source->find(source, seq)->first_seq,
-					source->latest,
-					sample->events,
-					&paths,
-					find_copy,
-					NULL };
-	for (; seq <= source->latest; seq = block_end_seq(copies[copy_count++])) {
-		struct block *block = copy_of(source->find(source, seq), sizeof(*block));
-
-		block->references = 1;
-		block->items.bytes = copy_of(block->items.bytes, block->items.size);
-		block->records =
-			copy_of(block->records, block->record_count * sizeof(struct record));
-		event_set_ref(block->columns);
-		copies[copy_count] = block;
-	}
-}
 
 /* Each interval has 100 cgroups of its own, and one that stays. */
 static void set_up(void)
@@ -75,52 +35,59 @@ static void set_up(void)
 
 static void tear_down(void)
 {
-	while (copy_count > 0)
-		block_unref(copies[--copy_count]);
 	text_clear(&text);
 	sample_free(sample);
 }
 
-static char *answer_from(const struct block_source *source, const char *target)
+/* The reply or the error: from the history, or else from that block. */
+static char *answer_from(struct block *block, const char *target)
 {
 	CLEANUP(query_free) struct query *query = NULL;
 	struct error error;
 
 	text_clear(&text);
 	ck_assert_int_eq(query_parse(target, &query, NULL), 0);
-	if (sample_answer(sample, source, query, &text, &error) < 0)
+	if ((block ? sample_answer_block(sample, block, query, &text, &error)
+		   : sample_answer(sample, history_source(sample->history), query, &text, &error)) <
+	    0)
 		return strdup(error.text);
 	return strndup(text.data, text.length);
 }
 
-static const char *const targets[] = {
-	"/v1/snapshot",
-	"/v1/snapshot?since=150",
-	"/v1/snapshot?window=40s&top=7&by=page_faults&raw=1",
-	"/v1/snapshot?at=1700000170&format=keyed",
-	"/v1/history?since=140&cgroup=/a.service",
-	"/v1/stream?since=190&cgroup=/jobs/*1",
-};
-
-START_TEST(later_blocks_alone_give_the_same_answer)
+static struct block *copy_of_block(uint64_t seq)
 {
-	auto_free char *expected = answer_from(history_source(sample->history), targets[_i]);
-	auto_free char *actual = NULL;
+	const struct block_source *source = history_source(sample->history);
+	const struct block *block = source->find(source, seq);
 
-	copy_from(130);
-	ck_assert(copied.oldest > 100 && copy_count > 2);
-	actual = answer_from(&copied, targets[_i]);
-	ck_assert_msg(expected[0] == '{', "%s", expected);
+	return block_copy(block, 0, block->record_count, true);
+}
+
+static const char *const shapes[] = { "", "top=7&by=page_faults&raw=1", "format=keyed",
+				      "cgroup=/jobs/*1" };
+
+START_TEST(a_later_block_alone_gives_the_same_answer)
+{
+	CLEANUP(block_unref) struct block *block = copy_of_block(130);
+	auto_free char *expected = NULL, *actual = NULL, *target = NULL;
+
+	ck_assert(block_first_seq(block) > 100 && block_last(block)->seq < INTERVALS);
+	ck_assert_int_gt(asprintf(&target, "/v1/snapshot?from=%" PRIu64 "&to=%" PRIu64 "&%s",
+				  SAMPLE_START_S + block_first_seq(block) - 1,
+				  SAMPLE_START_S + block_last(block)->seq, shapes[_i]),
+			 0);
+	expected = answer_from(NULL, target);
+	actual = answer_from(block, target);
+	ck_assert_msg(expected[0] == '{' && strlen(expected) > 500, "%s", expected);
 	ck_assert(streq(actual, expected));
 }
 
 START_TEST(a_block_that_is_cut_short_is_called_damaged)
 {
+	CLEANUP(block_unref) struct block *block = copy_of_block(INTERVALS);
 	auto_free char *answer = NULL;
 
-	copy_from(INTERVALS);
-	copies[0]->items.size--;
-	answer = answer_from(&copied, "/v1/snapshot");
+	block->items.size--;
+	answer = answer_from(block, "/v1/snapshot?from=0");
 	ck_assert_str_eq(answer, "a block of intervals is damaged");
 }
 
@@ -130,7 +97,7 @@ static struct answer_context live_context(void)
 					sample->events,
 					sample->metrics,
 					{ "host", "abc", "bpf", NS_PER_S },
-					sample->tallies };
+					.tallies = sample->tallies };
 }
 
 /* Returns how many steps it took. The history forgets all but its last block before `shrink_at`. */
@@ -230,7 +197,8 @@ START_TEST(a_merge_is_freed_in_steps_however_it_ends)
 void add_tests(TCase *tests)
 {
 	tcase_add_checked_fixture(tests, set_up, tear_down);
-	tcase_add_loop_test(tests, later_blocks_alone_give_the_same_answer, 0, ARRAY_SIZE(targets));
+	tcase_add_loop_test(tests, a_later_block_alone_gives_the_same_answer, 0,
+			    ARRAY_SIZE(shapes));
 	tcase_add_test(tests, a_block_that_is_cut_short_is_called_damaged);
 	tcase_add_test(tests, long_work_comes_in_many_steps);
 	tcase_add_loop_test(tests, a_merge_is_freed_in_steps_however_it_ends, 0,

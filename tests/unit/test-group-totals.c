@@ -134,7 +134,7 @@ static bool overtake(unsigned steps, uint32_t slot)
 						sample->events,
 						sample->metrics,
 						{ "", "", "", NS_PER_S },
-						sample->tallies };
+						.tallies = sample->tallies };
 	CLEANUP(query_free) struct query *query = NULL;
 	CLEANUP(answer_free) struct answer *answer = NULL;
 	json_auto_t *overtaker = NULL, *overtaken = NULL;

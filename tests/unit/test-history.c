@@ -117,8 +117,12 @@ START_TEST(intervals_are_found_by_time_also_after_a_clock_step)
 	ck_assert_uint_eq(source_find_time(history_source(books.history), 101 * NS_PER_S + 1), 2);
 	ck_assert_uint_eq(source_find_time(history_source(books.history), 55 * NS_PER_S), 5);
 	ck_assert_uint_eq(source_find_time(history_source(books.history), 70 * NS_PER_S), 0);
-	ck_assert_uint_eq(source_find_window(history_source(books.history), 6, 3 * NS_PER_S), 4);
-	ck_assert_uint_eq(source_find_window(history_source(books.history), 6, 60 * NS_PER_S), 1);
+	ck_assert_uint_eq(source_find_window(history_source(books.history), 6, UINT64_MAX,
+					     &(uint64_t){ 3 * NS_PER_S }),
+			  4);
+	ck_assert_uint_eq(source_find_window(history_source(books.history), 6, UINT64_MAX,
+					     &(uint64_t){ 60 * NS_PER_S }),
+			  1);
 }
 
 START_TEST(events_that_stay_over_a_reload_keep_their_totals_and_their_past)

@@ -26,15 +26,15 @@ START_TEST(every_parameter_is_read)
 	ck_assert_str_eq(query->by, "page_faults");
 	ck_assert(query->depth == 2 && query->top == 3 && query->active && query->raw);
 	ck_assert_uint_eq(query->window_ns, 90 * NS_PER_S);
-	ck_assert(query->at_is_relative && query->at_ns == 7200 * NS_PER_S);
+	ck_assert(query->at.relative && query->at.ns == 7200 * NS_PER_S);
 }
 
 START_TEST(an_epoch_time_keeps_every_digit)
 {
 	CLEANUP(query_free) struct query *query = parse("/v1/snapshot?at=1798195200.0012345");
 
-	ck_assert(!query->at_is_relative);
-	ck_assert_uint_eq(query->at_ns, UINT64_C(1798195200001234500));
+	ck_assert(!query->at.relative);
+	ck_assert_uint_eq(query->at.ns, UINT64_C(1798195200001234500));
 }
 
 static const char *const timestamps[] = {
@@ -49,8 +49,8 @@ START_TEST(a_time_may_be_rfc_3339_pasted_or_encoded)
 {
 	CLEANUP(query_free) struct query *query = parse(timestamps[_i]);
 
-	ck_assert(!query->at_is_relative);
-	ck_assert_uint_eq(query->at_ns, UINT64_C(1798195200250000000));
+	ck_assert(!query->at.relative);
+	ck_assert_uint_eq(query->at.ns, UINT64_C(1798195200250000000));
 }
 
 static const struct {

@@ -27,7 +27,7 @@ SECTOR, FIRST_SECTOR, SECTORS = 512, 2048, 2**21
 DISK_PACKAGES = """
     adduser busybox curl dbus jq libcap2-bin procps systemd systemd-sysv udev
     libbpf1 libcgroup2 libcurl3-gnutls libcurl4 libjansson4 libmd0 libmicrohttpd12
-    libncursesw6 libpfm4
+    libncursesw6 libpfm4 libsqlite3-0 libzstd1
 """.split()
 
 RUNTIME_PACKAGES = """
@@ -48,7 +48,7 @@ MASKED_UNITS = """
 SYSROOT_PACKAGES = """
     busybox-static curl jq libbpf-dev libc6-dev libcap-dev libcgroup-dev libcurl4-openssl-dev
     libjansson-dev libmd-dev libmicrohttpd-dev libncurses-dev libpfm4-dev libsystemd-dev
-    uthash-dev
+    libsqlite3-dev libzstd-dev uthash-dev
 """.split()
 
 

@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: MIT */
+#include "archive/reach.h"
+
+#define LOG_BYTES_MAX ((uint64_t)32 << 20)
+
+/* The log's index grows by so much for so many pages. */
+#define INDEX_BYTES 32768
+#define INDEX_PAGES 4062
+
+/* Until a level has rows: a summary is about this much larger than a record of the level before. */
+#define SUMMARY_GROWTH 2
+
+const struct stored *reach_latest(const struct reach *reach)
+{
+	const struct stored *latest = &reach->levels[0].last;
+
+	for (enum level level = 1; level < LEVELS; level++)
+		if (reach->levels[level].last.clock_ns > latest->clock_ns)
+			latest = &reach->levels[level].last;
+	return latest;
+}
+
+static uint64_t start_of(const struct stored *row)
+{
+	return MIN(row->first_clock_ns - 1, count_since(row->clock_ns, row->ns));
+}
+
+uint64_t reach_first_clock(const struct reach *reach)
+{
+	uint64_t clock_ns = COUNT_MAX;
+
+	for (enum level level = 0; level < LEVELS; level++)
+		if (reach->levels[level].first.clock_ns)
+			clock_ns = MIN(clock_ns, start_of(&reach->levels[level].first));
+	return clock_ns;
+}
+
+static int read_times(struct store *store, struct reach *reach)
+{
+	uint64_t clock_ns = reach_first_clock(reach), last_ns = reach_clock(reach);
+
+	while (clock_ns < last_ns) {
+		struct era era;
+		int r = store_era(store, clock_ns + 1, &era);
+		uint64_t start_ns;
+
+		if (r < 0)
+			return r;
+		start_ns = MAX(clock_to_time(clock_ns, era.shift_ns), 1);
+		reach->start_ns = MIN(reach->start_ns ?: start_ns, start_ns);
+		reach->repeated_ns = MAX(reach->repeated_ns, reach->end_ns);
+		clock_ns = MIN(era.until_ns, last_ns);
+		reach->end_ns = clock_to_time(clock_ns, era.shift_ns);
+	}
+	return 0;
+}
+
+int reach_read(struct store *store, struct reach *reach)
+{
+	*reach = (struct reach){ 0 };
+	for (enum level level = 0; level < LEVELS; level++) {
+		int r = store_find(store, level, ROW_AFTER, 0, &reach->levels[level].first);
+
+		if (r > 0)
+			r = store_find(store, level, ROW_UP_TO, COUNT_MAX,
+				       &reach->levels[level].last);
+		if (r < 0)
+			return r;
+	}
+	return read_times(store, reach);
+}
+
+struct space space_of(uint64_t bytes)
+{
+	uint64_t log_bytes = MIN(bytes / 4, LOG_BYTES_MAX);
+	uint64_t index_bytes = INDEX_BYTES * (1 + log_bytes / ARCHIVE_PAGE_BYTES / INDEX_PAGES);
+	uint64_t file_bytes = count_since(bytes, log_bytes + index_bytes + ARCHIVE_PAGE_BYTES);
+
+	return (struct space){ log_bytes, file_bytes, count_since(file_bytes, log_bytes / 2) };
+}
+
+enum level level_to_shrink(const double bytes[LEVELS])
+{
+	double share = (bytes[LEVEL_INTERVALS] + bytes[LEVEL_MINUTES] + bytes[LEVEL_HOURS]) / 4;
+	enum level level = 0;
+
+	while (level < LEVEL_HOURS && bytes[level] <= share)
+		level++;
+	return level;
+}
+
+/* In bytes for each nanosecond that was recorded. */
+static void find_rates(const struct reach *reach, uint64_t interval_ns, double rates[LEVELS])
+{
+	for (enum level level = 0; level < LEVELS; level++) {
+		const struct level_ends *ends = &reach->levels[level];
+		uint64_t ns =
+			count_since(ends->last.ns_before + ends->last.ns, ends->first.ns_before);
+		uint64_t length_ns = MAX(level_length(level), interval_ns);
+
+		/* The first summaries are short, and each has an opening. */
+		if (level == 0 || ns >= 10 * length_ns)
+			rates[level] = ns ? (double)level_bytes(ends) / (double)ns : 0;
+		else
+			rates[level] =
+				rates[level - 1] *
+				MIN(1, SUMMARY_GROWTH *
+					       (double)MAX(level_length(level - 1), interval_ns) /
+					       (double)length_ns);
+	}
+}
+
+static void project(const struct reach *reach, const struct archive_limits *limits,
+		    uint64_t interval_ns, uint64_t projected_ns[LEVELS])
+{
+	double room = (double)space_of(limits->bytes).used_bytes, excess = -room, rates[LEVELS];
+
+	find_rates(reach, interval_ns, rates);
+	for (enum level level = 0; level < LEVELS; level++)
+		excess += rates[level] * (double)limits->keep_ns[level];
+	for (enum level level = 0; level < LEVELS; level++) {
+		double wanted = rates[level] * (double)limits->keep_ns[level];
+		double cut = MIN(excess, wanted - room / 4);
+
+		projected_ns[level] = limits->keep_ns[level];
+		if (cut <= 0)
+			continue;
+		projected_ns[level] = (uint64_t)((wanted - cut) / rates[level]);
+		excess -= cut;
+	}
+}
+
+#define BY_LEVEL(suffix) \
+	(const char *const[]){ "intervals_" suffix, "minutes_" suffix, "hours_" suffix }[level]
+
+void reach_stats(const struct reach *reach, const struct archive_limits *limits,
+		 uint64_t interval_ns, struct stats *stats)
+{
+	uint64_t projected_ns[LEVELS];
+
+	if (limits)
+		project(reach, limits, interval_ns, projected_ns);
+	for (enum level level = 0; level < LEVELS; level++) {
+		const struct level_ends *ends = &reach->levels[level];
+
+		stats_gauge(stats, "archive", (BY_LEVEL("bytes")), level_bytes(ends),
+			    "What the blocks of this level take.");
+		stats_gauge(stats, "archive", (BY_LEVEL("reach_ns")),
+			    ends->first.clock_ns
+				    ? count_since(reach_clock(reach), start_of(&ends->first))
+				    : 0,
+			    "How far back this level reaches.");
+		if (!limits)
+			continue;
+		stats_gauge(stats, "archive", (BY_LEVEL("projected_ns")), projected_ns[level],
+			    "How far back it will reach at this rate.");
+		stats_gauge(stats, "archive", (BY_LEVEL("keep_ns")), limits->keep_ns[level],
+			    "Its part of the archive_keep setting.");
+	}
+}
