@@ -12,7 +12,7 @@
 #include "commands/commands.h"
 #include "output/format.h"
 #include "util/terminal.h"
-#include "views/printer.h"
+#include "views/coverage.h"
 
 struct export
 {
@@ -157,7 +157,7 @@ static void tell_gaps(struct cgperf_client *client, const struct options *option
 	query_list_add(&query, "depth=0");
 	if (options_have_time(options) &&
 	    query_list_get_snapshot(&query, client, &snapshot, NULL) == 0)
-		notice_missed(snapshot);
+		notice_coverage(snapshot);
 }
 
 int command_export(const struct options *options)
