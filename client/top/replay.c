@@ -90,7 +90,7 @@ bool replay_advance(struct timeline *timeline, int wait_ms)
 	return true;
 }
 
-void replay_advance(struct timeline *timeline, int64_t steps)
+void replay_move(struct timeline *timeline, int64_t steps)
 {
 	uint64_t line = timeline->line, ahead = recording_lines(timeline->recording) - line;
 

@@ -6,5 +6,5 @@
 
 int replay_open(struct timeline *timeline, const char *path);
 bool replay_advance(struct timeline *timeline, int wait_ms);
-void replay_advance(struct timeline *timeline, int64_t steps);
+void replay_move(struct timeline *timeline, int64_t steps);
 void replay_resume(struct timeline *timeline);

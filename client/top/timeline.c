@@ -116,7 +116,7 @@ void timeline_step(struct timeline *timeline, int64_t steps)
 {
 	timeline->paused = true;
 	if (timeline->recording)
-		replay_advance(timeline, steps);
+		replay_move(timeline, steps);
 	else if (steps < 0)
 		seek_back(timeline, (uint64_t)-steps);
 	else
