@@ -20,10 +20,16 @@ static int configure_archive(struct manager *manager)
 {
 	const struct config *config = manager->config;
 	struct archive_limits limits = { .bytes = config->archive_bytes };
-	auto_free char *text = config_archive_settings(
-		config, &(struct archive_settings){ config->interval_ns, config->long_wait_ns,
-						    manager->root->path,
-						    .cgroup_version = manager->root->version });
+	const struct archive_settings known = {
+		.host = manager->host,
+		.engine = (char *)manager->engine->name,
+		.cgroup_root = manager->root->path,
+		.cgroup_version = manager->root->version,
+		.interval_ns = config->interval_ns,
+		.long_wait_ns = config->long_wait_ns,
+		.events = manager->events,
+	};
+	auto_free char *text = config_archive_settings(config, &known);
 
 	if (!text || setting_parse_keep(config->archive_keep, limits.keep_ns, NULL) < 0)
 		return -ENOMEM;

@@ -76,7 +76,7 @@ static int next(struct response *response, const char **data, size_t *size, stru
 
 static void release(struct responder *responder)
 {
-	archive_file_close(&((struct archive_responder *)responder)->file);
+	archive_file_close_at(&((struct archive_responder *)responder)->file);
 	free(responder);
 }
 

@@ -47,23 +47,6 @@ static int read_settings(struct archive_file *file)
 	return r;
 }
 
-/* The last sound block stands for the present: for who answers, and for the events counted now. */
-static int read_present(struct archive_file *file)
-{
-	CLEANUP(block_unref) struct block *heading = NULL;
-	int r = store_last_heading(&file->store, &heading);
-
-	if (r <= 0)
-		return r ?: error_set(&file->store.database.error, -ENOENT, "it has no intervals");
-	file->author = heading->author;
-	file->context.events = event_set_new(heading->counted);
-	if (!file->context.events)
-		return error_no_memory(&file->store.database.error);
-	memcpy(file->context.events->events, heading->columns->events,
-	       heading->counted * sizeof(struct event));
-	return 0;
-}
-
 int archive_file_open(struct archive_file *file, const char *path, struct error *error)
 {
 	struct database *database = &file->store.database;
@@ -74,16 +57,16 @@ int archive_file_open(struct archive_file *file, const char *path, struct error 
 	if (!file->path)
 		return error_no_memory(error);
 	r = find_database(path, &found, &database->error)
-		    ?: database_open(database, found, DATABASE_READ, 0) ?: read_settings(file) ?: read_present(file);
+		    ?: database_open(database, found, DATABASE_READ, 0) ?: read_settings(file);
 	if (r < 0)
 		return explain(file, r, error);
 	file->paths.rules = file->settings.rules;
 	file->no_memory.paths = &file->paths;
 	file->context = (struct answer_context){
 		.source = &file->no_memory,
-		.events = file->context.events,
+		.events = file->settings.events,
 		.metrics = file->settings.metrics,
-		.origin = { file->author.host, file->author.instance, file->author.engine,
+		.origin = { file->settings.host, "", file->settings.engine,
 			    file->settings.interval_ns },
 		.archive = &file->reach,
 		.settings = file->settings_text,
@@ -91,11 +74,10 @@ int archive_file_open(struct archive_file *file, const char *path, struct error 
 	return 0;
 }
 
-void archive_file_close(struct archive_file *file)
+void archive_file_close_at(struct archive_file *file)
 {
 	store_close_at(&file->store);
 	archive_settings_clear_at(&file->settings);
-	event_set_unref(file->context.events);
 	free(file->settings_text);
 	free(file->path);
 }
@@ -104,6 +86,7 @@ int archive_file_refresh(struct archive_file *file, struct error *error)
 {
 	int r = reach_read(&file->store, &file->reach);
 
+	file->context.origin.instance = reach_latest(&file->reach)->instance;
 	return r < 0 ? explain(file, r, error) : 0;
 }
 
@@ -133,8 +116,8 @@ int archive_file_next(struct archive_file *file, struct answer *answer, struct t
 void archive_file_status(const struct archive_file *file, struct text *text)
 {
 	struct status status = {
-		.engine = file->author.engine,
-		.engine_reason = "it counted the last interval in the archive",
+		.engine = file->settings.engine,
+		.engine_reason = "the one that recorded last",
 		.cgroup_root = file->settings.cgroup_root,
 		.cgroup_version = file->settings.cgroup_version,
 		.history_limit = "none",

@@ -13,7 +13,6 @@ struct archive_file {
 
 	struct archive_settings settings;
 	char *settings_text;
-	struct author author; /* of its last record */
 	struct reach reach;
 	struct path_table paths;
 	struct block_source no_memory;
@@ -21,7 +20,7 @@ struct archive_file {
 
 /* Close it even if this fails. */
 int archive_file_open(struct archive_file *file, const char *path, struct error *error);
-void archive_file_close(struct archive_file *file);
+void archive_file_close_at(struct archive_file *file);
 
 /* A daemon may be adding to it. Call this before each answer. */
 int archive_file_refresh(struct archive_file *file, struct error *error);

@@ -2,7 +2,6 @@
 #include "archive/codec.h"
 
 #include <errno.h>
-#include <math.h>
 #include <zstd.h>
 
 #include "archive/fields.h"
@@ -148,17 +147,6 @@ int codec_encode(struct codec *codec, const struct block *block, enum form form,
 #define COPY_TEXT(scanner, array) \
 	((scanner)->damaged |= !memccpy((array), get_text(scanner), '\0', sizeof(array)))
 
-/* A key is written into JSON as it is. */
-static bool column_is_sound(const struct event_set *columns, size_t index)
-{
-	const struct event *event = &columns->events[index];
-	char key[EVENT_NAME_SIZE];
-
-	event_key_from_name(event->key, key);
-	return key[0] && streq(key, event->key) && isfinite(event->scale) &&
-	       event_set_find_name(columns, event->name) == (int)index;
-}
-
 static struct event_set *get_columns(struct scanner *scanner, bool *measured)
 {
 	struct event_set *columns = event_set_new(get_varint(scanner, COLUMNS_MAX));
@@ -175,8 +163,8 @@ static struct event_set *get_columns(struct scanner *scanner, bool *measured)
 		memcpy(&event->scale, &scale, sizeof(scale));
 		event->system_only = get_varint(scanner, true);
 		measured[i] = get_varint(scanner, true);
-		scanner->damaged = scanner->damaged || !column_is_sound(columns, i);
 	}
+	scanner->damaged = scanner->damaged || (columns && !event_set_is_sound(columns));
 	return columns;
 }
 
@@ -307,23 +295,6 @@ static int expand(struct codec *codec, const void *frame, size_t size, struct by
 			       expanded
 		       ? 0
 		       : -EBADMSG;
-}
-
-int codec_decode_heading(struct codec *codec, const void *frame, size_t size,
-			 struct block **heading)
-{
-	CLEANUP(bytes_clear) struct bytes content = { 0 };
-	CLEANUP(block_unref) struct block *block = NULL;
-	int r = expand(codec, frame, size, &content);
-	struct scanner scanner = scanner_of(&content);
-
-	if (r < 0 || get_varint(&scanner, FORM_PACKED) == FORM_PART)
-		return r ?: -EBADMSG;
-	block = get_opening(&scanner);
-	if (!block || scanner.damaged)
-		return block ? -EBADMSG : -ENOMEM;
-	*heading = TAKE(block);
-	return 0;
 }
 
 int codec_decode(struct codec *codec, const void *frame, size_t size, struct block **block)

@@ -8,6 +8,9 @@
 #define BLOCK_BYTES_MAX ((size_t)64 << 20)
 #define BLOCK_RECORDS_MAX 65536
 
+/* What the cgroups may take in a reader of such blocks. The history has a limit of its own. */
+#define CGROUP_BYTES_MAX ((size_t)128 << 20)
+
 enum form {
 	FORM_PART,   /* continues the frame before */
 	FORM_LOOSE,  /* quick to write; parts may follow */
@@ -31,7 +34,3 @@ int codec_encode(struct codec *codec, const struct block *block, enum form form,
  * `*block` is as it was. Its items are checked only when they are replayed.
  */
 int codec_decode(struct codec *codec, const void *frame, size_t size, struct block **block);
-
-/* Only what a frame says before its records, which is much quicker. */
-int codec_decode_heading(struct codec *codec, const void *frame, size_t size,
-			 struct block **heading);

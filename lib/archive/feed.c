@@ -94,8 +94,7 @@ struct block *feed_next(const struct feed *feed, const struct history *history)
 		return NULL;
 	first = feed->needs_opening ? 0 : first_untaken(feed, block);
 	copy = block_copy(block, first, block->record_count, first == 0);
-	if (!copy || name_table_save(&history_source(history)->paths->names, block_first_seq(copy),
-				     &copy->names) < 0)
+	if (!copy || history_copy_names(history, copy) < 0)
 		return NULL;
 	copy->author = feed->blocks->author;
 	return TAKE(copy);

@@ -48,7 +48,8 @@ static inline uint64_t join_number(struct mover *mover, struct scanner *streams)
 }
 
 /* A field with `last` has how each number differs from that one. Returns the number itself. */
-static inline uint64_t move(struct mover *mover, size_t field, uint64_t *last)
+__attribute__((always_inline)) static inline uint64_t move(struct mover *mover, size_t field,
+							   uint64_t *last)
 {
 	uint64_t number, code;
 

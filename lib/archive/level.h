@@ -15,13 +15,13 @@ enum level {
 #define NS_PER_HOUR (60 * NS_PER_MINUTE)
 #define NS_PER_DAY (24 * NS_PER_HOUR)
 
-/* The most that one of its summaries covers. 0 for intervals; past the last level, a day. */
+/* The most that one of its summaries covers. 0 for intervals. */
 static inline uint64_t level_length(enum level level)
 {
-	return (const uint64_t[]){ 0, NS_PER_MINUTE, NS_PER_HOUR, NS_PER_DAY }[level];
+	return (const uint64_t[]){ 0, NS_PER_MINUTE, NS_PER_HOUR }[level];
 }
 
-/* When the minute, hour or day began that a record is counted in. */
+/* When the minute or hour began that a record is counted in. */
 static inline uint64_t level_period(enum level level, const struct record *record)
 {
 	return record_middle(record) - record_middle(record) % level_length(level);

@@ -7,7 +7,8 @@
 #define INDEX_BYTES 32768
 #define INDEX_PAGES 4062
 
-/* Until a level has rows: a summary is about this much larger than a record of the level before. */
+/* Until a level has so many packed records, one is taken to be so much larger than a finer one. */
+#define SAMPLE_RECORDS 10
 #define SUMMARY_GROWTH 2
 
 const struct stored *reach_latest(const struct reach *reach)
@@ -64,6 +65,9 @@ int reach_read(struct store *store, struct reach *reach)
 		if (r > 0)
 			r = store_find(store, level, ROW_UP_TO, COUNT_MAX,
 				       &reach->levels[level].last);
+		if (r > 0)
+			r = store_find(store, level, OPENING_UP_TO, COUNT_MAX,
+				       &reach->levels[level].opening);
 		if (r < 0)
 			return r;
 	}
@@ -89,24 +93,26 @@ enum level level_to_shrink(const double bytes[LEVELS])
 	return level;
 }
 
-/* In bytes for each nanosecond that was recorded. */
+/* In bytes for each nanosecond that was recorded. The last block, which is loose, would mislead. */
 static void find_rates(const struct reach *reach, uint64_t interval_ns, double rates[LEVELS])
 {
 	for (enum level level = 0; level < LEVELS; level++) {
 		const struct level_ends *ends = &reach->levels[level];
-		uint64_t ns =
-			count_since(ends->last.ns_before + ends->last.ns, ends->first.ns_before);
+		uint64_t ns = count_since(ends->opening.ns_before, ends->first.ns_before);
+		uint64_t bytes = count_since(ends->opening.bytes_before, ends->first.bytes_before);
 		uint64_t length_ns = MAX(level_length(level), interval_ns);
 
-		/* The first summaries are short, and each has an opening. */
-		if (level == 0 || ns >= 10 * length_ns)
-			rates[level] = ns ? (double)level_bytes(ends) / (double)ns : 0;
-		else
+		if (ns >= SAMPLE_RECORDS * length_ns) {
+			rates[level] = (double)bytes / (double)ns;
+		} else if (level == LEVEL_INTERVALS) {
+			ns = count_since(ends->last.ns_before + ends->last.ns,
+					 ends->first.ns_before);
+			rates[level] = (double)level_bytes(ends) / (double)MAX(ns, 1);
+		} else {
+			ns = SUMMARY_GROWTH * MAX(level_length(level - 1), interval_ns);
 			rates[level] =
-				rates[level - 1] *
-				MIN(1, SUMMARY_GROWTH *
-					       (double)MAX(level_length(level - 1), interval_ns) /
-					       (double)length_ns);
+				rates[level - 1] * (double)MIN(ns, length_ns) / (double)length_ns;
+		}
 	}
 }
 

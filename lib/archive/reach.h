@@ -5,9 +5,10 @@
 #include "archive/store.h"
 #include "model/status.h"
 
-/* The oldest and the latest row of a level; both are zeros while it has none. */
+/* The oldest and the latest row of a level; all are zeros while it has none. */
 struct level_ends {
 	struct stored first, last;
+	struct stored opening; /* of the last block */
 };
 
 static inline uint64_t level_bytes(const struct level_ends *ends)

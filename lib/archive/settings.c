@@ -2,6 +2,7 @@
 #include "archive/settings.h"
 
 #include <jansson.h>
+#include <limits.h>
 
 #include "common/escape.h"
 
@@ -13,14 +14,35 @@ static json_t *escaped(const char *bytes)
 	return text ? json_stringn(text, escape_name(bytes, text)) : NULL;
 }
 
+static json_t *write_events(const struct event_set *events)
+{
+	json_t *array = json_array();
+
+	for (const struct event *event = events->events; event < events->events + events->count;
+	     event++) {
+		json_t *object =
+			json_pack("{s:o, s:s, s:o, s:f, s:b, s:o}", "name", escaped(event->name),
+				  "key", event->key, "unit", escaped(event->unit), "scale",
+				  event->scale, "system_only", event->system_only, "unsupported",
+				  escaped(event->unsupported));
+
+		if (json_array_append_new(array, object) < 0) {
+			json_decref(array);
+			return NULL;
+		}
+	}
+	return array;
+}
+
 char *archive_settings_write(const struct archive_settings *known,
 			     const struct definition *definitions, size_t count)
 {
-	json_auto_t *root = json_pack("{s:I, s:I, s:o, s:i, s:[], s:[]}", "interval_ns",
-				      (json_int_t)known->interval_ns, "long_wait_ns",
-				      (json_int_t)known->long_wait_ns, "cgroup_root",
-				      escaped(known->cgroup_root), "cgroup_version",
-				      (int)known->cgroup_version, "labels", "metrics");
+	json_auto_t *root = json_pack(
+		"{s:o, s:s, s:o, s:i, s:I, s:I, s:o, s:[], s:[]}", "host", escaped(known->host),
+		"engine", known->engine, "cgroup_root", escaped(known->cgroup_root),
+		"cgroup_version", (int)known->cgroup_version, "interval_ns",
+		(json_int_t)known->interval_ns, "long_wait_ns", (json_int_t)known->long_wait_ns,
+		"events", write_events(known->events), "labels", "metrics");
 
 	for (size_t i = 0; root && i < count; i++)
 		if (json_array_append_new(
@@ -31,6 +53,39 @@ char *archive_settings_write(const struct archive_settings *known,
 	return root ? json_dumps(root, JSON_COMPACT) : NULL;
 }
 
+/* The bytes that a string stands for. NULL if it is none, or is too long, or without memory. */
+static char *unescaped(json_t *string, size_t most)
+{
+	auto_free char *bytes = json_is_string(string) ? strdup(json_string_value(string)) : NULL;
+
+	return bytes && unescape_name(bytes) == 0 && strlen(bytes) <= most ? TAKE(bytes) : NULL;
+}
+
+static bool read_text(json_t *object, const char *key, char *text, size_t size)
+{
+	auto_free char *bytes = unescaped(json_object_get(object, key), size - 1);
+
+	return bytes && stpcpy(text, bytes);
+}
+
+static bool read_events(json_t *array, struct event_set *events)
+{
+	for (size_t i = 0; i < events->count; i++) {
+		json_t *object = json_array_get(array, i);
+		struct event *event = &events->events[i];
+
+		event->scale = json_number_value(json_object_get(object, "scale"));
+		event->system_only = json_is_true(json_object_get(object, "system_only"));
+		if (!read_text(object, "name", event->name, sizeof(event->name)) ||
+		    !read_text(object, "key", event->key, sizeof(event->key)) ||
+		    !read_text(object, "unit", event->unit, sizeof(event->unit)) ||
+		    !read_text(object, "unsupported", event->unsupported,
+			       sizeof(event->unsupported)))
+			return false;
+	}
+	return event_set_is_sound(events);
+}
+
 static int define(struct archive_settings *known, json_t *pairs, bool are_metrics,
 		  struct error *error)
 {
@@ -38,14 +93,12 @@ static int define(struct archive_settings *known, json_t *pairs, bool are_metric
 	size_t i;
 
 	json_array_foreach(pairs, i, pair) {
-		const char *name = json_string_value(json_array_get(pair, 0)) ?: "";
-		auto_free char *text = strdup(json_string_value(json_array_get(pair, 1)) ?: "%");
+		auto_free char *name = unescaped(json_array_get(pair, 0), DEFINITION_BYTES_MAX);
+		auto_free char *text = unescaped(json_array_get(pair, 1), DEFINITION_BYTES_MAX);
 		int r;
 
-		if (!text)
-			return error_no_memory(error);
-		if (unescape_name(text) < 0 || strlen(text) > DEFINITION_BYTES_MAX)
-			return error_set(error, -EINVAL, "%.100s has no sound definition", name);
+		if (!name || !text)
+			return error_set(error, -EINVAL, "a definition is not a name and a text");
 		r = are_metrics
 			    ? metric_set_define(known->metrics, name, text, "the archive", error)
 			    : label_rules_define(known->rules, name, text, error);
@@ -55,31 +108,42 @@ static int define(struct archive_settings *known, json_t *pairs, bool are_metric
 	return 0;
 }
 
+static uint64_t natural(json_t *object, const char *key)
+{
+	return (uint64_t)MAX(json_integer_value(json_object_get(object, key)), 0);
+}
+
 int archive_settings_read(const char *json, struct archive_settings *known, struct error *error)
 {
 	json_auto_t *root = strlen(json) <= SETTINGS_BYTES_MAX ? json_loads(json, 0, NULL) : NULL;
-	json_int_t interval_ns, long_wait_ns;
-	json_t *labels, *metrics;
-	const char *cgroup_root;
-	int version;
+	json_t *events = json_object_get(root, "events");
 
-	if (json_unpack(root, "{s:I, s:I, s:s, s:i, s:o, s:o}", "interval_ns", &interval_ns,
-			"long_wait_ns", &long_wait_ns, "cgroup_root", &cgroup_root,
-			"cgroup_version", &version, "labels", &labels, "metrics", &metrics) < 0 ||
-	    interval_ns <= 0 || long_wait_ns < 0)
-		return error_set(error, -EINVAL, "they are not the JSON that cgperf writes");
-	*known = (struct archive_settings){ (uint64_t)interval_ns, (uint64_t)long_wait_ns,
-					    strdup(cgroup_root),   (unsigned)version,
-					    label_rules_new(),	   metric_set_new() };
-	if (!known->cgroup_root || !known->rules || !known->metrics)
+	*known = (struct archive_settings){
+		.host = unescaped(json_object_get(root, "host"), PATH_MAX),
+		.engine = unescaped(json_object_get(root, "engine"), PATH_MAX),
+		.cgroup_root = unescaped(json_object_get(root, "cgroup_root"), PATH_MAX),
+		.cgroup_version = (unsigned)natural(root, "cgroup_version"),
+		.interval_ns = natural(root, "interval_ns"),
+		.long_wait_ns = natural(root, "long_wait_ns"),
+		.events = event_set_new(MIN(json_array_size(events), EVENTS_MAX)),
+		.rules = label_rules_new(),
+		.metrics = metric_set_new(),
+	};
+	if (!known->events || !known->rules || !known->metrics)
 		return error_no_memory(error);
-	unescape_name(known->cgroup_root);
-	return define(known, labels, false, error) ?: define(known, metrics, true, error);
+	if (!known->host || !known->engine || !known->cgroup_root || !known->interval_ns ||
+	    !read_events(events, known->events))
+		return error_set(error, -EINVAL, "they are not the JSON that cgperf writes");
+	return define(known, json_object_get(root, "labels"), false, error)
+		       ?: define(known, json_object_get(root, "metrics"), true, error);
 }
 
 void archive_settings_clear_at(struct archive_settings *known)
 {
+	free(known->host);
+	free(known->engine);
 	free(known->cgroup_root);
+	event_set_unref(known->events);
 	label_rules_free(known->rules);
 	metric_set_free(known->metrics);
 	*known = (struct archive_settings){ 0 };

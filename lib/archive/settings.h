@@ -14,9 +14,10 @@ struct definition {
 };
 
 struct archive_settings {
-	uint64_t interval_ns, long_wait_ns;
-	char *cgroup_root;
+	char *host, *engine, *cgroup_root;
 	unsigned cgroup_version;
+	uint64_t interval_ns, long_wait_ns;
+	struct event_set *events; /* those counted now */
 
 	struct label_rules *rules;
 	struct metric_set *metrics;

@@ -62,42 +62,38 @@ int store_find(struct store *store, enum level level, enum lookup lookup, uint64
 	return 1;
 }
 
-/* A page that is lost from a frame is no fault of the table's: that gives -EBADMSG. */
-static int find_frame(struct store *store, enum level level, const struct stored *row,
-		      sqlite3_stmt **found)
+static int decode_frame(struct store *store, enum level level, const struct stored *row,
+			struct block **block)
 {
 	static const char *const sql[] = BY_LEVEL("SELECT frame FROM ", " WHERE clock = ?");
+	CLEANUP(database_done) sqlite3_stmt *found = NULL;
 	int r = database_run(&store->database, sql[level], VALUES({ .number = row->clock_ns }),
-			     found);
+			     &found);
+	const void *frame = r > 0 ? sqlite3_column_blob(found, 0) : NULL;
 
-	if (r > 0 && sqlite3_column_blob(*found, 0))
-		return 0;
-	return r >= 0 || r == -EUCLEAN || r == -EFBIG ? -EBADMSG : r;
-}
-
-static int of_codec(struct store *store, int r)
-{
+	/* A page that is lost from a frame is no fault of the table's. */
+	if (!frame)
+		return r >= 0 || r == -EUCLEAN || r == -EFBIG ? -EBADMSG : r;
+	r = codec_decode(&store->codec, frame, (size_t)sqlite3_column_bytes(found, 0), block);
 	return r == -ENOMEM ? error_no_memory(&store->database.error) : r;
 }
 
+/* No checksum covers a row's other columns, so the frame has to agree with them. */
 static int read_frame(struct store *store, enum level level, const struct stored *row,
 		      struct block **block)
 {
-	CLEANUP(database_done) sqlite3_stmt *found = NULL;
-	size_t count = *block ? (*block)->record_count : 0;
-	const struct block *before = *block;
-	int r = find_frame(store, level, row, &found)
-			?: of_codec(store,
-				    codec_decode(&store->codec, sqlite3_column_blob(found, 0),
-						 (size_t)sqlite3_column_bytes(found, 0), block));
+	CLEANUP(block_unref) struct block *grown = *block ? block_ref(*block) : NULL;
+	size_t count = grown ? grown->record_count : 0;
+	int r = decode_frame(store, level, row, &grown);
 
-	if (r < 0 || ((!before || before == *block) &&
-		      clock_of(*block, block_last(*block)) == row->clock_ns))
+	if (r < 0)
 		return r;
-	if (before == *block)
+	if ((!*block || grown == *block) && clock_of(grown, block_last(grown)) == row->clock_ns) {
+		SWAP(*block, grown);
+		return 0;
+	}
+	if (*block)
 		(*block)->record_count = count;
-	else
-		block_unref(TAKE(*block));
 	return -EBADMSG;
 }
 
@@ -173,33 +169,6 @@ int store_era(struct store *store, uint64_t clock_ns, struct era *era)
 			     own ? (uint64_t)sqlite3_column_int64(own, 1) : 0 };
 	return (own && era->after_ns >= clock_ns) || era->until_ns < clock_ns ? out_of_order(store)
 									      : 0;
-}
-
-static int read_heading(struct store *store, enum level level, const struct stored *row,
-			struct block **heading)
-{
-	CLEANUP(database_done) sqlite3_stmt *found = NULL;
-	int r = find_frame(store, level, row, &found);
-
-	return r
-		       ?: of_codec(store, codec_decode_heading(
-						  &store->codec, sqlite3_column_blob(found, 0),
-						  (size_t)sqlite3_column_bytes(found, 0), heading));
-}
-
-int store_last_heading(struct store *store, struct block **heading)
-{
-	for (enum level level = 0; level < LEVELS; level++) {
-		struct stored row = { .clock_ns = COUNT_MAX };
-		int r;
-
-		while ((r = store_find(store, level, OPENING_UP_TO, row.clock_ns - 1, &row)) > 0)
-			if ((r = read_heading(store, level, &row, heading)) != -EBADMSG)
-				return r ?: 1;
-		if (r < 0)
-			return r;
-	}
-	return 0;
 }
 
 int store_get_settings(struct store *store, char **json)

@@ -46,9 +46,6 @@ int store_load(struct store *store, enum level level, uint64_t after_ns, struct 
 /* The era that has a clock. There is always one. */
 int store_era(struct store *store, uint64_t clock_ns, struct era *era);
 
-/* The last block that is sound, at the finest level that has one; with no records or items. */
-int store_last_heading(struct store *store, struct block **heading);
-
 /* NULL if there are none. The caller frees it. */
 int store_get_settings(struct store *store, char **json);
 

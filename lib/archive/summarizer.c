@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 #include "archive/summarizer.h"
 
+/* Past so many cgroups that have gone, a period gets several summaries. That bounds memory. */
+#define ENDED_MAX 32768
+
 bool summary_goes_on(enum level level, const struct record *before, const struct record *record)
 {
-	return record->first_seq == before->seq + 1 &&
+	return level < LEVEL_HOURS && record->first_seq == before->seq + 1 &&
 	       level_period(level + 1, record) == level_period(level + 1, before);
 }
 
@@ -48,10 +51,12 @@ static int sum_up(struct summarizer *summarizer, struct summary *summary)
 		r = replay_add(replay, place, begins, BUDGET_UNLIMITED);
 		if (r < 0)
 			return r;
+		summary->inherited = summary->inherited ?: replay->catalog.serials;
 		summarizer->clock_ns = clock_of(place->block, &last);
 		r = MIN(find_next(summarizer), 0);
-		if (r == 0 && (!place->block || !place->follows ||
-			       !summary_goes_on(summarizer->level, &last, place_record(place))))
+		if (r == 0 &&
+		    (!place->block || !place->follows || replay->catalog.ended_count > ENDED_MAX ||
+		     !summary_goes_on(summarizer->level, &last, place_record(place))))
 			return summary_finish(summary, &replay->catalog);
 	}
 	return r;
@@ -62,6 +67,7 @@ int summarizer_next(struct summarizer *summarizer, struct block **result)
 	struct replay *replay = &summarizer->replay;
 	int r;
 
+	replay->bytes_max = CGROUP_BYTES_MAX;
 	replay->catalog.paths = &summarizer->paths;
 	replay->catalog.sums_waits = replay->catalog.sums_processes = true;
 	while ((r = find_next(summarizer)) > 0) {
@@ -74,7 +80,7 @@ int summarizer_next(struct summarizer *summarizer, struct block **result)
 			return 1;
 		}
 		block_unref(summary.block);
-		if (r != -EBADMSG)
+		if (r != -EBADMSG && r != -E2BIG)
 			break;
 		/* No reader could use that block either. */
 		block = summarizer->place.block;

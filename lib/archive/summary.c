@@ -17,7 +17,7 @@ int summary_begin(struct summary *summary, struct replay *replay)
 {
 	struct catalog *catalog = &replay->catalog;
 
-	summary->serials = catalog->serials;
+	summary->serials = summary->inherited = catalog->serials;
 	summary->first_time_ns = replay->block->records[replay->index].first_time_ns;
 	for (size_t i = 0; i < catalog->count; i++)
 		catalog->entries[i]->first_slot = catalog->entries[i]->slot;
@@ -54,7 +54,7 @@ static int fold_small_lives(const struct summary *summary, struct catalog *catal
 		struct cgroup_entry *entry = catalog->entries[i];
 
 		entry->row = KEPT;
-		if (!entry->ended || !is_new(summary, entry))
+		if (!entry->ended || entry->serial <= summary->inherited)
 			continue;
 		lives[count] =
 			(struct weighed){ entry,
@@ -317,7 +317,7 @@ static int put_names(struct block *block, const struct catalog *catalog)
 			return -ENOMEM;
 		name_table_need(names, labels, catalog->heading.time_ns, 0);
 	}
-	return name_table_save(names, catalog->heading.time_ns, &block->names);
+	return name_table_save(names, catalog->heading.time_ns, UINT64_MAX, &block->names);
 }
 
 int summary_finish(struct summary *summary, struct catalog *catalog)

@@ -15,6 +15,7 @@
 struct summary {
 	struct block *block; /* the result, to be taken */
 	uint64_t serials;    /* the catalog's, before the sum */
+	uint64_t inherited;  /* the same, but with those that a starting daemon found */
 	uint64_t first_time_ns;
 };
 

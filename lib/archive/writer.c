@@ -5,9 +5,9 @@
 
 /*
  * Each block repeats the opening, but a reader has to expand one whole. So a block ends with the
- * first minute, hour or day in which it has enough records or bytes; or at once, when it is full.
+ * first minute or hour in which it has enough records or bytes; or at once, when it is full.
  */
-static const size_t enough_records[LEVELS] = { 100, 30, 12 };
+static const size_t enough_records[LEVELS] = { 100, 30, 24 };
 #define ENOUGH_BYTES ((size_t)1 << 20)
 #define FULL_BYTES ((size_t)4 << 20)
 #define FULL_RECORDS 8192
@@ -46,7 +46,7 @@ static int keep_names_once(struct block *block)
 	int r = name_table_load(&table, &block->names);
 
 	block->names.size = 0;
-	return r == -ENOMEM ? r : name_table_save(&table, 0, &block->names);
+	return r == -ENOMEM ? r : name_table_save(&table, 0, UINT64_MAX, &block->names);
 }
 
 static void describe(struct stored *row, const struct block *block, uint64_t shift_ns)
@@ -144,7 +144,7 @@ static int open_block(struct writer *writer, enum level level, struct block *blo
 	struct open_block *open = &writer->open[level];
 	CLEANUP(block_unref) struct block *reopened = NULL;
 	struct path_table paths = { 0 };
-	struct replay replay = { .catalog.paths = &paths };
+	struct replay replay = { .catalog.paths = &paths, .bytes_max = CGROUP_BYTES_MAX };
 	size_t first = *index;
 	int r = first ? replay_seek(&replay, &(struct place){ block, first, false },
 				    BUDGET_UNLIMITED)
@@ -156,9 +156,9 @@ static int open_block(struct writer *writer, enum level level, struct block *blo
 		reopened =
 			first ? replay_reopen(&replay, *index) : block_copy(block, 0, *index, true);
 	replay_release(&replay, BUDGET_UNLIMITED);
-	if (r == -EBADMSG)
+	if (r == -EBADMSG || r == -E2BIG)
 		return error_set(&writer->store.database.error, r,
-				 "a block of intervals is damaged");
+				 "a block is damaged, or has too many cgroups");
 	if (!reopened || !open->heading)
 		return no_memory(writer);
 	open->opening_size = reopened->opening_size;

@@ -25,6 +25,9 @@
  */
 #define ENDED_CGROUP_BYTES 320
 
+/* A runtime's files can appear after their cgroup. */
+#define NAMES_LATE_INTERVALS 16
+
 struct history {
 	struct block_source source;
 	struct history_limits limits;
@@ -229,6 +232,12 @@ int history_name(struct history *history, const char *id, const struct names *na
 	if (bytes > 0 && newest(history))
 		newest(history)->extra_bytes += (size_t)bytes;
 	return bytes < 0 ? (int)bytes : 0;
+}
+
+int history_copy_names(const struct history *history, struct block *copy)
+{
+	return name_table_save(&history->paths.names, block_first_seq(copy),
+			       block_last(copy)->seq + NAMES_LATE_INTERVALS, &copy->names);
 }
 
 void history_observe(struct history *history,

@@ -60,6 +60,9 @@ struct snapshot *history_partial(struct history *history, struct interval *parti
 /* A row for each path that removed cgroups have had, with their totals and nothing else. */
 struct snapshot *history_removed_totals(struct history *history, struct event_set *events);
 
+/* Gives a copy of some of its records the names that go with them. Fails with -ENOMEM. */
+int history_copy_names(const struct history *history, struct block *copy);
+
 /* Why an interval was forgotten. */
 enum history_limit {
 	HISTORY_LIMIT_NONE,

@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <math.h>
 
 struct event_set *event_set_new(size_t count)
 {
@@ -25,6 +26,20 @@ void event_set_unref(struct event_set *set)
 {
 	if (set && --set->references == 0)
 		free(set);
+}
+
+bool event_set_is_sound(const struct event_set *set)
+{
+	for (size_t i = 0; i < set->count; i++) {
+		const struct event *event = &set->events[i];
+		char key[EVENT_NAME_SIZE];
+
+		event_key_from_name(event->key, key);
+		if (!key[0] || !streq(key, event->key) || !isfinite(event->scale) ||
+		    event_set_find_name(set, event->name) != (int)i)
+			return false;
+	}
+	return set->count > 0;
 }
 
 static bool event_equals(const struct event *a, const struct event *b)

@@ -31,6 +31,9 @@ struct event_set *event_set_ref(struct event_set *set);
 void event_set_unref(struct event_set *set);
 DEFINE_CLEANUP(struct event_set *, event_set_unref)
 
+/* For one from a file. Keys are written into JSON as they are, and a name stands for one event. */
+bool event_set_is_sound(const struct event_set *set);
+
 bool event_set_equals(const struct event_set *a, const struct event_set *b);
 
 /* The index of the event with that key, or -ENOENT. */

@@ -57,6 +57,7 @@ ssize_t name_table_put(struct name_table *table, const char *id, const struct na
 	if (!named)
 		return -ENOMEM;
 	SWAP(named->names, labels);
+	named->first_seq = known ? known->first_seq : seq;
 	named->serial = ++table->serial;
 	need(table, named, seq, clock_ns);
 	return known ? 0 : (ssize_t)(sizeof(*named) + strlen(id) + labels_size(named->names));
@@ -109,13 +110,16 @@ static bool save_text(struct bytes *saved, const char *text, bool unescapes)
 	return true;
 }
 
-int name_table_save(const struct name_table *table, uint64_t seq, struct bytes *saved)
+int name_table_save(const struct name_table *table, uint64_t first_seq, uint64_t last_seq,
+		    struct bytes *saved)
 {
 	const struct named_id *named = table->by_need ? table->by_need->prev : NULL;
 	bool fits = true;
 
-	for (; fits && named && named->needed_seq >= seq;
+	for (; fits && named && named->needed_seq >= first_seq;
 	     named = named == table->by_need ? NULL : named->prev) {
+		if (named->first_seq > last_seq)
+			continue;
 		fits = save_text(saved, named->id, false);
 		for (size_t kind = 0; fits && kind < NAME_KINDS; kind++)
 			fits = save_text(saved, labels_value(named->names, name_labels[kind]) ?: "",

@@ -13,6 +13,7 @@ struct named_id {
 	struct labels *names;
 	uint64_t serial;		/* the table's, when it got these names */
 	uint64_t needed_seq, needed_ns; /* when a cgroup was last known to have the id */
+	uint64_t first_seq;		/* when it was first named */
 	struct named_id *prev, *next;
 	UT_hash_handle hh;
 	char id[];
@@ -45,8 +46,12 @@ void name_table_need(struct name_table *table, const struct labels *labels, uint
 /* Forgets those that were last needed before both. */
 void name_table_expire(struct name_table *table, uint64_t seq, uint64_t clock_ns);
 
-/* Appends the id and the names of each that was needed at `seq` or later. Fails with -ENOMEM. */
-int name_table_save(const struct name_table *table, uint64_t seq, struct bytes *saved);
+/*
+ * Appends the id and the names of each that was needed at `first_seq` or later, and had been named
+ * by `last_seq`. Fails with -ENOMEM.
+ */
+int name_table_save(const struct name_table *table, uint64_t first_seq, uint64_t last_seq,
+		    struct bytes *saved);
 
 /* Puts what that wrote, as needed at interval 0. Fails with -EBADMSG or -ENOMEM. */
 int name_table_load(struct name_table *table, const struct bytes *saved);

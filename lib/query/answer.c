@@ -47,7 +47,7 @@ static int enter_stage(struct answer *answer, enum stage stage)
 									     : source->latest,
 					.last = source->latest };
 	maker->replay.catalog.paths = range.reaches_back ? &maker->paths : source->paths;
-	maker->replay.bytes_max = range.reaches_back ? ANSWER_CGROUP_BYTES_MAX : 0;
+	maker->replay.bytes_max = range.reaches_back ? CGROUP_BYTES_MAX : 0;
 	return cursor_begin(&maker->cursor, &range);
 }
 
@@ -127,7 +127,7 @@ static int explain(int r, struct error *error)
 			error, r,
 			"the cgroups that lived in that time take more than %zu MiB to add up; "
 			"ask for a shorter span",
-			ANSWER_CGROUP_BYTES_MAX >> 20);
+			CGROUP_BYTES_MAX >> 20);
 	return r == -ENOMEM || r == -EFBIG ? text_explain(r, error) : r;
 }
 

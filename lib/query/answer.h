@@ -16,9 +16,6 @@
 #include "archive/walk.h"
 #include "query/context.h"
 
-/* What the cgroups of one reply from the archive may take. The history has a limit of its own. */
-#define ANSWER_CGROUP_BYTES_MAX ((size_t)128 << 20)
-
 /* Borrows both. `present_ns` is the time since the epoch. NULL if out of memory. */
 struct answer *answer_new(const struct answer_context *context, const struct query *query,
 			  uint64_t present_ns);

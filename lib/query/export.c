@@ -4,6 +4,7 @@
 #include <resolv.h>
 
 #include "encode/members.h"
+#include "history/history.h"
 
 /* A line is made in one step. */
 #define LINE_ITEM_BYTES ((size_t)128 << 10)
@@ -30,7 +31,7 @@ static int complete(struct block *copy, const struct answer_context *context)
 	if (copy->author.instance[0] || !copy->columns)
 		return 0;
 	origin_to_author(&context->origin, &copy->author);
-	return name_table_save(&context->source->paths->names, block_first_seq(copy), &copy->names);
+	return history_copy_names(context->source->live, copy);
 }
 
 static int write_line(struct text *text, enum level level, const struct block *copy)
