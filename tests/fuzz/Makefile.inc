@@ -1,11 +1,13 @@
 # The fuzzers. Unless built with libFuzzer, each replays its corpus.
 
 fuzzers = \
+	%D%/fuzz-archive \
 	%D%/fuzz-block \
 	%D%/fuzz-client \
 	%D%/fuzz-config \
 	%D%/fuzz-cpu-list \
 	%D%/fuzz-events \
+	%D%/fuzz-frame \
 	%D%/fuzz-helper \
 	%D%/fuzz-labels \
 	%D%/fuzz-metric \
@@ -24,10 +26,12 @@ endif
 fuzz_libs = $(fuzz_main) tests/libsample.a tests/libmachines.a $(daemon_libs)
 
 tests_fuzz_fuzz_client_LDADD = $(fuzz_main) $(client_libs)
+tests_fuzz_fuzz_archive_LDADD = $(fuzz_main) $(client_libs)
 tests_fuzz_fuzz_block_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_config_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_cpu_list_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_events_LDADD = $(fuzz_libs)
+tests_fuzz_fuzz_frame_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_helper_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_labels_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_metric_LDADD = $(fuzz_libs)

@@ -15,6 +15,10 @@ tests_libsample_a_SOURCES = %D%/sample.c %D%/sample.h %D%/fuzz-queries.h
 check_LIBRARIES += tests/libserving.a
 tests_libserving_a_SOURCES = %D%/serving.c %D%/serving.h
 
+# A host with a random life, and its archives.
+check_LIBRARIES += tests/libworld.a
+tests_libworld_a_SOURCES = %D%/world.c %D%/world.h
+
 # The system tests compare its encodings with perf's.
 noinst_PROGRAMS += tests/print-events
 tests_print_events_SOURCES = %D%/print-events.c %D%/event-text.c

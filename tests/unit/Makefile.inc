@@ -2,6 +2,8 @@
 
 unit_tests = \
 	%D%/test-answer \
+	%D%/test-archive \
+	%D%/test-archive-model \
 	%D%/test-blame \
 	%D%/test-busiest \
 	%D%/test-cgperfctl \
@@ -45,6 +47,8 @@ unit_libs = tests/libunit.a $(CHECK_LIBS)
 LDADD = $(unit_libs) tests/libsample.a tests/libmachines.a $(daemon_libs)
 # What answers a query needs nothing of the daemon.
 tests_unit_test_answer_LDADD = $(unit_libs) tests/libsample.a $(intervals_libs)
+tests_unit_test_archive_LDADD = tests/libworld.a $(unit_libs) $(client_libs)
+tests_unit_test_archive_model_LDADD = $(tests_unit_test_archive_LDADD)
 tests_unit_test_server_LDADD = tests/libserving.a $(LDADD)
 tests_unit_test_server_limits_LDADD = tests/libserving.a $(LDADD)
 tests_unit_test_libcgperf_LDADD = $(unit_libs) $(libcgperf_parts)
