@@ -175,7 +175,7 @@ int command_export(const struct options *options)
 	r = check_output(path, &error) ?: make_draft(&export, client, options, &error)
 		    ?: copy_out(export.draft, path, &size, &error);
 	if (r < 0)
-		return complain(r, "%s", error.text);
+		return complain_of_request(r, &error);
 	tell_gaps(client, options);
 	if (!streq(path, "-"))
 		print_line(stdout, "%s: %s of intervals in %s", path,

@@ -30,7 +30,7 @@ static int print_other_format(struct cgperf_client *client, const struct options
 	int r = cgperf_get_json(client, "/v1/snapshot", options_query(options), &json, &error);
 
 	if (r < 0)
-		return complain(r, "%s", error.text);
+		return complain_of_request(r, &error);
 	print_json(stdout, json);
 	return 0;
 }
@@ -49,7 +49,7 @@ int command_snapshot(const struct options *options)
 		return print_other_format(client, options);
 	r = cgperf_get_snapshot(client, options_query(options), &snapshot, &error);
 	if (r < 0)
-		return complain(r, "%s", error.text);
+		return complain_of_request(r, &error);
 	notice_coverage(snapshot);
 	return print_snapshot(&printer, snapshot);
 }
@@ -70,7 +70,7 @@ static int next_snapshot(struct cgperf_stream *stream, const struct options *opt
 			break;
 		}
 	}
-	return r < 0 ? complain(r, "%s", error.text) : r;
+	return r < 0 ? complain_of_request(r, &error) : r;
 }
 
 /*
@@ -143,7 +143,7 @@ static int print_stream(const struct options *options, stream_opener open_stream
 		return r;
 	r = open_stream(client, options_query(options), &stream, &error);
 	if (r < 0)
-		return complain(r, "%s", error.text);
+		return complain_of_request(r, &error);
 	return print_lines(&printer, stream);
 }
 

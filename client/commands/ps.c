@@ -138,7 +138,7 @@ int command_ps(const struct options *options)
 		return r;
 	r = cgperf_get_processes(client, options_query(options), &processes, &error);
 	if (r < 0)
-		return complain(r, "%s", error.text);
+		return complain_of_request(r, &error);
 	if (cgperf_processes_heading(processes))
 		notice_coverage(cgperf_processes_heading(processes));
 	if (options->value[FLAG_JSON]) {

@@ -16,7 +16,7 @@ int command_waits(const struct options *options)
 		return r;
 	r = cgperf_get_waits(client, options_query(options), &waits, &error);
 	if (r < 0)
-		return complain(r, "%s", error.text);
+		return complain_of_request(r, &error);
 	notice_coverage(cgperf_waits_heading(waits));
 	if (options->value[FLAG_CSV])
 		return print_waits_csv(waits, stdout);

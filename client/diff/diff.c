@@ -42,7 +42,7 @@ int command_diff(const struct options *options)
 	if (r == 0)
 		r = changes_make(&changes, &spans, &wanted, &error);
 	if (r < 0)
-		return complain(r, "%s", error.text);
+		return complain_of_request(r, &error);
 	report_coverage(&spans);
 	if (is_table)
 		return print_changes_table(&changes, stdout);

@@ -131,5 +131,5 @@ int resolve_cgroups(struct options *options)
 		    ?: fetch_names(client, &time, &names, &error);
 	if (r == 0)
 		r = query_resolve(&options->query, &names, takes_globs(options), &error);
-	return r < 0 ? complain(r, "%s", error.text) : 0;
+	return r < 0 ? complain_of_request(r, &error) : 0;
 }

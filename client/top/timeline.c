@@ -49,7 +49,7 @@ static int get_latest(struct timeline *timeline)
 				    options->value[FLAG_AT] ? heading : options_query(options),
 				    &timeline->frames[0], &error);
 
-	return r < 0 ? complain(r, "%s", error.text) : 0;
+	return r < 0 ? complain_of_request(r, &error) : 0;
 }
 
 int timeline_open(struct timeline *timeline, const struct options *options)
@@ -71,7 +71,7 @@ int timeline_open(struct timeline *timeline, const struct options *options)
 	}
 	frames_clear(timeline->frames);
 	r = seek_time(timeline, &options->span.at);
-	return r < 0 ? complain(r, "%s", timeline->notice.text) : 0;
+	return r < 0 ? complain_of_request(r, &timeline->notice) : 0;
 }
 
 static void take_snapshot(struct timeline *timeline, struct cgperf_snapshot *snapshot)

@@ -8,6 +8,7 @@
 #include "commands/commands.h"
 #include "top/screen.h"
 #include "util/terminal.h"
+#include "util/zone.h"
 
 #define KEY_LATENCY_MS 40
 #define MESSAGE_NS (5 * NS_PER_S)
@@ -87,6 +88,7 @@ static int redraw(struct top *top)
 {
 	if (*top->timeline.notice.text) {
 		top->message = top->timeline.notice;
+		zone_rewrite_times(&top->message);
 		top->message_until_ns = now_ns(CLOCK_MONOTONIC) + MESSAGE_NS;
 		top->timeline.notice.text[0] = '\0';
 	}

@@ -6,6 +6,7 @@
 #include <wchar.h>
 
 #include "common/escape.h"
+#include "util/zone.h"
 
 bool locale_is_utf8(void)
 {
@@ -132,6 +133,14 @@ void notice(const char *format, ...)
 	va_start(arguments, format);
 	print(stderr, "cgperfctl: ", format, arguments);
 	va_end(arguments);
+}
+
+int complain_of_request(int code, const struct error *error)
+{
+	struct error local = *error;
+
+	zone_rewrite_times(&local);
+	return complain(code, "%s", local.text);
 }
 
 /* Valid JSON can hold DEL and C1 controls in its strings, and some C0 ones between its tokens. */

@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <stdarg.h>
 
-#include "common/util.h"
+#include "common/error.h"
 
 bool locale_is_utf8(void);
 
@@ -40,6 +40,9 @@ void notice(const char *format, ...) PRINTF(1, 2);
 		notice(__VA_ARGS__); \
 		code_;               \
 	})
+
+/* The same for a request that failed, with the times in its error made local. */
+int complain_of_request(int code, const struct error *error);
 
 #define complain_no_memory() complain(-ENOMEM, "out of memory")
 

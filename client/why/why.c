@@ -27,7 +27,7 @@ int command_why(const struct options *options)
 		return r;
 	r = ask_daemon(client, options, &replies, &error);
 	if (r < 0)
-		return complain(r, "%s", error.text);
+		return complain_of_request(r, &error);
 	notice_coverage(replies.subject);
 	if (findings_make(&findings, &replies, options->top ?: VICTIMS_LISTED) < 0)
 		return complain_no_memory();

@@ -6,7 +6,6 @@
 #include <inttypes.h>
 
 #include "cgperf/transfer.h"
-#include "common/duration.h"
 
 #define RETRY_NS (100 * NS_PER_MS)
 #define PARAMETER_SIZE sizeof("since=18446744073709551615")
@@ -29,8 +28,7 @@ struct cgperf_stream {
 	enum resume resume;
 	uint64_t seq;
 	double time;
-	double end_time; /* what "from" and "window" came to, or 0 */
-	bool advanced;	 /* `transfer` has given a snapshot */
+	bool advanced; /* `transfer` has given a snapshot */
 
 	/* The rest is for live streams. */
 	bool probing;	   /* `transfer` is for the status */
@@ -53,14 +51,10 @@ void cgperf_stream_free(struct cgperf_stream *stream)
 	free(stream);
 }
 
-/* `name` ends with "=". NULL if the caller did not give it. */
-static const char *value_of(const struct cgperf_stream *stream, const char *name)
+static bool chooses_span(const char *parameter)
 {
-	const char *value = NULL;
-
-	for (size_t i = 0; !value && i < stream->query_length; i++)
-		value = skip_prefix(stream->query[i], name);
-	return value;
+	return skip_prefix(parameter, "from=") || skip_prefix(parameter, "to=") ||
+	       skip_prefix(parameter, "step=");
 }
 
 static bool copy_query(struct cgperf_stream *stream, const char *const *query)
@@ -77,9 +71,8 @@ static bool copy_query(struct cgperf_stream *stream, const char *const *query)
 		stream->query[i] = strdup(query[i]);
 		if (!stream->query[i])
 			return false;
+		stream->by_time |= chooses_span(query[i]);
 	}
-	stream->by_time =
-		value_of(stream, "from=") || value_of(stream, "to=") || value_of(stream, "step=");
 	return true;
 }
 
@@ -98,25 +91,27 @@ int cgperf_open_stream(struct cgperf_client *client, const char *const *query,
 
 static bool chooses_start(const char *parameter)
 {
-	return skip_prefix(parameter, "since=") || skip_prefix(parameter, "from=") ||
-	       skip_prefix(parameter, "window=");
+	return skip_prefix(parameter, "since=") || skip_prefix(parameter, "from=");
 }
 
-/* Not "%f", which would write the decimal comma of the caller's locale. */
-static const char *write_time(const char *name, double time, char text[PARAMETER_SIZE])
+/* Without "%f", which would write the decimal comma of the caller's locale. */
+static const char *write_start(const struct cgperf_stream *stream, char text[PARAMETER_SIZE])
 {
-	uint64_t ms = time > 0 && time < (double)(UINT64_MAX / NS_PER_S)
-			      ? (uint64_t)(time * 1000 + 0.5)
+	uint64_t ms = stream->time > 0 && stream->time < (double)(UINT64_MAX / NS_PER_S)
+			      ? (uint64_t)(stream->time * 1000 + 0.5)
 			      : 0;
 
-	snprintf(text, PARAMETER_SIZE, "%s%" PRIu64 ".%03" PRIu64, name, ms / 1000, ms % 1000);
+	if (stream->resume == RESUME_AFTER_SEQ)
+		snprintf(text, PARAMETER_SIZE, "since=%" PRIu64, stream->seq);
+	else
+		snprintf(text, PARAMETER_SIZE, "from=%" PRIu64 ".%03" PRIu64, ms / 1000, ms % 1000);
 	return text;
 }
 
 static int subscribe(struct cgperf_stream *stream, uint64_t interval_ns, struct error *error)
 {
-	auto_free const char **query = calloc(stream->query_length + 3, sizeof(*query));
-	char start[PARAMETER_SIZE], end[PARAMETER_SIZE];
+	auto_free const char **query = calloc(stream->query_length + 2, sizeof(*query));
+	char start[PARAMETER_SIZE];
 	size_t length = 0;
 
 	if (!query)
@@ -124,13 +119,8 @@ static int subscribe(struct cgperf_stream *stream, uint64_t interval_ns, struct 
 	for (size_t i = 0; i < stream->query_length; i++)
 		if (stream->resume == RESUME_AS_ASKED || !chooses_start(stream->query[i]))
 			query[length++] = stream->query[i];
-	snprintf(start, sizeof(start), "since=%" PRIu64, stream->seq);
-	if (stream->resume == RESUME_AFTER_TIME)
-		write_time("from=", stream->time, start);
 	if (stream->resume != RESUME_AS_ASKED)
-		query[length++] = start;
-	if (stream->end_time > 0)
-		query[length] = write_time("to=", stream->end_time, end);
+		query[length] = write_start(stream, start);
 	transfer_free(TAKE(stream->transfer));
 	stream->probing = stream->advanced = false;
 	return transfer_start(stream->client, stream->live ? "/v1/stream" : "/v1/history", query,
@@ -284,24 +274,9 @@ static bool was_complete(const struct cgperf_stream *stream, int r)
 	       (r == -ENOENT || r == -EINVAL);
 }
 
-/* A "window" counts from the start, which moves when the history resumes. */
-static void fix_end(struct cgperf_stream *stream, const struct cgperf_snapshot *first)
-{
-	const char *window = value_of(stream, "window=");
-	double covered_ns = (double)cgperf_snapshot_interval_ns(first) +
-			    (double)cgperf_snapshot_missing_ns(first);
-	uint64_t window_ns;
-
-	if (window && value_of(stream, "from=") && duration_parse(window, &window_ns) == 0)
-		stream->end_time =
-			cgperf_snapshot_time(first) + ((double)window_ns - covered_ns) / NS_PER_S;
-}
-
 /* While a sequence number holds it is better than a time, as the clock may be set back. */
 static void note_progress(struct cgperf_stream *stream, const struct cgperf_snapshot *snapshot)
 {
-	if (stream->resume == RESUME_AS_ASKED)
-		fix_end(stream, snapshot);
 	stream->resume = stream->by_time && !stream->live ? RESUME_AFTER_TIME : RESUME_AFTER_SEQ;
 	stream->seq = cgperf_snapshot_seq(snapshot);
 	stream->time = cgperf_snapshot_time(snapshot);

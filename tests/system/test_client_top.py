@@ -1,10 +1,13 @@
 # SPDX-License-Identifier: MIT
 """cgperfctl top, driven in tmux."""
 
+import datetime
 import json
 import re
+import tempfile
 
 import pytest
+from client_scene import OLD, restarted
 from client_tools import RECORDING, Terminal, document, ended_cleanly, http, scripted_server, status
 from support.daemon import ctl
 from support.waiting import wait_for
@@ -172,6 +175,15 @@ def test_an_engine_that_cannot_count_processes_still_lists_them(start_daemon, sc
         terminal.quit()
 
 
+def test_a_step_forward_stops_at_the_latest_interval(start_daemon, scratch):
+    daemon = start_daemon(cgroup_root=scratch, interval="2s")
+    with top(daemon) as terminal:
+        terminal.until("LIVE")
+        terminal.press("}")
+        terminal.until("PAUSED.*this is the latest interval")
+        terminal.quit()
+
+
 def test_it_outlives_a_restart_of_the_daemon(daemon, start_daemon, scratch):
     with top(daemon) as terminal:
         terminal.until("LIVE")
@@ -182,6 +194,97 @@ def test_it_outlives_a_restart_of_the_daemon(daemon, start_daemon, scratch):
         start_daemon(cgroup_root=scratch, socket=daemon.socket, events="context-switches")
         terminal.until("LIVE.*SWITCHES.*newcomer")
         terminal.quit()
+
+
+@pytest.fixture(scope="module")
+def scene():
+    with restarted() as staged:
+        yield staged
+
+
+def title_of(line):
+    """For a terminal in UTC. The time tells a line from that of the same number in another run."""
+    when = datetime.datetime.fromtimestamp(line["time"], datetime.timezone.utc)
+    return rf"\A{when:%F %T.%f}"[:-3] + f"  #{line['seq']} "
+
+
+def busiest_of_old(scene):
+    return max(scene.first_run, key=lambda line: sum(
+        row["delta"]["cpu_clock"] for row in line["cgroups"] if row["cgroup"] == OLD))
+
+
+def test_it_starts_in_an_earlier_run_with_the_processes_of_that_time(scene):
+    then = busiest_of_old(scene)
+    with top(scene.daemon, "--at", then["time"], "--cgroup", "old", TZ="UTC") as terminal:
+        terminal.until(title_of(then) + r"[^\n]*PAUSED$.*old.service")
+        terminal.press("Enter")
+        terminal.until(rf"of this interval.*^ *{scene.pid} +\d+ .*workload")
+        terminal.press("Escape")
+        terminal.until("TREND")
+        terminal.press("Space")
+        terminal.until(r"LIVE\n0 cgroups")
+        terminal.quit()
+
+
+def test_steps_cross_a_restart_both_ways_and_end_at_the_oldest(scene):
+    last, first = scene.first_run[-1], scene.daemon.history()[0]
+    with top(scene.daemon, "--at", last["time"], TZ="UTC") as terminal:
+        terminal.until(title_of(last))
+        terminal.press("]")
+        terminal.until(title_of(first) + r".*PAUSED -\d.*skipped \S+s that has no record")
+        terminal.press("[")
+        terminal.until(title_of(last) + r".*skipped \S+s that has no record")
+        terminal.press("[")
+        terminal.until(title_of(scene.first_run[-2]))
+        terminal.press(*"{" * (last["seq"] // 10 + 1))
+        terminal.until(title_of(scene.first_run[0]) + ".*this is the oldest interval")
+        terminal.press("]")
+        terminal.until(title_of(scene.first_run[1]))
+        terminal.quit()
+
+
+def test_a_key_asks_for_a_time_to_go_to(scene):
+    then, in_the_gap = scene.first_run[2], scene.first_run[-1]["time"] + 1
+    with top(scene.daemon, TZ="UTC") as terminal:
+        terminal.until("LIVE")
+        terminal.press("@", "quarter past", "Enter")
+        terminal.until("LIVE.*expected a time such as")
+        terminal.press("@", title_of(then).split()[1])
+        terminal.until(r"^Go to [^\n]*\d_")
+        terminal.press("Enter")
+        terminal.until(title_of(then) + r"[^\n]*PAUSED")
+        terminal.press("@", str(in_the_gap), "Enter")
+        terminal.until(title_of(scene.daemon.history()[0]) + ".*no record of that time")
+        terminal.press("Space")
+        terminal.until("LIVE")
+        terminal.quit()
+
+
+def test_it_browses_an_export_with_no_daemon(scene, tmp_path):
+    scene.daemon.ctl("export", "--to", scene.first_run[-1]["time"], "-o", tmp_path / "export")
+    then = busiest_of_old(scene)
+    with Terminal("--archive", tmp_path / "export", "top", TZ="UTC") as terminal:
+        terminal.until(title_of(scene.first_run[-1]) + r"[^\n]*PAUSED")
+        terminal.press("]")
+        terminal.until("this is the latest interval")
+        terminal.press(*"[" * (scene.first_run[-1]["seq"] - then["seq"]), "Enter")
+        terminal.until(title_of(then) + rf".*^ *{scene.pid} +\d+ .*workload")
+        terminal.press("Space")
+        terminal.until(title_of(scene.first_run[-1]) + ".*the end of the archive")
+        terminal.quit()
+
+
+def test_a_pause_outlasts_a_restart_if_the_archive_has_that_interval(start_daemon, scratch):
+    with tempfile.TemporaryDirectory() as archive:
+        first = start_daemon(cgroup_root=scratch, archive=archive)
+        then = first.settle()
+        with top(first, "--at", then["time"], TZ="UTC") as terminal:
+            terminal.until(title_of(then))
+            first.stop()
+            second = start_daemon(cgroup_root=scratch, archive=archive, socket=first.socket)
+            terminal.until(title_of(then) + r"[^\n]*PAUSED$.*began again")
+            terminal.quit()
+        second.stop()
 
 
 def test_it_reconnects_after_a_clean_end():
