@@ -1,5 +1,8 @@
 # The benchmarks.
 
+noinst_PROGRAMS += %D%/make-archive
+bench_make_archive_LDADD = $(intervals_libs)
+
 if BPF
 noinst_PROGRAMS += %D%/replay
 bench_replay_LDADD = $(daemon_libs)

@@ -10,6 +10,8 @@ from .instructions import instructions
 from .memory import many_cpus, memory
 from .merges import merges
 from .moves import moves
+from .recall import recall
+from .recording import recording
 from .replay import replay
 from .service import redis
 from .switch import flat, switch
@@ -23,4 +25,5 @@ DEFAULT_SECTIONS: dict[str, Section] = {
     "stream": stream, "merges": merges, "memory": memory, "replay": replay, "redis": redis,
     "ps": ps, "run": run, "moves": moves,
 }
-SECTIONS = DEFAULT_SECTIONS | {"instructions": instructions, "many-cpus": many_cpus}
+SECTIONS = DEFAULT_SECTIONS | {"recording": recording, "recall": recall,
+                               "instructions": instructions, "many-cpus": many_cpus}
