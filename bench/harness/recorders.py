@@ -23,7 +23,8 @@ def unpacked(package: str) -> Path:
         with tempfile.TemporaryDirectory(dir=CACHE) as work:
             subprocess.run(["apt-get", "-qq", "download", package], cwd=work, check=True,
                            stderr=subprocess.DEVNULL)
-            subprocess.run(["dpkg-deb", "-x", *Path(work).glob("*.deb"), f"{work}/root"], check=True)
+            subprocess.run(["dpkg-deb", "-x", *Path(work).glob("*.deb"), f"{work}/root"],
+                           check=True)
             Path(work, "root").rename(root)
     return root / "usr" / "bin" / package
 

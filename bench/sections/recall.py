@@ -47,8 +47,8 @@ def timed_ms(work: Callable[[], object]) -> float:
 
 
 def query_times(daemon: Daemon, archive: Archive) -> Figures:
-    kept_s = daemon.status()["archive"]["intervals_reach_ns"] // 10**9 - (time.time() - archive.end_s)
-    moments = [archive.end_s - random.uniform(1, kept_s - 5) for _ in range(PROBES)]
+    oldest_s = time.time() - daemon.status()["archive"]["intervals_reach_ns"] / 1e9
+    moments = [random.uniform(oldest_s + 5, archive.end_s - 1) for _ in range(PROBES)]
     assert "resolution_ns" not in daemon.snapshot(at=f"{min(moments):.3f}", depth=0)
     each = sorted(timed_ms(lambda: daemon.read("/v1/snapshot", at=f"{at:.3f}")) for at in moments)
     # Both ends are in the middle of a minute, so all three levels are read.
@@ -77,7 +77,8 @@ def measure(archive: Archive) -> Figures:
 def print_verdicts(results: dict[str, Results]) -> None:
     print_targets(
         Target("Any one interval of a full archive, ms", max(results[FULL]["slowest"]), 50),
-        *(Target(f"{COLUMNS[kind]}, ms", results[FULL][kind].median, 500) for kind in ("day", "pods")),
+        *(Target(f"{COLUMNS[kind]}, ms", results[FULL][kind].median, 500)
+          for kind in ("day", "pods")),
         *(Target(f"{COLUMNS[kind]}, ten times the archive",
                  ratio(results[TEN][kind], results[ONE][kind]), 1.1 if kind == "pss" else 2)
           for kind in ("start", "interval", "day", "pods", "pss")))

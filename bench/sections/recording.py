@@ -69,7 +69,8 @@ def recording(options: Options) -> None:
         rows += [[recorder, kept / count / seconds, written / seconds * SECONDS_IN_DAY / 1e9]
                  for recorder, (kept, written) in record_defaults(work, seconds).items()]
 
-    print_table(["Recorder", "Bytes kept for each cgroup and interval", "GB written in a day"], rows)
+    print_table(["Recorder", "Bytes kept for each cgroup and interval", "GB written in a day"],
+                rows)
     print_table(["CPU ms, archive on", "Archive off", "perf", "PSS MiB, archive on"],
                 [[cpu_ms, off_ms, perf_ms, pss]])
     print_targets(Target("Bytes, four events", four_bytes, 3.2),

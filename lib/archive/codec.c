@@ -6,8 +6,8 @@
 
 #include "archive/fields.h"
 
-#define LOOSE_EFFORT 1
-#define PACKED_EFFORT 1
+/* What is left after sorting into fields is mostly noise. More effort finds nothing in it. */
+#define ZSTD_EFFORT 1
 
 /* A stream of this size is worth an entropy table of its own. */
 #define OWN_TABLE_BYTES 256
@@ -99,8 +99,7 @@ static int lay_out(struct sections *sections, const struct block *block, enum fo
 	return 0;
 }
 
-static int compress(ZSTD_CCtx *zstd, const struct sections *sections, int effort,
-		    struct bytes *frame)
+static int compress(ZSTD_CCtx *zstd, const struct sections *sections, struct bytes *frame)
 {
 	size_t size = 0;
 	ZSTD_outBuffer out;
@@ -114,7 +113,7 @@ static int compress(ZSTD_CCtx *zstd, const struct sections *sections, int effort
 		return -ENOMEM;
 	out = (ZSTD_outBuffer){ frame->data, frame->capacity, 0 };
 	ZSTD_CCtx_reset(zstd, ZSTD_reset_session_only);
-	ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, effort);
+	ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, ZSTD_EFFORT);
 	ZSTD_CCtx_setParameter(zstd, ZSTD_c_checksumFlag, true);
 	ZSTD_CCtx_setPledgedSrcSize(zstd, size);
 	for (size_t i = 0; i < sections->count; i++) {
@@ -139,9 +138,7 @@ int codec_encode(struct codec *codec, const struct block *block, enum form form,
 	codec->compressor = codec->compressor ?: ZSTD_createCCtx();
 	if (!codec->compressor)
 		return -ENOMEM;
-	return lay_out(&sections, block, form)
-		       ?: compress(codec->compressor, &sections,
-				   form == FORM_PACKED ? PACKED_EFFORT : LOOSE_EFFORT, frame);
+	return lay_out(&sections, block, form) ?: compress(codec->compressor, &sections, frame);
 }
 
 #define COPY_TEXT(scanner, array) \

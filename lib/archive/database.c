@@ -69,14 +69,25 @@ static int prepare(struct database *database, const char *sql, sqlite3_stmt **st
 		if (code != SQLITE_OK)
 			return explain(database, code);
 		kept->sql = kept->sql ?: sql;
-		*statement = kept->prepared;
-		if (kept->sql == sql)
+		if (kept->sql == sql) {
+			*statement = kept->prepared;
 			return 0;
+		}
 	}
 	abort();
 }
 
-int database_run(struct database *database, const char *sql, const struct value *values,
+static void bind_value(sqlite3_stmt *statement, int index, const struct value *value)
+{
+	if (value->blob)
+		sqlite3_bind_blob64(statement, index, value->blob, value->number, SQLITE_STATIC);
+	else if (value->text)
+		sqlite3_bind_text(statement, index, value->text, -1, SQLITE_STATIC);
+	else
+		sqlite3_bind_int64(statement, index, (sqlite3_int64)value->number);
+}
+
+int database_run(struct database *database, const char *sql, const struct values *values,
 		 sqlite3_stmt **row)
 {
 	CLEANUP(database_done) sqlite3_stmt *statement = NULL;
@@ -84,19 +95,10 @@ int database_run(struct database *database, const char *sql, const struct value 
 
 	database->steps_left = STEPS_MAX;
 	code = prepare(database, sql, &statement);
-	if (code < 0) {
-		statement = NULL;
+	if (code < 0)
 		return code;
-	}
-	for (int i = 1; values && i <= sqlite3_bind_parameter_count(statement); i++, values++) {
-		if (values->blob)
-			sqlite3_bind_blob64(statement, i, values->blob, values->number,
-					    SQLITE_STATIC);
-		else if (values->text)
-			sqlite3_bind_text(statement, i, values->text, -1, SQLITE_STATIC);
-		else
-			sqlite3_bind_int64(statement, i, (sqlite3_int64)values->number);
-	}
+	for (size_t i = 0; values && i < values->count; i++)
+		bind_value(statement, (int)i + 1, &values->items[i]);
 	code = sqlite3_step(statement);
 	if (code != SQLITE_ROW && code != SQLITE_DONE)
 		return explain(database, code);

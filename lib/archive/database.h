@@ -46,13 +46,20 @@ struct value {
 	const void *blob;
 };
 
-#define VALUES(...) ((const struct value[]){ __VA_ARGS__ })
+struct values {
+	size_t count;
+	const struct value *items;
+};
+
+#define VALUES(...)                                                             \
+	(&(const struct values){ ARRAY_SIZE(((struct value[]){ __VA_ARGS__ })), \
+				 (struct value[]){ __VA_ARGS__ } })
 
 /*
  * `sql` is a literal, and is prepared once. With `row`, a result of 1 leaves the first row there
  * until database_done(). 0 means that there is none.
  */
-int database_run(struct database *database, const char *sql, const struct value *values,
+int database_run(struct database *database, const char *sql, const struct values *values,
 		 struct sqlite3_stmt **row);
 void database_done(struct sqlite3_stmt *row);
 DEFINE_CLEANUP(struct sqlite3_stmt *, database_done)

@@ -9,7 +9,7 @@
 /* Owners whose slots are this far apart share their last values, which only costs space. */
 #define REMEMBERED_SLOTS 4096
 
-/* With `in` it joins, and reads those streams. With `out` it splits, and writes those. */
+/* It joins the streams `in` into `joined`; or, without that, splits `items` into `out`. */
 struct mover {
 	struct scanner *in, items;
 	struct bytes *out, *joined;
@@ -53,7 +53,7 @@ __attribute__((always_inline)) static inline uint64_t move(struct mover *mover, 
 {
 	uint64_t number, code;
 
-	if (mover->out) {
+	if (!mover->joined) {
 		number = get_varint(&mover->items, UINT64_MAX);
 		code = last ? number - *last : number;
 		split_number(mover, &mover->out[2 * field],
@@ -81,8 +81,8 @@ static void move_several(struct mover *mover, enum field field, size_t count)
 static void move_text(struct mover *mover)
 {
 	const char *text =
-		get_text(mover->out ? &mover->items : &mover->in[(size_t)2 * FIELD_TEXTS]);
-	struct bytes *to = mover->out ? &mover->out[(size_t)2 * FIELD_TEXTS] : mover->joined;
+		get_text(!mover->joined ? &mover->items : &mover->in[(size_t)2 * FIELD_TEXTS]);
+	struct bytes *to = !mover->joined ? &mover->out[(size_t)2 * FIELD_TEXTS] : mover->joined;
 
 	mover->out_of_memory |= !bytes_append(to, text, 0, strlen(text) + 1);
 }
@@ -138,7 +138,8 @@ static void move_item(struct mover *mover, const struct block *block, uint64_t *
 
 static size_t items_done(const struct mover *mover, const struct block *block)
 {
-	return mover->out ? (size_t)(mover->items.next - block->items.data) : mover->joined->size;
+	return mover->joined ? mover->joined->size
+			     : (size_t)(mover->items.next - block->items.data);
 }
 
 static bool has_failed(const struct mover *mover)

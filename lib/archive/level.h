@@ -18,13 +18,13 @@ enum level {
 /* The most that one of its summaries covers. 0 for intervals. */
 static inline uint64_t level_length(enum level level)
 {
-	return (const uint64_t[]){ 0, NS_PER_MINUTE, NS_PER_HOUR }[level];
+	return level == LEVEL_INTERVALS ? 0 : level == LEVEL_MINUTES ? NS_PER_MINUTE : NS_PER_HOUR;
 }
 
 /* When the minute or hour began that a record is counted in. */
 static inline uint64_t level_period(enum level level, const struct record *record)
 {
-	return record_middle(record) - record_middle(record) % level_length(level);
+	return record_middle(record) - record_middle(record) % MAX(level_length(level), 1);
 }
 
 #define ARCHIVE_BYTES_MIN ((uint64_t)256 << 10)

@@ -154,7 +154,7 @@ int store_load(struct store *store, enum level level, uint64_t after_ns, struct 
 int store_era(struct store *store, uint64_t clock_ns, struct era *era)
 {
 	CLEANUP(database_done) sqlite3_stmt *own = NULL, *next = NULL;
-	const struct value *values = VALUES({ .number = clock_ns });
+	const struct values *values = VALUES({ .number = clock_ns });
 	int r = database_run(&store->database,
 			     "SELECT clock, shift FROM eras WHERE clock < ? ORDER BY 1 DESC",
 			     values, &own);

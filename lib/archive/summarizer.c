@@ -25,7 +25,7 @@ static int find_next(struct summarizer *summarizer)
 			       &place->block);
 		if (r <= 0)
 			return r;
-		if (name_table_load(&summarizer->paths.names, &place->block->names) == -ENOMEM)
+		if (name_table_load(&summarizer->paths.names, &place->block->names, 0) == -ENOMEM)
 			return -ENOMEM;
 		place->index = 0;
 	}

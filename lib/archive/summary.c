@@ -192,7 +192,7 @@ static int put_blames(struct block *block, struct blames *blames, const struct c
 	uint64_t wait_ns = entry->sums[block->wait_column].value;
 	int r = 0;
 
-	for (uint32_t link = entry->path->entry->row; r == 0 && link;
+	for (uint32_t link = entry->path->entry->row; r == 0 && link && blames->table.pairs;
 	     link = blames->next[link - 1]) {
 		struct pair *pair = &blames->table.pairs[link - 1];
 		const struct cgroup_path *holder = pair->holder.path;

@@ -39,14 +39,24 @@ static int no_memory(struct writer *writer)
 	return error_no_memory(&writer->store.database.error);
 }
 
-/* Parts repeat names. */
-static int keep_names_once(struct block *block)
+static void close_block(struct open_block *open)
 {
-	CLEANUP(name_table_clear) struct name_table table = { 0 };
-	int r = name_table_load(&table, &block->names);
+	block_unref(open->heading);
+	name_table_clear_at(&open->names);
+	*open = (struct open_block){ 0 };
+}
 
-	block->names.size = 0;
-	return r == -ENOMEM ? r : name_table_save(&table, 0, UINT64_MAX, &block->names);
+/* Leaves in a row only the names that its block lacks so far. */
+static int drop_known_names(struct open_block *open, struct block *row)
+{
+	int r = name_table_load(&open->names, &row->names, open->records);
+
+	row->names.size = 0;
+	if (r == -ENOMEM ||
+	    name_table_save(&open->names, open->records, UINT64_MAX, &row->names) < 0)
+		return -ENOMEM;
+	open->bytes += row->names.size;
+	return 0;
 }
 
 static void describe(struct stored *row, const struct block *block, uint64_t shift_ns)
@@ -67,14 +77,12 @@ static int pack(struct writer *writer, enum level level)
 	struct stored row;
 	int r = store_find(&writer->store, level, OPENING_UP_TO, COUNT_MAX, &row);
 
-	block_unref(TAKE(writer->open[level].heading));
+	close_block(&writer->open[level]);
 	if (r <= 0 || row.form == FORM_PACKED)
 		return MIN(r, 0);
 	r = store_load(&writer->store, level, row.clock_ns - 1, &block);
 	if (r <= 0)
 		return r;
-	if (keep_names_once(block) < 0)
-		return no_memory(writer);
 	describe(&row, block, block->shift_ns);
 	row.form = FORM_PACKED;
 	r = store_put(&writer->store, level, &row, block, NULL);
@@ -91,7 +99,6 @@ static size_t take_records(struct writer *writer, enum level level, const struct
 	struct open_block *open = &writer->open[level];
 	size_t end = first;
 
-	open->bytes += block->names.size;
 	do {
 		open->last = block->records[end];
 		open->records++;
@@ -102,7 +109,7 @@ static size_t take_records(struct writer *writer, enum level level, const struct
 	return end;
 }
 
-static int put_row(struct writer *writer, enum level level, const struct block *block, bool opens)
+static int put_row(struct writer *writer, enum level level, struct block *block, bool opens)
 {
 	struct level_ends *ends = &writer->reach.levels[level];
 	uint64_t shift_ns = writer->open[level].heading->shift_ns;
@@ -113,6 +120,8 @@ static int put_row(struct writer *writer, enum level level, const struct block *
 	bool begins_era;
 	int r;
 
+	if (drop_known_names(&writer->open[level], block) < 0)
+		return no_memory(writer);
 	describe(&row, block, shift_ns);
 	begins_era = row.clock_ns > era.after_ns && shift_ns != writer->shift_ns;
 	r = store_put(&writer->store, level, &row, block, begins_era ? &era : NULL);
@@ -215,7 +224,7 @@ static int summarize(struct writer *writer, enum level level)
 		if (r > 0)
 			r = add_row(writer, level + 1, summary, &(size_t){ 0 });
 		if (r == -EFBIG)
-			block_unref(TAKE(writer->open[level + 1].heading));
+			close_block(&writer->open[level + 1]);
 		else if (r < 0)
 			return r == -ENOMEM ? no_memory(writer) : r;
 	}
@@ -242,7 +251,7 @@ static int find_oldest(struct writer *writer, enum level level, uint64_t *clock_
 static int drop(struct writer *writer, enum level level, uint64_t clock_ns)
 {
 	if (clock_ns == writer->reach.levels[level].last.clock_ns)
-		block_unref(TAKE(writer->open[level].heading));
+		close_block(&writer->open[level]);
 	return store_drop(&writer->store, level, clock_ns)
 		       ?: reach_read(&writer->store, &writer->reach);
 }
@@ -405,7 +414,7 @@ int writer_finish(struct writer *writer)
 void writer_close_at(struct writer *writer)
 {
 	for (enum level level = 0; level < LEVELS; level++)
-		block_unref(writer->open[level].heading);
+		close_block(&writer->open[level]);
 	archive_settings_clear_at(&writer->settings);
 	store_close_at(&writer->store);
 	*writer = (struct writer){ 0 };

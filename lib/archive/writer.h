@@ -8,10 +8,12 @@
 
 #include "archive/reach.h"
 #include "archive/settings.h"
+#include "model/name-table.h"
 
 /* The block of a level that is being added to. */
 struct open_block {
-	struct block *heading; /* it has no records; NULL if no block is open */
+	struct block *heading;	 /* it has no records; NULL if no block is open */
+	struct name_table names; /* that it has already */
 	struct record last;
 	size_t records, bytes, opening_size;
 	uint64_t length_ns;

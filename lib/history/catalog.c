@@ -404,7 +404,7 @@ static int blame(struct catalog *catalog, const struct cgroup_entry *waiter,
 	const struct cgroup_entry *holder =
 		item->blame.holder_slot ? in_slot(catalog, item->blame.holder_slot) : NULL;
 
-	if (!waiter->path || (item->blame.holder_slot && !holder))
+	if (item->blame.holder_slot && !holder)
 		return -EBADMSG;
 	if (!catalog->sums_waits || !is_summing(catalog))
 		return 0;
@@ -414,8 +414,6 @@ static int blame(struct catalog *catalog, const struct cgroup_entry *waiter,
 static int add_process(struct catalog *catalog, const struct cgroup_entry *entry,
 		       const struct item *item)
 {
-	if (!entry->path)
-		return -EBADMSG;
 	if (!catalog->sums_processes || !is_summing(catalog))
 		return 0;
 	return process_sums_add(&catalog->processes, entry->path, &item->process);
@@ -456,7 +454,7 @@ int catalog_apply(struct catalog *catalog, const struct block *block, const stru
 
 	if (item->kind == CHANGE_ADDED)
 		return entry ? -EBADMSG : add(catalog, &item->change);
-	if (!entry)
+	if (!entry || (!entry->path && item->kind != ITEM_COUNTS && item->kind != ITEM_TOTALS))
 		return -EBADMSG;
 
 	switch (item->kind) {

@@ -38,8 +38,8 @@ static int put_owner(struct block *block, const struct cgroup_entry *entry, cons
 {
 	uint64_t totals[COLUMNS_MAX], any = 0;
 
-	if ((entry->path && record_cgroup(block, CHANGE_ADDED, entry) < 0) ||
-	    (entry->folded && record_cgroup(block, CHANGE_FOLDED, entry) < 0))
+	if (entry->path && (record_cgroup(block, CHANGE_ADDED, entry) < 0 ||
+			    (entry->folded && record_cgroup(block, CHANGE_FOLDED, entry) < 0)))
 		return -ENOMEM;
 	for (size_t i = 0; i < block->columns->count; i++)
 		any |= totals[i] = source[i] < 0 ? 0 : entry->totals[source[i]];

@@ -97,7 +97,7 @@ static int read_up_to(struct replay *replay, const struct place *place, bool beg
 {
 	int r = 0;
 
-	if (replay->block != place->block || replay->index > place->index)
+	if (!replay->block || replay->block != place->block || replay->index > place->index)
 		r = enter(replay, place, begins, budget);
 	if (r == 0 && !replay->within)
 		r = read_items(replay, place->block->opening_size, budget);

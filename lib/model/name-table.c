@@ -128,7 +128,19 @@ int name_table_save(const struct name_table *table, uint64_t first_seq, uint64_t
 	return fits ? 0 : -ENOMEM;
 }
 
-int name_table_load(struct name_table *table, const struct bytes *saved)
+static bool is_news(const struct name_table *table, const char *id, const struct names *names)
+{
+	const struct named_id *named = find(table, id);
+	auto_free struct labels *labels = named ? labels_from_names(names) : NULL;
+
+	for (size_t kind = 0; labels && kind < NAME_KINDS; kind++)
+		if (!streq(labels_value(labels, name_labels[kind]) ?: "",
+			   labels_value(named->names, name_labels[kind]) ?: ""))
+			return true;
+	return !labels;
+}
+
+int name_table_load(struct name_table *table, const struct bytes *saved, uint64_t seq)
 {
 	struct scanner scanner = scanner_of(saved);
 
@@ -140,7 +152,7 @@ int name_table_load(struct name_table *table, const struct bytes *saved)
 			names.values[kind] = get_text(&scanner);
 		if (scanner.damaged || strlen(id) > NAME_VALUE_MAX)
 			return -EBADMSG;
-		if (name_table_put(table, id, &names, 0, 0) < 0)
+		if (is_news(table, id, &names) && name_table_put(table, id, &names, seq, 0) < 0)
 			return -ENOMEM;
 	}
 	return 0;

@@ -53,8 +53,8 @@ void name_table_expire(struct name_table *table, uint64_t seq, uint64_t clock_ns
 int name_table_save(const struct name_table *table, uint64_t first_seq, uint64_t last_seq,
 		    struct bytes *saved);
 
-/* Puts what that wrote, as needed at interval 0. Fails with -EBADMSG or -ENOMEM. */
-int name_table_load(struct name_table *table, const struct bytes *saved);
+/* Puts those of them that are news, as needed at `seq`. Fails with -EBADMSG or -ENOMEM. */
+int name_table_load(struct name_table *table, const struct bytes *saved, uint64_t seq);
 
 static inline void name_table_clear_at(struct name_table *table)
 {

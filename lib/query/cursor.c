@@ -237,7 +237,7 @@ int cursor_return(struct cursor *cursor, struct walk *walk, struct name_table *n
 	walk->run.block = NULL;
 	if (!cursor->progress.mark.instance[0])
 		set_mark(&cursor->progress.mark, walk->start.instance, walk->start.seq);
-	return cursor->run.block ? name_table_load(names, &cursor->run.block->names) : 0;
+	return cursor->run.block ? name_table_load(names, &cursor->run.block->names, 0) : 0;
 }
 
 size_t cursor_spare_bytes(const struct cursor *cursor)

@@ -39,7 +39,7 @@ static void sum_up(const struct sample *sample, struct block *block)
 	struct replay replay = { .catalog = { &paths, .sums_waits = true,
 					      .sums_processes = true } };
 	struct summary summary = { 0 };
-	int r = name_table_load(&paths.names, &block->names)
+	int r = name_table_load(&paths.names, &block->names, 0)
 			?: replay_seek(&replay, &(struct place){ .block = block }, BUDGET_UNLIMITED)
 			?: summary_begin(&summary, &replay);
 

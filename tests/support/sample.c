@@ -148,7 +148,7 @@ static int give_block(struct answer *answer, struct block *block, struct error *
 {
 	struct walk *walk = answer_lend_walk(answer);
 
-	if (!walk->mark.clock_ns)
+	if (block && !walk->mark.clock_ns)
 		walk->run = (struct run){ block_ref(block), .end = block->record_count };
 	return answer_return_walk(answer, walk, error);
 }

@@ -4,6 +4,7 @@
 
 #include "../support/sample.h"
 #include "../support/unit.h"
+#include "history/item.h"
 
 #define INTERVALS 200
 
@@ -87,6 +88,18 @@ START_TEST(a_block_that_is_cut_short_is_called_damaged)
 	auto_free char *answer = NULL;
 
 	block->items.size--;
+	answer = answer_from(block, "/v1/snapshot?from=0");
+	ck_assert_str_eq(answer, "a block of intervals is damaged");
+}
+
+START_TEST(only_a_cgroup_takes_changes_to_the_tree)
+{
+	CLEANUP(block_unref) struct block *block = copy_of_block(INTERVALS);
+	auto_free char *answer = NULL;
+
+	items_put_change(&block->items,
+			 &(struct change){ CHANGE_FOLDED, SLOT_SYSTEM, .folded = 1 });
+	block->records[block->record_count - 1].end = block->items.size;
 	answer = answer_from(block, "/v1/snapshot?from=0");
 	ck_assert_str_eq(answer, "a block of intervals is damaged");
 }
@@ -200,6 +213,7 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, a_later_block_alone_gives_the_same_answer, 0,
 			    ARRAY_SIZE(shapes));
 	tcase_add_test(tests, a_block_that_is_cut_short_is_called_damaged);
+	tcase_add_test(tests, only_a_cgroup_takes_changes_to_the_tree);
 	tcase_add_test(tests, long_work_comes_in_many_steps);
 	tcase_add_loop_test(tests, a_merge_is_freed_in_steps_however_it_ends, 0,
 			    ARRAY_SIZE(merges));
