@@ -80,6 +80,15 @@ static void release(struct responder *responder)
 	free(responder);
 }
 
+uint64_t archive_end_ns(const char *path)
+{
+	CLEANUP(archive_file_close) struct archive_file file = { 0 };
+
+	if (archive_file_open(&file, path, NULL) < 0 || archive_file_refresh(&file, NULL) < 0)
+		return 0;
+	return file.reach.end_ns;
+}
+
 int archive_client_new(const char *path, struct cgperf_client **client, struct error *error)
 {
 	struct archive_responder *made = calloc(1, sizeof(*made));

@@ -9,6 +9,8 @@
 #include "util/terminal.h"
 
 #define TIMEOUT_MAX_NS (86400 * NS_PER_S)
+#define PAST_ARCHIVE_NS (3600 * NS_PER_S) /* a time just after a file's end is not a day earlier \
+					   */
 #define WHY_WINDOW "10s"
 
 static const enum flag_id times[] = {
@@ -239,6 +241,19 @@ static int read_numbers(struct options *options)
 		       ?: read_count(options, FLAG_COUNT, &options->count);
 }
 
+int options_parse_when(const struct options *options, const char *typed, const struct when *start,
+		       struct when *when, struct error *error)
+{
+	const char *path = options->value[FLAG_ARCHIVE];
+	uint64_t present_ns = now_ns(CLOCK_REALTIME);
+	int r = when_parse(typed, present_ns, start, when, error);
+	uint64_t end_ns = r == 0 && path && when->is_time_of_day ? archive_end_ns(path) : 0;
+
+	if (!end_ns)
+		return r;
+	return when_parse(typed, MIN(present_ns, end_ns + PAST_ARCHIVE_NS), start, when, error);
+}
+
 static int read_time(struct options *options, enum flag_id flag, const struct when *start,
 		     struct when *when)
 {
@@ -247,7 +262,7 @@ static int read_time(struct options *options, enum flag_id flag, const struct wh
 
 	if (!typed)
 		return 0;
-	if (when_parse(typed, now_ns(CLOCK_REALTIME), start, when, &error) < 0)
+	if (options_parse_when(options, typed, start, when, &error) < 0)
 		return complain(-EINVAL, "%s \"%s\": %s", name, typed, error.text);
 	if (*when->remark.text)
 		notice("%s: %s", name, when->remark.text);

@@ -100,6 +100,10 @@ void options_add_time(const struct options *options, struct query_list *query);
 /* Whether --from, --to or --step is given. */
 bool options_have_span(const struct options *options);
 
+/* when_parse(), but that with --archive a time of day is on the file's last day. */
+int options_parse_when(const struct options *options, const char *typed, const struct when *start,
+		       struct when *when, struct error *error);
+
 /* The first cgroup that was asked for, or NULL. */
 const char *options_cgroup(const struct options *options);
 

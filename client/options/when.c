@@ -211,6 +211,7 @@ static int take_reading(struct reading *reading, uint64_t present_ns, const stru
 {
 	struct occurrences found = locate(reading, present_ns, start);
 
+	when->is_time_of_day = reading->day == DAY_NONE;
 	if (found.count == 0)
 		return refuse_skipped(&found, error);
 	if (timestamp_join(found.at_s[found.chosen], reading->stamp.ns, &when->epoch_ns) < 0)

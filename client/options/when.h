@@ -9,6 +9,7 @@
 struct when {
 	uint64_t epoch_ns;
 	char text[WHEN_TEXT_SIZE]; /* for the daemon. A time ago stays one, to go by its clock. */
+	bool is_time_of_day;	   /* it had no day */
 	struct error remark;	   /* how a time that the clocks showed twice was taken, or "" */
 };
 

@@ -127,7 +127,7 @@ void timeline_jump(struct timeline *timeline, const char *typed)
 {
 	struct when when;
 
-	if (when_parse(typed, now_ns(CLOCK_REALTIME), NULL, &when, &timeline->notice) < 0)
+	if (options_parse_when(timeline->options, typed, NULL, &when, &timeline->notice) < 0)
 		return;
 	timeline->notice = when.remark;
 	if (seek_time(timeline, &when) == 0)

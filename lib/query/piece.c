@@ -76,7 +76,7 @@ static int find_record(struct piece_maker *maker)
 		cursor_end_piece(cursor, next);
 		return 0;
 	}
-	if (maker->query->step_ns)
+	if (cursor->range.wish.steps.length_ns)
 		piece->step =
 			steps_index(cursor->range.wish.steps, record_middle(place_record(&place)));
 	piece->place = place;

@@ -187,6 +187,7 @@ static void choose_time_ago(const struct choice *choice)
 					    source_record(choice->source, range->last)->time_ns),
 				choice->context->origin.interval_ns);
 	range->span.to_ns = range->last ? 0 : choice->present_ns;
+	range->span.from_ns = count_since(choice->present_ns, ago_ns) ?: 1;
 	range->wish.span.to_ns = choice->present_ns;
 	range->wish.window_ns = MAX(ago_ns, 1);
 	choose_window(choice, count_since(ago_ns, passed_ns), SPAN_SLACK_NS);
@@ -258,6 +259,15 @@ static void choose_detail(const struct query *query, struct wish *wish)
 	wish->however_short = query->route == ROUTE_EXPORT;
 }
 
+/* Before the first interval has ended. A plain history is empty, and a stream waits later on. */
+static bool awaits_first(const struct query *query, const struct range *range)
+{
+	if (query->route == ROUTE_STREAM ||
+	    (query->route == ROUTE_HISTORY && !query_has_time(query) && !query->window_ns))
+		return false;
+	return !range->reaches_back || (!query_has_time(query) && query->route != ROUTE_EXPORT);
+}
+
 int range_choose(const struct answer_context *context, const struct query *query,
 		 uint64_t present_ns, struct range *range, struct error *error)
 {
@@ -269,8 +279,5 @@ int range_choose(const struct answer_context *context, const struct query *query
 	r = choose(&(struct choice){ context, source, query, present_ns, range }, error);
 	if (query->route == ROUTE_STREAM)
 		range->last = UINT64_MAX;
-	if (r == 0 && source->live && !source->latest && !query_is_series(query) &&
-	    !(range->reaches_back && query_has_time(query)))
-		return -EAGAIN;
-	return r;
+	return r ?: source->live && !source->latest && awaits_first(query, range) ? -EAGAIN : 0;
 }

@@ -11,6 +11,7 @@ from client_scene import GAP_S, NEW, OLD, WEB, answer, restarted, sheet
 from client_tools import UTF8
 from support.daemon import ctl
 from support.equation import row_of
+from support.host import SOURCE
 from support.workloads import CALLS
 
 INDIA = {**UTF8, "TZ": "IST-5:30"}
@@ -35,8 +36,10 @@ def local(time):
                                      "ps --window 24h", "why --window 24h", "history --from -24h",
                                      "watch --from -24h -n1", "diff --window 24h --vs-at now"])
 def test_a_day_asked_of_a_new_daemon_comes_with_a_warning(start_daemon, scratch, command):
-    daemon = start_daemon(cgroup_root=scratch, engine="bpf", events="cpu-clock,cpu-wait")
-    daemon.settle()
+    daemon = start_daemon(cgroup_root=scratch, engine="bpf", events="cpu-clock,cpu-wait",
+                          interval="500ms")
+    if command.startswith("diff"):
+        daemon.settle()
     assert len(re.findall(r"warning: 1.00d of the span", daemon.ctl(*command.split()).stderr)) == 1
 
 
@@ -147,3 +150,18 @@ def test_an_export_and_the_directory_answer_as_the_daemon_does(scene, tmp_path, 
     for path in tmp_path / "export", scene.archive:
         done = ctl("--archive", path, *arguments)
         assert (done.stdout, done.stderr) == (expected.stdout, expected.stderr)
+
+
+def test_a_time_of_day_is_on_the_last_day_of_an_old_export():
+    export = SOURCE / "tests/releases/archive-1/export.cgperf"
+    last = json.loads(ctl("--archive", export, "snapshot", "--json").stdout)
+    found = ctl("--archive", export, "snapshot", "--json", "--at", f"{local(last['time'] - 1):%T}",
+                env=INDIA)
+    assert json.loads(found.stdout) == last
+
+
+def test_a_history_takes_a_window_and_steps_for_one_cgroup(scene):
+    done = scene.daemon.ctl("history", "--at", scene.middle, "--window", "1h", "--step", "1h",
+                            "--cgroup", OLD, "--json")
+    assert sum(row_of(json.loads(line), OLD)["delta"][CALLS]
+               for line in done.stdout.splitlines()) == 300

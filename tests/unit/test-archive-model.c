@@ -108,8 +108,8 @@ static char *any_target(const struct world *world, struct span span)
 		return format("%s&since=%" PRIu64, any_shape(),
 			      random_below(history_source(world->history)->latest));
 	case 4:
-		return format("/v1/history?from=" TIME "&to=" TIME "&step=%s", PARTS(span.from_ns),
-			      PARTS(span.to_ns),
+		return format("/v1/history?from=" TIME "&to=" TIME "&cgroup=/&step=%s",
+			      PARTS(span.from_ns), PARTS(span.to_ns),
 			      (const char *[]){
 				      "1min", "90s", "10min",
 				      "1h" }[length_ns > 2 * NS_PER_HOUR ? 3 : random_below(4)]);
