@@ -249,11 +249,28 @@ static int drop_rows(struct database *database, const void *userdata)
 				       NULL, NULL);
 }
 
+static int drop_row(struct database *database, const void *userdata)
+{
+	static const char *const sql[] = BY_LEVEL("DELETE FROM ", " WHERE clock = ?");
+	const struct put *put = userdata;
+
+	return database_run(database, sql[put->level], VALUES({ .number = put->row->clock_ns }),
+			    NULL);
+}
+
 int store_drop(struct store *store, enum level level, uint64_t clock_ns)
 {
-	return database_change(
-		&store->database, drop_rows,
-		&(struct put){ .level = level, .row = &(struct stored){ .clock_ns = clock_ns } });
+	struct stored row = { .clock_ns = clock_ns };
+	const struct put put = { .level = level, .row = &row };
+	int r = database_change(&store->database, drop_rows, &put);
+
+	if (r != -EFBIG)
+		return r;
+	/* They were written with a larger log. From the end, so that no part loses its opening. */
+	while ((r = store_find(store, level, ROW_UP_TO, clock_ns, &row)) > 0)
+		if ((r = database_change(&store->database, drop_row, &put)) < 0)
+			break;
+	return r ?: database_change(&store->database, drop_rows, &put);
 }
 
 static int put_settings(struct database *database, const void *json)

@@ -55,7 +55,7 @@ int store_get_settings(struct store *store, char **json);
 int store_put(struct store *store, enum level level, struct stored *row, const struct block *block,
 	      const struct era *era);
 
-/* Removes the rows up to a clock, and the eras that then have none. */
+/* Removes the rows up to a clock, and the eras that then have none; one by one if need be. */
 int store_drop(struct store *store, enum level level, uint64_t clock_ns);
 
 int store_put_settings(struct store *store, const char *json);

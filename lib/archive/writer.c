@@ -16,6 +16,9 @@ static const size_t enough_records[LEVELS] = { 100, 30, 24 };
 /* Space is given back by whole blocks, so no block is to be a large part of a limit. */
 #define BLOCKS_IN_LIMIT 16
 
+/* The pages that its table may grow by. */
+#define ROW_OVERHEAD_BYTES ((uint64_t)4 * ARCHIVE_PAGE_BYTES)
+
 static bool is_full(const struct writer *writer, const struct open_block *open)
 {
 	size_t most =
@@ -109,6 +112,77 @@ static size_t take_records(struct writer *writer, enum level level, const struct
 	return end;
 }
 
+/* The clock at which a level's oldest block ends. */
+static int find_oldest(struct writer *writer, enum level level, uint64_t *clock_ns)
+{
+	const struct level_ends *ends = &writer->reach.levels[level];
+	struct stored row = ends->last;
+	int r = store_find(&writer->store, level, OPENING_AFTER, ends->first.clock_ns, &row);
+
+	if (r > 0)
+		r = store_find(&writer->store, level, ROW_UP_TO, row.clock_ns - 1, &row);
+	*clock_ns = row.clock_ns;
+	return MIN(r, 0);
+}
+
+static int drop(struct writer *writer, enum level level, uint64_t clock_ns)
+{
+	if (clock_ns == writer->reach.levels[level].last.clock_ns)
+		close_block(&writer->open[level]);
+	return store_drop(&writer->store, level, clock_ns)
+		       ?: reach_read(&writer->store, &writer->reach);
+}
+
+static int measure(struct writer *writer, uint64_t *file_bytes, uint64_t *free_bytes)
+{
+	int r = database_number(&writer->store.database, "PRAGMA page_count", file_bytes)
+			?: database_number(&writer->store.database, "PRAGMA freelist_count",
+					   free_bytes);
+
+	*file_bytes *= ARCHIVE_PAGE_BYTES;
+	*free_bytes *= ARCHIVE_PAGE_BYTES;
+	return r;
+}
+
+/* Drops a block for the sake of a row, if possible one that a summary has. Returns 1 for none. */
+static int drop_for_row(struct writer *writer, enum level own, const struct stored *row)
+{
+	for (int must_be_summed = true; must_be_summed >= false; must_be_summed--)
+		for (enum level level = 0; level < LEVELS; level++) {
+			bool is_added_to = level < own || (level == own && row->form == FORM_PART);
+			uint64_t summed_ns = level < own ? row->clock_ns : writer->summed_ns[level];
+			uint64_t clock_ns;
+			int r = find_oldest(writer, level, &clock_ns);
+
+			if (r < 0)
+				return r;
+			if (clock_ns && (!must_be_summed || clock_ns <= summed_ns) &&
+			    (!is_added_to || clock_ns < writer->reach.levels[level].last.clock_ns))
+				return drop(writer, level, clock_ns);
+		}
+	return 1;
+}
+
+/* A large row may need more than make_room() keeps free. SQLite tells that as a full disk. */
+static int put_within_limit(struct writer *writer, enum level level, struct stored *row,
+			    const struct block *block, const struct era *era)
+{
+	struct space space = space_of(writer->limits.bytes);
+	uint64_t file_bytes = 0, free_bytes = 0;
+	int r;
+
+	while ((r = store_put(&writer->store, level, row, block, era)) == -ENOSPC &&
+	       measure(writer, &file_bytes, &free_bytes) == 0 &&
+	       file_bytes - free_bytes + row->bytes + ROW_OVERHEAD_BYTES > space.file_bytes) {
+		r = drop_for_row(writer, level, row);
+		if (r != 0)
+			return r < 0 ? r
+				     : error_set(&writer->store.database.error, -EFBIG,
+						 "archive_size is too small for so many cgroups");
+	}
+	return r;
+}
+
 static int put_row(struct writer *writer, enum level level, struct block *block, bool opens)
 {
 	struct level_ends *ends = &writer->reach.levels[level];
@@ -124,7 +198,7 @@ static int put_row(struct writer *writer, enum level level, struct block *block,
 		return no_memory(writer);
 	describe(&row, block, shift_ns);
 	begins_era = row.clock_ns > era.after_ns && shift_ns != writer->shift_ns;
-	r = store_put(&writer->store, level, &row, block, begins_era ? &era : NULL);
+	r = put_within_limit(writer, level, &row, block, begins_era ? &era : NULL);
 	if (r < 0)
 		return r;
 	if (row.clock_ns > era.after_ns) {
@@ -235,27 +309,6 @@ static int summarize(struct writer *writer, enum level level)
 
 /* NOLINTEND(misc-no-recursion) */
 
-/* The clock at which a level's oldest block ends. */
-static int find_oldest(struct writer *writer, enum level level, uint64_t *clock_ns)
-{
-	const struct level_ends *ends = &writer->reach.levels[level];
-	struct stored row = ends->last;
-	int r = store_find(&writer->store, level, OPENING_AFTER, ends->first.clock_ns, &row);
-
-	if (r > 0)
-		r = store_find(&writer->store, level, ROW_UP_TO, row.clock_ns - 1, &row);
-	*clock_ns = row.clock_ns;
-	return MIN(r, 0);
-}
-
-static int drop(struct writer *writer, enum level level, uint64_t clock_ns)
-{
-	if (clock_ns == writer->reach.levels[level].last.clock_ns)
-		close_block(&writer->open[level]);
-	return store_drop(&writer->store, level, clock_ns)
-		       ?: reach_read(&writer->store, &writer->reach);
-}
-
 /* No record goes before the next level has it. */
 static int drop_expired(struct writer *writer, enum level level)
 {
@@ -294,17 +347,6 @@ static int drop_for_room(struct writer *writer)
 	if (clock_ns > writer->summed_ns[level])
 		r = summarize(writer, level);
 	return r ?: drop(writer, level, clock_ns);
-}
-
-static int measure(struct writer *writer, uint64_t *file_bytes, uint64_t *free_bytes)
-{
-	int r = database_number(&writer->store.database, "PRAGMA page_count", file_bytes)
-			?: database_number(&writer->store.database, "PRAGMA freelist_count",
-					   free_bytes);
-
-	*file_bytes *= ARCHIVE_PAGE_BYTES;
-	*free_bytes *= ARCHIVE_PAGE_BYTES;
-	return r;
 }
 
 static int make_room(struct writer *writer)
