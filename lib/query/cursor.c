@@ -62,6 +62,11 @@ static enum next found(const struct cursor *cursor, struct block *block, size_t 
 	return NEXT_RECORD;
 }
 
+static bool is_endless(const struct cursor *cursor)
+{
+	return cursor->range.last == UINT64_MAX;
+}
+
 /* The archive lacks intervals that were written in trouble, or has only a summary of them. */
 static bool memory_comes_next(const struct cursor *cursor)
 {
@@ -72,8 +77,30 @@ static bool memory_comes_next(const struct cursor *cursor)
 	if (!run->block || !is_live(cursor, run->block->author.instance))
 		return !run->block;
 	archived_seq = run->block->records[run->index].first_seq;
+	if (is_endless(cursor) && archived_seq < cursor->context->source->oldest)
+		return false;
 	return archived_seq > cursor->range.latest ||
 	       (seq <= cursor->range.last && seq < archived_seq + (run->resolution_ns > 0));
+}
+
+/* A stream may have taken so long over the archive that memory has moved on. */
+static bool returns_to_archive(struct cursor *cursor)
+{
+	const struct block_source *source = cursor->context->source;
+	struct progress *progress = &cursor->progress;
+	struct walk *walk = cursor->walk;
+
+	if (!walk || !is_endless(cursor) || progress->sought_seq == progress->next_seq)
+		return false;
+	cursor_shed(cursor);
+	*walk = (struct walk){ .wish = { WISH_SINCE, .since = progress->next_seq - 1,
+					 .span.to_ns =
+						 source_record(source, source->latest)->time_ns } };
+	snprintf(walk->wish.instance, INSTANCE_SIZE, "%s", cursor->context->origin.instance);
+	progress->sought_seq = progress->next_seq;
+	progress->mark.clock_ns = 0;
+	progress->in_memory = false;
+	return true;
 }
 
 static enum next peek_memory(struct cursor *cursor, struct place *place)
@@ -90,6 +117,8 @@ static enum next peek_memory(struct cursor *cursor, struct place *place)
 			return NEXT_UNENDED;
 		if (seq > progress->next_seq && !cursor->is_series && !range->reaches_back)
 			return NEXT_FORGOTTEN;
+		if (seq > progress->next_seq && returns_to_archive(cursor))
+			return NEXT_UNREAD;
 		if (seq > range->last && range->reaches_back)
 			break;
 		block = source->find(source, seq);

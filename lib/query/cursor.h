@@ -13,6 +13,7 @@ struct progress {
 	struct mark mark;
 	uint64_t time_ns; /* the latest end; 0 before the first record */
 	uint64_t next_seq;
+	uint64_t sought_seq; /* the last that memory had lost, and the archive was asked for */
 	bool in_memory;
 };
 
