@@ -4,13 +4,12 @@
 #include <inttypes.h>
 
 #include "archive/feed.h"
+#include "archive/fetcher.h"
 #include "archive/recorder.h"
-#include "archive/worker.h"
 #include "base/log.h"
 #include "common/duration.h"
 
 #define RETRY_NS NS_PER_S
-#define SLOW_NS (5 * NS_PER_S) /* for one write */
 #define STOP_PATIENCE_NS (5 * NS_PER_S)
 
 /* The recorder is the writing thread's while this is under way, and otherwise ours. */
@@ -24,7 +23,8 @@ struct write {
 struct archiving {
 	struct write write;
 	struct recorder recorder;
-	struct worker writer, reader;
+	struct worker writer;
+	struct fetcher fetcher;
 	struct mailbox *mailbox;
 	bool abandoned;
 
@@ -35,13 +35,12 @@ struct archiving {
 	struct archive_limits limits;
 	uint64_t interval_ns;
 	char *new_settings; /* that the recorder is yet to get */
-	bool suspect;
 
 	/* For the status. */
 	struct reach reach;
-	uint64_t bytes, bytes_aside, damaged_blocks, failures, lost_told_ns;
+	uint64_t bytes, bytes_aside, failures, lost_told_ns;
 	struct error trouble, incident; /* why it does not record now; what it last got over */
-	struct error warnings[4];
+	struct error warnings[5];
 };
 
 static const char *path_of(const struct archiving *archiving)
@@ -76,6 +75,17 @@ static const char *tell_trouble(const struct archiving *archiving, struct error 
 		     "wait in memory",
 		     path_of(archiving), archiving->trouble.text,
 		     roughly(archiving->feed.waiting_ns, waiting));
+	return text->text;
+}
+
+static const char *tell_hang(const struct archiving *archiving, struct error *text)
+{
+	if (!archiving->fetcher.hangs)
+		return NULL;
+	error_format(text,
+		     "cannot read the archive %s: the disk is too slow; answers have only what is "
+		     "in memory",
+		     path_of(archiving));
 	return text->text;
 }
 
@@ -129,14 +139,6 @@ static void set_trouble(struct archiving *archiving, const char *trouble)
 	}
 }
 
-static void note_damage(struct archiving *archiving, uint64_t blocks)
-{
-	if (blocks)
-		log_warning("the archive %s has a damaged block, whose time is left out",
-			    path_of(archiving));
-	archiving->damaged_blocks += blocks;
-}
-
 static void run_write(struct job *job)
 {
 	struct archiving *archiving = (struct archiving *)job;
@@ -152,7 +154,7 @@ static void take_report(struct archiving *archiving)
 	archiving->reach = recorder->reach;
 	archiving->bytes = recorder->bytes;
 	archiving->bytes_aside = recorder->bytes_aside;
-	note_damage(archiving, recorder->damaged_blocks);
+	fetcher_note_damage(&archiving->fetcher, recorder->damaged_blocks);
 	recorder->damaged_blocks = 0;
 	if (!recorder->incident.text[0])
 		return;
@@ -173,8 +175,8 @@ static void post_write(struct archiving *archiving, struct block *block)
 		recorder->limits = archiving->limits;
 		recorder->reopens = true;
 	}
-	recorder->suspect |= archiving->suspect;
-	archiving->suspect = false;
+	recorder->suspect |= archiving->fetcher.suspect;
+	archiving->fetcher.suspect = false;
 	archiving->write = (struct write){
 		{ .run = run_write, .done = on_written }, block, 0, now_ns(CLOCK_MONOTONIC)
 	};
@@ -207,7 +209,7 @@ static void on_written(struct message *message)
 		archiving->failures++;
 		archiving->retry_ns = now + RETRY_NS;
 		set_trouble(archiving, archiving->recorder.error.text);
-	} else if (r == 0 && took_ns < SLOW_NS) {
+	} else if (r == 0 && took_ns < DISK_PATIENCE_NS) {
 		set_trouble(archiving, "");
 	}
 	write_next(archiving);
@@ -216,7 +218,7 @@ static void on_written(struct message *message)
 static void check_pace(struct archiving *archiving)
 {
 	if (archiving->write.began_ns &&
-	    now_ns(CLOCK_MONOTONIC) - archiving->write.began_ns >= SLOW_NS)
+	    now_ns(CLOCK_MONOTONIC) - archiving->write.began_ns >= DISK_PATIENCE_NS)
 		set_trouble(archiving, "the disk is too slow");
 }
 
@@ -227,57 +229,10 @@ void archiving_tick(struct archiving *archiving, const struct author *author)
 	write_next(archiving);
 }
 
-struct read {
-	struct job job;
-	struct archiving *archiving;
-	struct walk *walk;
-	void (*done)(void *request, struct walk *walk);
-	void *request;
-
-	int result; /* of walk_next(); a file that does not open is the writer's to tell of */
-	uint64_t damaged_blocks;
-	struct error error;
-};
-
-/* The file is opened each time, so it is always the one that is being written. */
-static void run_read(struct job *job)
-{
-	struct read *read = (struct read *)job;
-	CLEANUP(store_close) struct store store = { 0 };
-	char path[DIRECTORY_PATH_SIZE];
-
-	directory_database(&read->archiving->recorder.directory, path);
-	if (database_open(&store.database, path, DATABASE_SHARE, 0) == 0)
-		read->result = walk_next(read->walk, &store);
-	read->damaged_blocks = store.damaged_blocks;
-	read->error = store.database.error;
-}
-
-static void on_read(struct message *message)
-{
-	auto_free struct read *read = (struct read *)message;
-	struct archiving *archiving = read->archiving;
-
-	if (read->result < 0)
-		log_warning("cannot read the archive %s: %s", path_of(archiving), read->error.text);
-	archiving->suspect |= read->result == -EUCLEAN;
-	note_damage(archiving, read->damaged_blocks);
-	read->done(read->request, read->walk);
-}
-
 void archiving_read(struct archiving *archiving, struct walk *walk,
 		    void (*done)(void *request, struct walk *walk), void *request)
 {
-	struct read *read = malloc(sizeof(*read));
-
-	if (!read) {
-		done(request, walk);
-		return;
-	}
-	*read = (struct read){
-		{ .run = run_read, .done = on_read }, archiving, walk, done, .request = request
-	};
-	worker_post(&archiving->reader, &read->job);
+	fetcher_post(&archiving->fetcher, walk, done, request);
 }
 
 const struct reach *archiving_reach(const struct archiving *archiving)
@@ -287,8 +242,8 @@ const struct reach *archiving_reach(const struct archiving *archiving)
 
 void archiving_describe(struct archiving *archiving, struct status *status)
 {
-	static typeof(tell_loss) *const tellers[] = { tell_trouble, tell_loss, tell_incident,
-						      tell_aside };
+	static typeof(tell_loss) *const tellers[] = { tell_trouble, tell_hang, tell_loss,
+						      tell_incident, tell_aside };
 	const struct feed *feed = &archiving->feed;
 	struct stats *stats = &status->stats;
 
@@ -307,7 +262,7 @@ void archiving_describe(struct archiving *archiving, struct status *status)
 		      "Intervals that were given up, after waiting too long for the disk.");
 	stats_counter(stats, "archive", "failures", archiving->failures,
 		      "Attempts to write that failed.");
-	stats_counter(stats, "archive", "damaged_blocks", archiving->damaged_blocks,
+	stats_counter(stats, "archive", "damaged_blocks", archiving->fetcher.damaged_blocks,
 		      "Times that a damaged block was passed over.");
 	reach_stats(&archiving->reach, &archiving->limits, archiving->interval_ns, stats);
 }
@@ -350,7 +305,8 @@ int archiving_start(struct archiving *archiving, sd_event *loop, const struct hi
 
 	archiving->history = history;
 	r = r ?: worker_start(&archiving->writer, "cgperfd-write", archiving->mailbox)
-		    ?: worker_start(&archiving->reader, "cgperfd-read", archiving->mailbox);
+		    ?: fetcher_start(&archiving->fetcher, &archiving->recorder.directory, loop,
+ archiving->mailbox);
 	if (r == 0)
 		post_write(archiving, NULL);
 	return r;
@@ -382,10 +338,10 @@ void archiving_stop(struct archiving *archiving)
 	uint64_t until_ns = now_ns(CLOCK_MONOTONIC) + STOP_PATIENCE_NS;
 	char waiting[DURATION_TEXT_SIZE];
 
-	if (!archiving->reader.outbox)
+	if (!archiving->fetcher.worker.outbox)
 		return;
 	archiving->abandoned =
-		!drain(archiving, until_ns) || !worker_wait(&archiving->reader, until_ns);
+		!drain(archiving, until_ns) || !worker_wait(&archiving->fetcher.worker, until_ns);
 	if (!archiving->abandoned)
 		mailbox_open_all(archiving->mailbox);
 	if (archiving->feed.waiting_ns)
@@ -401,7 +357,7 @@ void archiving_free(struct archiving *archiving)
 	if (!archiving || archiving->abandoned)
 		return;
 	worker_end(&archiving->writer);
-	worker_end(&archiving->reader);
+	fetcher_end(&archiving->fetcher);
 	mailbox_free(archiving->mailbox);
 	feed_clear_at(&archiving->feed);
 	close_at(&(int){ archiving->recorder.directory.fd });

@@ -28,7 +28,7 @@ int archiving_start(struct archiving *archiving, sd_event *loop, const struct hi
 /* The history has a new interval. */
 void archiving_tick(struct archiving *archiving, const struct author *author);
 
-/* Calls `done` with the walk after walk_next(), or with no run if that failed. */
+/* As fetcher_post(). */
 void archiving_read(struct archiving *archiving, struct walk *walk,
 		    void (*done)(void *request, struct walk *walk), void *request);
 

@@ -5,8 +5,6 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
-#include "archive/database.h"
-
 #define FILE_MODE 0640
 #define ASIDE_PREFIX ARCHIVE_FILE ".damaged-"
 
@@ -46,6 +44,13 @@ const char *directory_database(const struct directory *directory, char path[DIRE
 	return path;
 }
 
+int directory_read(const struct directory *directory, struct database *database)
+{
+	char path[DIRECTORY_PATH_SIZE];
+
+	return database_open(database, directory_database(directory, path), DATABASE_SHARE, 0);
+}
+
 int directory_create_database(const struct directory *directory, struct error *error)
 {
 	auto_close int fd = openat(directory->fd, ARCHIVE_FILE,
@@ -76,15 +81,25 @@ void directory_note_files(struct directory *directory)
 		directory->file_ids[i] = status_of(directory, files[i]).st_ino;
 }
 
-bool directory_has_changed(const struct directory *directory)
+static bool is_as_noted(const struct directory *directory, size_t index)
+{
+	ino_t id = directory->file_ids[index];
+
+	return id && id == status_of(directory, files[index]).st_ino;
+}
+
+bool directory_has_database(const struct directory *directory)
 {
 	struct stat status;
 
-	for (size_t i = 0; i < ARRAY_SIZE(directory->file_ids); i++)
-		if (directory->file_ids[i] != status_of(directory, files[i]).st_ino)
-			return true;
 	/* The way there may be open to the helper alone. */
-	return stat(directory->path, &status) < 0 ? errno == ENOENT : !is_held(directory, &status);
+	return is_as_noted(directory, 0) &&
+	       (stat(directory->path, &status) < 0 ? errno != ENOENT : is_held(directory, &status));
+}
+
+bool directory_has_log(const struct directory *directory)
+{
+	return is_as_noted(directory, 1) && is_as_noted(directory, 2);
 }
 
 /* The database goes last, since SQLite would delete a log that it found without one. */

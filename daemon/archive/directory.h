@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <sys/types.h>
 
-#include "common/error.h"
+#include "archive/database.h"
 #include "helper/helper.h"
 
 #define DIRECTORY_PATH_SIZE 64
@@ -14,7 +14,7 @@ struct directory {
 	char *path;
 	struct helper_channel *helper;
 	atomic_int fd;	   /* negative until it has been opened; then the number stays */
-	ino_t file_ids[2]; /* of the database and its log, when they were opened */
+	ino_t file_ids[3]; /* of the database, the log and its index, when they were opened */
 };
 
 /* Opens it, or the one that has its path now. Fails with -EWOULDBLOCK if another daemon has it. */
@@ -23,12 +23,16 @@ int directory_lock(struct directory *directory, struct error *error);
 /* By which SQLite reaches the database. Any thread may ask. */
 const char *directory_database(const struct directory *directory, char path[DIRECTORY_PATH_SIZE]);
 
+/* Opens the database for reading, beside the writer or without one. Any thread may. */
+int directory_read(const struct directory *directory, struct database *database);
+
 /* Makes an empty database if there is none. SQLite gives its other files the same mode. */
 int directory_create_database(const struct directory *directory, struct error *error);
 
-/* The second tells whether anything has been removed or replaced since the first. */
+/* The other two tell whether the files are still those that the first saw. */
 void directory_note_files(struct directory *directory);
-bool directory_has_changed(const struct directory *directory);
+bool directory_has_database(const struct directory *directory);
+bool directory_has_log(const struct directory *directory);
 
 /* Gives the database's files another name, which it leaves in `name`. */
 int directory_set_aside(const struct directory *directory, char name[NAME_MAX + 1],

@@ -3,8 +3,10 @@
 
 #include <malloc.h>
 
-/* A check reads the whole file, and a disk that damages each new one must not be filled. */
-#define CHECK_PAUSE_NS NS_PER_HOUR
+/* A check reads the whole file, so the next waits this many times as long as it took. */
+#define CHECK_PAUSES 100
+
+/* A disk that damages each new file must not be filled. */
 #define ASIDE_PAUSE_NS (10 * NS_PER_S)
 
 static void close_writer(struct recorder *recorder)
@@ -43,37 +45,53 @@ static int open_writer(struct recorder *recorder)
 	return of_writer(recorder, r);
 }
 
-/* Whether the file is still the one to write to, and with these settings. */
+/* Whether the files are still the ones to write to, and with these settings. */
 static bool may_go_on(struct recorder *recorder)
 {
-	if (!directory_has_changed(&recorder->directory))
+	bool has_database = directory_has_database(&recorder->directory);
+
+	if (has_database && directory_has_log(&recorder->directory))
 		return !recorder->reopens;
-	database_checkpoint(&recorder->writer.store.database);
+	/* That saves what a removed log has. */
+	if (database_checkpoint(&recorder->writer.store.database) == 0 && has_database)
+		return false;
 	error_format(&recorder->incident,
 		     "its files were removed or replaced, with what they held");
 	recorder->reach = (struct reach){ 0 };
 	return false;
 }
 
+/* Through a connection of its own, since the writer's may have sound pages in its cache. */
+static int check(struct recorder *recorder)
+{
+	CLEANUP(store_close) struct store store = { 0 };
+	uint64_t began_ns = now_ns(CLOCK_MONOTONIC);
+	int r;
+
+	if (!recorder->suspect || began_ns < recorder->next_check_ns)
+		return 0;
+	r = directory_read(&recorder->directory, &store.database)
+		    ?: database_check(&store.database);
+	recorder->next_check_ns = began_ns + CHECK_PAUSES * (now_ns(CLOCK_MONOTONIC) - began_ns);
+	recorder->suspect = false;
+	if (r != -EUCLEAN)
+		return 0;
+	recorder->error = store.database.error;
+	return r;
+}
+
 static int look_after(struct recorder *recorder)
 {
-	struct database *database = &recorder->writer.store.database;
 	uint64_t now = now_ns(CLOCK_MONOTONIC);
-	int r = 0;
 
-	if (recorder->suspect && now >= recorder->next_check_ns) {
-		recorder->next_check_ns = now + CHECK_PAUSE_NS;
-		r = database_check(database);
-	}
-	recorder->suspect = false;
-	if (r < 0 || now + recorder->writer.settings.interval_ns < recorder->next_sync_ns)
-		return r;
+	if (now + recorder->writer.settings.interval_ns < recorder->next_sync_ns)
+		return 0;
 	recorder->next_sync_ns = now + SYNC_PERIOD_NS;
 	if (recorder->bytes_aside)
 		recorder->reopens |=
 			recorder->bytes_aside != directory_bytes_aside(&recorder->directory);
 	malloc_trim(0); /* summing up and packing take much, for a moment */
-	return database_sync(database);
+	return database_sync(&recorder->writer.store.database);
 }
 
 static int try_write(struct recorder *recorder, struct block *block)
@@ -84,6 +102,7 @@ static int try_write(struct recorder *recorder, struct block *block)
 		close_writer(recorder);
 	if (!recorder->is_open)
 		r = open_writer(recorder);
+	r = r ?: check(recorder);
 	if (r == 0 && block)
 		r = of_writer(recorder, writer_append(&recorder->writer, LEVEL_INTERVALS, block)
 						?: look_after(recorder));
@@ -113,12 +132,25 @@ static int set_aside(struct recorder *recorder)
 	return 0;
 }
 
+/* What cannot be added to may still be read. */
+static void find_reach(struct recorder *recorder)
+{
+	CLEANUP(store_close) struct store store = { 0 };
+	struct reach reach;
+
+	if (directory_read(&recorder->directory, &store.database) == 0 &&
+	    reach_read(&store, &reach) == 0)
+		recorder->reach = reach;
+}
+
 int recorder_write(struct recorder *recorder, struct block *block)
 {
 	int r = try_write(recorder, block);
 
 	if (r == -EUCLEAN)
 		r = set_aside(recorder) ?: try_write(recorder, block);
+	if (!recorder->is_open && r != -EUCLEAN && r != -EPROTONOSUPPORT)
+		find_reach(recorder);
 	recorder->bytes = directory_bytes(&recorder->directory) + recorder->bytes_aside;
 	return r;
 }

@@ -96,6 +96,8 @@ static int read_archive(struct client *client, struct error *error)
 	struct call *call;
 
 	if (server->reader && server->reader != client) {
+		if (client_make_lasting(client, error) < 0)
+			return -EBUSY;
 		client_enter(client, CLIENT_TO_READ);
 		return 0;
 	}
