@@ -77,6 +77,20 @@ def test_clock_steps_lose_nothing(seen):
     assert history[-1]["system"]["total"]["cpu_clock"] == approx(4 * elapsed_ns, rel=0.05)
 
 
+@scenario("hybrid", "clock", "bpf")
+def test_clock_steps_keep_the_archive_whole_and_in_order(seen):
+    def outline(snapshots):
+        return [(each["instance"], each["seq"], each["time"], each["system"]) for each in snapshots]
+
+    history = seen.lines("history")
+    assert outline(seen.lines("archived")[:len(history)]) == outline(history)
+    assert outline(seen.lines("ahead")) == outline(
+        each for each in history if each["time"] > history[0]["time"] + 1800)
+    for name in ("window", "span", "dead"):
+        rows = rows_of(seen[name], "/steady")
+        assert sum(row["delta"][CALLS] for row in rows) == seen["paced"]["calls"], name
+
+
 def check_page_faults(seen):
     last = checked_history(seen)[-1]
     few, many = (total(last, cgroup, "page_faults") for cgroup in ("/few", "/many"))

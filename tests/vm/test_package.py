@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: MIT
-"""The Debian packages, built from the release tarball and tried under their units in one boot."""
+"""The Debian packages, built from the release tarball and tried under their units in one guest."""
 
 import io
 import os
 import re
+from collections import Counter
 
 import pytest
 
@@ -14,6 +15,7 @@ from support.release import JOBS, run, unpack_release
 from support.workloads import CALLS
 
 DAC_READ_SEARCH, SYS_ADMIN, PERFMON, BPF = (1 << bit for bit in (2, 21, 38, 39))
+AROUND_REBOOT = {"known-before-reboot.service": 100, "known-after-reboot.service": 20000}
 
 
 @pytest.fixture(scope="module")
@@ -33,11 +35,11 @@ def life(packages):
     script.write_text("sh -eu scenarios/package.sh\n")
     files = [boots.SCENARIOS, programs.host_build() / "tests/workload", *packages.glob("*.deb")]
     stdout, stderr = io.BytesIO(), io.BytesIO()
-    qemu.run(qemu.Guest("x86", files=files, with_programs=False, timeout_s=boots.TIMEOUT_S),
-             script, stdout, stderr)
+    qemu.run(qemu.Guest("x86", files=files, with_programs=False, may_reboot=True,
+                        timeout_s=boots.TIMEOUT_S), script, stdout, stderr)
     records = boots.Records(boots.Run("x86", qemu.Guest.kernel, ("package",), False),
                             stdout.getvalue().decode())
-    print(stderr.getvalue().decode(), records.text("journal"))
+    print(stderr.getvalue().decode(), records.text("last-journal"))
     return records
 
 
@@ -159,6 +161,59 @@ def test_disabling_both_units_stops_it_for_good(life):
 
 def test_the_socket_keeps_the_group_that_a_drop_in_gives_it(life):
     assert life.text("regrouped") == "660 outsider"
+
+
+def known_counts(snapshots):
+    counts = Counter()
+    for snapshot in snapshots:
+        for row in snapshot["cgroups"]:
+            counts[row["unit"]] += row["delta"][CALLS]
+    return counts
+
+
+def test_the_archive_is_on_and_for_members_of_the_group_alone(life):
+    assert life.text("archive-modes").splitlines() == [
+        "/var/lib/cgperf 750 cgperf cgperf",
+        *(f"/var/lib/cgperf/archive.db{end} 640 cgperf cgperf" for end in ("", "-shm", "-wal"))]
+    assert life["member-archive"]["instance"] == life["member"]["instance"]
+    assert re.search(r"Permission denied.*group.*\n1$", life.text("outsider-archive"))
+
+
+def test_removed_files_are_made_anew_in_the_sandbox(life):
+    (warning,) = life["without-files-status"]["warnings"]
+    assert "were removed" in warning
+    assert life["files-made-anew"]["instance"] == life["without-files-status"]["instance"]
+
+
+def test_a_removed_state_directory_stops_no_counting_and_a_restart_makes_it_anew(life):
+    assert life["without-directory"]["instance"] == life["after-reload"]["instance"]
+    assert re.search("cannot record.*restart.*not recorded",
+                     life["without-directory-status"]["warnings"][0])
+    assert life.text("directory-made-anew") == "750 cgperf cgperf"
+
+
+def test_known_counts_outlast_a_reboot(life):
+    assert known_counts([life["rebooted"]]) == AROUND_REBOOT
+    before, after = life["known-before-reboot"], life["known-after-reboot"]
+    assert before["instance"] != after["instance"]
+    assert life["rebooted"]["interval_ns"] + life["rebooted"]["missing_ns"] == pytest.approx(
+        (life["rebooted"]["time"] - life["began"]) * 1e9, abs=0.5e9)
+    assert life["rebooted"]["missing_ns"] > 5e9
+
+
+def test_a_host_that_is_cut_off_loses_at_most_a_minute(life, figure):
+    last, status = life["last-before-cut"], life["after-cut-status"]
+    kept = [line for line in life.lines("after-cut") if line["instance"] == last["instance"]]
+    assert [line["seq"] for line in kept] == list(range(1, len(kept) + 1))
+    lost_s = last["time"] + 1 - kept[-1]["time"]
+    figure("lost", f"{lost_s:.0f} s")
+    assert lost_s <= 60
+    assert (status["warnings"], status["archive"]["damaged_blocks"]) == ([], 0)
+
+
+@pytest.mark.parametrize("step", ["upgraded", "removed"])
+def test_the_archive_outlasts_the_package(life, step):
+    assert known_counts(life.lines(step)) == {"known.service": 12345, **AROUND_REBOOT}
 
 
 def test_purge_leaves_nothing(life):

@@ -23,6 +23,7 @@ KERNELS = {
 DISK_ID = 0xc69e4f00
 ROOT_PARTITION = f"PARTUUID={DISK_ID:08x}-01"
 SECTOR, FIRST_SECTOR, SECTORS = 512, 2048, 2**21
+FILE_SYSTEM = "ext4"  # with its journal, since a guest may be cut off and boot again
 
 DISK_PACKAGES = """
     adduser busybox curl dbus jq libcap2-bin procps systemd systemd-sysv udev
@@ -115,14 +116,15 @@ def x86_disk(with_runtimes: bool = False) -> Path:
         # Without these, systemd spends a part of each boot on bringing /etc and /var up to date.
         (root / "etc/.updated").touch()
         (root / "var/.updated").touch()
-        call("mke2fs", "-q", "-t", "ext4", "-O", "^has_journal", "-d", root,
+        call("mke2fs", "-q", "-t", FILE_SYSTEM, "-d", root,
              "-E", f"offset={FIRST_SECTOR * SECTOR}", directory / "disk", f"{SECTORS}s")
         with (directory / "disk").open("r+b") as disk:
             disk.write(partition_table())
             disk.truncate((FIRST_SECTOR + SECTORS) * SECTOR)
         shutil.rmtree(root)
 
-    return cached("disk-x86", (debian.RELEASE, packages, MASKED_UNITS, unit), make) / "disk"
+    return cached("disk-x86", (debian.RELEASE, packages, MASKED_UNITS, unit, FILE_SYSTEM),
+                  make) / "disk"
 
 
 def arm64_sysroot() -> Path:

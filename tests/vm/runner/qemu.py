@@ -37,6 +37,7 @@ class Guest:
     with_programs: bool = True
     timeout_s: float = 600
     with_runtimes: bool = False  # x86 only: container runtimes, a kubelet, and cgperf's units
+    may_reboot: bool = False  # x86 only: the disk stays, and the script starts again
 
 
 class Port:
@@ -130,7 +131,8 @@ def command(guest: Guest, script: Path, work: Path) -> list[str]:
     # With a thread for each CPU, QEMU 7.2 can go on running code that the kernel has patched since,
     # as it does for each tracepoint, and the guest then hangs.
     return ["setpriv", "--pdeathsig", "KILL", *arguments, "-accel", "tcg,thread=single",
-            "-nodefaults", "-display", "none", "-nic", "none", "-no-reboot",
+            "-nodefaults", "-display", "none", "-nic", "none",
+            *([] if guest.may_reboot else ["-no-reboot"]),
             "-kernel", str(images.kernel(guest.machine, guest.kernel))]
 
 

@@ -1,6 +1,7 @@
 # shellcheck shell=sh
 # SPDX-License-Identifier: MIT
-# The life of the Debian package under its own units, from install to purge.
+# The life of the Debian package under its own units, from install to purge. That takes three
+# boots, each of which starts this script.
 
 # shellcheck source=tests/vm/scenarios/lib.sh
 . /job/scenarios/lib.sh
@@ -9,7 +10,9 @@ export DEBIAN_FRONTEND=noninteractive
 config=/etc/cgperf/cgperf.conf.d/test.conf
 drop_ins=/etc/systemd/system/cgperfd.service.d
 socket_drop_ins=/etc/systemd/system/cgperfd.socket.d
-trap 'record journal journal' EXIT
+archive=/var/lib/cgperf
+notes=/root/notes
+trap 'record last-journal journal' EXIT
 
 # usage: outcome COMMAND...
 # Prints its output and then its exit status.
@@ -83,8 +86,25 @@ reload_with() {
 	systemctl reload cgperfd
 }
 
-counts_calls() {
-	get /v1/status | grep -q getpgid
+# usage: status_has TEXT
+status_has() {
+	get /v1/status | grep -q "$1"
+}
+
+settle_archive() {
+	settle
+	wait_for status_has '"waiting_ns":0,'
+}
+
+# usage: read_known_counts CGPERFCTL
+read_known_counts() {
+	"$1" --archive $archive history --json --cgroup '/*/known*' | grep known
+}
+
+# usage: next_boot_is STEP
+next_boot_is() {
+	echo "$1" >$notes/boot
+	sync $notes/boot
 }
 
 install_as_it_comes() {
@@ -105,6 +125,10 @@ install_as_it_comes() {
 	record outsider outcome as outsider cgperfctl snapshot
 	record processes as member cgperfctl ps /init.scope --json
 	record entry journalctl --unit=cgperfd --grep='counting with' --output=json
+
+	record archive-modes stat -c '%n %a %U %G' $archive $archive/*
+	record member-archive as member cgperfctl --archive $archive snapshot --json
+	record outsider-archive outcome as outsider cgperfctl --archive $archive snapshot
 }
 
 # From here on the daemon listens on TCP too, which is quicker to ask under emulation.
@@ -120,10 +144,26 @@ activate_by_socket() {
 reload() {
 	snapshot before-reload depth=0
 	reload_with 'interval = 200ms' "events = cpu-clock,$calls"
-	wait_for counts_calls
+	wait_for status_has getpgid
 	record bad-reload behind_journald outcome reload_with 'intervall = 1s'
 	snapshot after-reload depth=0
 	reload_with 'interval = 200ms' "events = cpu-clock,$calls"
+}
+
+remove_the_archive() {
+	rm -r $archive
+	wait_for status_has 'cannot record'
+	snapshot without-directory depth=0
+	record without-directory-status get /v1/status
+	systemctl restart cgperfd
+	settle_archive
+	record directory-made-anew stat -c '%a %U %G' $archive
+
+	rm $archive/*
+	wait_for status_has 'were removed'
+	settle_archive
+	record without-files-status get /v1/status
+	record files-made-anew cgperfctl --archive $archive snapshot --json --depth 0
 }
 
 hotplug() {
@@ -180,22 +220,71 @@ give_the_socket_to_another_group() {
 	record regrouped stat -c '%a %G' /run/cgperf/cgperf.sock
 }
 
+reboot_in_order() {
+	rm -r $drop_ins $socket_drop_ins
+	systemctl daemon-reload
+	reload_with 'interval = 200ms' "events = cpu-clock,$calls"
+	systemctl restart cgperfd
+	settle
+	date +%s.%N >$notes/began
+	record began cat $notes/began
+	count_service known-before-reboot calls - 100
+	reload_with "events = cpu-clock,$calls"
+	record journal journal
+	next_boot_is cut_off
+	systemctl reboot
+	sleep 600
+}
+
+# With the kernel's own writeback off, only what the daemon has synced is on the disk.
+cut_off() {
+	next_boot_is come_back
+	sysctl -q vm.dirty_writeback_centisecs=0
+	count_service known-after-reboot calls - 20000
+	record rebooted get "/v1/snapshot?from=$(cat $notes/began)&cgroup=/*/known*"
+	sleep 65
+	record last-before-cut get '/v1/snapshot?depth=0'
+	sleep 1
+	echo b >/proc/sysrq-trigger
+}
+
+come_back() {
+	next_boot_is false
+	settle_archive
+	record after-cut-status get /v1/status
+	record after-cut get '/v1/history?from=-5min&depth=0&events=cpu_clock'
+
+	dpkg --install /job/cgperf_*.deb >/dev/null
+	record upgraded read_known_counts cgperfctl
+	cp /usr/bin/cgperfctl /tmp
+	dpkg --remove cgperf >/dev/null
+	record removed read_known_counts /tmp/cgperfctl
+	purge
+}
+
 purge() {
-	rm -r $config $drop_ins $socket_drop_ins
+	rm $config
 	dpkg --install /job/libcgperf*.deb >/dev/null
 	dpkg --purge cgperf libcgperf0 libcgperf-dev >/dev/null
 	record left-running outcome pgrep cgperfd
 	record left-behind find /etc /run /usr/bin /usr/sbin /usr/lib/systemd/system \
-		/usr/share/doc /var/lib/systemd -name '*cgperf*'
+		/usr/share/doc /var/lib -name '*cgperf*'
 }
 
+if [ -e $notes/boot ]; then
+	"$(cat $notes/boot)"
+	exit
+fi
+mkdir $notes
+next_boot_is false
 install_as_it_comes
 activate_by_socket
 reload
+remove_the_archive
 count_service known calls - 12345
 hotplug
 fail_and_recover
 start_with_a_bad_file
 do_without_sys_admin
 give_the_socket_to_another_group
-purge
+reboot_in_order
