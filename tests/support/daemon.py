@@ -184,6 +184,10 @@ class Daemon:
         if TRAITS[status["engine"]].adds_up:
             assert status["history"]["equation_failures"] == 0
 
+    def kill(self) -> None:
+        self.process.kill()
+        assert self.wait_for_exit() == -signal.SIGKILL, self.log()
+
     def __enter__(self) -> "Daemon":
         return self
 

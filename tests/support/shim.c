@@ -1,19 +1,22 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Preloaded into cgperfd, this makes allocations and counter reads fail on demand, and notes the
- * counters that the daemon opens and the CPUs that it reaches for. shim.py steers it through the
- * file that CGPERF_SHIM names.
+ * Preloaded into cgperfd, this makes allocations, counter reads and the archive's disk fail on
+ * demand, and notes the counters that the daemon opens and the CPUs that it reaches for. shim.py
+ * steers it through the file that CGPERF_SHIM names.
  */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/bpf.h>
 #include <linux/perf_event.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -26,8 +29,15 @@ struct fault {
 	atomic_uint_least64_t random, struck;
 };
 
+/* Reading the archive's files, or writing them. */
+struct disk {
+	struct fault error, death;
+	atomic_uint_least64_t delay_ms, delayed;
+};
+
 static struct {
 	struct fault allocation, counter_read;
+	struct disk disk_read, disk_write;
 	atomic_uint_least64_t counters_opened;
 	atomic_uint reached[CPUS_MAX];
 } * control;
@@ -105,6 +115,47 @@ static bool counter_read_fails(int fd)
 ssize_t read(int fd, void *buffer, size_t size)
 {
 	return counter_read_fails(fd) ? -1 : NEXT(read)(fd, buffer, size);
+}
+
+static bool is_of_archive(int fd)
+{
+	char link[32], path[512] = "";
+
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
+	return readlink(link, path, sizeof(path) - 1) > 0 && strstr(path, "/archive.db");
+}
+
+static bool disk_fails(struct disk *disk, int fd)
+{
+	if (!(disk->error.one_in || disk->death.one_in || disk->delay_ms) || !is_of_archive(fd))
+		return false;
+	disk->delayed += disk->delay_ms > 0;
+	for (uint64_t ms = 0; ms < disk->delay_ms; ms++)
+		usleep(1000);
+	if (strikes(&disk->death, 0))
+		kill(getpid(), SIGKILL);
+	return strikes(&disk->error, EIO);
+}
+
+/* SQLite reaches the disk with these. */
+
+ssize_t pread64(int fd, void *buffer, size_t size, off64_t offset)
+{
+	return control && disk_fails(&control->disk_read, fd)
+		       ? -1
+		       : NEXT(pread64)(fd, buffer, size, offset);
+}
+
+ssize_t pwrite64(int fd, const void *buffer, size_t size, off64_t offset)
+{
+	return control && disk_fails(&control->disk_write, fd)
+		       ? -1
+		       : NEXT(pwrite64)(fd, buffer, size, offset);
+}
+
+int fdatasync(int fd)
+{
+	return control && disk_fails(&control->disk_write, fd) ? -1 : NEXT(fdatasync)(fd);
 }
 
 /* Opening a counter on a CPU and running a BPF program there are the two ways to interrupt it. */

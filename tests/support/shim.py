@@ -17,17 +17,32 @@ class Fault(ctypes.Structure):
     _fields_ = [(name, ctypes.c_uint64) for name in ("one_in", "random", "struck")]
 
     @contextlib.contextmanager
-    def striking(self, one_in: int) -> Iterator["Fault"]:
-        print(f"seed {SEED}")
-        self.random, self.struck, self.one_in = SEED, 0, one_in
+    def striking(self, one_in: int, seed: int = SEED) -> Iterator["Fault"]:
+        print(f"seed {seed}")
+        self.random, self.struck, self.one_in = seed, 0, one_in
         try:
             yield self
         finally:
             self.one_in = 0
 
 
+class Disk(ctypes.Structure):
+    _fields_ = [("error", Fault), ("death", Fault),
+                ("delay_ms", ctypes.c_uint64), ("delayed", ctypes.c_uint64)]
+
+    @contextlib.contextmanager
+    def delaying(self, ms: int = 2**63) -> Iterator["Disk"]:
+        """Each call takes that long; by default, until the block ends."""
+        self.delayed, self.delay_ms = 0, ms
+        try:
+            yield self
+        finally:
+            self.delay_ms = 0
+
+
 class Control(ctypes.Structure):
     _fields_ = [("allocation", Fault), ("counter_read", Fault),
+                ("disk_read", Disk), ("disk_write", Disk),
                 ("counters_opened", ctypes.c_uint64), ("reached", ctypes.c_uint * CPUS_MAX)]
 
 
@@ -39,6 +54,8 @@ class Shim:
             self._control = Control.from_buffer(mmap.mmap(file.fileno(), 0))
         self.allocation: Fault = self._control.allocation
         self.counter_read: Fault = self._control.counter_read
+        self.disk_read: Disk = self._control.disk_read
+        self.disk_write: Disk = self._control.disk_write
         self.env = {"CGPERF_SHIM": str(path), "LD_PRELOAD": str(BUILD / "tests/.libs/shim.so"),
                     **sanitizer_options("verify_asan_link_order=0")}
 

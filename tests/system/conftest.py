@@ -9,6 +9,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support import host  # noqa: E402
+from support.archives import scratch_archive  # noqa: E402
 from support.cgroups import scratch_cgroup  # noqa: E402
 from support.daemon import ENGINES, LARGE_RING, Daemon  # noqa: E402
 from support.engines import TRAITS  # noqa: E402
@@ -80,5 +81,25 @@ def count_tree(tree, start_daemon, engine, ring_size):
     def start(**options):
         return start_daemon(**{"engine": engine, "cgroup_root": tree, "ring_size": ring_size,
                                **options})
+
+    return start
+
+
+@pytest.fixture
+def archive():
+    """An Archive that does not exist yet, where any user could reach it."""
+    with scratch_archive() as made:
+        yield made
+
+
+@pytest.fixture
+def record(tree, archive, start_daemon):
+    """
+    Like `start_daemon`, for one that records `tree` in `archive`. Its memory is short, so that
+    answers come from the disk.
+    """
+    def start(**options):
+        return start_daemon(**{"cgroup_root": tree, "archive": archive, "user": "nobody",
+                               "history": "200ms", **options})
 
     return start
