@@ -10,6 +10,8 @@ import tempfile
 from pathlib import Path
 from typing import Any, Iterable, Iterator
 
+import pytest
+
 from .cgroups import Cgroup
 from .daemon import Daemon, ctl
 from .equation import Snapshot, rows_of
@@ -62,6 +64,11 @@ def scratch_archive() -> Iterator[Archive]:
     with tempfile.TemporaryDirectory(prefix="cgperf-archive-") as directory:
         os.chmod(directory, 0o755)
         yield Archive(Path(directory, "archive"))
+
+
+def extended(*values: object) -> Any:
+    """A variant of a test that CI has no time for."""
+    return pytest.param(*values, marks=pytest.mark.extended)
 
 
 def parse_lines(text: bytes) -> list[Any]:

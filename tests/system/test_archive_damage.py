@@ -8,8 +8,8 @@ import shutil
 import pytest
 from pytest import approx
 
-from support.archives import (Archive, calls_in, figures, record_calls, series, settle_archive,
-                              wait_for_warning, warnings)
+from support.archives import (Archive, calls_in, extended, figures, record_calls, series,
+                              settle_archive, wait_for_warning, warnings)
 from support.daemon import ctl
 from support.shim import SEED
 from support.workloads import workload
@@ -44,8 +44,9 @@ def inside_block(archive, number):
     return (pages[number][0] - 1) * PAGE
 
 
-@pytest.mark.parametrize("summaries", ["kept", "gone"])
-@pytest.mark.parametrize("damage", ["flipped", "zeroed"])
+@pytest.mark.parametrize("damage, summaries", [
+    ("flipped", "gone"), ("zeroed", "kept"), extended("flipped", "kept"),
+    extended("zeroed", "gone")])
 def test_a_damaged_block_costs_only_its_own_time(record, archive, tree, lives, damage, summaries):
     victim = [each["instance"] for each in lives if each["seq"] == 1][1]
     if summaries == "gone":

@@ -11,7 +11,7 @@ import subprocess
 import pytest
 from pytest import approx
 
-from support.archives import (calls_in, figures, record_calls, series, settle_archive,
+from support.archives import (calls_in, extended, figures, record_calls, series, settle_archive,
                               wait_for_warning, warnings)
 from support.daemon import TEST_EVENTS
 from support.equation import check_intervals
@@ -91,7 +91,7 @@ def test_a_disk_that_fills_up(disk, record, archive, known):
     check_resumes_with_all(daemon, archive, known, 21)
 
 
-@pytest.mark.parametrize("has_past", [False, True])
+@pytest.mark.parametrize("has_past", [extended(False), True])
 @pytest.mark.parametrize("trouble", ["full", "read-only"])
 def test_a_disk_that_is_unfit_from_the_start(disk, record, archive, known, trouble, has_past):
     if has_past:
@@ -111,7 +111,7 @@ def test_a_disk_that_is_unfit_from_the_start(disk, record, archive, known, troub
     check_resumes_with_all(daemon, archive, known, 20 + has_past)
 
 
-@pytest.mark.parametrize("one_in", [1, 7])
+@pytest.mark.parametrize("one_in", [extended(1), 7])
 @pytest.mark.parametrize("way", ["disk_read", "disk_write"])
 def test_errors_of_the_disk_are_not_taken_for_damage(record, archive, known, shim, way, one_in):
     daemon = record()

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.archives import (calls_in, figures, record_calls, series, settle_archive,
+from support.archives import (calls_in, extended, figures, record_calls, series, settle_archive,
                               wait_for_warning, warnings)
 from support.shim import SEED
 from support.waiting import wait_for
@@ -86,7 +86,7 @@ def check_has_all(daemon, cgroup, calls):
     assert not warnings(daemon)
 
 
-@pytest.mark.parametrize("size", [256 * K, M])
+@pytest.mark.parametrize("size", [256 * K, extended(M)])
 def test_hundreds_of_busy_cgroups_stay_within_the_cap(record, archive, tree, size):
     daemon = record(archive_size=size, interval="20ms")
     with capped(archive, size), busy(tree):
@@ -143,7 +143,7 @@ def test_a_reader_that_never_ends_cannot_make_the_log_grow(record, archive, tree
         check_has_all(daemon, "/known", 12345)
 
 
-@pytest.mark.parametrize("by", ["reload", "stop", "kill"])
+@pytest.mark.parametrize("by", ["reload", extended("stop"), "kill"])
 def test_a_lower_cap_takes_effect(record, archive, tree, by):
     daemon = record(interval="20ms")
     record_calls(daemon, tree.make("known"), 12345)

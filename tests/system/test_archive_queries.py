@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.archives import calls_in, record_calls, series, settle_archive
+from support.archives import calls_in, extended, record_calls, series, settle_archive
 from support.daemon import TEST_EVENTS
 from support.equation import check_intervals
 from support.host import descriptors_of
@@ -61,8 +61,9 @@ def test_queries_at_once_agree_through_hang_ups_and_reloads(record, past, tmp_pa
     wait_for(lambda: descriptors_of(daemon.pid) <= descriptors, "descriptors to be closed")
 
 
-@pytest.mark.parametrize("start", [{"since": 0}, {"from": "-10min"}, {"from": 1}], ids=str)
-@pytest.mark.parametrize("delay_ms", [0, 10])
+@pytest.mark.parametrize("start, delay_ms", [
+    ({"since": 0}, 0), extended({"from": "-10min"}, 0), extended({"from": 1}, 0),
+    extended({"since": 0}, 10), extended({"from": "-10min"}, 10), ({"from": 1}, 10)], ids=str)
 def test_a_stream_starts_in_the_archive_and_goes_on_live(record, tree, past, tmp_path, start,
                                                          delay_ms):
     """With a slow disk, memory moves on while the archive is being read."""
