@@ -30,6 +30,7 @@ static void run_read(struct job *job)
 	read->opened = read->result == 0;
 	if (read->opened)
 		read->result = walk_next(read->walk, &store);
+	read->walk->failed = read->result < 0;
 	read->damaged_blocks = store.damaged_blocks;
 	read->error = store.database.error;
 }
@@ -96,10 +97,11 @@ void fetcher_post(struct fetcher *fetcher, struct walk *walk, fetcher_done done,
 	struct walk *stand_in = read ? malloc(sizeof(*stand_in)) : NULL;
 
 	if (!stand_in) {
+		walk->failed = true;
 		done(request, walk);
 		return;
 	}
-	*stand_in = (struct walk){ .resolved = true, .hopeless = true };
+	*stand_in = (struct walk){ .failed = true, .resolved = true, .hopeless = true };
 	*read = (struct read){ { .run = run_read, .done = on_read },
 			       fetcher,
 			       walk,

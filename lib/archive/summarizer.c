@@ -67,6 +67,7 @@ int summarizer_next(struct summarizer *summarizer, struct block **result)
 	struct replay *replay = &summarizer->replay;
 	int r;
 
+	summarizer->paths.names.keeps_all = true;
 	replay->bytes_max = CGROUP_BYTES_MAX;
 	replay->catalog.paths = &summarizer->paths;
 	replay->catalog.sums_waits = replay->catalog.sums_processes = true;

@@ -59,6 +59,7 @@ struct walk {
 	struct wish wish;
 	struct mark mark; /* the caller keeps it up to date */
 	struct run run;	  /* the result, to be taken */
+	bool failed;	  /* whoever should have found it sets this, if that could not be done */
 
 	bool resolved, hopeless;
 	struct span clocks;

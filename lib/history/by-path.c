@@ -10,7 +10,14 @@ static int compare_paths(const void *a, const void *b, UNUSED const void *userda
 	return cgroup_path_compare(((const struct row *)a)->path, ((const struct row *)b)->path);
 }
 
-static void join(struct snapshot *joined, struct row *into, const struct row *row, bool with_total)
+/* A snapshot of the archive's has a table of paths of its own. */
+static bool is_same_path(const struct cgroup_path *a, const struct cgroup_path *b)
+{
+	return a == b || (a->table != b->table && streq(a->text, b->text));
+}
+
+static void join(struct snapshot *joined, struct row *into, const struct row *row, bool with_total,
+		 uint32_t breaks)
 {
 	into->id = row->id ?: into->id;
 	into->removed &= row->removed;
@@ -18,8 +25,13 @@ static void join(struct snapshot *joined, struct row *into, const struct row *ro
 	into->time_ns = count_add(into->time_ns, row->time_ns);
 	into->folded = MAX(into->folded, row->folded);
 	snapshot_add_row(joined, into, row);
-	if (with_total)
-		counts_add(into->total, row->total, joined->events->count);
+	/* Totals from before a restart and after it are not to be added. */
+	if (!with_total || breaks < into->breaks)
+		return;
+	if (breaks > into->breaks)
+		memset(into->total, 0, joined->events->count * sizeof(uint64_t));
+	into->breaks = breaks;
+	counts_add(into->total, row->total, joined->events->count);
 }
 
 static int start(struct by_path *by_path, struct snapshot *snapshot, const struct snapshot *removed,
@@ -48,7 +60,7 @@ static int start(struct by_path *by_path, struct snapshot *snapshot, const struc
 			joined->states[i].reason = events->events[i].unsupported;
 	}
 	for (size_t slot = 0; slot < SLOT_ROOT; slot++)
-		join(joined, snapshot_owner(joined, slot), snapshot_owner(snapshot, slot), true);
+		join(joined, snapshot_owner(joined, slot), snapshot_owner(snapshot, slot), true, 0);
 	return 0;
 }
 
@@ -79,11 +91,12 @@ int by_path_step(struct by_path *by_path, struct snapshot *snapshot, const struc
 		bool with_total = !removed || !row->ended;
 
 		if (joined->row_count == 0 ||
-		    joined->rows[joined->row_count - 1].path != row->path) {
+		    !is_same_path(joined->rows[joined->row_count - 1].path, row->path)) {
 			close_path(by_path);
 			snapshot_append(joined, row->path)->removed = true;
 		}
-		join(joined, &joined->rows[joined->row_count - 1], row, with_total);
+		join(joined, &joined->rows[joined->row_count - 1], row, with_total,
+		     removed ? 0 : row->breaks);
 		by_path->has_total |= with_total;
 	} while (by_path->joined < count && budget_spend(budget, ROW_COST));
 	if (by_path->joined < count)

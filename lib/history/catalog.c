@@ -188,6 +188,7 @@ static void leave_tree(struct catalog *catalog, struct cgroup_entry *entry, bool
 	}
 	entry->ended = true;
 	entry->removed = removed;
+	entry->breaks = catalog->breaks;
 	catalog->by_slot[entry->slot] = NULL;
 	catalog->ended_count++;
 }
@@ -210,6 +211,7 @@ int catalog_break(struct catalog *catalog)
 		leave_tree(catalog, catalog->entries[i], true);
 		absent[catalog->absent_count++] = catalog->entries[i];
 	}
+	catalog->breaks++;
 	qsort(absent, catalog->absent_count, sizeof(struct cgroup_entry *), by_id_and_path);
 	for (uint32_t slot = 0; slot < SLOT_ROOT; slot++)
 		memset(catalog->by_slot[slot]->totals, 0,

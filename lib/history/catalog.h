@@ -19,6 +19,7 @@ struct cgroup_entry {
 	bool renamed, refolded;
 	bool ended, removed;
 	uint32_t folded;
+	uint32_t breaks; /* the catalog's, when it ended */
 
 	uint32_t slot, children;
 	uint32_t row, first_slot; /* while a snapshot or a summary is being made */
@@ -74,6 +75,7 @@ struct catalog {
 	/* After a break: those that lived before it, by id and path. */
 	struct cgroup_entry **absent;
 	size_t absent_count;
+	uint32_t breaks;
 };
 
 /* Frees it all, in steps. */

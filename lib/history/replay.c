@@ -42,7 +42,8 @@ static int read_items(struct replay *replay, size_t end, int64_t *budget)
 			return r;
 		replay->position = next;
 		if (replay->bytes_max && item.kind != ITEM_COUNTS &&
-		    catalog_bytes(catalog) + catalog->paths->bytes > replay->bytes_max)
+		    catalog_bytes(catalog) + catalog->paths->bytes + catalog->paths->names.bytes >
+			    replay->bytes_max)
 			return -E2BIG;
 		if (!budget_spend(budget, item_cost(replay, &item)))
 			return -EAGAIN;

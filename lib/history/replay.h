@@ -22,7 +22,7 @@ static inline const struct record *place_record(const struct place *place)
 /* Start from zeros, and set `catalog.paths`. */
 struct replay {
 	struct catalog catalog;
-	size_t bytes_max; /* for the catalog and its paths; 0 for no limit */
+	size_t bytes_max; /* for the catalog, its paths and their names; 0 for no limit */
 
 	struct block *block;
 	size_t index; /* of the next record */

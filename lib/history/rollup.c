@@ -61,6 +61,7 @@ static void fill_row(struct rollup *rollup, const struct catalog *catalog,
 
 	row->id = entry->id;
 	row->slot = entry->slot;
+	row->breaks = entry->ended ? entry->breaks : catalog->breaks;
 	row->ended = entry->ended;
 	row->removed = entry->removed;
 	row->time_ns = has_sums ? entry->time_ns : 0;

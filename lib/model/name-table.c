@@ -12,12 +12,18 @@ static struct named_id *find(const struct name_table *table, const char *id)
 	return named;
 }
 
+static size_t size_of(const struct named_id *named)
+{
+	return sizeof(*named) + strlen(named->id) + labels_size(named->names);
+}
+
 static void forget(struct name_table *table, struct named_id *named)
 {
 	/* NOLINTBEGIN(clang-analyzer-core.NullDereference): table and list hold the same */
 	HASH_DELETE(hh, table->by_id, named);
 	DL_DELETE(table->by_need, named);
 	/* NOLINTEND(clang-analyzer-core.NullDereference) */
+	table->bytes -= size_of(named);
 	free(named->names);
 	free(named);
 }
@@ -29,7 +35,7 @@ static struct named_id *add(struct name_table *table, const char *id)
 
 	if (!named)
 		return NULL;
-	if (HASH_COUNT(table->by_id) == NAMED_IDS_MAX)
+	if (HASH_COUNT(table->by_id) == NAMED_IDS_MAX && !table->keeps_all)
 		forget(table, table->by_need);
 	memcpy(named->id, id, length + 1);
 	HASH_ADD_KEYPTR(hh, table->by_id, named->id, length, named);
@@ -56,11 +62,13 @@ ssize_t name_table_put(struct name_table *table, const char *id, const struct na
 
 	if (!named)
 		return -ENOMEM;
+	table->bytes -= known ? size_of(known) : 0;
 	SWAP(named->names, labels);
+	table->bytes += size_of(named);
 	named->first_seq = known ? known->first_seq : seq;
 	named->serial = ++table->serial;
 	need(table, named, seq, clock_ns);
-	return known ? 0 : (ssize_t)(sizeof(*named) + strlen(id) + labels_size(named->names));
+	return known ? 0 : (ssize_t)size_of(named);
 }
 
 void name_table_find(const struct name_table *table, const struct labels *labels,

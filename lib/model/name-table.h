@@ -25,6 +25,8 @@ struct name_table {
 	struct named_id *by_need; /* the longest unneeded first */
 	uint64_t serial;	  /* rises with each change of names */
 
+	size_t bytes;
+	bool keeps_all;			   /* past NAMED_IDS_MAX too: its owner limits `bytes` */
 	const struct name_table *fallback; /* asked for the ids that this one lacks; or NULL */
 };
 

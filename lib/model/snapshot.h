@@ -31,6 +31,7 @@ struct row {
 	uint64_t id;
 	uint32_t slot;
 	uint32_t folded; /* untracked descendants that are charged to its `self` */
+	uint32_t breaks; /* how many a merge had had when its total was taken */
 	bool ended;	 /* it has no row after this: it was removed, or folded */
 	bool removed;
 	bool active;	  /* it, or something below it, ran */

@@ -7,6 +7,9 @@
 
 #define STEP_BUDGET ((int64_t)NS_PER_MS)
 
+/* A series drops the names of its past once they take this much, and twice what is left then. */
+#define OLD_NAMES_BYTES ((size_t)1 << 20)
+
 enum stage {
 	STAGE_NEW,
 	STAGE_UNCHOSEN,
@@ -22,6 +25,9 @@ struct answer {
 	struct piece_maker maker;
 	enum stage stage;
 	struct range range;
+	bool lacks_archive;	/* a read of it has failed */
+	bool prefers_summaries; /* the intervals had too many cgroups */
+	size_t names_bytes;	/* when old names were last dropped */
 
 	char *key;
 	uint64_t last_seq; /* of the piece with that key */
@@ -31,6 +37,23 @@ static int check_events(const struct answer *answer, struct error *error)
 {
 	return select_events(answer->maker.query, answer->maker.context->events,
 			     answer->maker.context->metrics, &(struct event_choice){ 0 }, error);
+}
+
+/* The past may have had events that are no longer counted. `first` may be NULL. */
+static int check_series_events(const struct answer *answer, const struct block *first,
+			       struct error *error)
+{
+	CLEANUP(event_set_unref) struct event_set *then = NULL;
+	int r = check_events(answer, error);
+
+	if (r != -EINVAL || !first || !answer->range.reaches_back)
+		return r;
+	then = event_set_new(first->counted);
+	if (!then)
+		return -ENOMEM;
+	memcpy(then->events, first->columns->events, first->counted * sizeof(struct event));
+	return select_events(answer->maker.query, then, answer->maker.context->metrics,
+			     &(struct event_choice){ 0 }, NULL);
 }
 
 static int enter_stage(struct answer *answer, enum stage stage)
@@ -48,7 +71,9 @@ static int enter_stage(struct answer *answer, enum stage stage)
 					.last = source->latest };
 	maker->replay.catalog.paths = range.reaches_back ? &maker->paths : source->paths;
 	maker->replay.bytes_max = range.reaches_back ? CGROUP_BYTES_MAX : 0;
-	return cursor_begin(&maker->cursor, &range);
+	return cursor_begin(&maker->cursor, &range)
+		       ?: range.reaches_back ? piece_prepare(maker)
+					     : 0;
 }
 
 static int choose_range(struct answer *answer, struct error *error)
@@ -60,8 +85,8 @@ static int choose_range(struct answer *answer, struct error *error)
 	bool checks_paths = query->route == ROUTE_HISTORY && query->cgroup_count &&
 			    answer->range.latest && !answer->range.reaches_back;
 
-	/* The past may have events that are no longer counted. */
-	if (r == -EAGAIN || (r == 0 && query_is_series(query) && !answer->range.reaches_back))
+	answer->range.wish.however_short |= answer->prefers_summaries;
+	if (r == -EAGAIN)
 		r = check_events(answer, error) ?: r;
 	if (r < 0)
 		return r == -EAGAIN ? ANSWER_WAITING : r;
@@ -91,6 +116,12 @@ static int make_key(struct answer *answer, const struct place *place)
 	return ANSWER_CHOSEN;
 }
 
+static int refuse_unread(struct error *error)
+{
+	return error_set(error, -EBUSY,
+			 "the archive cannot be read now; the daemon's log says why");
+}
+
 /* Begins the next piece, if there is one. Returns the answer's progress. */
 static int choose_piece(struct answer *answer, struct error *error)
 {
@@ -107,8 +138,15 @@ static int choose_piece(struct answer *answer, struct error *error)
 	}
 	if (next == NEXT_NONE && answer->stage != STAGE_BEGUN &&
 	    (maker->query->route != ROUTE_HISTORY || query_has_time(maker->query)))
-		return range_refuse(maker->context, &cursor->range, cursor->present_ns, error);
+		return answer->lacks_archive ? refuse_unread(error)
+					     : range_refuse(maker->context, &cursor->range,
+							    cursor->present_ns, error);
 	if (cursor->is_series && answer->stage != STAGE_BEGUN) {
+		int r = check_series_events(answer, next == NEXT_RECORD ? place.block : NULL,
+					    error);
+
+		if (r < 0)
+			return r;
 		answer->stage = STAGE_BEGUN;
 		return ANSWER_BEGUN;
 	}
@@ -129,6 +167,21 @@ static int explain(int r, struct error *error)
 			"ask for a shorter span",
 			CGROUP_BYTES_MAX >> 20);
 	return r == -ENOMEM || r == -EFBIG ? text_explain(r, error) : r;
+}
+
+/* Each block has all the names that it needs, so only the one being read has to give its again. */
+static int drop_old_names(struct answer *answer)
+{
+	struct name_table *names = &answer->maker.paths.names;
+	const struct block *block = answer->maker.cursor.run.block;
+	int r;
+
+	if (names->bytes < OLD_NAMES_BYTES + 2 * answer->names_bytes)
+		return 0;
+	name_table_clear_at(names);
+	r = block ? name_table_load(names, &block->names, 0) : 0;
+	answer->names_bytes = names->bytes;
+	return r;
 }
 
 static void end_piece(struct answer *answer)
@@ -152,7 +205,11 @@ static int conclude(struct answer *answer, struct text *text, struct error *erro
 	if (r == 0 && !maker->only_checks) {
 		SWAP(*text, piece->text);
 		end_piece(answer);
-		return ANSWER_PIECE;
+		return (maker->cursor.is_series ? drop_old_names(answer) : 0) ?: ANSWER_PIECE;
+	}
+	if (r == -E2BIG && answer->stage == STAGE_CHOSEN && !answer->prefers_summaries) {
+		answer->prefers_summaries = true;
+		r = -ESTALE;
 	}
 	if (r < 0 && r != -ESTALE && (r != -ENOENT || answer->stage != STAGE_CHECKING_LATEST)) {
 		if (error)
@@ -165,6 +222,7 @@ static int conclude(struct answer *answer, struct text *text, struct error *erro
 
 	/* What it was about to read has been forgotten meanwhile, or it was rewound. */
 	block_unref(TAKE(maker->exported));
+	name_table_clear_at(&maker->paths.names);
 	if (answer->stage == STAGE_BEGUN)
 		cursor_rewind(&maker->cursor);
 	else
@@ -209,10 +267,24 @@ struct walk *answer_lend_walk(struct answer *answer)
 	return cursor_lend(&answer->maker.cursor);
 }
 
+/* What the archive could not give shows as missing. But nothing would show it in these. */
+static bool hides_gaps(const struct answer *answer)
+{
+	const struct range *range = &answer->range;
+
+	return answer->maker.query->route == ROUTE_EXPORT ||
+	       (range->wish.kind == WISH_SPAN && !range->span.from_ns);
+}
+
 int answer_return_walk(struct answer *answer, struct walk *walk, struct error *error)
 {
-	return explain(cursor_return(&answer->maker.cursor, walk, &answer->maker.paths.names),
-		       error);
+	struct piece_maker *maker = &answer->maker;
+	int r = cursor_return(&maker->cursor, walk, &maker->paths.names);
+
+	/* One that has never had a record may not have been made yet. */
+	answer->lacks_archive |= walk->failed && maker->context->archive->end_ns;
+	return answer->lacks_archive && hides_gaps(answer) ? refuse_unread(error)
+							   : explain(r, error);
 }
 
 int answer_use_partial(struct answer *answer, struct snapshot *partial)
@@ -244,7 +316,8 @@ enum answer_next answer_next(struct answer *answer)
 
 size_t answer_spare_bytes(const struct answer *answer)
 {
-	return replay_bytes(&answer->maker.replay) + cursor_spare_bytes(&answer->maker.cursor);
+	return replay_bytes(&answer->maker.replay) + cursor_spare_bytes(&answer->maker.cursor) +
+	       answer->maker.paths.bytes + answer->maker.paths.names.bytes;
 }
 
 void answer_rewind(struct answer *answer)
@@ -254,6 +327,7 @@ void answer_rewind(struct answer *answer)
 	if (piece->phase == PHASE_UNCHOSEN) {
 		replay_release(&answer->maker.replay, BUDGET_UNLIMITED);
 		cursor_shed(&answer->maker.cursor);
+		name_table_clear_at(&answer->maker.paths.names);
 		block_unref(TAKE(answer->maker.exported));
 	} else if (!answer->maker.query->now) {
 		piece_give_up(&answer->maker, -ESTALE);
@@ -273,7 +347,8 @@ struct answer *answer_new(const struct answer_context *context, const struct que
 			.maker.context = context,
 			.maker.query = query,
 			.maker.cursor = { .context = context, .present_ns = present_ns },
-			.maker.paths.names.fallback = &context->source->paths->names,
+			.maker.paths.names = { .keeps_all = true,
+					       .fallback = &context->source->paths->names },
 		};
 	return answer;
 }

@@ -41,7 +41,7 @@ int answer_step(struct answer *answer, struct text *text, struct error *error);
 
 /*
  * After ANSWER_READING. Any thread may have the walk meanwhile, and the answer may be freed but not
- * stepped. If the archive cannot be read, the answer goes on without it.
+ * stepped. If the walk has failed, the answer goes on without the archive where it can show that.
  */
 struct walk *answer_lend_walk(struct answer *answer);
 int answer_return_walk(struct answer *answer, struct walk *walk, struct error *error);

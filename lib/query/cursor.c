@@ -67,20 +67,21 @@ static bool is_endless(const struct cursor *cursor)
 	return cursor->range.last == UINT64_MAX;
 }
 
-/* The archive lacks intervals that were written in trouble, or has only a summary of them. */
 static bool memory_comes_next(const struct cursor *cursor)
 {
 	const struct run *run = &cursor->run;
-	uint64_t seq = MAX(cursor->progress.next_seq, cursor->context->source->oldest);
-	uint64_t archived_seq;
+	uint64_t oldest = cursor->context->source->oldest;
+	uint64_t in_memory = MAX(cursor->progress.next_seq, oldest), in_archive;
+	bool is_past_range, skips_some, is_coarser;
 
 	if (!run->block || !is_live(cursor, run->block->author.instance))
 		return !run->block;
-	archived_seq = run->block->records[run->index].first_seq;
-	if (is_endless(cursor) && archived_seq < cursor->context->source->oldest)
-		return false;
-	return archived_seq > cursor->range.latest ||
-	       (seq <= cursor->range.last && seq < archived_seq + (run->resolution_ns > 0));
+	in_archive = run->block->records[run->index].first_seq;
+	is_past_range =
+		in_archive > cursor->range.latest && (!is_endless(cursor) || in_archive >= oldest);
+	skips_some = in_memory < in_archive; /* which the disk never took */
+	is_coarser = in_memory == in_archive && run->resolution_ns;
+	return is_past_range || (in_memory <= cursor->range.last && (skips_some || is_coarser));
 }
 
 /* A stream may have taken so long over the archive that memory has moved on. */

@@ -35,7 +35,7 @@ bool piece_has_present_totals(const struct piece_maker *maker)
 	const struct block_source *source = maker->context->source;
 
 	return has_rows_by_path(maker->query) && source->live &&
-	       !maker->cursor.range.reaches_back && maker->cursor.range.last >= source->latest;
+	       maker->cursor.range.last >= source->latest && (source->latest || maker->query->now);
 }
 
 /* Takes what the next interval would change. */
@@ -48,6 +48,15 @@ static int take_present(struct piece_maker *maker, struct event_set *events)
 		return 0;
 	piece->removed = history_removed_totals(maker->context->source->live, events);
 	return piece->removed ? 0 : -ENOMEM;
+}
+
+int piece_prepare(struct piece_maker *maker)
+{
+	const struct answer_context *context = maker->context;
+
+	return maker->piece.events
+		       ? 0
+		       : take_present(maker, context->source->events ?: context->events);
 }
 
 /* A line of a series is one record, or those of one step. */
@@ -66,10 +75,13 @@ static int find_record(struct piece_maker *maker)
 	struct cursor *cursor = &maker->cursor;
 	struct piece *piece = &maker->piece;
 	struct place place;
-	enum next next = piece->place.block ? NEXT_RECORD : cursor_peek(cursor, &place);
+	enum next next;
 
-	if (piece->place.block || next == NEXT_UNREAD)
-		return piece->place.block ? 0 : -EINPROGRESS;
+	if (piece->place.block)
+		return 0;
+	next = cursor_peek(cursor, &place);
+	if (next == NEXT_UNREAD)
+		return -EINPROGRESS;
 	if (next == NEXT_FORGOTTEN || (next != NEXT_RECORD && cursor->coverage.records == 0))
 		return -ESTALE;
 	if (next != NEXT_RECORD || !belongs(maker, place_record(&place))) {
@@ -110,12 +122,11 @@ static int read_record(struct piece_maker *maker, int64_t *budget)
 
 static int read_blocks(struct piece_maker *maker, int64_t *budget, UNUSED struct error *error)
 {
-	const struct answer_context *context = maker->context;
 	struct catalog *catalog = &maker->replay.catalog;
 	struct piece *piece = &maker->piece;
 	int r;
 
-	if (!piece->events && take_present(maker, context->source->events ?: context->events) < 0)
+	if (piece_prepare(maker) < 0)
 		return -ENOMEM;
 	catalog->sums_waits = has_waits(maker->query);
 	catalog->sums_processes = maker->query->format == FORMAT_PROCESSES;

@@ -57,6 +57,9 @@ struct piece_maker {
 	struct piece piece;
 };
 
+/* Takes now what the piece needs of the present, since reading the archive takes time. */
+int piece_prepare(struct piece_maker *maker);
+
 /* Each begins a piece: at the cursor, or of a snapshot made since the last interval. */
 void piece_begin(struct piece_maker *maker);
 int piece_begin_partial(struct piece_maker *maker, struct snapshot *partial);

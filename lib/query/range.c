@@ -112,8 +112,8 @@ static int choose_span(const struct choice *choice, struct error *error)
 	if (span.from_ns >= span.to_ns)
 		return error_set(
 			error, -EINVAL, "from, " TIME_FORMAT ", is not before %s, " TIME_FORMAT,
-			TIME_PARTS(span.from_ns), query->to.given || query->at.given ? "to" : "now",
-			TIME_PARTS(span.to_ns));
+			TIME_PARTS(MAX(span.from_ns, query->from.relative ? 0 : query->from.ns)),
+			query->to.given || query->at.given ? "to" : "now", TIME_PARTS(span.to_ns));
 	if (span.from_ns % NS_PER_S == 0)
 		span.slack_ns = LATE_TICK_NS;
 

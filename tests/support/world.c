@@ -402,8 +402,8 @@ static char *failure(const struct error *error)
 }
 
 /* Now and then it is made to drop its work, as a reload or a lack of memory would. */
-static char *ask(const struct world *world, const struct answer_context *context,
-		 struct store *store, const char *target)
+static char *ask(struct world *world, const struct answer_context *context, struct store *store,
+		 const char *target)
 {
 	CLEANUP(query_free) struct query *query = NULL;
 	CLEANUP(answer_free) struct answer *answer = NULL;
@@ -412,6 +412,7 @@ static char *ask(const struct world *world, const struct answer_context *context
 	int r, rewinds = 3;
 
 	ck_assert_msg(query_parse(target, &query, &error) == 0, "%s", error.text);
+	world->has_begun = false;
 	answer = answer_new(context, query, world->time_ns + 1);
 	while ((r = answer_step(answer, &piece, &error)) > ANSWER_FINISHED && r != ANSWER_WAITING) {
 		struct walk *walk = r == ANSWER_READING ? answer_lend_walk(answer) : NULL;
@@ -422,6 +423,7 @@ static char *ask(const struct world *world, const struct answer_context *context
 		}
 		if (walk)
 			ck_assert_int_eq(answer_return_walk(answer, walk, NULL), 0);
+		world->has_begun |= r == ANSWER_BEGUN;
 		if (r == ANSWER_PIECE)
 			text_bytes(&reply, piece.data, piece.length);
 		text_clear(&piece);
@@ -451,7 +453,7 @@ char *world_ask(struct world *world, const struct recording *archive, const char
 	return ask(world, &context, &store, target);
 }
 
-char *world_ask_file(const struct world *world, const char *path, const char *target)
+char *world_ask_file(struct world *world, const char *path, const char *target)
 {
 	CLEANUP(archive_file_close) struct archive_file file = { 0 };
 	struct error error;

@@ -57,6 +57,7 @@ struct world {
 		char name[96];
 	} slots[WORLD_SLOTS];
 	uint64_t ids, births, instances;
+	bool has_begun;	 /* the last answer was a series that had been begun */
 	bool tells_tree; /* the next interval is an instance's first */
 
 	struct past_interval *past;
@@ -80,7 +81,7 @@ void world_restart(struct world *world, uint64_t down_ns, bool reboots);
  * that archive, or with none for NULL; the second asks a file.
  */
 char *world_ask(struct world *world, const struct recording *archive, const char *target);
-char *world_ask_file(const struct world *world, const char *path, const char *target);
+char *world_ask_file(struct world *world, const char *path, const char *target);
 
 /* Runs cgperfctl export on the first archive, with the flags up to NULL. Returns the file's path.
  */

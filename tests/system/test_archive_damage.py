@@ -12,6 +12,7 @@ from support.archives import (Archive, calls_in, extended, figures, record_calls
                               settle_archive, wait_for_warning, warnings)
 from support.daemon import ctl
 from support.shim import SEED
+from support.waiting import wait_for
 from support.workloads import workload
 
 PAGE = 4096
@@ -149,6 +150,15 @@ def test_damage_that_a_query_finds_is_set_aside_too(record, archive, tree, lives
     wait_for_warning(daemon, "aside as")
     record_calls(daemon, tree / "known", 4000)
     assert calls_in(archive.ask("history"), "/known") == 4000
+
+
+def test_an_export_fails_if_the_archive_cannot_be_read(record, archive, tree, lives):
+    daemon = record(interval="1h")
+    wait_for(lambda: daemon.status()["archive"]["intervals_bytes"], "the archive to be open")
+    overwrite(archive, 2 * PAGE, b"\xff" * (archive.database.stat().st_size - 2 * PAGE))
+    export = archive.beside("export").path
+    done = daemon.ctl("export", "-o", export, check=False)
+    assert done.returncode == 1 and "cannot be read" in done.stderr and not export.exists()
 
 
 def test_a_second_daemon_is_refused(record, archive, tree):

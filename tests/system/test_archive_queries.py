@@ -58,7 +58,9 @@ def test_queries_at_once_agree_through_hang_ups_and_reloads(record, past, tmp_pa
             assert answer == wanted[number % len(questions)]
         assert len(list(hang_ups)) == 60
     wait_for(lambda: daemon.status()["server"]["clients"] == 1, "the clients to be gone")
-    wait_for(lambda: descriptors_of(daemon.pid) <= descriptors, "descriptors to be closed")
+    # Closing a descriptor would drop the writer's locks, so SQLite keeps it for the next opener.
+    # A reload in the middle of a read has two more open than a read alone.
+    wait_for(lambda: descriptors_of(daemon.pid) <= descriptors + 2, "descriptors to be closed")
 
 
 @pytest.mark.parametrize("start, delay_ms", [

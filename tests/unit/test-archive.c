@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The archive's limits, its clock, and what it makes of files that are damaged or crafted. */
 #include <inttypes.h>
+#include <jansson.h>
 #include <sqlite3.h>
 #include <sys/stat.h>
 #include <zstd.h>
@@ -202,6 +203,63 @@ START_TEST(churn_is_folded_visibly_and_takes_little_room_in_summaries)
 	ck_assert_uint_eq(faults_in_file(), all_faults());
 }
 
+START_TEST(a_long_merge_keeps_every_name)
+{
+	auto_free char *reply = NULL;
+
+	begin((struct odds){ .crowd = 1 }, NS_PER_S, ample, 600);
+	ck_assert_uint_gt(world->births / 3, NAMED_IDS_MAX);
+	reply = world_ask_file(
+		world, archive->path,
+		"/v1/"
+		"snapshot?window=10min&label=container_id=*&group_by=namespace&events=page_faults");
+	ck_assert_msg(strstr(reply, "\"namespace\":\"shop") && !strstr(reply, "\"namespace\":null"),
+		      "%.900s", reply);
+}
+
+START_TEST(a_mistyped_event_is_refused_before_a_history_begins)
+{
+	auto_free char *reply = NULL;
+
+	begin(busy, NS_PER_S, ample, 5);
+	reply = world_ask(world, archive, "/v1/stream?since=0&events=nosuch");
+	ck_assert_str_eq(reply, "error: events: no event nosuch is counted; there are cpu_clock, "
+				"page_faults, cpu_wait, cycles");
+	ck_assert(!world->has_begun);
+}
+
+static json_t *totals_by_path(const char *target)
+{
+	auto_free char *reply = world_ask(world, archive, target);
+	json_auto_t *snapshot = json_loads(reply, 0, NULL);
+	json_t *totals = json_object(), *rows = json_object_get(snapshot, "cgroups"), *row;
+	size_t i;
+
+	json_array_foreach(rows, i, row)
+		if (streq(json_string_value(json_object_get(row, "state")), "live"))
+			json_object_set(totals, json_string_value(json_object_get(row, "cgroup")),
+					json_object_get(row, "total"));
+	return json_is_array(rows) ? totals : (json_decref(totals), json_incref(rows));
+}
+
+START_TEST(totals_by_path_do_not_depend_on_how_far_a_window_reaches)
+{
+	json_t *near, *far, *total;
+	const char *path;
+
+	begin((struct odds){ .birth = 1, .death = 2 }, NS_PER_S, ample, 100);
+	world_restart(world, NS_PER_S, true);
+	world_run(world, 100);
+	near = totals_by_path(_i ? "/v1/snapshot?format=keyed" : "/v1/snapshot?own=1&since=0");
+	far = totals_by_path(_i ? "/v1/snapshot?format=keyed&window=1h"
+				: "/v1/snapshot?own=1&window=1h");
+	ck_assert_uint_gt(json_object_size(near), 5);
+	json_object_foreach(near, path, total)
+		ck_assert_msg(json_equal(total, json_object_get(far, path)), "%s", path);
+	json_decref(near);
+	json_decref(far);
+}
+
 #define THIRD_BLOCK " WHERE clock = (SELECT clock FROM intervals LIMIT 1 OFFSET 2)"
 
 static const char *const damages[] = {
@@ -330,6 +388,9 @@ void add_tests(TCase *tests)
 			    ARRAY_SIZE(steps_ns));
 	tcase_add_test(tests, a_start_with_a_wild_date_keeps_the_hours);
 	tcase_add_test(tests, churn_is_folded_visibly_and_takes_little_room_in_summaries);
+	tcase_add_test(tests, a_long_merge_keeps_every_name);
+	tcase_add_test(tests, a_mistyped_event_is_refused_before_a_history_begins);
+	tcase_add_loop_test(tests, totals_by_path_do_not_depend_on_how_far_a_window_reaches, 0, 2);
 	tcase_add_loop_test(tests, a_damaged_block_costs_only_its_own_time, 0, ARRAY_SIZE(damages));
 	tcase_add_loop_test(tests, a_crafted_file_is_refused_by_cause, 0, ARRAY_SIZE(crafts));
 	tcase_add_test(tests, a_frame_may_not_expand_past_the_limit);
