@@ -4,6 +4,7 @@ ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -include build-config.h -I$(srcdir)/lib -I$(srcdir)/daemon -Idaemon \
 	-I$(srcdir)/client -DSYSCONFDIR='"$(sysconfdir)"' -DSBINDIR='"$(sbindir)"' \
+	-DPKGDATADIR='"$(pkgdatadir)"' \
 	$(SYSTEMD_CFLAGS) $(CGROUP_CFLAGS) $(JANSSON_CFLAGS) $(MHD_CFLAGS) $(CURL_CFLAGS) \
 	$(MD_CFLAGS) $(CAP_CFLAGS) $(BPF_CFLAGS) $(NCURSES_CFLAGS) $(SQLITE_CFLAGS) $(ZSTD_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wstrict-prototypes \

@@ -206,6 +206,13 @@ int config_keep_fixed(struct config *fresh, const struct config *running,
 	return 0;
 }
 
+const char *config_event_tables(const struct config *config)
+{
+	if (config->event_tables && strcasecmp(config->event_tables, "auto") == 0)
+		return PKGDATADIR "/events";
+	return config->event_tables;
+}
+
 const char *config_archive(const struct config *config)
 {
 	static char first[PATH_MAX];

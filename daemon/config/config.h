@@ -26,6 +26,7 @@ struct config {
 	char *socket, *socket_group, *user;
 	uint64_t interval_ns;
 	char *events;
+	char *event_tables; /* use config_event_tables() */
 	char *engine; /* "auto", "bpf", "ring" or "native" */
 	char *cgroup_root, *names_root;
 	char *cpus;
@@ -34,6 +35,7 @@ struct config {
 	char *archive, *archive_keep; /* use config_archive() */
 	uint64_t archive_bytes;
 	uint64_t ring_bytes, long_wait_ns;
+	uint64_t max_overhead_ppm; /* 0 for off, and UINT64_MAX for auto */
 	char *listen, *plain_socket, *plain_query;
 
 	struct label_rules *label_rules;
@@ -59,11 +61,14 @@ int config_deserialize(const char *text, struct config **config, struct error *e
 
 /*
  * Gives `fresh` the running value of each setting that needs a restart, and calls `changed` with
- * the key of each that differed. A reload changes interval, events, history, history_memory,
- * archive_size, archive_keep, plain_query, label rules and metrics.
+ * the key of each that differed. A reload changes interval, events, event_tables, history,
+ * history_memory, archive_size, archive_keep, plain_query, label rules and metrics.
  */
 int config_keep_fixed(struct config *fresh, const struct config *running,
 		      void (*changed)(const char *key));
+
+/* The directory of the vendors' events, or NULL if that is off. */
+const char *config_event_tables(const struct config *config);
 
 /* The archive's directory, or NULL if it is off. */
 const char *config_archive(const struct config *config);

@@ -2,10 +2,13 @@
 /* Reads and writes the value of one setting. */
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 
 #include "common/duration.h"
 #include "common/number.h"
 #include "config/settings.h"
+
+#define PPM_PER_PERCENT 1e4
 
 static const char size_units[] = "KMGT";
 
@@ -14,16 +17,25 @@ static int parse_count(const char *text, uint64_t *count)
 	return number_parse(text, 10, count);
 }
 
+/* Digits with at most one point. Returns what follows them and any blanks, or NULL. */
+static const char *scan_decimal(const char *text, double *number)
+{
+	char *end;
+
+	*number = strtod(text, &end);
+	if (end == text || end != text + strspn(text, "0123456789."))
+		return NULL;
+	return end + strspn(end, " \t");
+}
+
 /* "32M", "32 MiB", "1.5gb" or "4096". Every unit is a power of 1024, as in systemd. */
 static int parse_size(const char *text, uint64_t *bytes)
 {
-	const char *unit, *letter;
-	char *end;
-	double size = strtod(text, &end);
+	double size;
+	const char *unit = scan_decimal(text, &size), *letter;
 
-	if (end == text || end != text + strspn(text, "0123456789."))
+	if (!unit)
 		return -EINVAL;
-	unit = end + strspn(end, " \t");
 	letter = *unit ? strchr(size_units, toupper((unsigned char)*unit)) : NULL;
 	if (letter) {
 		size *= (double)(UINT64_C(1024) << (10 * (letter - size_units)));
@@ -34,6 +46,20 @@ static int parse_size(const char *text, uint64_t *bytes)
 	if (size >= 0x1p63)
 		return -ERANGE;
 	*bytes = (uint64_t)size;
+	return 0;
+}
+
+/* The sign is needed: 0.5 alone could as well mean a half. */
+static int parse_share(const char *text, uint64_t *ppm)
+{
+	double percent;
+	const char *sign = scan_decimal(text, &percent);
+
+	if (!sign || !streq(sign, "%"))
+		return -EINVAL;
+	if (percent > 100)
+		return -ERANGE;
+	*ppm = (uint64_t)lround(percent * PPM_PER_PERCENT);
 	return 0;
 }
 
@@ -55,6 +81,15 @@ static const char *format_size(uint64_t bytes, char text[SETTING_NUMBER_SIZE])
 	return text;
 }
 
+static const char *format_share(uint64_t ppm, char text[SETTING_NUMBER_SIZE])
+{
+	if (ppm == 0 || ppm == UINT64_MAX)
+		snprintf(text, SETTING_NUMBER_SIZE, "%s", ppm ? "auto" : "off");
+	else
+		snprintf(text, SETTING_NUMBER_SIZE, "%g%%", (double)ppm / PPM_PER_PERCENT);
+	return text;
+}
+
 _Static_assert(SETTING_NUMBER_SIZE >= DURATION_TEXT_SIZE, "a duration must fit");
 
 static const struct {
@@ -66,6 +101,7 @@ static const struct {
 	[SETTING_DURATION] = { duration_parse, duration_format,
 			       "a time, such as 200ms, 1.5s or 10min" },
 	[SETTING_SIZE] = { parse_size, format_size, "a size, such as 256K or 1.5G" },
+	[SETTING_SHARE] = { parse_share, format_share, "auto, off or a percentage, such as 0.5%" },
 };
 
 const char *setting_format(const struct setting *setting, uint64_t number,
@@ -126,5 +162,9 @@ int setting_parse(const struct setting *setting, const char *text, struct settin
 				 setting->initial);
 	if (setting->kind == SETTING_TEXT)
 		return parse_text(setting, text, &value->text, error);
+	if (setting->kind == SETTING_SHARE && strcasecmp(text, "auto") == 0) {
+		value->number = UINT64_MAX;
+		return 0;
+	}
 	return parse_number(setting, text, &value->number, error);
 }

@@ -10,6 +10,7 @@ enum setting_kind {
 	SETTING_COUNT,
 	SETTING_DURATION,
 	SETTING_SIZE,
+	SETTING_SHARE, /* in millionths; "auto" is UINT64_MAX */
 };
 
 struct setting {
@@ -22,14 +23,14 @@ struct setting {
 	uint64_t min, max; /* of a number; for text, `max` is its length in bytes */
 	/* Looks further at a text, and may put it in its usual letter case. */
 	int (*check)(char *text, struct error *error);
-	const char *unset; /* the word, if any, for "not set", which is stored as NULL */
+	const char *unset; /* the word, if any, for "not set", which is stored as NULL or 0 */
 	bool power_of_two;
 	bool path;
 	bool list; /* += and a repeated flag add to it */
 	bool reloads;
 };
 
-#define SETTINGS_COUNT 21
+#define SETTINGS_COUNT 23
 extern const struct setting settings[SETTINGS_COUNT];
 
 /* NULL if there is none. */

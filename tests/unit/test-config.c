@@ -43,6 +43,7 @@ START_TEST(no_flag_gives_the_defaults)
 	ck_assert_uint_eq(config->history_ns, 600 * NS_PER_S);
 	ck_assert_uint_eq(config->history_bytes, 32 << 20);
 	ck_assert_uint_eq(config->ring_bytes, 256 << 10);
+	ck_assert_uint_eq(config->max_overhead_ppm, UINT64_MAX);
 	ck_assert_str_eq(config->plain_query, "/v1/snapshot");
 	ck_assert(!config->cgroup_root && !config->cpus && !config->listen);
 	ck_assert(!config->plain_socket && !config->user && !config->socket_group);
@@ -63,6 +64,11 @@ static const struct {
 	{ "--history-memory|64mb", "\nhistory_memory = 64M\n" },
 	{ "--history-memory|64Mi", "\nhistory_memory = 64M\n" },
 	{ "--ring-size|4096", "\nring_size = 4K\n" },
+	{ "--max-overhead|.01 %", "\nmax_overhead = 0.01%\n" },
+	{ "--max-overhead|99.9999%", "\nmax_overhead = 99.9999%\n" },
+	{ "--max-overhead|Off", "\nmax_overhead = off\n" },
+	{ "--max-overhead|1%|--max-overhead|AUTO", "\nmax_overhead = auto\n" },
+	{ "--event-tables|off", "\nevent_tables = off\n" },
 	{ "--max-cgroups|010", "\nmax_cgroups = 10\n" },
 	{ "--cpus|0-3,8", "\ncpus = 0-3,8\n" },
 	{ "--listen|[::1]:65535", "\nlisten = [::1]:65535\n" },
@@ -82,6 +88,15 @@ START_TEST(a_flag_sets_its_value)
 	ck_assert_msg(config, "%s", error.text);
 	text = print(config_print_settings, config);
 	ck_assert_msg(strstr(text, accepted[_i].printed), "%s", text);
+}
+
+START_TEST(a_share_is_in_millionths)
+{
+	CLEANUP(config_free) struct config *some = load("--max-overhead|0.57%");
+	CLEANUP(config_free) struct config *off = load("--max-overhead|off");
+
+	ck_assert_uint_eq(some->max_overhead_ppm, 5700);
+	ck_assert_uint_eq(off->max_overhead_ppm, 0);
 }
 
 #define TEN "/123456789"
@@ -114,6 +129,9 @@ static const struct {
 	{ "--history-memory|32MM", "--history-memory: \"32MM\" is not a size" },
 	{ "--history-memory|inf", "--history-memory: \"inf\" is not a size" },
 	{ "--ring-size|100K", "--ring-size: 100K is not a power of two" },
+	{ "--max-overhead|0.5", "--max-overhead: \"0.5\" is not auto, off or a percentage" },
+	{ "--max-overhead|0%", "--max-overhead: 0% is out of range (0.01% to 100%)" },
+	{ "--max-overhead|100.1%", "--max-overhead: 100.1% is out of range" },
 	{ "--engine|ebpf", "--engine: \"ebpf\" is none of" },
 	{ "--cpus|3-1", "--cpus: " },
 	{ "--cpus| ", "--cpus: \" \" names no CPU" },
@@ -215,6 +233,7 @@ void add_tests(TCase *tests)
 {
 	tcase_add_test(tests, no_flag_gives_the_defaults);
 	tcase_add_loop_test(tests, a_flag_sets_its_value, 0, ARRAY_SIZE(accepted));
+	tcase_add_test(tests, a_share_is_in_millionths);
 	tcase_add_loop_test(tests, a_wrong_flag_is_refused_by_name, 0, ARRAY_SIZE(refused));
 	tcase_add_loop_test(tests, help_and_version_need_no_readable_file, 0, 2);
 	tcase_add_test(tests, help_shows_every_setting_with_its_default);
