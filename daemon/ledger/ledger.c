@@ -30,6 +30,7 @@ struct ledger {
 	struct pair_table pairs; /* by id */
 	struct busiest busiest;
 	uint64_t elapsed_ns, counted_ns;
+	uint64_t unread[EVENTS_MAX];
 	ledger_observer observer;
 	void *observer_userdata;
 };
@@ -150,6 +151,14 @@ void ledger_charge(struct ledger *ledger, const struct charge *charge)
 		ledger->observer(ledger->observer_userdata, charge, node);
 }
 
+void ledger_charge_unread(struct ledger *ledger, unsigned cpu, const uint64_t *counts)
+{
+	static const struct reading nothing[EVENTS_MAX];
+
+	enter(ledger, SLOT_UNATTRIBUTED, cpu, 0, nothing);
+	counts_add(ledger->unread, counts, ledger->events->count);
+}
+
 void ledger_blame(struct ledger *ledger, uint64_t waiter_id, uint64_t holder_id, uint64_t ns)
 {
 	struct pair key = { .waiter.number = waiter_id }, *pair;
@@ -225,6 +234,7 @@ static struct interval *interval_new(struct ledger *ledger, char *shares, bool p
 		.shares = shares,
 		.share_count = ledger->page.count,
 	};
+	memcpy(interval->unread, ledger->unread, sizeof(interval->unread));
 	blame_hand_over(&ledger->pairs, ledger->tree, interval);
 	if (busiest_hand_over(&ledger->busiest, interval) < 0 ||
 	    tree_hand_over(ledger->tree, interval) < 0) {
@@ -252,6 +262,7 @@ void ledger_discard(struct ledger *ledger)
 	pair_table_clear(&ledger->pairs);
 	busiest_clear(&ledger->busiest);
 	ledger->page.count = 0;
+	memset(ledger->unread, 0, sizeof(ledger->unread));
 	ledger->elapsed_ns = ledger->counted_ns = 0;
 }
 
@@ -271,6 +282,7 @@ struct interval *ledger_close(struct ledger *ledger)
 	pair_table_clear(&ledger->pairs);
 	busiest_clear(&ledger->busiest);
 	ledger->page = next;
+	memset(ledger->unread, 0, sizeof(ledger->unread));
 	ledger->elapsed_ns = ledger->counted_ns = 0;
 	return interval;
 }

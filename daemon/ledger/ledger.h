@@ -35,6 +35,12 @@ int ledger_set_events(struct ledger *ledger, struct event_set *events);
 /* Charges add up, so an engine may make them in pieces. Short of memory, they are unattributed. */
 void ledger_charge(struct ledger *ledger, const struct charge *charge);
 
+/*
+ * What a CPU counted between reads that were not at switches, one count for each event. The owners'
+ * estimates cover it already, so it adds to the raw count of the unattributed, and not to its value.
+ */
+void ledger_charge_unread(struct ledger *ledger, unsigned cpu, const uint64_t *counts);
+
 /* Lays part of a cgroup's cpu-wait, which is charged as any count is, on an owner. */
 void ledger_blame(struct ledger *ledger, uint64_t waiter_id, uint64_t holder_id, uint64_t ns);
 

@@ -84,8 +84,8 @@ int record_changes(struct bytes *changes, struct interval *interval)
 }
 
 /* `next` links the shares of one owner from `link`. */
-static int put_counts(struct block *block, const struct interval *interval, uint32_t step,
-		      const uint32_t *next, uint32_t link, uint64_t *wait_ns)
+static int put_counts(struct block *block, const struct interval *interval, uint32_t slot,
+		      uint32_t step, const uint32_t *next, uint32_t link, uint64_t *wait_ns)
 {
 	struct estimate estimates[EVENTS_MAX];
 	struct amount amounts[EVENTS_MAX];
@@ -102,6 +102,8 @@ static int put_counts(struct block *block, const struct interval *interval, uint
 	}
 	for (size_t i = 0; i < events; i++)
 		amounts[i] = estimate_finish(&estimates[i]);
+	for (size_t i = 0; slot == SLOT_UNATTRIBUTED && i < events; i++)
+		amounts[i].raw = count_add(amounts[i].raw, interval->unread[i]);
 	*wait_ns = block->wait_column < 0 ? 0 : amounts[block->wait_column].value;
 	return block_put_counts(block, step, time_ns, amounts);
 }
@@ -149,8 +151,8 @@ static int put_owners(struct block *block, const struct interval *interval, uint
 
 		if (!shares->first[slot])
 			continue;
-		r = put_counts(block, interval, slot - last, shares->next, shares->first[slot],
-			       &wait_ns);
+		r = put_counts(block, interval, slot, slot - last, shares->next,
+			       shares->first[slot], &wait_ns);
 		for (uint32_t link = blames->first[slot]; r == 0 && link;
 		     link = blames->next[link - 1])
 			r = put_blame(block, interval->blames[link - 1], &wait_ns, gone);

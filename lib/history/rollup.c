@@ -105,18 +105,35 @@ static void add_to_parent(struct snapshot *snapshot, const struct row *row, stru
 		counts_add(parent->total, row->total, snapshot->events->count);
 }
 
+/*
+ * The owners can be estimates though the system is exact. The kernel's own cgroup counters are
+ * multiplexed apart from the system's, and an engine may leave counters unread at some switches.
+ */
+static void judge_owners(const struct snapshot *snapshot, size_t event, struct event_state *state)
+{
+	const struct amount *unattributed = &snapshot->unattributed.delta[event];
+	uint64_t unread = count_since(unattributed->raw, unattributed->value);
+	struct amount all = snapshot->rows[0].delta[event];
+
+	amount_add(&all, &snapshot->idle.delta[event]);
+	amount_add(&all, unattributed);
+	if (all.running_ns < all.enabled_ns)
+		state->running = (double)all.running_ns / (double)all.enabled_ns;
+	else if (unread > 0)
+		state->running = (double)(all.raw - unread) / (double)all.raw;
+	else
+		return;
+	state->status = EVENT_SCALED;
+}
+
 static struct event_state judge(const struct snapshot *snapshot, size_t event,
 				struct column_state column, uint64_t intervals)
 {
-	const struct amount *root = &snapshot->rows[0].delta[event];
 	struct event_state state =
 		event_state_from(&snapshot->events->events[event], &snapshot->system.delta[event]);
 
-	/* The kernel's own cgroup counters are multiplexed apart from the system's. */
-	if (state.status == EVENT_EXACT && root->running_ns < root->enabled_ns) {
-		state.status = EVENT_SCALED;
-		state.running = (double)root->running_ns / (double)root->enabled_ns;
-	}
+	if (state.status == EVENT_EXACT)
+		judge_owners(snapshot, event, &state);
 	if (state.status != EVENT_UNSUPPORTED && column.intervals < intervals) {
 		state.status = EVENT_UNCOUNTED;
 		state.reason = column.intervals

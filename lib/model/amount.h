@@ -9,7 +9,10 @@ struct reading {
 	uint64_t count, enabled_ns, running_ns;
 };
 
-/* Readings of one event, summed over CPUs, cgroups or intervals. */
+/*
+ * Readings of one event, summed over CPUs, cgroups or intervals. For the unattributed, `raw` also
+ * has the *unread* counts, which the estimates of other owners stand for.
+ */
 struct amount {
 	uint64_t value; /* equal to `raw` if the event ran all the time, otherwise an estimate */
 	uint64_t raw, enabled_ns, running_ns;
@@ -64,7 +67,7 @@ static inline void amount_add(struct amount *sum, const struct amount *part)
 /* False if its tasks ran, but only while the event was off the PMU. Readers then get null. */
 static inline bool amount_is_measured(const struct amount *amount)
 {
-	return amount->running_ns > 0 || amount->enabled_ns == 0 || amount->raw > 0;
+	return amount->running_ns > 0 || amount->enabled_ns == 0 || amount->value > 0;
 }
 
 /* Sums the readings that one owner has for one event, one from each CPU. Start from zeros. */

@@ -82,6 +82,9 @@ struct interval {
 	char *shares; /* at most one for each slot and CPU */
 	size_t share_count;
 
+	/* By event: what is in no share but the system's. The unattributed then has a share. */
+	uint64_t unread[EVENTS_MAX];
+
 	struct blame *blames; /* the largest; the rest of each cpu-wait is `other` */
 	size_t blame_count;
 

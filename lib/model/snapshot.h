@@ -18,7 +18,7 @@ enum event_status {
 struct event_state {
 	enum event_status status;
 	const char *reason; /* unless it is exact or scaled; lives as long as the snapshot */
-	double running;	    /* the fraction of the time that it counted, system-wide */
+	double running;	    /* the fraction of the time that it counted for its owners */
 	bool has_total;	    /* it has been measured at some time */
 };
 

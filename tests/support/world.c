@@ -220,6 +220,14 @@ static void run_cgroup(struct world *world, struct interval *interval, uint32_t 
 	world->counts[world->count_count++] = (struct past_count){ id, readings[FAULTS].count };
 }
 
+/* Only raw counts show it, so replies with those must agree on it wherever they come from. */
+static void leave_unread(struct interval *interval)
+{
+	add_share(interval, SLOT_UNATTRIBUTED);
+	interval->unread[CYCLES] = 1 + random_below(NS_PER_S);
+	interval_share(interval, 0)->readings[CYCLES].count += interval->unread[CYCLES];
+}
+
 static struct interval *make_interval(struct world *world)
 {
 	struct interval *interval = malloc(sizeof(*interval));
@@ -247,6 +255,8 @@ static struct interval *make_interval(struct world *world)
 	for (uint32_t slot = SLOT_ROOT; slot < WORLD_SLOTS; slot++)
 		if (world->slots[slot].id && (slot == SLOT_ROOT || random_below(3)))
 			run_cgroup(world, interval, slot);
+	if (world->events->count > CYCLES && happens(3))
+		leave_unread(interval);
 	end_lives(world, interval);
 	return interval;
 }

@@ -108,6 +108,75 @@ START_TEST(a_cgroup_that_ran_only_while_the_event_was_off_is_not_zero)
 	ck_assert(snapshot_has_count(snapshot, snapshot->rows, 0, snapshot->rows->delta));
 }
 
+/* The system counts 1,000 of each event in 1,000 ns. Only `b` is read at every switch. */
+static void run_unread(struct books *books, uint64_t owner, struct reading seen)
+{
+	const struct reading whole = { 1000, 1000, 1000 };
+
+	ledger_count(books->ledger, 1, whole, (struct reading[]){ whole, whole });
+	ledger_charge(books->ledger,
+		      &(struct charge){ .cpu = 1,
+					.cgroup_id = owner,
+					.time_ns = 1000,
+					.readings = (struct reading[]){ seen, whole } });
+	if (seen.count < whole.count)
+		ledger_charge_unread(books->ledger, 1, (uint64_t[]){ whole.count - seen.count, 0 });
+}
+
+START_TEST(unread_counts_are_raw_only_and_leave_the_system_exact)
+{
+	CLEANUP(books_close) struct books books = books_open("a,b", 4);
+
+	run_unread(&books, ROOT_ID, (struct reading){ 110, 1000, 100 });
+	SNAPSHOT first = books_tick(&books);
+	run_unread(&books, ROOT_ID, (struct reading){ 1000, 1000, 1000 });
+	SNAPSHOT second = books_tick(&books);
+	SNAPSHOT both = snapshot_of(books.history, 1, 2, NULL);
+
+	ck_assert_int_eq(first->states[0].status, EVENT_SCALED);
+	ck_assert_int_eq(first->states[1].status, EVENT_EXACT);
+	ck_assert_double_eq(first->states[0].running, 0.1);
+	ck_assert_uint_eq(first->system.delta[0].value, 1000);
+	ck_assert_uint_eq(first->rows[0].delta[0].value, 1100);
+	ck_assert_int_eq(second->states[0].status, EVENT_EXACT);
+	ck_assert_uint_eq(second->unattributed.delta[0].raw, 0);
+	ck_assert_int_eq(both->states[0].status, EVENT_SCALED);
+	ck_assert_double_eq(both->states[0].running, 0.55);
+	ck_assert_uint_eq(both->system.total[0], 2000);
+	ck_assert_uint_eq(both->unattributed.delta[0].raw, 890);
+	ck_assert_uint_eq(both->unattributed.delta[0].value, 0);
+	ck_assert_uint_eq(both->unattributed.total[0], 0);
+	ck_assert_uint_eq(history_state(books.history)->equation_failures, 0);
+}
+
+static const struct {
+	uint64_t owner;
+	struct reading seen;
+	double running;
+} partly_read[] = {
+	{ OWNER_IDLE, { 1000, 1000, 250 }, 0.25 },
+	{ OWNER_UNKNOWN, { 1000, 1000, 250 }, 0.25 },
+	{ OWNER_UNKNOWN, { 250, 1000, 250 }, 0.25 }, /* its value equals its raw count */
+	{ ROOT_ID, { 750, 1000, 1000 }, 0.75 },	     /* no times show it */
+	{ OWNER_UNKNOWN, { 0, 1000, 0 }, 0 },
+};
+
+START_TEST(any_estimate_or_unread_count_makes_an_event_scaled)
+{
+	CLEANUP(books_close) struct books books = books_open("a,b", 4);
+
+	run_unread(&books, partly_read[_i].owner, partly_read[_i].seen);
+	SNAPSHOT snapshot = books_tick(&books);
+	const struct row *row = &snapshot->unattributed;
+
+	ck_assert_int_eq(snapshot->states[0].status, EVENT_SCALED);
+	ck_assert_double_eq(snapshot->states[0].running, partly_read[_i].running);
+	ck_assert_uint_eq(snapshot->system.delta[0].value, 1000);
+	ck_assert_int_eq(snapshot_has_count(snapshot, row, 0, row->delta),
+			 partly_read[_i].running > 0);
+	ck_assert_uint_eq(history_state(books.history)->equation_failures, 0);
+}
+
 START_TEST(all_totals_begin_again_before_one_is_full)
 {
 	CLEANUP(books_close) struct books books = books_open("fast,slow", 4);
@@ -153,6 +222,9 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, idle_starved_and_unsupported_are_three_things);
 	tcase_add_loop_test(tests, a_cgroup_that_ran_only_while_the_event_was_off_is_not_zero, 0,
 			    2);
+	tcase_add_test(tests, unread_counts_are_raw_only_and_leave_the_system_exact);
+	tcase_add_loop_test(tests, any_estimate_or_unread_count_makes_an_event_scaled, 0,
+			    ARRAY_SIZE(partly_read));
 	tcase_add_test(tests, all_totals_begin_again_before_one_is_full);
 	tcase_add_test(tests, time_that_the_counters_missed_is_skew);
 }
