@@ -107,20 +107,27 @@ static void plant_tree(const struct node *node, struct interval *interval)
 		add_pod(node, interval, pod);
 }
 
-/* As noisy as a task that wakes twice a second. */
-static void wake(const struct node *node, struct interval *interval, uint32_t slot)
+static void put_share(struct interval *interval, uint32_t slot, uint64_t time_ns,
+		      const struct reading *readings)
 {
-	struct share *system = interval_share(interval, 0),
-		     *share = interval_share(interval, interval->share_count++);
+	if (shares_put(interval->shares, slot, time_ns, readings, interval->events->count) < 0)
+		errx(1, "out of memory");
+}
+
+/* As noisy as a task that wakes twice a second. */
+static void wake(const struct node *node, struct interval *interval, uint32_t slot,
+		 struct share *system)
+{
 	uint64_t ns = 8000 + below(10000) + below(10000);
 	uint64_t counts[DEFAULTS] = { ns, 2, below(50) == 0, 2, below(200000) };
+	struct reading readings[DEFAULTS];
 
-	*share = (struct share){ slot, 0, ns };
 	system->time_ns += ns;
 	for (size_t i = 0; i < node->events->count; i++) {
-		share->readings[i] = (struct reading){ counts[i], ns, ns };
-		reading_add(&system->readings[i], &share->readings[i]);
+		readings[i] = (struct reading){ counts[i], ns, ns };
+		reading_add(&system->readings[i], &readings[i]);
 	}
+	put_share(interval, slot, ns, readings);
 	if (node->events->count == FOUR)
 		return;
 	if (interval->blame_count < INTERVAL_PAIRS_MAX)
@@ -138,6 +145,7 @@ static void tick(struct node *node)
 	CLEANUP(interval_unref) struct interval *interval = need(malloc(sizeof(*interval)));
 	uint64_t end_ns =
 		node->time_ns - node->time_ns % NS_PER_S + NS_PER_S + below(200 * NS_PER_US);
+	struct share system = { 0 };
 
 	*interval = (struct interval){
 		.references = 1,
@@ -146,8 +154,7 @@ static void tick(struct node *node)
 		.cpus = CPUS,
 		.cpu_limit = 1,
 		.events = event_set_ref(node->events),
-		.shares = need(calloc(node->slots, share_size(node->events))),
-		.share_count = 1,
+		.shares = need(calloc(1, sizeof(struct shares))),
 		.blames = need(calloc(INTERVAL_PAIRS_MAX, sizeof(struct blame))),
 		.has_processes = node->events->count == DEFAULTS,
 		.processes = need(calloc(BUSIEST, sizeof(struct process_time))),
@@ -156,7 +163,8 @@ static void tick(struct node *node)
 	if (!history_source(node->history)->latest)
 		plant_tree(node, interval);
 	for (uint32_t slot = FIRST_POD; slot < node->slots; slot++)
-		wake(node, interval, slot);
+		wake(node, interval, slot, &system);
+	put_share(interval, SLOT_SYSTEM, system.time_ns, system.readings);
 	if (history_append(node->history, interval) < 0)
 		errx(1, "out of memory");
 }

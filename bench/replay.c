@@ -5,7 +5,6 @@
  */
 #include <err.h>
 #include <inttypes.h>
-#include <malloc.h>
 
 #include "common/number.h"
 #include "engine/bpf/bank.h"
@@ -21,6 +20,8 @@
 
 struct machine {
 	unsigned cpus, cgroups, cpus_per_cgroup;
+	bool multiplexed; /* those that may be, are: each runs for about half of its time */
+	bool scattered;	  /* accounts come in no order of CPU, as those that spill do */
 	struct layout layout;
 	struct tree *tree;
 	struct ledger *ledger;
@@ -30,7 +31,7 @@ struct machine {
 		size_t used;
 		struct reading system[EVENT_COUNT];
 	} * banks;
-	size_t bank_heap_bytes; /* in the daemon, banks are the kernel's memory */
+	size_t bank_bytes; /* resident; in the daemon, banks are the kernel's memory */
 };
 
 static void *need(void *pointer)
@@ -75,23 +76,30 @@ static uint64_t parent_of(unsigned cgroup)
 	return cgroup % CGROUPS_PER_SLICE ? id_of(cgroup - cgroup % CGROUPS_PER_SLICE) : ROOT_ID;
 }
 
-static size_t heap_bytes(void)
+/* The most that this process has had resident. */
+static size_t peak_bytes(void)
 {
-	struct mallinfo2 heap = mallinfo2();
+	auto_fclose FILE *status = fopen("/proc/self/status", "re");
+	char line[256];
 
-	return heap.uordblks + heap.hblkhd;
+	while (status && fgets(line, sizeof(line), status))
+		if (skip_prefix(line, "VmHWM:"))
+			return strtoul(skip_prefix(line, "VmHWM:"), NULL, 10) << 10;
+	errx(1, "cannot read VmHWM in /proc/self/status");
 }
 
 static void build(struct machine *machine)
 {
 	CLEANUP(event_set_unref) struct event_set *events = make_events(&machine->layout);
 	struct history_limits limits = { .age_ns = 600 * NS_PER_S, .bytes = 32 << 20 };
+	size_t bank_size = (machine->cgroups + 1) * account_size(&machine->layout);
 
 	machine->banks = need(calloc(machine->cpus, sizeof(struct bank)));
-	for (unsigned cpu = 0; cpu < machine->cpus; cpu++)
-		machine->banks[cpu].accounts =
-			need(calloc(machine->cgroups + 1, account_size(&machine->layout)));
-	machine->bank_heap_bytes = heap_bytes();
+	for (unsigned cpu = 0; cpu < machine->cpus; cpu++) {
+		machine->banks[cpu].accounts = need(malloc(bank_size));
+		explicit_bzero(machine->banks[cpu].accounts, bank_size);
+	}
+	machine->bank_bytes = peak_bytes();
 
 	machine->tree = need(tree_new(ROOT_ID, machine->cgroups + 1));
 	machine->ledger = need(ledger_new(machine->tree, events));
@@ -106,8 +114,9 @@ static void build(struct machine *machine)
 }
 
 /* Does what the hooks would have done for a cgroup that ran on the bank's CPU. */
-static void post(struct bank *bank, const struct layout *layout, unsigned cgroup)
+static void post(const struct machine *machine, struct bank *bank, unsigned cgroup)
 {
+	const struct layout *layout = &machine->layout;
 	struct account *account = (void *)(bank->accounts + ++bank->used * account_size(layout));
 
 	account->owner.cgroup = id_of(cgroup);
@@ -115,12 +124,13 @@ static void post(struct bank *bank, const struct layout *layout, unsigned cgroup
 	for (size_t word = 0; word < layout->word_count; word++)
 		account->words[word] = SLICE_NS;
 	for (size_t i = 0; i < EVENT_COUNT; i++) {
-		uint64_t count = (uint64_t)random() % SLICE_NS;
+		struct reading reading = { (uint64_t)random() % SLICE_NS, SLICE_NS, SLICE_NS };
+		__u64 *words = &account->words[layout->events[i].word];
 
-		account->words[layout->events[i].word] = count;
-		bank->system[i].count += count;
-		bank->system[i].enabled_ns += SLICE_NS;
-		bank->system[i].running_ns += SLICE_NS;
+		if (machine->multiplexed && layout->events[i].timed)
+			words[2] = reading.running_ns = (uint64_t)random() % SLICE_NS;
+		words[0] = reading.count;
+		reading_add(&bank->system[i], &reading);
 	}
 }
 
@@ -130,9 +140,20 @@ static void fill_banks(struct machine *machine)
 		unsigned first = (unsigned)random() % machine->cpus;
 
 		for (unsigned i = 0; i < machine->cpus_per_cgroup; i++)
-			post(&machine->banks[(first + i) % machine->cpus], &machine->layout,
-			     cgroup);
+			post(machine, &machine->banks[(first + i) % machine->cpus], cgroup);
 	}
+}
+
+/* Takes one account of each CPU in turn. */
+static void drain_scattered(struct machine *machine)
+{
+	size_t size = account_size(&machine->layout);
+
+	for (size_t left = machine->cgroups; left > 0; left--)
+		for (unsigned cpu = 0; cpu < machine->cpus; cpu++)
+			if (machine->banks[cpu].used >= left)
+				bank_drain(machine->banks[cpu].accounts + left * size, 0,
+					   &machine->layout, cpu, machine->ledger);
 }
 
 static struct interval *collect(struct machine *machine, unsigned tick)
@@ -140,13 +161,16 @@ static struct interval *collect(struct machine *machine, unsigned tick)
 	struct interval *interval;
 
 	tree_cut(machine->tree);
+	if (machine->scattered)
+		drain_scattered(machine);
 	for (unsigned cpu = 0; cpu < machine->cpus; cpu++) {
 		struct bank *bank = &machine->banks[cpu];
 		uint64_t time_ns = bank->used * SLICE_NS;
 
 		ledger_count(machine->ledger, cpu, (struct reading){ time_ns, time_ns, time_ns },
 			     bank->system);
-		bank_drain(bank->accounts, bank->used, &machine->layout, cpu, machine->ledger);
+		bank_drain(bank->accounts, machine->scattered ? 0 : bank->used, &machine->layout,
+			   cpu, machine->ledger);
 		*bank = (struct bank){ .accounts = bank->accounts };
 	}
 	interval = need(ledger_close(machine->ledger));
@@ -178,20 +202,28 @@ static void replay_tick(struct machine *machine, unsigned tick)
 	roll_up_ns = lap_ns(&start_ns);
 
 	for (size_t i = 0; i < EVENT_COUNT; i++)
-		if (snapshot->system.delta[i].value == 0 ||
-		    snapshot->system.delta[i].value != snapshot->rows[0].delta[i].value)
+		if (snapshot->system.delta[i].raw == 0 ||
+		    snapshot->system.delta[i].raw != snapshot->rows[0].delta[i].raw)
 			errx(1, "the cgroups do not add up to the system in tick %u", tick);
 	printf("{\"collect_ns\": %" PRIu64 ", \"record_ns\": %" PRIu64 ", \"roll_up_ns\": %" PRIu64
-	       ", \"heap_bytes\": %zu}\n",
-	       collect_ns, record_ns, roll_up_ns, heap_bytes() - machine->bank_heap_bytes);
+	       ", \"peak_bytes\": %zu}\n",
+	       collect_ns, record_ns, roll_up_ns, peak_bytes() - machine->bank_bytes);
 }
 
 int main(int argc, char **argv)
 {
 	static struct machine machine;
 
+	for (; argc > 5; argc--)
+		if (streq(argv[argc - 1], "multiplexed"))
+			machine.multiplexed = true;
+		else if (streq(argv[argc - 1], "scattered"))
+			machine.scattered = true;
+		else
+			break;
 	if (argc != 5)
-		errx(2, "usage: replay CPUS CGROUPS CPUS_PER_CGROUP TICKS");
+		errx(2,
+		     "usage: replay CPUS CGROUPS CPUS_PER_CGROUP TICKS [multiplexed] [scattered]");
 	machine.cpus = positive(argv[1]);
 	machine.cgroups = positive(argv[2]);
 	machine.cpus_per_cgroup = MIN(positive(argv[3]), machine.cpus);

@@ -83,29 +83,90 @@ int record_changes(struct bytes *changes, struct interval *interval)
 	return 0;
 }
 
-/* `next` links the shares of one owner from `link`. */
-static int put_counts(struct block *block, const struct interval *interval, uint32_t slot,
-		      uint32_t step, const uint32_t *next, uint32_t link, uint64_t *wait_ns)
+/* What one owner counted on all CPUs. */
+struct sum {
+	uint64_t time_ns;
+	struct estimate estimates[]; /* one for each event */
+};
+
+/* The shares and the blames of an interval, by slot. A link is a position plus one, or 0. */
+struct owners {
+	struct owner {
+		uint32_t sum, blame; /* links */
+	} * by_slot;
+	uint32_t slots;
+	char *sums;
+	size_t sum_size;
+	uint32_t *next_blame;
+};
+
+static void owners_clear_at(struct owners *owners)
 {
-	struct estimate estimates[EVENTS_MAX];
+	free(owners->by_slot);
+	free(owners->sums);
+	free(owners->next_blame);
+}
+
+static struct sum *linked_sum(const struct owners *owners, uint32_t link)
+{
+	return (struct sum *)(owners->sums + (link - 1) * owners->sum_size);
+}
+
+static void sum_shares(struct owners *owners, const struct interval *interval)
+{
+	size_t events = interval->events->count;
+	struct share share;
+	uint32_t used = 0;
+
+	for (unsigned cpu = 0; cpu < interval->cpu_limit; cpu++) {
+		for (size_t at = 0; shares_read(&interval->shares[cpu], &at, events, &share);) {
+			uint32_t *link = &owners->by_slot[share.slot].sum;
+			struct sum *sum;
+
+			if (!*link)
+				memset(linked_sum(owners, *link = ++used), 0, owners->sum_size);
+			sum = linked_sum(owners, *link);
+			sum->time_ns = count_add(sum->time_ns, share.time_ns);
+			for (size_t i = 0; i < events; i++)
+				estimate_add(&sum->estimates[i], &share.readings[i]);
+		}
+	}
+}
+
+static int find_owners(struct owners *owners, const struct interval *interval)
+{
+	owners->slots = interval_slot_limit(interval);
+	owners->sum_size = sizeof(struct sum) + interval->events->count * sizeof(struct estimate);
+	owners->by_slot = calloc(owners->slots, sizeof(struct owner));
+	owners->sums = reallocarray(NULL, MIN(interval_share_count(interval) + 1, owners->slots),
+				    owners->sum_size);
+	owners->next_blame = calloc(interval->blame_count + 1, sizeof(uint32_t));
+	if (!owners->by_slot || !owners->sums || !owners->next_blame)
+		return -ENOMEM;
+	sum_shares(owners, interval);
+	for (uint32_t i = 0; i < interval->blame_count; i++) {
+		uint32_t slot = interval->blames[i].waiter_slot;
+
+		if (slot >= owners->slots)
+			continue;
+		owners->next_blame[i] = owners->by_slot[slot].blame;
+		owners->by_slot[slot].blame = i + 1;
+	}
+	return 0;
+}
+
+static int put_counts(struct block *block, const struct interval *interval, uint32_t slot,
+		      uint32_t step, const struct sum *sum, uint64_t *wait_ns)
+{
 	struct amount amounts[EVENTS_MAX];
 	size_t events = interval->events->count;
-	uint64_t time_ns = 0;
 
-	memset(estimates, 0, events * sizeof(estimates[0]));
-	for (; link; link = next[link - 1]) {
-		const struct share *share = interval_share(interval, link - 1);
-
-		time_ns = count_add(time_ns, share->time_ns);
-		for (size_t i = 0; i < events; i++)
-			estimate_add(&estimates[i], &share->readings[i]);
-	}
 	for (size_t i = 0; i < events; i++)
-		amounts[i] = estimate_finish(&estimates[i]);
+		amounts[i] = estimate_finish(&sum->estimates[i]);
 	for (size_t i = 0; slot == SLOT_UNATTRIBUTED && i < events; i++)
 		amounts[i].raw = count_add(amounts[i].raw, interval->unread[i]);
 	*wait_ns = block->wait_column < 0 ? 0 : amounts[block->wait_column].value;
-	return block_put_counts(block, step, time_ns, amounts);
+	return block_put_counts(block, step, sum->time_ns, amounts);
 }
 
 int record_gone_blame(struct block *block, const struct blame *blame,
@@ -129,60 +190,26 @@ static int put_blame(struct block *block, struct blame blame, uint64_t *wait_ns,
 	return path ? record_gone_blame(block, &blame, path) : block_put_blame(block, &blame, NULL);
 }
 
-/* For each slot, a chain of the interval's shares or blames. A link is a position plus one. */
-struct chains {
-	uint32_t *first, *next;
-};
-
-static void chain(const struct chains *chains, uint32_t slot, uint32_t position)
-{
-	chains->next[position] = chains->first[slot];
-	chains->first[slot] = position + 1;
-}
-
-static int put_owners(struct block *block, const struct interval *interval, uint32_t slots,
-		      const struct chains *shares, const struct chains *blames,
+static int put_owners(struct block *block, const struct interval *interval,
 		      struct gone_cgroup *gone)
 {
-	int r = 0;
+	CLEANUP(owners_clear) struct owners owners = { 0 };
+	int r = find_owners(&owners, interval);
 
-	for (uint32_t slot = 0, last = 0; r == 0 && slot < slots; slot++) {
+	for (uint32_t slot = 0, last = 0; r == 0 && slot < owners.slots; slot++) {
+		const struct owner *owner = &owners.by_slot[slot];
 		uint64_t wait_ns;
 
-		if (!shares->first[slot])
+		if (!owner->sum)
 			continue;
-		r = put_counts(block, interval, slot, slot - last, shares->next,
-			       shares->first[slot], &wait_ns);
-		for (uint32_t link = blames->first[slot]; r == 0 && link;
-		     link = blames->next[link - 1])
+		r = put_counts(block, interval, slot, slot - last, linked_sum(&owners, owner->sum),
+			       &wait_ns);
+		for (uint32_t link = owner->blame; r == 0 && link;
+		     link = owners.next_blame[link - 1])
 			r = put_blame(block, interval->blames[link - 1], &wait_ns, gone);
 		last = slot;
 	}
 	return r;
-}
-
-static int put_shares(struct block *block, const struct interval *interval,
-		      struct gone_cgroup *gone)
-{
-	auto_free uint32_t *links = NULL;
-	struct chains shares, blames;
-	uint32_t slots = SLOT_ROOT;
-
-	for (size_t i = 0; i < interval->share_count; i++)
-		slots = MAX(slots, interval_share(interval, i)->slot + 1);
-	links = calloc((size_t)2 * slots + interval->share_count + interval->blame_count,
-		       sizeof(uint32_t));
-	if (!links)
-		return -ENOMEM;
-	shares = (struct chains){ links, links + slots };
-	blames.first = shares.next + interval->share_count;
-	blames.next = blames.first + slots;
-	for (uint32_t i = 0; i < interval->share_count; i++)
-		chain(&shares, interval_share(interval, i)->slot, i);
-	for (uint32_t i = 0; i < interval->blame_count; i++)
-		if (interval->blames[i].waiter_slot < slots)
-			chain(&blames, interval->blames[i].waiter_slot, i);
-	return put_owners(block, interval, slots, &shares, &blames, gone);
 }
 
 static int put_items(struct block *block, const struct bytes *changes,
@@ -191,7 +218,7 @@ static int put_items(struct block *block, const struct bytes *changes,
 	struct bytes *items = &block->items;
 
 	if (!bytes_append(items, changes->data, 0, changes->size) ||
-	    put_shares(block, interval, gone) < 0)
+	    put_owners(block, interval, gone) < 0)
 		return -ENOMEM;
 	for (size_t i = 0; i < interval->process_count; i++)
 		if (block_put_process(block, &interval->processes[i]) < 0)

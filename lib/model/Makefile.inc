@@ -10,6 +10,7 @@ lib_libintervals_a_SOURCES += \
 	%D%/process.c %D%/process.h \
 	%D%/process-sums.c %D%/process-sums.h \
 	%D%/selection.h \
+	%D%/shares.c %D%/shares.h \
 	%D%/snapshot.c %D%/snapshot.h \
 	%D%/status.c %D%/status.h \
 	%D%/wait-kind.h \

@@ -10,18 +10,18 @@ static uint64_t scale(uint64_t count, uint64_t numerator, uint64_t denominator)
 	return scaled > COUNT_MAX ? COUNT_MAX : (uint64_t)scaled;
 }
 
-void estimate_add(struct estimate *estimate, const struct reading *reading)
+void estimate_add_scaled(struct estimate *estimate, const struct reading *reading)
 {
 	struct amount part = {
 		.value = reading->count,
 		.raw = reading->count,
 		.enabled_ns = reading->enabled_ns,
-		.running_ns = MIN(reading->running_ns, reading->enabled_ns),
+		.running_ns = reading->running_ns,
 	};
 
 	if (part.running_ns == 0)
 		estimate->blind_ns = count_add(estimate->blind_ns, part.enabled_ns);
-	else if (part.running_ns < part.enabled_ns)
+	else
 		part.value = scale(part.raw, part.enabled_ns, part.running_ns);
 	amount_add(&estimate->amount, &part);
 }

@@ -76,8 +76,19 @@ struct estimate {
 	uint64_t blind_ns; /* on CPUs where the event never ran */
 };
 
+/* For a reading that ran for less than it was enabled. */
+void estimate_add_scaled(struct estimate *estimate, const struct reading *reading);
+
 /* Scales the reading by its own times. */
-void estimate_add(struct estimate *estimate, const struct reading *reading);
+static inline void estimate_add(struct estimate *estimate, const struct reading *reading)
+{
+	uint64_t count = reading->count, time_ns = reading->enabled_ns;
+
+	if (reading->running_ns >= time_ns)
+		amount_add(&estimate->amount, &(struct amount){ count, count, time_ns, time_ns });
+	else
+		estimate_add_scaled(estimate, reading);
+}
 
 /* Assumes that the CPUs which measured nothing were like the others. */
 struct amount estimate_finish(const struct estimate *estimate);

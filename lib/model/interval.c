@@ -13,6 +13,24 @@ double skew_fraction(uint64_t elapsed_ns, uint64_t counted_ns)
 	return missed_ns > SKEW_NOISE_NS && fraction > SKEW_NOISE ? fraction : 0;
 }
 
+size_t interval_share_count(const struct interval *interval)
+{
+	size_t count = 0;
+
+	for (unsigned cpu = 0; cpu < interval->cpu_limit; cpu++)
+		count += interval->shares[cpu].count;
+	return count;
+}
+
+uint32_t interval_slot_limit(const struct interval *interval)
+{
+	uint32_t limit = SLOT_ROOT;
+
+	for (unsigned cpu = 0; cpu < interval->cpu_limit; cpu++)
+		limit = MAX(limit, interval->shares[cpu].slot_limit);
+	return limit;
+}
+
 struct interval *interval_ref(struct interval *interval)
 {
 	interval->references++;
@@ -24,7 +42,7 @@ void interval_unref(struct interval *interval)
 	if (!interval || --interval->references > 0)
 		return;
 	changes_free(interval->changes, interval->change_count);
-	free(interval->shares);
+	shares_free(interval->shares, interval->cpu_limit);
 	free(interval->blames);
 	free(interval->processes);
 	event_set_unref(interval->events);

@@ -2,24 +2,8 @@
 /* What the counting thread hands to the serving thread at each tick. */
 #pragma once
 
-#include "model/amount.h"
-#include "model/event.h"
+#include "model/shares.h"
 #include "model/waits.h"
-
-/* Whom a share belongs to. Each tracked cgroup has a slot, which is reused after its removal. */
-enum {
-	SLOT_SYSTEM,
-	SLOT_IDLE,
-	SLOT_UNATTRIBUTED,
-	SLOT_ROOT,
-};
-
-/* What one owner counted on one CPU. */
-struct share {
-	uint32_t slot, cpu;
-	uint64_t time_ns;
-	struct reading readings[]; /* one for each event */
-};
 
 enum change_kind {
 	CHANGE_ADDED,
@@ -79,8 +63,7 @@ struct interval {
 	size_t change_count;
 	size_t changes_taken; /* how far the history has got */
 
-	char *shares; /* at most one for each slot and CPU */
-	size_t share_count;
+	struct shares *shares; /* by CPU below `cpu_limit`; each has a slot at most once */
 
 	/* By event: what is in no share but the system's. The unattributed then has a share. */
 	uint64_t unread[EVENTS_MAX];
@@ -93,15 +76,10 @@ struct interval {
 	size_t process_count;
 };
 
-static inline size_t share_size(const struct event_set *events)
-{
-	return sizeof(struct share) + events->count * sizeof(struct reading);
-}
+size_t interval_share_count(const struct interval *interval);
 
-static inline struct share *interval_share(const struct interval *interval, size_t index)
-{
-	return (struct share *)(interval->shares + index * share_size(interval->events));
-}
+/* Above every slot that has a share, and at least SLOT_ROOT. */
+uint32_t interval_slot_limit(const struct interval *interval);
 
 struct interval *interval_ref(struct interval *interval);
 void interval_unref(struct interval *interval);

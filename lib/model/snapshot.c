@@ -158,13 +158,37 @@ void snapshot_scaled_counts(const struct snapshot *snapshot, const struct row *r
 				    : NAN;
 }
 
+struct share_place {
+	uint32_t cpu, offset;
+};
+
+/* Counts each owner's shares in `next`; or, given `order`, notes them at those positions. */
+static void place_shares(const struct interval *interval, const uint32_t *owner_of, uint32_t *next,
+			 struct share_place *order)
+{
+	struct share share;
+
+	for (uint32_t cpu = 0; cpu < interval->cpu_limit; cpu++) {
+		size_t start = 0, end = 0;
+
+		for (; shares_get(&interval->shares[cpu], &end, interval->events->count, &share);
+		     start = end) {
+			uint32_t position = next[owner_of[share.slot]]++;
+
+			if (order)
+				order[position] = (struct share_place){ cpu, (uint32_t)start };
+		}
+	}
+}
+
 /* Sorts the interval's shares by owner, so that those of a subtree stand together. */
 static int order_shares(struct snapshot *snapshot)
 {
 	const struct interval *interval = snapshot->interval;
 	size_t owners = SLOT_ROOT + snapshot->row_count, slots = SLOT_ROOT;
 	auto_free uint32_t *owner_of = NULL, *start = calloc(owners + 2, sizeof(uint32_t));
-	auto_free uint32_t *order = calloc(interval->share_count + 1, sizeof(uint32_t));
+	auto_free struct share_place *order =
+		calloc(interval_share_count(interval) + 1, sizeof(*order));
 
 	for (size_t i = 0; i < snapshot->row_count; i++)
 		slots = MAX(slots, snapshot->rows[i].slot + 1);
@@ -174,12 +198,10 @@ static int order_shares(struct snapshot *snapshot)
 	for (uint32_t i = 0; i < owners; i++)
 		owner_of[i < SLOT_ROOT ? i : snapshot->rows[i - SLOT_ROOT].slot] = i;
 
-	for (size_t i = 0; i < interval->share_count; i++)
-		start[owner_of[interval_share(interval, i)->slot] + 2]++;
+	place_shares(interval, owner_of, start + 2, NULL);
 	for (size_t i = 2; i < owners + 2; i++)
 		start[i] += start[i - 1];
-	for (uint32_t i = 0; i < interval->share_count; i++)
-		order[start[owner_of[interval_share(interval, i)->slot] + 1]++] = i;
+	place_shares(interval, owner_of, start + 1, order);
 	snapshot->share_start = TAKE(start);
 	snapshot->share_order = TAKE(order);
 	return 0;
@@ -207,17 +229,18 @@ int snapshot_add_per_cpu(struct snapshot *snapshot, const struct row *row, bool 
 		return -ENOMEM;
 	find_owners(snapshot, row, self, &first, &end);
 	for (size_t i = snapshot->share_start[first]; i < snapshot->share_start[end]; i++) {
-		const struct share *share =
-			interval_share(snapshot->interval, snapshot->share_order[i]);
-		struct amount *sums = amounts + share->cpu * events;
+		size_t cpu = snapshot->share_order[i].cpu, at = snapshot->share_order[i].offset;
+		struct amount *sums = amounts + cpu * events;
+		struct share share;
 
-		if (!ran[share->cpu])
+		shares_read(&snapshot->interval->shares[cpu], &at, events, &share);
+		if (!ran[cpu])
 			memset(sums, 0, events * sizeof(*sums));
-		ran[share->cpu] = true;
+		ran[cpu] = true;
 		for (size_t event = 0; event < events; event++) {
 			struct estimate estimate = { 0 };
 
-			estimate_add(&estimate, &share->readings[event]);
+			estimate_add(&estimate, &share.readings[event]);
 			amount_add(&sums[event], &estimate.amount);
 		}
 	}

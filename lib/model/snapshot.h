@@ -73,8 +73,8 @@ struct snapshot {
 	uint64_t *totals;
 	struct amount *amounts; /* handed out to the rows that ran */
 	size_t amounts_used;
-	uint32_t *share_start,
-		*share_order; /* by owner, the interval's shares; made on first use */
+	uint32_t *share_start;		 /* by owner, into the next; both made on first use */
+	struct share_place *share_order; /* of the interval's shares */
 };
 
 struct snapshot *snapshot_ref(struct snapshot *snapshot);

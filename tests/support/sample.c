@@ -3,8 +3,6 @@
 
 #include <assert.h>
 
-#define CPUS 2
-
 static const struct event events[SAMPLE_EVENTS] = {
 	{ "cpu-clock", "cpu_clock", "ns", .scale = 1 },
 	{ "page-faults", "page_faults", "", .scale = 1 },
@@ -25,19 +23,11 @@ static void charge(struct sample *sample, struct share *share, uint64_t time_ns,
 		(sample->faults_percent == 100) * (time_ns % 100);
 }
 
-static struct share *add_share(struct sample *sample, uint32_t slot, uint32_t cpu)
+static void put_share(struct sample *sample, uint32_t cpu, const struct share *share)
 {
-	struct interval *interval = sample->open;
-	struct share *share;
-
-	interval->shares = reallocarray(interval->shares, interval->share_count + 1,
-					share_size(sample->events));
-	assert(interval->shares);
-	share = interval_share(interval, interval->share_count++);
-	memset(share, 0, share_size(sample->events));
-	share->slot = slot;
-	share->cpu = cpu;
-	return share;
+	if (shares_put(&sample->open->shares[cpu], share->slot, share->time_ns, share->readings,
+		       SAMPLE_EVENTS) < 0)
+		abort();
 }
 
 static void open_interval(struct sample *sample)
@@ -49,14 +39,14 @@ static void open_interval(struct sample *sample)
 		.time_ns =
 			(SAMPLE_START_S + history_source(sample->history)->latest + 1) * NS_PER_S,
 		.length_ns = NS_PER_S,
-		.cpus = CPUS,
-		.cpu_limit = CPUS,
-		.elapsed_ns = CPUS * NS_PER_S,
+		.cpus = SAMPLE_CPUS,
+		.cpu_limit = SAMPLE_CPUS,
+		.elapsed_ns = SAMPLE_CPUS * NS_PER_S,
 		.events = event_set_ref(sample->events),
+		.shares = calloc(SAMPLE_CPUS, sizeof(struct shares)),
 	};
 	sample->change_capacity = 0;
-	for (uint32_t cpu = 0; cpu < CPUS; cpu++)
-		add_share(sample, SLOT_SYSTEM, cpu);
+	memset(sample->system, 0, sizeof(sample->system));
 }
 
 struct sample *sample_new(unsigned kept)
@@ -119,17 +109,21 @@ void sample_remove(struct sample *sample, uint32_t slot)
 void sample_run(struct sample *sample, uint32_t slot, uint32_t cpu, uint64_t time_ns,
 		uint64_t faults)
 {
-	charge(sample, add_share(sample, slot, cpu), time_ns, faults);
-	charge(sample, interval_share(sample->open, cpu), time_ns, faults);
+	struct share share = { .slot = slot };
+
+	charge(sample, &share, time_ns, faults);
+	charge(sample, &sample->system[cpu], time_ns, faults);
+	put_share(sample, cpu, &share);
 }
 
 void sample_tick(struct sample *sample)
 {
-	for (uint32_t cpu = 0; cpu < CPUS; cpu++)
+	sample->system[0].readings[SAMPLE_ENERGY] = (struct reading){ 10, NS_PER_S, NS_PER_S };
+	for (uint32_t cpu = 0; cpu < SAMPLE_CPUS; cpu++) {
 		sample_run(sample, SLOT_IDLE, cpu,
-			   count_since(NS_PER_S, interval_share(sample->open, cpu)->time_ns), 0);
-	interval_share(sample->open, 0)->readings[SAMPLE_ENERGY] =
-		(struct reading){ 10, NS_PER_S, NS_PER_S };
+			   count_since(NS_PER_S, sample->system[cpu].time_ns), 0);
+		put_share(sample, cpu, &sample->system[cpu]);
+	}
 	if (history_append(sample->history, sample->open) < 0)
 		abort();
 	interval_unref(sample->open);

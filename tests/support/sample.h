@@ -14,6 +14,7 @@ enum {
 	SAMPLE_EVENTS
 };
 
+#define SAMPLE_CPUS 2
 #define SAMPLE_START_S UINT64_C(1700000000)
 
 struct sample {
@@ -25,6 +26,7 @@ struct sample {
 	unsigned faults_percent; /* how much of the time page-faults is counting; 100 at first */
 
 	struct interval *open;
+	struct share system[SAMPLE_CPUS]; /* in that, so far */
 	size_t change_capacity;
 	uint32_t slots;
 };

@@ -177,12 +177,11 @@ static void end_lives(struct world *world, struct interval *interval)
 		bury(world, interval, slot);
 }
 
-static struct share *add_share(struct interval *interval, uint32_t slot)
+static void put_share(struct interval *interval, uint32_t slot, uint64_t time_ns,
+		      const struct reading *readings)
 {
-	struct share *share = interval_share(interval, interval->share_count++);
-
-	share->slot = slot;
-	return share;
+	if (shares_put(interval->shares, slot, time_ns, readings, interval->events->count) < 0)
+		abort();
 }
 
 static void add_blame(const struct world *world, struct interval *interval, uint32_t slot,
@@ -194,9 +193,9 @@ static void add_blame(const struct world *world, struct interval *interval, uint
 		(struct blame){ slot, kind, ns, kind == HOLDER_CGROUP ? any_cgroup(world) : 0, 0 };
 }
 
-static void run_cgroup(struct world *world, struct interval *interval, uint32_t slot)
+static void run_cgroup(struct world *world, struct interval *interval, uint32_t slot,
+		       struct share *system)
 {
-	struct share *share = add_share(interval, slot), *system = interval_share(interval, 0);
 	uint64_t ns = 1000 + random_below(NS_PER_MS), id = world->slots[slot].id;
 	const struct reading readings[EVENTS] = { { ns, ns, ns },
 						  { random_below(1000), ns, ns },
@@ -204,12 +203,10 @@ static void run_cgroup(struct world *world, struct interval *interval, uint32_t 
 						  { random_below(NS_PER_S), ns,
 						    random_below(ns) } };
 
-	share->time_ns = ns;
+	put_share(interval, slot, ns, readings);
 	system->time_ns += ns;
-	for (size_t i = 0; i < world->events->count; i++) {
-		share->readings[i] = readings[i];
+	for (size_t i = 0; i < world->events->count; i++)
 		reading_add(&system->readings[i], &readings[i]);
-	}
 	add_blame(world, interval, slot, readings[WAIT].count / 2);
 	add_blame(world, interval, slot, random_below(readings[WAIT].count + 1));
 	if (id % 3 == 0)
@@ -221,14 +218,14 @@ static void run_cgroup(struct world *world, struct interval *interval, uint32_t 
 }
 
 /* Only raw counts show it, so replies with those must agree on it wherever they come from. */
-static void leave_unread(struct interval *interval)
+static void leave_unread(struct interval *interval, struct share *system)
 {
-	add_share(interval, SLOT_UNATTRIBUTED);
+	put_share(interval, SLOT_UNATTRIBUTED, 0, (struct reading[EVENTS]){ 0 });
 	interval->unread[CYCLES] = 1 + random_below(NS_PER_S);
-	interval_share(interval, 0)->readings[CYCLES].count += interval->unread[CYCLES];
+	system->readings[CYCLES].count += interval->unread[CYCLES];
 }
 
-static struct interval *make_interval(struct world *world)
+static struct interval *make_interval(struct world *world, struct share *system)
 {
 	struct interval *interval = malloc(sizeof(*interval));
 	uint64_t end_ns = world->time_ns - world->time_ns % world->interval_ns +
@@ -245,18 +242,18 @@ static struct interval *make_interval(struct world *world)
 		.gap_ns = happens(50) ? random_below(NS_PER_S) : 0,
 		.events = event_set_ref(world->events),
 		.changes = calloc(CHANGES_MAX, sizeof(struct change)),
-		.shares = calloc(WORLD_SLOTS, share_size(world->events)),
+		.shares = calloc(1, sizeof(struct shares)),
 		.blames = calloc((size_t)2 * WORLD_SLOTS, sizeof(struct blame)),
 		.has_processes = true,
 		.processes = calloc(WORLD_SLOTS, sizeof(struct process_time)),
 	};
-	add_share(interval, SLOT_SYSTEM);
 	change_tree(world, interval);
 	for (uint32_t slot = SLOT_ROOT; slot < WORLD_SLOTS; slot++)
 		if (world->slots[slot].id && (slot == SLOT_ROOT || random_below(3)))
-			run_cgroup(world, interval, slot);
+			run_cgroup(world, interval, slot, system);
 	if (world->events->count > CYCLES && happens(3))
-		leave_unread(interval);
+		leave_unread(interval, system);
+	put_share(interval, SLOT_SYSTEM, system->time_ns, system->readings);
 	end_lives(world, interval);
 	return interval;
 }
@@ -279,13 +276,14 @@ static void record(struct world *world, struct recording *archive)
 static void tick(struct world *world)
 {
 	size_t first_count = world->count_count;
-	CLEANUP(interval_unref) struct interval *interval = make_interval(world);
+	struct share system = { 0 };
+	CLEANUP(interval_unref) struct interval *interval = make_interval(world, &system);
 
 	ck_assert(GROW(world->past, world->past_capacity, world->past_count + 1));
 	world->past[world->past_count++] =
 		(struct past_interval){ world->time_ns, interval->time_ns,
-					interval_share(interval, 0)->readings[FAULTS].count,
-					first_count, world->count_count };
+					system.readings[FAULTS].count, first_count,
+					world->count_count };
 	world->time_ns = interval->time_ns;
 	ck_assert_int_eq(history_append(world->history, interval), 0);
 	for (size_t i = 0; i < WORLD_ARCHIVES; i++)

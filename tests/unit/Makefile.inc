@@ -21,6 +21,7 @@ unit_tests = \
 	%D%/test-groups \
 	%D%/test-helper \
 	%D%/test-history \
+	%D%/test-journal \
 	%D%/test-labels-builtin \
 	%D%/test-labels \
 	%D%/test-ledger-model \
