@@ -58,6 +58,9 @@ static void collect(struct collector *collector)
 	engine->ops->collect(engine, &dead);
 	uncore_collect(&collector->uncore, collector->context.ledger,
 		       engine->cut_ns - collector->collected_ns);
+	uncore_follow_hotplug(&collector->uncore, &collector->context.cpus,
+			      &collector->context.opener, collector->context.ledger,
+			      engine->cut_ns - collector->collected_ns);
 	armed_cpus_drop_dead(&collector->cpus, &dead, collector->collected_ns);
 	collector->collected_ns = engine->cut_ns;
 	update_cpus(collector);

@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <sys/socket.h>
 
+#include "counters/masks.h"
+
 union control {
 	struct cmsghdr header;
 	char space[CMSG_SPACE(HELPER_FDS_MAX * sizeof(int))];
@@ -83,6 +85,18 @@ static const struct event_spec *find_spec(const struct event_specs *specs, const
 	return NULL;
 }
 
+/* Hotplug changes the mask of an uncore PMU, so it is read again for a CPU that it lacked. */
+static bool may_open_on(const struct event_spec *spec, const struct event_part *part, unsigned cpu)
+{
+	CLEANUP(masks_clear) struct masks masks = { 0 };
+	struct cpu_list mask;
+
+	if (cpu_list_has(&part->cpus, cpu))
+		return true;
+	return spec->event.system_only && masks_read(&masks, part, &mask) == 0 &&
+	       cpu_list_has(&mask, cpu);
+}
+
 int helper_request_counter(const struct helper_request *request, const struct helper_fds *fds,
 			   const struct event_specs *specs, const struct cpu_list *cpus,
 			   struct counter_request *counter)
@@ -93,7 +107,7 @@ int helper_request_counter(const struct helper_request *request, const struct he
 	if (request->role >= COUNTER_ROLES || !cpu_list_has(cpus, request->cpu))
 		return -EINVAL;
 	if (of_event && (!spec || request->part >= spec->part_count ||
-			 !cpu_list_has(&spec->parts[request->part].cpus, request->cpu)))
+			 !may_open_on(spec, &spec->parts[request->part], request->cpu)))
 		return -EINVAL;
 	*counter = (struct counter_request){
 		.role = request->role,

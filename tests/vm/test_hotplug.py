@@ -43,6 +43,39 @@ def test_cpu_that_is_back_need_not_wait_for_a_tick(seen):
     assert total(seen["now"], "/back") == 1000
 
 
+uncore = scenario("x86", "uncore", "bpf", kernels=["6.12"], extended=True)
+
+
+def uncore_state(snapshot):
+    """The status of the made-up event, and what has been measured of it."""
+    return snapshot["events"]["made_up"]["status"], snapshot["system"]["raw"]["made_up"]["count"]
+
+
+@uncore
+def test_uncore_event_is_counted_on_a_socket_that_was_off_at_start(seen):
+    assert uncore_state(seen["first_only"]) == ("exact", 100)
+    assert uncore_state(seen["both"]) == ("exact", 100 + 2000)
+
+
+@uncore
+def test_uncore_event_is_not_exact_while_a_socket_is_off(seen):
+    assert uncore_state(seen["leaving"]) == ("scaled", 100 + 2000)
+    assert uncore_state(seen["off"]) == ("scaled", 100)
+    assert seen["off"]["events"]["made_up"]["running"] == approx(0.5, abs=0.05)
+
+
+@uncore
+def test_uncore_event_is_exact_again_when_its_socket_is_back_on_another_cpu(seen):
+    assert uncore_state(seen["back"]) == ("exact", 100 + 30000)
+    checked_history(seen)
+
+
+@uncore
+def test_uncore_event_survives_off_and_on_within_one_interval(seen):
+    assert uncore_state(seen["blink"])[0] == "scaled"
+    assert uncore_state(seen["after_blink"]) == ("exact", 100 + 30000)
+
+
 @scenario("x86", "chaos", *ENGINES)
 def test_hotplug_reload_and_churn_at_once_lose_nothing(seen):
     history = checked_history(seen)

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+#include "counters/masks.h"
+
+#include <errno.h>
+
+#include "events/pmu.h"
+
+int masks_read(struct masks *masks, const struct event_part *part, struct cpu_list *mask)
+{
+	int r = masks->pmus ? 0 : pmu_list_load("/sys", &masks->pmus, NULL);
+	const struct pmu *pmu;
+	char path[PATH_MAX];
+
+	if (r < 0)
+		return r;
+	pmu = pmu_list_find_type(masks->pmus, part->attr.type);
+	if (!pmu || snprintf(path, sizeof(path), "%s/cpumask", pmu->path) >= (int)sizeof(path))
+		return -ENOENT;
+	return cpu_list_read(path, mask, NULL);
+}
+
+void masks_clear_at(struct masks *masks)
+{
+	pmu_list_free(TAKE(masks->pmus));
+}
