@@ -80,14 +80,16 @@ static int print_levels(const struct cgperf_status *status)
 
 static void add_event(struct table *table, const struct cgperf_event *event)
 {
+	const char *note = cgperf_event_note(event), *reason = cgperf_event_reason(event);
+
 	table_cell(table, LEFT, "%s", cgperf_event_name(event));
 	table_cell(table, LEFT, "%s", cgperf_event_key(event));
 	table_cell(table, LEFT, "%s", cgperf_event_status_name(event));
 	if (cgperf_event_status(event) == CGPERF_SCALED)
-		table_cell(table, LEFT, "counted %.0f%% of the time",
-			   100 * cgperf_event_running(event));
+		table_cell(table, LEFT, "counted %.0f%% of the time%s%s",
+			   100 * cgperf_event_running(event), *note ? "; " : "", note);
 	else
-		table_cell(table, LEFT, "%s", cgperf_event_reason(event));
+		table_cell(table, LEFT, "%s", *reason ? reason : note);
 	table_end_row(table);
 }
 

@@ -118,6 +118,8 @@ static void log_unsupported(const struct event_set *events)
 		if (events->events[i].unsupported[0])
 			log_warning("cannot count %s: %s", events->events[i].name,
 				    events->events[i].unsupported);
+		else if (events->events[i].note[0])
+			log_info("%s: %s", events->events[i].name, events->events[i].note);
 }
 
 /* Only the engine can say whether the events of waiting are measured. */

@@ -184,6 +184,8 @@ enum cgperf_event_status cgperf_event_status(const struct cgperf_event *event);
 const char *cgperf_event_status_name(const struct cgperf_event *event);
 /* Why it was not counted, or "". */
 const char *cgperf_event_reason(const struct cgperf_event *event);
+/* What it means on that machine, such as which cache it is of, or "". Only a status has notes. */
+const char *cgperf_event_note(const struct cgperf_event *event);
 /* The fraction of the time that it counted. */
 double cgperf_event_running(const struct cgperf_event *event);
 bool cgperf_event_system_only(const struct cgperf_event *event);

@@ -38,6 +38,7 @@ static struct cgperf_event event_from(struct reply *reply, const char *key, json
 		.name = reply_string(reply, object, "name"),
 		.unit = reply_string(reply, object, "unit"),
 		.reason = reply_string(reply, object, "reason"),
+		.note = reply_string(reply, object, "note"),
 		.status_name = status_name,
 		.status = status,
 		.scale = number_or(object, "scale", 1),
@@ -93,6 +94,11 @@ const char *cgperf_event_unit(const struct cgperf_event *event)
 const char *cgperf_event_reason(const struct cgperf_event *event)
 {
 	return event->reason;
+}
+
+const char *cgperf_event_note(const struct cgperf_event *event)
+{
+	return event->note;
 }
 
 double cgperf_event_scale(const struct cgperf_event *event)

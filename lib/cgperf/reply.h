@@ -14,7 +14,7 @@
 #define REPLY_METRICS_MAX 256
 
 struct cgperf_event {
-	const char *key, *name, *unit, *reason, *status_name;
+	const char *key, *name, *unit, *reason, *note, *status_name;
 	enum cgperf_event_status status;
 	double scale, running;
 	bool system_only;

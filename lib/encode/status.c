@@ -3,11 +3,22 @@
 #include "encode/document.h"
 #include "encode/encode.h"
 
+static json_t *with_note(json_t *events, const struct event *event)
+{
+	json_t *object = json_object_get(events, event->key);
+
+	if (!event->note[0] || event->unsupported[0])
+		return events;
+	object = document_with(json_incref(object), "note", document_text(event->note));
+	return document_with(events, event->key, object);
+}
+
 /* An event that no interval has had yet has lost no time so far. */
 static json_t *describe_events(const struct event_set *events, const struct snapshot *latest)
 {
 	static const struct amount unspoilt = { .enabled_ns = 1, .running_ns = 1 };
 	struct event_state states[EVENTS_MAX];
+	json_t *object;
 
 	for (size_t i = 0; i < events->count; i++) {
 		int index =
@@ -16,7 +27,10 @@ static json_t *describe_events(const struct event_set *events, const struct snap
 		states[i] = index >= 0 ? latest->states[index]
 				       : event_state_from(&events->events[i], &unspoilt);
 	}
-	return document_events(events, states, NULL);
+	object = document_events(events, states, NULL);
+	for (size_t i = 0; object && i < events->count; i++)
+		object = with_note(object, &events->events[i]);
+	return object;
 }
 
 static json_t *describe_warnings(const struct status *status)

@@ -17,6 +17,7 @@ struct event {
 	double scale;			     /* count times scale is in `unit`; 1 for most */
 	bool system_only;		     /* no cgroup can own it */
 	char unsupported[EVENT_REASON_SIZE]; /* why it cannot be counted; empty if it can */
+	char note[128];			     /* for the status: what it means on this machine */
 };
 
 /* Never changes once it is shared, so any thread may hold a reference. */
