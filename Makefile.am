@@ -22,7 +22,7 @@ CLEANFILES =
 EXTRA_DIST = autogen.sh LICENSE .clang-format .clang-tidy setup.cfg scripts examples/busiest.c
 EXTRA_DIST += debian/cgperf.install debian/cgperf.postrm debian/changelog debian/control debian/copyright \
 	debian/libcgperf-dev.install debian/libcgperf0.install debian/libcgperf0.symbols debian/not-installed \
-	debian/rules debian/source
+	debian/rules debian/source debian/cgperf-event-tables.copyright debian/cgperf-event-tables.install
 
 # From kept intervals to the answer to a query. Either program can link it.
 lib_libintervals_a_SOURCES =

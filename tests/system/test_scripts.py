@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: MIT
-"""The demo leaves nothing behind, and the summary that ends a test run can fail."""
+"""The demo leaves nothing behind, a test run's summary can fail, and perf's tables are copied."""
 
 import os
 import re
 import signal
 import subprocess
+import tarfile
 
 import pytest
 
@@ -82,3 +83,30 @@ def test_the_summary_adds_up_reports(tmp_path, reports, last_line, status):
 def test_a_wrong_argument_to_the_test_script_is_named(arguments):
     done = subprocess.run([SCRIPTS / "test", *arguments], capture_output=True, text=True)
     assert done.returncode == 2 and f"'{arguments[-1]}'" in done.stderr
+
+
+def get_event_tables(tmp_path, directory, *members):
+    with tarfile.open(tmp_path / "linux.tar", "w") as tarball:
+        for member in members:
+            tarball.addfile(tarfile.TarInfo(f"linux-9/{member}"))
+    return subprocess.run([SCRIPTS / "get-event-tables", directory, tmp_path / "linux.tar"],
+                          capture_output=True, text=True)
+
+
+def files_in(directory):
+    return {str(path.relative_to(directory)) for path in directory.rglob("*") if path.is_file()}
+
+
+def test_perfs_tables_come_with_their_licence_and_replace_nothing(tmp_path):
+    tables = ["x86/mapfile.csv", "arm64/maker/core/a.json"]
+    kernel = ["COPYING", "LICENSES/preferred/GPL-2.0", "Makefile",
+              *(f"tools/perf/pmu-events/arch/{name}" for name in [*tables, "s390/mapfile.csv"])]
+    directory = tmp_path / "share/events"
+
+    assert "not a kernel's source" in get_event_tables(tmp_path, directory, *kernel[1:]).stderr
+    assert not list(directory.parent.iterdir())
+    assert get_event_tables(tmp_path, directory, *kernel).returncode == 0
+    assert "is not empty" in get_event_tables(tmp_path, directory, *kernel).stderr
+    assert get_event_tables(tmp_path, "", *kernel).returncode == 2
+    assert files_in(directory.parent) == {f"events/{name}" for name in
+                                          [*tables, "COPYING", "GPL-2.0", "README"]}
