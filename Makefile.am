@@ -32,7 +32,7 @@ intervals_libs = lib/libintervals.a lib/libcommon.la $(JANSSON_LIBS) $(MD_LIBS) 
 # Each program but for its main(), so that tests link what they need.
 daemon_libdaemon_a_SOURCES =
 daemon_libs = daemon/libdaemon.a $(intervals_libs) $(SYSTEMD_LIBS) $(CGROUP_LIBS) $(MHD_LIBS) \
-	$(CAP_LIBS) $(PFM_LIBS) $(BPF_LIBS)
+	$(CAP_LIBS) $(BPF_LIBS)
 client_libclient_a_SOURCES =
 client_libs = client/libclient.a lib/libintervals.a $(libcgperf_parts) $(SYSTEMD_LIBS) \
 	$(CGROUP_LIBS) $(NCURSES_LIBS) $(MD_LIBS) $(archive_libs) -lm
@@ -50,6 +50,7 @@ include lib/cgperf/Makefile.inc
 include daemon/Makefile.inc
 include daemon/base/Makefile.inc
 include daemon/host/Makefile.inc
+include daemon/events/tables/Makefile.inc
 include daemon/events/Makefile.inc
 include daemon/counters/Makefile.inc
 include daemon/ledger/Makefile.inc

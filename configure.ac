@@ -29,8 +29,9 @@ PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4])
 PKG_CHECK_MODULES([CAP], [libcap])
 PKG_CHECK_MODULES([NCURSES], [ncursesw])
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash is missing])])
-AC_CHECK_LIB([pfm], [pfm_initialize], [AC_SUBST([PFM_LIBS], [-lpfm])],
-	     [AC_MSG_ERROR([libpfm4 is missing])])
+# libpfm4 is loaded when a name needs it.
+AC_CHECK_HEADER([perfmon/pfmlib_perf_event.h], [], [AC_MSG_ERROR([libpfm4 is missing])])
+AC_SEARCH_LIBS([dlopen], [dl])
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [],
 		  [AC_MSG_WARN([Check is missing: "make check" will not build])])
 

@@ -92,7 +92,7 @@ static int run(int argc, char **argv, struct config **config, struct error *erro
 	int r;
 
 	listeners_inherit(&listeners, *config);
-	r = config_resolve_events(*config, false, &specs, error);
+	r = config_resolve_events(*config, &specs, error);
 	if (r >= 0)
 		r = config_resolve_cpus(*config, &cpus, error);
 	if (r >= 0)

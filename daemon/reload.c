@@ -6,7 +6,6 @@
 
 #include "base/log.h"
 #include "common/duration.h"
-#include "config/resolve.h"
 #include "counters/budget.h"
 
 struct reload {
@@ -112,14 +111,15 @@ static void warn_needs_restart(const char *key)
 
 static int prepare(struct reload *reload, struct error *error)
 {
-	int r = helper_read_config(reload->manager->helper, &reload->config, error);
+	int r = helper_read_config(reload->manager->helper, &reload->config, &reload->command.specs,
+				   error);
 
 	if (r < 0)
 		return r;
 	if (config_keep_fixed(reload->config, reload->manager->config, warn_needs_restart) < 0)
 		return error_no_memory(error);
 	reload->command.interval_ns = reload->config->interval_ns;
-	return config_resolve_events(reload->config, true, &reload->command.specs, error);
+	return 0;
 }
 
 void reload_start(struct manager *manager)

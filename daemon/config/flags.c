@@ -144,6 +144,19 @@ static bool needs_files(enum action action)
 	return action != ACTION_HELP && action != ACTION_VERSION && action != ACTION_LIST_EVENTS;
 }
 
+/* The list of events must work whatever is wrong with the files, and needs one setting of them. */
+static int borrow_event_tables(struct config *config, const char *path, struct error *error)
+{
+	CLEANUP(config_free) struct config *files = config_new();
+	struct config_entry entry = { .key = "event_tables" };
+
+	if (!files || config_read_files(files, path, NULL) < 0)
+		return 0;
+	entry.value = files->event_tables ?: "off";
+	entry.origin = config_origin(files, entry.key);
+	return config_apply(config, &entry, error);
+}
+
 int config_load(int argc, char *const *argv, struct config **config, struct error *error)
 {
 	CLEANUP(config_free) struct config *loaded = config_new();
@@ -159,6 +172,8 @@ int config_load(int argc, char *const *argv, struct config **config, struct erro
 		r = apply_early(loaded, &use, &path, error);
 	if (r == 0 && needs_files(loaded->action))
 		r = config_read_files(loaded, path, error);
+	else if (r == 0 && loaded->action == ACTION_LIST_EVENTS)
+		r = borrow_event_tables(loaded, path, error);
 	while (r == 0 && (r = next_flag(&late, &use, error)) > 0)
 		r = apply_late(loaded, &use, error);
 	if (r == 0)

@@ -33,14 +33,38 @@ int config_check_plain_query(const struct config *config, const struct event_set
 		       ?: select_events(query, events, config->metrics, &choice, error);
 }
 
-int config_resolve_events(const struct config *config, bool skip_tracepoints,
-			  struct event_specs **result, struct error *error)
+static int check_directory(const struct config *config, const char *key, const char *path,
+			   const char *sought, struct error *error)
 {
-	const struct event_sources sources = { "/sys", skip_tracepoints };
+	int r = path ? text_file_find("%s/.", path) : 0;
+
+	/* Whoever checks a config may have fewer rights than the daemon. */
+	if (r == 0 || r == -EACCES)
+		return 0;
+	return error_set(error, -EINVAL, "%s: cannot look for %s in %s: %s",
+			 config_origin(config, key), sought, path, strerror(-r));
+}
+
+int config_resolve_event_tables(const struct config *config, struct error *error)
+{
+	/* The default directory need not be there. */
+	if (config_event_tables(config) != config->event_tables)
+		return 0;
+	return check_directory(config, "event_tables", config->event_tables, "tables of events",
+			       error);
+}
+
+int config_resolve_events(const struct config *config, struct event_specs **result,
+			  struct error *error)
+{
+	const struct event_sources sources = { "/sys", config_event_tables(config) };
 	CLEANUP(event_specs_free) struct event_specs *specs = NULL;
 	CLEANUP(event_set_unref) struct event_set *events = NULL;
-	int r = event_specs_parse(config->events, &sources, &specs, error);
+	int r = config_resolve_event_tables(config, error);
 
+	if (r < 0)
+		return r;
+	r = event_specs_parse(config->events, &sources, &specs, error);
 	if (r < 0)
 		return blame(config, "events", r, error);
 	events = events_of(specs);
@@ -83,11 +107,5 @@ int config_resolve_accounts(const struct config *config, struct error *error)
 
 int config_resolve_names_root(const struct config *config, struct error *error)
 {
-	int r = config->names_root ? text_file_find("%s/.", config->names_root) : 0;
-
-	/* Whoever checks a config may have fewer rights than the daemon. */
-	if (r == 0 || r == -EACCES)
-		return 0;
-	return error_set(error, -EINVAL, "%s: cannot look for names in %s: %s",
-			 config_origin(config, "names_root"), config->names_root, strerror(-r));
+	return check_directory(config, "names_root", config->names_root, "names", error);
 }

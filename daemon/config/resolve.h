@@ -6,8 +6,11 @@
 #include "events/spec.h"
 
 /* The events of a config, checked against its metrics and queries. -EINVAL for a mistake. */
-int config_resolve_events(const struct config *config, bool skip_tracepoints,
-			  struct event_specs **specs, struct error *error);
+int config_resolve_events(const struct config *config, struct event_specs **specs,
+			  struct error *error);
+
+/* -EINVAL if `event_tables` was given a path that is no directory. */
+int config_resolve_event_tables(const struct config *config, struct error *error);
 
 /* The possible CPUs that the `cpus` setting allows. -EINVAL if none of them is online. */
 int config_resolve_cpus(const struct config *config, struct cpu_list *cpus, struct error *error);

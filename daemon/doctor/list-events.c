@@ -4,14 +4,13 @@
 #include <jansson.h>
 
 #include "base/log.h"
+#include "config/resolve.h"
 #include "counters/probe.h"
 #include "events/listing.h"
 #include "events/tracepoint.h"
 
-static const struct event_sources sources = { .sysfs = "/sys" };
-
 struct listing {
-	const struct pmu_list *pmus;
+	const struct event_lookup *lookup;
 	struct cpu_list cpus;
 	bool denied; /* some event could not be tried */
 	json_t *events, *notes;
@@ -33,7 +32,7 @@ static json_t *describe(const struct listed_event *entry, bool tried)
 	object = json_pack("{ss ss ss sb ss* ss* ss* so*}", "name", entry->name, "key", key, "kind",
 			   entry->kind, "tried", tried, "alias", entry->alias, "unit",
 			   event ? nonempty(event->unit) : NULL, "scope",
-			   event && event->system_only ? "system" : NULL, "description",
+			   entry->system_only ? "system" : NULL, "description",
 			   json_string(entry->description));
 	if (object && event && event->scale != 1 &&
 	    json_object_set_new(object, "scale", json_real(event->scale)) < 0) {
@@ -52,7 +51,7 @@ static int add_entry(void *userdata, const struct listed_event *entry)
 	int r = to_try ? probe_event(entry->spec, &listing->cpus) : 0;
 	bool denied = r == -EACCES || r == -EPERM;
 
-	if (r < 0 && (!denied || (on_cores && listing->pmus->core_count == 0)))
+	if (r < 0 && (!denied || (on_cores && listing->lookup->pmus->core_count == 0)))
 		return 0;
 	listing->denied |= denied;
 	if (json_array_append_new(listing->events, describe(entry, to_try && !denied)) < 0)
@@ -67,17 +66,20 @@ static int add_note(struct listing *listing, const char *what, const char *why)
 		       : 0;
 }
 
-static int fill(struct listing *listing)
+static int fill(struct listing *listing, struct error *error)
 {
+	const struct event_lookup *lookup = listing->lookup;
 	char tracefs[PATH_MAX];
 	struct error why;
-	bool traces = tracefs_find(sources.sysfs, tracefs, &why) == 0;
-	int r = event_listing_each(&sources, listing->pmus, traces ? tracefs : NULL, add_entry,
-				   listing);
+	bool traces = tracefs_find(lookup->sources.sysfs, tracefs, &why) == 0;
+	int r = event_listing_each(lookup, traces ? tracefs : NULL, add_entry, listing, error);
 
-	if (r >= 0 && listing->pmus->core_count == 0)
+	if (r >= 0 && lookup->pmus->core_count == 0)
 		r = add_note(listing, NO_HARDWARE_PMU,
 			     "cycles, instructions and the like cannot be counted here");
+	else if (r >= 0 && !event_lookup_has_table(lookup))
+		r = add_note(listing, "the names in perf's tables are left out",
+			     "there are none for this CPU (" TABLES_CURE ")");
 	if (r >= 0 && !traces)
 		r = add_note(listing, "tracepoints are left out", why.text);
 	if (r >= 0 && listing->denied)
@@ -120,20 +122,25 @@ static void print_text(const struct listing *listing)
 
 static int print_list(const struct config *config, struct error *error)
 {
-	CLEANUP(pmu_list_free) struct pmu_list *pmus = NULL;
+	const struct event_sources sources = { "/sys", config_event_tables(config) };
+	CLEANUP(event_lookup_free) struct event_lookup *lookup = NULL;
+	struct error why = { "" };
 	json_auto_t *document = json_pack("{s[] s[]}", "events", "notes");
 	struct listing listing = { .events = json_object_get(document, "events"),
 				   .notes = json_object_get(document, "notes") };
 	int r = document ? probe_cpus(config->cpus, &listing.cpus, error) : error_no_memory(error);
 
 	if (r >= 0)
-		r = pmu_list_load(sources.sysfs, &pmus, error);
+		r = config_resolve_event_tables(config, error);
+	if (r >= 0)
+		r = event_lookup_new(&sources, &lookup, error);
 	if (r < 0)
 		return r;
-	listing.pmus = pmus;
-	r = fill(&listing);
+	listing.lookup = lookup;
+	r = fill(&listing, &why);
 	if (r < 0)
-		return error_set(error, r, "cannot list the events: %s", strerror(-r));
+		return error_set(error, r, "cannot list the events: %s",
+				 why.text[0] ? why.text : strerror(-r));
 	if (!config->json)
 		print_text(&listing);
 	else if (json_dumpf(document, stdout, JSON_COMPACT) < 0 || putchar('\n') < 0)

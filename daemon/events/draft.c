@@ -3,6 +3,12 @@
 
 #include <stdarg.h>
 
+#include "events/terms.h"
+
+#define ARM_COMMON_EVENTS 0x40
+#define ARM_SW_INCR 0x00
+#define ARM_CHAIN 0x1e
+
 static bool overlap(const struct cpu_list *a, const struct cpu_list *b)
 {
 	struct cpu_list common = *a;
@@ -64,7 +70,8 @@ static int add_unlisted_cores(struct event_draft *draft, const struct perf_event
 	struct pmu unlisted = { .kind = PMU_CORE };
 	char path[PATH_MAX];
 
-	snprintf(path, sizeof(path), "%s/devices/system/cpu/possible", draft->sources->sysfs);
+	snprintf(path, sizeof(path), "%s/devices/system/cpu/possible",
+		 draft->lookup->sources.sysfs);
 	if ((attr->type != PERF_TYPE_HARDWARE && attr->type != PERF_TYPE_HW_CACHE) ||
 	    !pmu_list_find(draft->pmus, "cpu_core") ||
 	    cpu_list_read(path, &unlisted.cpus, NULL) < 0)
@@ -93,6 +100,36 @@ int event_draft_add_cores(struct event_draft *draft, const struct perf_event_att
 			return r;
 	}
 	return add_unlisted_cores(draft, attr);
+}
+
+struct code_search {
+	const struct pmu *pmu;
+	uint64_t code;
+	bool lists_any;
+};
+
+/* Ends the listing with -EEXIST at the event that is sought. */
+static int match_code(void *userdata, const char *name, UNUSED const char *detail)
+{
+	struct code_search *search = userdata;
+	char text[PMU_TEXT_SIZE];
+	const char *code = pmu_read(search->pmu, "events", name, text) < 0
+				   ? NULL
+				   : skip_prefix(text, "event=");
+	uint64_t value;
+
+	search->lists_any = true;
+	return code && term_scan_value(&code, &value) == 0 && value == search->code ? -EEXIST : 0;
+}
+
+/* Of the common events, sysfs lists those that the core has, but for two that it never lists. */
+bool arm_core_lacks(const struct pmu *pmu, uint64_t code)
+{
+	struct code_search search = { pmu, code, false };
+
+	return skip_prefix(pmu->name, "armv") && code < ARM_COMMON_EVENTS && code != ARM_SW_INCR &&
+	       code != ARM_CHAIN && pmu_each_name(pmu, "events", match_code, &search) == 0 &&
+	       search.lists_any;
 }
 
 int event_draft_unsupported(struct event_draft *draft, const char *format, ...)

@@ -6,13 +6,20 @@
 #include "events/spec.h"
 
 #define NO_HARDWARE_PMU "no hardware PMU"
+#define TABLES_CURE "install them, or set event_tables"
 
 struct event_draft {
-	const struct event_sources *sources;
-	const struct pmu_list *pmus;
+	const struct event_lookup *lookup;
+	const struct pmu_list *pmus; /* the lookup's */
 	struct event_spec *spec;
 	struct error *error;
 };
+
+static inline struct event_draft event_draft_for(const struct event_lookup *lookup,
+						 struct event_spec *spec, struct error *error)
+{
+	return (struct event_draft){ lookup, lookup->pmus, spec, error };
+}
 
 /* What a lookup returns, unless it is a negative errno. */
 enum {
@@ -29,6 +36,9 @@ int event_draft_add_cores(struct event_draft *draft, const struct perf_event_att
 
 /* Aims a generic, cache or raw event at one kind of core. */
 void event_aim_at_core(struct perf_event_attr *attr, const struct pmu *core);
+
+/* An Arm core takes any code, and counts 0 for an optional event that it lacks. */
+bool arm_core_lacks(const struct pmu *pmu, uint64_t code);
 
 /* Drops its parts, and says why. Returns EVENT_FOUND. */
 int event_draft_unsupported(struct event_draft *draft, const char *format, ...) PRINTF(2, 3);

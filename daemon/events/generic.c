@@ -2,6 +2,7 @@
 #include "events/generic.h"
 
 #include "common/number.h"
+#include "events/tables/cpu-id.h"
 
 #define HARDWARE(id) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##id
 #define SOFTWARE(id) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##id
@@ -123,6 +124,35 @@ bool generic_event_encode(const char *name, struct perf_event_attr *attr)
 		}
 	}
 	return encode_cache(name, attr) || encode_raw(name, attr);
+}
+
+/* As each architecture's driver maps the generic events. */
+static const char *generic_cache(const char *cpu_id)
+{
+	if (skip_prefix(cpu_id, "GenuineIntel-"))
+		return "last-level";
+	if (skip_prefix(cpu_id, "AuthenticAMD-") || skip_prefix(cpu_id, "HygonGenuine-"))
+		return "level 2";
+	return cpu_id_is_arm(cpu_id) ? "level 1 data" : NULL;
+}
+
+void generic_event_annotate(struct event_draft *draft)
+{
+	struct event_spec *spec = draft->spec;
+	char id[CPU_ID_SIZE];
+	uint32_t config;
+
+	if (spec->part_count == 0 || spec->parts[0].attr.type != PERF_TYPE_HARDWARE)
+		return;
+	config = (uint32_t)spec->parts[0].attr.config;
+	if (config != PERF_COUNT_HW_CACHE_MISSES && config != PERF_COUNT_HW_CACHE_REFERENCES)
+		return;
+	cpu_id_read(draft->lookup->sources.sysfs, cpu_list_next(&spec->parts[0].cpus, 0), id);
+	if (generic_cache(id))
+		snprintf(spec->event.note, sizeof(spec->event.note),
+			 "on this CPU it%s of the %s cache",
+			 config == PERF_COUNT_HW_CACHE_MISSES ? " and cache_mpki are" : " is",
+			 generic_cache(id));
 }
 
 static int each_of_cache(int cache, name_visitor visit, void *userdata)

@@ -9,14 +9,14 @@
 #include "events/waits.h"
 
 struct listing {
-	const struct event_sources *sources;
-	const struct pmu_list *pmus;
+	const struct event_lookup *lookup;
 	event_visitor visit;
 	void *userdata;
 
 	void *seen; /* a tree of names: each box of an uncore PMU repeats them */
 	const char *kind;
-	char family[NAME_MAX + 1]; /* of the PMU being listed */
+	const struct pmu *pmu; /* that is being listed */
+	char family[NAME_MAX + 1];
 };
 
 static int compare_names(const void *a, const void *b)
@@ -45,11 +45,17 @@ static int add(struct listing *listing, struct listed_event entry)
 
 	if (r <= 0)
 		return r;
-	r = event_specs_parse_on(entry.name, listing->sources, listing->pmus, &specs, NULL);
-	if (r < 0 || (specs->specs[0].part_count == 0 && !specs->specs[0].is_wait))
+	r = event_specs_parse_on(entry.name, listing->lookup, &specs, NULL);
+	if (r < 0)
 		return r == -ENOMEM ? r : 0;
-	entry.kind = listing->kind;
+	/* For a top-down event this is the `slots` that was put first, which opens if that does. */
 	entry.spec = &specs->specs[0];
+	if (entry.spec->part_count == 0 && !entry.spec->is_wait)
+		return 0;
+	entry.kind = listing->kind;
+	entry.system_only = entry.spec->event.system_only;
+	if (!entry.description && entry.spec->event.note[0])
+		entry.description = entry.spec->event.note;
 	return listing->visit(listing->userdata, &entry);
 }
 
@@ -89,7 +95,7 @@ static int list_generic(struct listing *listing, const char *kind, uint32_t type
 static int list_pmus(struct listing *listing)
 {
 	listing->kind = "pmu";
-	pmu_list_for_each(pmu, listing->pmus) {
+	pmu_list_for_each(pmu, listing->lookup->pmus) {
 		int r;
 
 		pmu_family(pmu, listing->family);
@@ -100,10 +106,45 @@ static int list_pmus(struct listing *listing)
 	return 0;
 }
 
-int event_listing_each(const struct event_sources *sources, const struct pmu_list *pmus,
-		       const char *tracefs, event_visitor visit, void *userdata)
+static int add_from_table(void *userdata, const char *name)
 {
-	struct listing listing = { sources, pmus, visit, userdata, .seen = NULL };
+	struct listing *listing = userdata;
+	struct listed_event listed = { .kind = listing->kind, .name = name, .system_only = true };
+	struct table_entry entry;
+	int r = event_lookup_entry(listing->lookup, listing->pmu, name, &entry, NULL);
+
+	if (r <= 0 || entry.problem.text[0])
+		return r;
+	if (listing->pmu->kind == PMU_CORE)
+		return add_described(listing, name, entry.description);
+	listed.description = entry.description;
+	r = remember(listing, name);
+	return r <= 0 ? r : listing->visit(listing->userdata, &listed);
+}
+
+static int list_tables(struct listing *listing, struct error *error)
+{
+	listing->family[0] = '\0';
+	pmu_list_for_each(pmu, listing->lookup->pmus) {
+		char family[NAME_MAX + 1];
+		const struct table *table;
+		int r = event_lookup_table(listing->lookup, pmu, &table, error);
+
+		pmu_family(pmu, family);
+		listing->pmu = pmu;
+		if (table && !streq(family, listing->family))
+			r = table_each(table, add_from_table, listing);
+		if (r < 0)
+			return r;
+		memcpy(listing->family, family, sizeof(family));
+	}
+	return 0;
+}
+
+int event_listing_each(const struct event_lookup *lookup, const char *tracefs, event_visitor visit,
+		       void *userdata, struct error *error)
+{
+	struct listing listing = { lookup, visit, userdata, .seen = NULL };
 	int r = list_generic(&listing, "hardware", PERF_TYPE_HARDWARE);
 
 	if (r >= 0)
@@ -116,7 +157,9 @@ int event_listing_each(const struct event_sources *sources, const struct pmu_lis
 	if (r >= 0)
 		r = list_pmus(&listing);
 	listing.kind = "vendor";
-	if (r >= 0 && pmus->core_count > 0)
+	if (r >= 0)
+		r = list_tables(&listing, error);
+	if (r >= 0 && lookup->pmus->core_count > 0)
 		r = vendor_event_each(add_described, &listing);
 	if (r >= 0 && tracefs)
 		r = tracepoint_each(tracefs, add_tracepoint, &listing);

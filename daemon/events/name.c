@@ -1,14 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 #include "events/name.h"
 
+#include "events/familiar.h"
 #include "events/generic.h"
-#include "events/suggest.h"
 #include "events/sysfs.h"
 #include "events/tracepoint.h"
+#include "events/unknown.h"
 #include "events/vendor.h"
 #include "events/waits.h"
-
-#define MODIFIERS "ukhGHD"
 
 /* BASE[/TERMS/][:MODIFIERS], cut apart. */
 struct spelling {
@@ -18,21 +17,45 @@ struct spelling {
 	const char *modifiers;
 };
 
-int event_modifiers_check(const char *letters, struct error *error)
+/* The first slash that is not in quotes. */
+static char *find_slash(char *text)
 {
-	if (letters[0] && !letters[strspn(letters, MODIFIERS)])
-		return 0;
-	return error_set(error, -EINVAL, "\":%s\" is not made of the modifiers u, k, h, G, H and D",
-			 letters);
+	for (bool quoted = false; *text; text++) {
+		quoted ^= *text == '\'';
+		if (*text == '/' && !quoted)
+			return text;
+	}
+	return NULL;
+}
+
+/*
+ * In "msr/tsc,msr/smi" the second PMU's slash passes for the closing one, and its event for
+ * modifiers. Returns where the first event should have ended, or NULL if that is not the case.
+ */
+static const char *find_unclosed(const char *opening, char *closing)
+{
+	const char *modifiers = closing + 1 + (closing[1] == ':'), *end = closing;
+
+	if (!find_slash(closing + 1) && strlen(modifiers) <= 2)
+		return NULL;
+	if (event_modifiers_check(modifiers, NULL) == 0)
+		return NULL;
+	while (end > opening && !strchr(", ='", *end))
+		end--;
+	return strchr(", ", *end) && end + 1 < closing ? end : NULL;
 }
 
 static int split_terms(struct spelling *spelling, char *opening, struct error *error)
 {
-	char *closing = strrchr(opening, '/');
+	char *closing = find_slash(opening + 1);
+	const char *end = closing ? find_unclosed(opening, closing) : NULL;
 	int r;
 
-	if (closing == opening)
+	if (!closing)
 		return error_set(error, -EINVAL, "its closing \"/\" is missing");
+	if (end)
+		return error_set(error, -EINVAL, "the closing \"/\" of \"%.*s\" is missing",
+				 (int)(end - spelling->base), spelling->base);
 	*opening = *closing = '\0';
 	spelling->has_terms = true;
 	spelling->modifiers = closing + 1 + (closing[1] == ':');
@@ -69,16 +92,32 @@ static int split(const char *name, struct spelling *spelling, struct error *erro
 	return mark ? split_modifiers(spelling, mark, error) : 0;
 }
 
-static int resolve_plain(struct event_draft *draft, const char *name)
+static int resolve_fixed(struct event_draft *draft, const char *name)
 {
 	struct perf_event_attr attr = { 0 };
 
-	if (generic_event_encode(name, &attr))
-		return attr.type == PERF_TYPE_SOFTWARE ? event_draft_add(draft, NULL, &attr)
-						       : event_draft_add_cores(draft, &attr);
-	if (is_tracepoint_name(name))
+	if (!generic_event_encode(name, &attr))
 		return tracepoint_resolve(draft, name);
-	return sysfs_event_resolve_name(draft, name) ?: vendor_event_resolve(draft, name);
+	return attr.type == PERF_TYPE_SOFTWARE ? event_draft_add(draft, NULL, &attr)
+					       : event_draft_add_cores(draft, &attr);
+}
+
+/* NAME, or NAME/TERMS/. */
+static int resolve_name(struct event_draft *draft, const char *name, const struct terms *terms)
+{
+	struct perf_event_attr attr;
+	int r;
+
+	if (generic_event_encode(name, &attr) || is_tracepoint_name(name)) {
+		if (terms->count > 0)
+			return error_set(draft->error, -EINVAL,
+					 "%s is no PMU, and takes no term but name=", name);
+		return resolve_fixed(draft, name) ?: event_unknown_name(draft, name);
+	}
+	r = sysfs_event_resolve_name(draft, name, terms);
+	if (terms->count > 0)
+		return r ?: event_unknown_pmu(draft, name);
+	return r ?: vendor_event_resolve(draft, name) ?: event_unknown_name(draft, name);
 }
 
 static int resolve(struct event_draft *draft, const struct spelling *spelling)
@@ -91,19 +130,12 @@ static int resolve(struct event_draft *draft, const struct spelling *spelling)
 			       ? error_set(draft->error, -EINVAL, "%s takes no terms or modifiers",
 					   base)
 			       : 0;
-	if (!spelling->has_terms)
-		return resolve_plain(draft, base) ?: event_refuse_name(draft, base);
-	r = sysfs_event_resolve(draft, base, &spelling->terms);
-	if (r != EVENT_UNKNOWN)
-		return r;
-	r = resolve_plain(draft, base);
-	if (r == EVENT_UNKNOWN)
-		return is_tracepoint_name(base) ? event_refuse_name(draft, base)
-						: event_refuse_pmu(draft, base);
-	if (r > 0 && spelling->terms.count > 0)
-		return error_set(draft->error, -EINVAL,
-				 "%s is no PMU, and takes no term but name=", base);
-	return r;
+	r = spelling->has_terms ? sysfs_event_resolve(draft, base, &spelling->terms)
+				: EVENT_UNKNOWN;
+	/* A PMU that only other machines have is not worth a search of the vendors' tables. */
+	if (r == EVENT_UNKNOWN && spelling->has_terms && familiar_pmu_kind(base) != PMU_OTHER)
+		return event_unknown_pmu(draft, base);
+	return r ?: resolve_name(draft, base, &spelling->terms);
 }
 
 /* To name one privilege level excludes the others, and so for guest and host. */
@@ -175,6 +207,7 @@ int event_name_resolve(struct event_draft *draft, const char *group_modifiers, b
 		apply_modifiers(&spec->parts[i].attr, modifiers, leads);
 	if (spec->part_count > 0)
 		classify(spec);
+	generic_event_annotate(draft);
 	event_key_from_name(spelling.terms.label ?: spec->event.name, spec->event.key);
 	if (!spec->event.key[0])
 		return error_set(draft->error, -EINVAL, "its name needs a letter or a digit");

@@ -4,9 +4,6 @@
 
 #include "events/draft.h"
 
-/* -EINVAL unless `letters` is one or more modifiers. */
-int event_modifiers_check(const char *letters, struct error *error);
-
 /*
  * Fills in the draft's spec from its `event.name`. The modifiers of its group, if it has one, add
  * to its own and join its name. An event outside a group leads.

@@ -3,6 +3,8 @@
 #include "events/spec.h"
 
 #include "events/name.h"
+#include "events/terms.h"
+#include "events/topdown.h"
 #include "events/waits.h"
 
 #define SPACES " \t\n\r"
@@ -11,8 +13,7 @@
 
 struct parser {
 	const char *rest;
-	const struct event_sources *sources;
-	const struct pmu_list *pmus;
+	const struct event_lookup *lookup;
 	struct event_specs *specs;
 	struct error *error;
 };
@@ -83,7 +84,7 @@ static int resolve_event(struct parser *parser, size_t index, const char *modifi
 {
 	struct event_spec *specs = parser->specs->specs;
 	const struct event *event = &specs[index].event;
-	struct event_draft draft = { parser->sources, parser->pmus, &specs[index], parser->error };
+	struct event_draft draft = event_draft_for(parser->lookup, &specs[index], parser->error);
 	int r = event_name_resolve(&draft, modifiers, leads);
 
 	if (r < 0) {
@@ -178,20 +179,18 @@ static int parse_group(struct parser *parser)
 	return r < 0 ? r : join_group(parser, first, text);
 }
 
-int event_specs_parse_on(const char *text, const struct event_sources *sources,
-			 const struct pmu_list *pmus, struct event_specs **specs,
-			 struct error *error)
+int event_specs_parse_on(const char *text, const struct event_lookup *lookup,
+			 struct event_specs **specs, struct error *error)
 {
 	CLEANUP(event_specs_free) struct event_specs *parsed = calloc(1, sizeof(*parsed));
-	struct parser parser = { text, sources, pmus, parsed, error };
+	struct parser parser = { text, lookup, parsed, error };
+	int r;
 
 	if (!parsed)
 		return error_no_memory(error);
 	if (!peek(&parser))
 		return error_set(error, -EINVAL, "the list of events is empty");
 	while (peek(&parser)) {
-		int r;
-
 		if (peek(&parser) == '}')
 			return error_set(error, -EINVAL, "a \"}\" closes no group of events");
 		r = peek(&parser) == '{' ? parse_group(&parser) : parse_event(&parser);
@@ -199,6 +198,9 @@ int event_specs_parse_on(const char *text, const struct event_sources *sources,
 			return r;
 	}
 	wait_events_give_way(parsed);
+	r = topdown_arrange(parsed, lookup, error);
+	if (r < 0)
+		return r;
 	*specs = TAKE(parsed);
 	return 0;
 }
@@ -206,10 +208,10 @@ int event_specs_parse_on(const char *text, const struct event_sources *sources,
 int event_specs_parse(const char *text, const struct event_sources *sources,
 		      struct event_specs **specs, struct error *error)
 {
-	CLEANUP(pmu_list_free) struct pmu_list *pmus = NULL;
-	int r = pmu_list_load(sources->sysfs, &pmus, error);
+	CLEANUP(event_lookup_free) struct event_lookup *lookup = NULL;
+	int r = event_lookup_new(sources, &lookup, error);
 
-	return r < 0 ? r : event_specs_parse_on(text, sources, pmus, specs, error);
+	return r < 0 ? r : event_specs_parse_on(text, lookup, specs, error);
 }
 
 void event_specs_set_wait_lack(struct event_specs *specs, const char *lack)

@@ -4,16 +4,9 @@
 
 #include <linux/perf_event.h>
 
-#include "host/cpu-list.h"
+#include "events/lookup.h"
 #include "model/event.h"
 #include "model/wait-kind.h"
-
-/* Where the machine describes itself. Tests give folders. */
-struct event_sources {
-	const char *sysfs; /* normally "/sys"; tracefs is looked for below it */
-	/* For a process that opens nothing and may not read tracefs: any tracepoint gets id 0. */
-	bool skip_tracepoints;
-};
 
 /* An event on one PMU. Hybrid CPUs have a part for each kind of core, uncore one for each box. */
 struct event_part {
@@ -28,6 +21,7 @@ struct event_spec {
 	char *group;	       /* the text of its {group}, or NULL. Members follow each other */
 	size_t leader;	       /* the index of its group's first member, or its own */
 	bool software;	       /* the kernel counts it without a PMU, so it is never multiplexed */
+	bool host_only;	       /* the kernel takes it only with exclude_guest */
 	unsigned dropped_bits; /* the low ones of a system_only count; its scale allows for that */
 	struct event_part *parts; /* unless it is system_only, no two have a CPU in common */
 	size_t part_count;
@@ -52,11 +46,9 @@ struct event_specs {
 int event_specs_parse(const char *text, const struct event_sources *sources,
 		      struct event_specs **specs, struct error *error);
 
-/* The same with the PMUs read already, for one who parses many lists. */
-struct pmu_list;
-int event_specs_parse_on(const char *text, const struct event_sources *sources,
-			 const struct pmu_list *pmus, struct event_specs **specs,
-			 struct error *error);
+/* The same for one who parses many lists. */
+int event_specs_parse_on(const char *text, const struct event_lookup *lookup,
+			 struct event_specs **specs, struct error *error);
 
 /* Marks the events of waiting unsupported for that reason, or supported if it is NULL. */
 void event_specs_set_wait_lack(struct event_specs *specs, const char *lack);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Events that are spelt with the formats and names of a PMU in sysfs. */
+/* Events spelt with the formats of a PMU in sysfs, and its names there or in perf's tables. */
 #pragma once
 
 #include "events/draft.h"
@@ -8,5 +8,5 @@
 /* pattern/terms/, on each PMU that the pattern means. EVENT_UNKNOWN if it is no PMU's name. */
 int sysfs_event_resolve(struct event_draft *draft, const char *pattern, const struct terms *terms);
 
-/* A name alone, on each PMU that has an event of that name. */
-int sysfs_event_resolve_name(struct event_draft *draft, const char *name);
+/* A name with no PMU, on each that has an event of that name. Any terms amend it. */
+int sysfs_event_resolve_name(struct event_draft *draft, const char *name, const struct terms *rest);

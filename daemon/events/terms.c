@@ -5,6 +5,23 @@
 
 #include "common/number.h"
 
+#define MODIFIERS "ukhGHD"
+
+/* They tell perf how to sample, or how to print. */
+static const char *const ignored_terms[] = {
+	"period",     "freq",	      "time",	 "branch_type", "call-graph",
+	"stack-size", "max-stack",    "nr",	 "inherit",	"no-inherit",
+	"overwrite",  "no-overwrite", "percore", "metric-id",	"aux-sample-size",
+};
+
+int event_modifiers_check(const char *letters, struct error *error)
+{
+	if (letters[0] && !letters[strspn(letters, MODIFIERS)])
+		return 0;
+	return error_set(error, -EINVAL, "\":%s\" is not made of the modifiers u, k, h, G, H and D",
+			 letters);
+}
+
 static char *trim(char *text)
 {
 	char *end;
@@ -47,6 +64,9 @@ static int add_term(struct terms *terms, char *text, struct error *error)
 		return error_set(error, -EINVAL, "a term has no name");
 	if (value ? !value[0] : is_label)
 		return error_set(error, -EINVAL, "the term \"%s\" has no value", name);
+	for (size_t i = 0; i < ARRAY_SIZE(ignored_terms); i++)
+		if (streq(name, ignored_terms[i]))
+			return 0;
 	if (is_label ? terms->label != NULL : terms_find(terms, name) != NULL)
 		return error_set(error, -EINVAL, "the term \"%s\" is given twice", name);
 	if (is_label)
@@ -115,7 +135,7 @@ int term_apply(const struct term *term, const struct pmu *pmu, struct perf_event
 		return error_set(error, r, "cannot read %s/format/%s: %s", pmu->path, term->name,
 				 strerror(-r));
 	if (r < 64 && value >> r)
-		return error_set(error, -EINVAL, "the term \"%s\" is at most %#llx on %s",
+		return error_set(error, -ERANGE, "the term \"%s\" is at most %#llx on %s",
 				 term->name, (1ULL << r) - 1, pmu->name);
 	return 0;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What stands between the slashes of pmu/event=0x3c,edge,name=x/. */
+/* What stands between the slashes of pmu/event=0x3c,edge,name=x/u, and after them. */
 #pragma once
 
 #include "events/pmu.h"
@@ -18,15 +18,18 @@ struct terms {
 	const char *label; /* the value of name=, which is not among `terms`; or NULL */
 };
 
-/* -EINVAL for a term that is empty or repeated. */
+/* Leaves out the terms that change no count. -EINVAL for one that is empty or repeated. */
 int terms_parse(const char *text, struct terms *terms, struct error *error);
+
+/* -EINVAL unless `letters` is one or more modifiers. */
+int event_modifiers_check(const char *letters, struct error *error);
 
 /* NULL if there is none. */
 const struct term *terms_find(const struct terms *terms, const char *name);
 
 /*
  * Sets the bits that the PMU's format gives the term. With no message, -ENOENT if it has no such
- * term, and -EOPNOTSUPP if those bits are past config2.
+ * term, and -EOPNOTSUPP if those bits are past config2. -ERANGE if the value is too large.
  */
 int term_apply(const struct term *term, const struct pmu *pmu, struct perf_event_attr *attr,
 	       struct error *error);

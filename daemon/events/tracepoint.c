@@ -44,9 +44,7 @@ int tracepoint_resolve(struct event_draft *draft, const char *name)
 	if (strpbrk(name, "*?["))
 		return error_set(draft->error, -EINVAL,
 				 "a pattern is not expanded; name each tracepoint");
-	if (draft->sources->skip_tracepoints)
-		return event_draft_add(draft, NULL, &attr);
-	r = tracefs_find(draft->sources->sysfs, tracefs, draft->error);
+	r = tracefs_find(draft->lookup->sources.sysfs, tracefs, draft->error);
 	if (r < 0)
 		return r;
 	r = text_file_read_number(&id, "%s/events/%.*s/%s/id", tracefs, system_length, name,

@@ -3,27 +3,18 @@
 
 #include <ctype.h>
 #include <perfmon/pfmlib_perf_event.h>
-#include <pthread.h>
 
-#include "events/terms.h"
-
-#define ARM_COMMON_EVENTS 0x40
-
-static void initialize(void)
-{
-	/* After a failure every later call fails too, and so no name is found. */
-	pfm_initialize();
-}
+#include "events/tables/disputed.h"
+#include "events/tables/libpfm.h"
 
 /* Steps through libpfm's tables, less those that repeat the kernel's generic names. */
 static bool next_model(pfm_pmu_info_t *model, bool only_present)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-	pthread_once(&once, initialize);
+	if (!libpfm_load())
+		return false;
 	for (int id = (int)model->pmu + 1; id < PFM_PMU_MAX; id++) {
 		*model = (pfm_pmu_info_t){ .size = sizeof(*model) };
-		if (pfm_get_pmu_info(id, model) == PFM_SUCCESS &&
+		if (libpfm.get_pmu_info(id, model) == PFM_SUCCESS &&
 		    model->type != PFM_PMU_TYPE_OS_GENERIC && (model->is_present || !only_present))
 			return true;
 	}
@@ -45,18 +36,19 @@ static bool encode(const char *name, const pfm_pmu_info_t *model, struct perf_ev
 {
 	struct perf_event_attr full = { .size = sizeof(full) };
 	pfm_perf_encode_arg_t request = { .attr = &full, .size = sizeof(request) };
+	uint64_t perfs_config = fixed_counter_config(name);
 	char qualified[2 * EVENT_NAME_SIZE];
 
 	name = name_in_model(name, model);
 	if (!name || strpbrk(name, ",/ "))
 		return false;
 	snprintf(qualified, sizeof(qualified), "%s::%s", model->name, name);
-	if (pfm_get_os_event_encoding(qualified, PFM_PLM0 | PFM_PLM3 | PFM_PLMH, PFM_OS_PERF_EVENT,
-				      &request) != PFM_SUCCESS)
+	if (libpfm.get_os_event_encoding(qualified, PFM_PLM0 | PFM_PLM3 | PFM_PLMH,
+					 PFM_OS_PERF_EVENT, &request) != PFM_SUCCESS)
 		return false;
 	*attr = (struct perf_event_attr){
 		.type = full.type,
-		.config = full.config,
+		.config = perfs_config ?: full.config,
 		.config1 = full.config1,
 		.config2 = full.config2,
 		.exclude_user = full.exclude_user,
@@ -67,16 +59,16 @@ static bool encode(const char *name, const pfm_pmu_info_t *model, struct perf_ev
 
 static bool next_event(const pfm_pmu_info_t *model, pfm_event_info_t *event)
 {
-	int index = event->name ? pfm_get_event_next(event->idx) : model->first_event;
+	int index = event->name ? libpfm.get_event_next(event->idx) : model->first_event;
 
 	*event = (pfm_event_info_t){ .size = sizeof(*event) };
-	return index >= 0 && pfm_get_event_info(index, PFM_OS_NONE, event) == PFM_SUCCESS;
+	return index >= 0 && libpfm.get_event_info(index, PFM_OS_NONE, event) == PFM_SUCCESS;
 }
 
 static bool get_attribute(const pfm_event_info_t *event, int i, pfm_event_attr_info_t *attribute)
 {
 	*attribute = (pfm_event_attr_info_t){ .size = sizeof(*attribute) };
-	return pfm_get_event_attr_info(event->idx, i, PFM_OS_NONE, attribute) == PFM_SUCCESS;
+	return libpfm.get_event_attr_info(event->idx, i, PFM_OS_NONE, attribute) == PFM_SUCCESS;
 }
 
 static bool starts_with_word(const char *text, const char *word)
@@ -134,36 +126,28 @@ static int resolve_elsewhere(struct event_draft *draft, const char *name)
 	return event_draft_unsupported(draft, "it is an event of another PMU, such as %s", other);
 }
 
-struct code_search {
-	const struct pmu *pmu;
-	uint64_t code;
-};
-
-/* Ends the listing with -EEXIST at the event that is sought. */
-static int match_code(void *userdata, const char *name, UNUSED const char *detail)
-{
-	const struct code_search *search = userdata;
-	char text[PMU_TEXT_SIZE];
-	const char *code = pmu_read(search->pmu, "events", name, text) < 0
-				   ? NULL
-				   : skip_prefix(text, "event=");
-	uint64_t value;
-
-	return code && term_scan_value(&code, &value) == 0 && value == search->code ? -EEXIST : 0;
-}
-
-/*
- * An Arm core takes any code, and counts 0 for one that it lacks. Of the common events, which are
- * optional, sysfs lists those that it has.
- */
 static bool arm_cores_lack(const struct pmu_list *pmus, uint64_t code)
 {
 	pmu_list_for_each(pmu, pmus)
-		if (code < ARM_COMMON_EVENTS && skip_prefix(pmu->name, "armv") &&
-		    pmu_each_name(pmu, "events", match_code, &(struct code_search){ pmu, code }) ==
-			    0)
+		if (arm_core_lacks(pmu, code))
 			return true;
 	return false;
+}
+
+/* If there is a table and the name has come this far, perf has no meaning for it. */
+static bool is_disputed(const struct event_draft *draft, const pfm_pmu_info_t *model,
+			const char *name)
+{
+	return name_is_disputed(model->name, name) && !event_lookup_has_table(draft->lookup);
+}
+
+static int refuse_disputed(struct event_draft *draft, const pfm_pmu_info_t *model, const char *name)
+{
+	return event_draft_unsupported(
+		draft,
+		"libpfm4 takes this name for another event than perf does, so "
+		"it needs perf's tables (" TABLES_CURE "); libpfm4's is %s::%s",
+		model->name, name);
 }
 
 static bool has_part(const struct event_spec *spec, uint32_t type)
@@ -186,6 +170,8 @@ int vendor_event_resolve(struct event_draft *draft, const char *name)
 
 		if (!encode(name, &model, &attr) || has_part(draft->spec, attr.type))
 			continue;
+		if (is_disputed(draft, &model, name))
+			return refuse_disputed(draft, &model, name);
 		if (model.type == PFM_PMU_TYPE_CORE && arm_cores_lack(draft->pmus, attr.config))
 			return event_draft_unsupported(draft, "the PMU does not have this event");
 		pmu = pmu_list_find_type(draft->pmus, attr.type);
@@ -197,7 +183,8 @@ int vendor_event_resolve(struct event_draft *draft, const char *name)
 	return r ?: resolve_elsewhere(draft, name);
 }
 
-int vendor_event_encode(const char *name, const struct pmu *pmu, struct perf_event_attr *attr)
+int vendor_event_encode(struct event_draft *draft, const char *name, const struct pmu *pmu,
+			struct perf_event_attr *attr)
 {
 	pfm_pmu_info_t model = { 0 };
 	struct perf_event_attr encoded;
@@ -208,10 +195,11 @@ int vendor_event_encode(const char *name, const struct pmu *pmu, struct perf_eve
 		/* On Arm libpfm leaves it to the kernel to find the cores' PMU. */
 		if (encoded.type == PERF_TYPE_RAW && skip_prefix(pmu->name, "armv"))
 			encoded.type = pmu->type;
-		if (encoded.type == pmu->type) {
-			*attr = encoded;
-			return EVENT_FOUND;
-		}
+		if (encoded.type != pmu->type)
+			continue;
+		*attr = encoded;
+		return is_disputed(draft, &model, name) ? refuse_disputed(draft, &model, name)
+							: EVENT_FOUND;
 	}
 	return EVENT_UNKNOWN;
 }

@@ -7,4 +7,5 @@ daemon_libdaemon_a_SOURCES += \
 	%D%/privilege.c %D%/privilege.h \
 	%D%/protocol.c %D%/protocol.h \
 	%D%/serve.c %D%/serve.h \
-	%D%/sockets.c %D%/sockets.h
+	%D%/sockets.c %D%/sockets.h \
+	%D%/specs-file.c %D%/specs-file.h

@@ -4,8 +4,9 @@
 #include <stdatomic.h>
 #include <stddef.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
+
+#include "helper/specs-file.h"
 
 #define PATIENCE_S 20
 
@@ -140,18 +141,22 @@ int helper_start_reader(struct helper *helper)
 	return tell(helper, HELPER_START_READER, 0, NULL);
 }
 
-int helper_read_config(struct helper *helper, struct config **config, struct error *error)
+int helper_read_config(struct helper *helper, struct config **config, struct event_specs **specs,
+		       struct error *error)
 {
 	auto_close int file = tell(helper, HELPER_READ_CONFIG, 0, error);
+	auto_fclose FILE *in = NULL;
 	auto_free char *text = NULL;
-	struct stat status;
+	size_t size = 0;
 
 	if (file < 0)
 		return file;
-	text = fstat(file, &status) == 0 ? calloc(1, (size_t)status.st_size + 1) : NULL;
-	if (!text || pread(file, text, (size_t)status.st_size, 0) != status.st_size)
+	in = lseek(file, 0, SEEK_SET) == 0 ? fdopen(file, "r") : NULL;
+	if (!in)
 		return error_no_memory(error);
-	return config_deserialize(text, config, error);
+	take_fd(&file);
+	*specs = getdelim(&text, &size, '\0', in) > 0 ? specs_file_read(in) : NULL;
+	return *specs ? config_deserialize(text, config, error) : error_no_memory(error);
 }
 
 void helper_settle_config(struct helper *helper, bool taken)

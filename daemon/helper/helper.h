@@ -29,7 +29,9 @@ int helper_open_socket(struct helper *helper, enum listener_kind kind, struct er
 int helper_start_reader(struct helper *helper);
 
 /*
- * The config as the files have it now. Its events can be opened until it is settled as not taken.
+ * The config as the files have it now, and its events, which the caller frees even after a failure.
+ * They can be opened until the config is settled as not taken.
  */
-int helper_read_config(struct helper *helper, struct config **config, struct error *error);
+int helper_read_config(struct helper *helper, struct config **config, struct event_specs **specs,
+		       struct error *error);
 void helper_settle_config(struct helper *helper, bool taken);

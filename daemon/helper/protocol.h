@@ -21,7 +21,7 @@ enum helper_op {
 	HELPER_OPEN_COUNTER,  /* with the group's descriptor and the cgroup's, each if flagged */
 	HELPER_OPEN_CGROUP,   /* `name` in the cgroup whose descriptor comes along */
 	HELPER_OPEN_SOCKET,   /* the configured one of the kind `argument` */
-	HELPER_READ_CONFIG,   /* gives a file with the serialized config, which is then on offer */
+	HELPER_READ_CONFIG,   /* gives a file with the config and its events, then on offer */
 	HELPER_SETTLE_CONFIG, /* the offer is taken if `argument` is 1, and otherwise withdrawn */
 	HELPER_START_READER,  /* of names, in place of any earlier one; gives a socket to it */
 	HELPER_OPEN_ARCHIVE,  /* the configured directory, which is made if need be */

@@ -12,6 +12,7 @@
 #include "helper/archive-directory.h"
 #include "helper/child.h"
 #include "helper/sockets.h"
+#include "helper/specs-file.h"
 
 /* The events that reloads have brought. The serving channel locks them only to swap a pointer. */
 struct reloads {
@@ -138,23 +139,35 @@ static void offer(struct reloads *reloads, struct event_specs *specs, bool take)
 	event_specs_free(specs);
 }
 
+/* Returns a file with the config's text, a NUL, and the events. */
+static int write_config(const struct config *config, const struct event_specs *specs)
+{
+	auto_free char *text = config_serialize(config);
+	auto_close int file = memfd_create("config", MFD_CLOEXEC);
+	auto_fclose FILE *out = text && file >= 0 ? fdopen(file, "w") : NULL;
+
+	if (!out)
+		return -ENOMEM;
+	take_fd(&file);
+	fwrite(text, strlen(text) + 1, 1, out);
+	specs_file_write(out, specs);
+	if (fflush(out) != 0 || ferror(out))
+		return -ENOMEM;
+	return fcntl(fileno(out), F_DUPFD_CLOEXEC, 0);
+}
+
 static int read_config(struct session *session, struct error *error)
 {
 	CLEANUP(config_free) struct config *config = NULL;
-	auto_close int file = memfd_create("config", MFD_CLOEXEC);
-	auto_free char *text = NULL;
 	struct event_specs *specs = NULL;
 	int r = config_load(session->grants->argc, session->grants->argv, &config, error);
 
 	if (r >= 0)
-		r = config_resolve_events(config, false, &specs, error);
+		r = config_resolve_events(config, &specs, error);
+	if (r >= 0 && (r = write_config(config, specs)) < 0)
+		r = error_no_memory(error);
 	offer(session->reloads, specs, false);
-	if (r < 0)
-		return r;
-	text = config_serialize(config);
-	if (!text || file < 0 || write(file, text, strlen(text)) != (ssize_t)strlen(text))
-		return error_no_memory(error);
-	return take_fd(&file);
+	return r;
 }
 
 static void run_reader(int socket, void *userdata)

@@ -3,11 +3,9 @@
 
 #include "../support/fuzz.h"
 #include "../support/machines.h"
-#include "events/pmu.h"
 #include "events/spec.h"
 
-static struct event_sources sources;
-static struct pmu_list *pmus;
+static struct event_lookup *lookup;
 
 static void make_machine(void)
 {
@@ -19,9 +17,8 @@ static void make_machine(void)
 #endif
 	folders_setup();
 	atexit(folders_teardown);
-	sources.sysfs = machine_hybrid();
-	pmu_list_load(sources.sysfs, &pmus, NULL);
-	assert(pmus);
+	event_lookup_new(&(struct event_sources){ .sysfs = machine_hybrid() }, &lookup, NULL);
+	assert(lookup);
 }
 
 static void check_parts(const struct event_spec *spec)
@@ -29,7 +26,7 @@ static void check_parts(const struct event_spec *spec)
 	unsigned cpus_in_all = 0;
 	struct cpu_list seen = { 0 };
 
-	assert((spec->part_count == 0) == (spec->event.unsupported[0] != '\0'));
+	assert((spec->part_count == 0) == (spec->event.unsupported[0] || spec->is_wait));
 	for (size_t i = 0; i < spec->part_count; i++) {
 		cpus_in_all += cpu_list_count(&spec->parts[i].cpus);
 		for (size_t word = 0; word < ARRAY_SIZE(seen.bits); word++)
@@ -42,13 +39,17 @@ static void check_parts(const struct event_spec *spec)
 static void check_name(const struct event_spec *spec)
 {
 	CLEANUP(event_specs_free) struct event_specs *again = NULL;
-	int r = event_specs_parse_on(spec->event.name, &sources, pmus, &again, NULL);
+	int r = event_specs_parse_on(spec->event.name, lookup, &again, NULL);
+	const struct event_spec *same;
 
-	assert(r == 0 && again->count == 1);
-	assert(streq(again->specs[0].event.key, spec->event.key));
-	assert(again->specs[0].part_count == spec->part_count);
-	for (size_t i = 0; i < spec->part_count; i++) {
-		struct perf_event_attr *attr = &again->specs[0].parts[i].attr;
+	/* A top-down event gets a `slots` before it. */
+	assert(r == 0 && (again->count == 1 || skip_prefix(again->specs[0].event.name, "slots")));
+	same = &again->specs[again->count - 1];
+	assert(streq(same->event.key, spec->event.key));
+	assert(same->part_count == spec->part_count || strstr(spec->event.unsupported, "slots") ||
+	       strstr(same->event.unsupported, "slots"));
+	for (size_t i = 0; i < MIN(spec->part_count, same->part_count); i++) {
+		struct perf_event_attr *attr = &same->parts[i].attr;
 
 		attr->pinned = spec->parts[i].attr.pinned;
 		assert(memcmp(attr, &spec->parts[i].attr, sizeof(*attr)) == 0);
@@ -77,9 +78,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct error error = { "" };
 	int r;
 
-	if (!pmus)
+	if (!lookup)
 		make_machine();
-	r = event_specs_parse_on(text, &sources, pmus, &specs, &error);
+	r = event_specs_parse_on(text, lookup, &specs, &error);
 	assert(r == 0 || (r == -EINVAL && error.text[0]));
 	for (size_t i = 0; r == 0 && i < specs->count; i++)
 		check_spec(specs, i);

@@ -8,7 +8,7 @@
 
 static const struct event_specs *allowed_events(void)
 {
-	static const struct event_sources sources = { "/sys", true };
+	static const struct event_sources sources = { .sysfs = "/sys" };
 	static struct event_specs *specs;
 
 	if (!specs && event_specs_parse("cs,{faults,migrations}", &sources, &specs, NULL) < 0)

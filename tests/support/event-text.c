@@ -38,13 +38,13 @@ static void print_spec(FILE *out, const struct event_spec *spec)
 		print_part(out, &spec->parts[i]);
 }
 
-const char *events_as_text(const char *sysfs, const char *list)
+const char *events_as_text_on(const struct event_lookup *lookup, const char *list)
 {
 	static char text[8192];
 	auto_fclose FILE *out = fmemopen(text, sizeof(text), "w");
 	CLEANUP(event_specs_free) struct event_specs *specs = NULL;
 	struct error error;
-	int r = event_specs_parse(list, &(struct event_sources){ .sysfs = sysfs }, &specs, &error);
+	int r = event_specs_parse_on(list, lookup, &specs, &error);
 
 	if (r < 0)
 		fprintf(out, "%s: %s", r == -EINVAL ? "wrong" : "failed", error.text);
@@ -53,4 +53,15 @@ const char *events_as_text(const char *sysfs, const char *list)
 		print_spec(out, &specs->specs[i]);
 	}
 	return text;
+}
+
+const char *events_as_text(const char *sysfs, const char *list)
+{
+	CLEANUP(event_lookup_free) struct event_lookup *lookup = NULL;
+	char tables[PATH_MAX];
+
+	snprintf(tables, sizeof(tables), "%s/tables", sysfs);
+	if (event_lookup_new(&(struct event_sources){ sysfs, tables }, &lookup, NULL) < 0)
+		abort();
+	return events_as_text_on(lookup, list);
 }

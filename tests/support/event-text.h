@@ -11,4 +11,7 @@
  * A failure gives "wrong: MESSAGE" for -EINVAL, and otherwise "failed: MESSAGE".
  * The text lasts until the next call.
  */
+const char *events_as_text_on(const struct event_lookup *lookup, const char *list);
+
+/* For a made-up machine. Its vendors' tables, if it has any, are in its folder "tables". */
 const char *events_as_text(const char *sysfs, const char *list);

@@ -215,7 +215,7 @@ def test_a_reload_applies_the_plain_query_and_the_length_of_history(start_daemon
 @pytest.mark.parametrize("mistake, cause", [
     ("histroy = 1s", "nearest is history"),
     ("events = cs,no-such-event", "no-such-event"),
-    ("events = cs,sched:no_such_tracepoint", "no_such_tracepoint"),
+    ("events = cs,sched:sched_swicth", "sched_swicth"),
     ("plain_query = /v1/nothing", "/v1/nothing"),
 ])
 def test_a_bad_file_leaves_the_config_in_force_and_says_why(start_daemon, mistake, cause):

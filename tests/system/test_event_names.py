@@ -105,6 +105,14 @@ def test_modifiers_and_names_reach_the_kernel(start_daemon, scratch):
     assert total["faults_u"] + total["faults_k"] == total["faults"]
 
 
+def test_terms_that_change_no_count_are_ignored(start_daemon, scratch):
+    daemon = start_daemon(events="faults,software/config=2,period=100003,name=pf/",
+                          cgroup_root=scratch)
+    workload("touch", scratch, 1000)
+    total = daemon.row("/")["total"]
+    assert total["pf"] == total["faults"] >= 1000
+
+
 def test_events_of_other_machines_do_not_stop_the_rest(start_daemon):
     daemon = start_daemon(events="{uncore_none/event=1/,hisi_none/event=1/},cpu-clock")
     snapshot = daemon.snapshot()
@@ -118,11 +126,12 @@ def test_events_of_other_machines_do_not_stop_the_rest(start_daemon):
     ("cs,instrutcions", ['"instrutcions"', 'did you mean "instructions"']),
     ("syscalls:sys_enter_getpgdi", ['"syscalls:sys_enter_getpgdi"', f'mean "{CALLS_EVENT}"']),
     ("sofware/config=0/", ['"sofware"', 'did you mean "software"']),
+    ("msr/tsc,msr/smi", ['the closing "/" of "msr/tsc" is missing']),
     ("cs:p", ['"cs:p"', "modifiers"]),
     ("{cs,faults", ['"{cs,faults"']),
     ("cs,faults/name=CS/", ["both have the key cs"]),
     (",".join(f"cs/name=e{i}/" for i in range(65)), ["more than 64 events"]),
-], ids=["name", "tracepoint", "pmu", "modifier", "group", "key", "count"])
+], ids=["name", "tracepoint", "pmu", "slash", "modifier", "group", "key", "count"])
 def test_a_mistake_exits_2_and_is_quoted(start_daemon, events, words):
     daemon = start_daemon(events=events, wait=False)
     assert daemon.wait_for_exit() == 2

@@ -130,7 +130,7 @@ def test_what_is_no_socket_is_left_alone(daemon, refusal, kind):
 
 @pytest.mark.parametrize("flags, named", [
     (["--events", "cpu-clock,page-fualts"], "page-fualts"),
-    (["--events", "syscalls:sys_enter_nothing"], "sys_enter_nothing"),
+    (["--events", "syscalls:sys_enter_getpgdi"], "sys_enter_getpgdi"),
     (["--events", "page-faults,cpu-clock,page-faults"], "page_faults"),
     (["--colour"], "--colour"),
     (["--interval", "9ms"], "9ms"),

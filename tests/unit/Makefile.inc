@@ -16,6 +16,7 @@ unit_tests = \
 	%D%/test-doctor \
 	%D%/test-encode \
 	%D%/test-event-spec \
+	%D%/test-event-tables \
 	%D%/test-event-vendor \
 	%D%/test-group-totals \
 	%D%/test-groups \

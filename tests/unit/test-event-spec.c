@@ -5,6 +5,7 @@
 #include "../support/machines.h"
 #include "../support/unit.h"
 #include "events/listing.h"
+#include "helper/specs-file.h"
 
 struct example {
 	const char *list, *expected;
@@ -16,9 +17,9 @@ static void check_examples(const char *sysfs, const struct example *examples)
 		ck_assert_str_eq(events_as_text(sysfs, examples->list), examples->expected);
 }
 
-static struct event_specs *parse(const char *sysfs, const char *list, bool skip_tracepoints)
+static struct event_specs *parse(const char *sysfs, const char *list)
 {
-	struct event_sources sources = { sysfs, skip_tracepoints };
+	struct event_sources sources = { .sysfs = sysfs };
 	struct event_specs *specs = NULL;
 	struct error error;
 	int r = event_specs_parse(list, &sources, &specs, &error);
@@ -61,6 +62,9 @@ START_TEST(terms_fill_the_bits_that_the_format_names)
 		{ "cpu/instructions/", "cpu_instructions 0:1" },
 		{ "cycles/name=a/,cycles/name=b/u", "a 0:0 | b 0:0-kh" },
 		{ "sched:sched_switch/name=switches/", "switches 2:13c" },
+		{ "software/config=2,period=100003,name=pf/", "pf 1:2" },
+		{ "cycles/freq=99,call-graph=fp,name=x/", "x 0:0" },
+		{ "mem-loads/ldlat=9,name=x/,MEM-LOADS", "x 4:1cd,9,0 | mem_loads 4:1cd,3,0" },
 		{ "cpu/wide=1/", "cpu_wide_1 !it needs config3, which cgperf cannot set" },
 		{ 0 },
 	};
@@ -92,7 +96,8 @@ START_TEST(both_kinds_of_core_count_under_one_key)
 		{ "instructions:u", "instructions_u 0:a00000001-kh@128*256 0:400000001-kh@0*256" },
 		{ "LLC-loads", "llc_loads 3:a00000002@128*256 3:400000002@0*256" },
 		{ "r1a8", "r1a8 10:1a8@128*256 4:1a8@0*256" },
-		{ "topdown-retiring", "topdown_retiring 10:c2@128*256 4:8000@0*256" },
+		{ "topdown-retiring",
+		  "slots^0 4:400@0*256 | topdown_retiring^0 10:c2@128*256 4:8000@0*256" },
 		{ "cpu/event=0x3c,name=x/", "x 10:3c@128*256 4:3c@0*256" },
 		{ "slots", "slots 4:400@0*256" },
 		{ "cpu_atom/cycles/", "cpu_atom_cycles 0:a00000000@128*256" },
@@ -128,7 +133,7 @@ START_TEST(a_core_that_is_offline_gets_generic_events_whatever_its_kind)
 START_TEST(each_of_512_cpus_has_exactly_one_part)
 {
 	CLEANUP(event_specs_free)
-	struct event_specs *specs = parse(machine_hybrid(), "cycles", false);
+	struct event_specs *specs = parse(machine_hybrid(), "cycles");
 	const struct event_part *atom = &specs->specs[0].parts[0], *core = atom + 1;
 
 	for (unsigned cpu = 0; cpu < CPUS_MAX; cpu++) {
@@ -141,9 +146,10 @@ START_TEST(an_uncore_event_has_a_part_for_each_box)
 {
 	static const char *const spellings[] = { "uncore_imc/cas_count_read/",
 						 "imc/cas_count_read/",
-						 "uncore_im?/cas_count_read/", "cas_count_read" };
+						 "uncore_im?/cas_count_read/", "cas_count_read",
+						 "uncore_imc_*/cas_count_read/" };
 	CLEANUP(event_specs_free)
-	struct event_specs *specs = parse(machine_server(), spellings[_i], false);
+	struct event_specs *specs = parse(machine_server(), spellings[_i]);
 	const struct event_spec *spec = &specs->specs[0];
 
 	ck_assert(spec->event.system_only && !spec->software);
@@ -168,7 +174,7 @@ START_TEST(energy_is_in_joules_and_for_the_system_only)
 		{ 0 },
 	};
 	const char *sysfs = machine_server();
-	CLEANUP(event_specs_free) struct event_specs *specs = parse(sysfs, "energy-pkg,cs", false);
+	CLEANUP(event_specs_free) struct event_specs *specs = parse(sysfs, "energy-pkg,cs");
 
 	check_examples(sysfs, examples);
 	ck_assert_double_eq(specs->specs[0].event.scale, 0x1p-16);
@@ -183,12 +189,63 @@ START_TEST(what_only_this_machine_lacks_is_unsupported)
 		{ "armv8_pmuv3_0/event=8,name=x/u", "x !no hardware PMU" },
 		{ "power/energy-pkg/",
 		  "power_energy_pkg system !this machine has no PMU named power" },
+		{ "imc/cas_count_read,name=x/", "x system !this machine has no PMU named imc" },
+		{ "i915/rc6-residency,name=x/", "x !this machine has no PMU named i915" },
+		{ "slots,topdown-retiring",
+		  "slots !no hardware PMU | topdown_retiring !no hardware PMU" },
+		{ "ex_ret_instr,cpu_cycles",
+		  "ex_ret_instr !no hardware PMU | cpu_cycles !no hardware PMU" },
+		{ "msr/aperf/", "msr_aperf !msr has no event or term \"aperf\" on this machine" },
+		{ "kvm:kvm_exit", "kvm_kvm_exit !this kernel has no such tracepoint" },
 		{ 0 },
 	};
 
 	check_examples(machine_without_pmu(), examples);
 	ck_assert_str_eq(events_as_text(machine_server(), "cpu_atom/event=1/"),
 			 "cpu_atom_event_1 !this machine has no PMU named cpu_atom");
+}
+
+START_TEST(a_name_that_is_much_like_one_here_can_be_another_machines)
+{
+	static const char *const lists[] = {
+		"syscalls:sys_enter_dup2", "syscalls:sys_enter_poll",
+		"syscalls:sys_enter_open", "msr/mperf/",
+		"uncore_imc_13/event=1/",  "uncore_qpi/event=1/",
+		"cpu/frontend=0x11/",	   "cpu/umask=0x1ff/",
+		"imc/umask=0xc817fe01/",   "cpu/l3d_cache/",
+		"power/energy-ram/",
+	};
+	const char *sysfs = machine_server();
+
+	folder_put("syscalls:sys_enter_dup3\nsyscalls:sys_enter_ppoll\nsyscalls:sys_enter_openat",
+		   "kernel/tracing/available_events");
+	pmu_put("msr", "events/aperf", "event=1");
+	pmu_put("uncore_upi_0", "type", "50");
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+		assert_has(events_as_text(sysfs, lists[i]), " !");
+}
+
+START_TEST(slots_leads_the_top_down_events)
+{
+	static const struct example examples[] = {
+		{ "cs,{r1,share,slots},faults",
+		  "cs 1:3 | slots^1 4:400 | r1^1 4:1 | share^1 4:8100 | faults 1:2" },
+		{ "share,{cs,faults},r8000,slots",
+		  "slots^0 4:400 | share^0 4:8100 | r8000^0 4:8000 | "
+		  "cs^3 1:3 | faults^3 1:2" },
+		{ "{r1,share}:D", "slots^0 4:400+D | r1^0 4:1+D | share^0 4:8100" },
+		{ "slots,share:u", "slots 4:400 | slots_u^1 4:400-kh | share_u^1 4:8100-kh" },
+		{ "{share,r1},{slots,r2}", "slots^0 4:400 | share^0 4:8100 | r2^0 4:2 | r1^3 4:1" },
+		{ "{r1,slots}", "r1^0 4:1 | slots^0 4:400" },
+		{ "share,cs/name=slots/", "share !it needs slots among the events | slots 1:3" },
+		{ 0 },
+	};
+	const char *sysfs = machine_server();
+
+	pmu_put("cpu", "events/share", "event=0x00,umask=0x81");
+	ck_assert_str_eq(events_as_text(sysfs, "share"), "share 4:8100");
+	pmu_put("cpu", "events/slots", "event=0x00,umask=0x4");
+	check_examples(sysfs, examples);
 }
 
 START_TEST(a_mistake_is_named)
@@ -221,7 +278,18 @@ START_TEST(a_mistake_is_named)
 		{ "cpu/event=1,,edge/", "a term has no name" },
 		{ "cpu/name/", "\"name\" has no value" },
 		{ "cpu/name=-/", "needs a letter or a digit" },
-		{ "cpu/period=9/", "is for sampling" },
+		{ "cpu/perido=9/", "did you mean \"period\"?" },
+		{ "no-such-event", "no such event (" },
+		{ "slost", "did you mean \"slots\"?" },
+		{ "msr/aprf/", "did you mean \"aperf\"?" },
+		{ "cstate_pgk/c6-residency/", "did you mean \"cstate_pkg\"?" },
+		{ "L1_dcache_load_misses", "did you mean \"L1-dcache-load-misses\"?" },
+		{ "ex_ret_instr:pp", "\":pp\" is not made of the modifiers" },
+		{ "ex_ret_instr.", "no such event" },
+		{ "msr/tsc,msr/aperf", "the closing \"/\" of \"msr/tsc\" is missing" },
+		{ "msr/tsc msr/smi/,cs", "the closing \"/\" of \"msr/tsc\" is missing" },
+		{ "cpu/event=1,edge,cpu/event=2", "of \"cpu/event=1,edge\" is missing" },
+		{ "cpu/event=1,edge/pp", "\":pp\" is not made of the modifiers" },
 		{ "cpu/by-mask/", "needs a value for the term \"umask\"" },
 		{ "cpu/mem-loads,cpu-cycles/", "names two events" },
 		{ "cpu/instructions,edge/", "takes no term such as \"edge\"" },
@@ -308,23 +376,29 @@ START_TEST(an_unreadable_tracefs_has_a_cure)
 	assert_has(text, "CAP_DAC_READ_SEARCH");
 }
 
-START_TEST(skipping_tracepoints_changes_only_their_ids)
+START_TEST(the_events_pass_whole_from_the_helper)
 {
-	const char *list = "{sched:sched_switch:k,cycles},energy-pkg", *sysfs = machine_hybrid();
-	CLEANUP(event_specs_free) struct event_specs *full = parse(sysfs, list, false);
-	CLEANUP(event_specs_free) struct event_specs *skipped = parse(sysfs, list, true);
+	const char *list = "{sched:sched_switch:k,cycles},energy-pkg,msr/smi/,cpu-wait";
+	CLEANUP(event_specs_free) struct event_specs *sent = parse(machine_hybrid(), list);
+	CLEANUP(event_specs_free) struct event_specs *got = NULL;
+	auto_fclose FILE *file = tmpfile();
 
-	ck_assert(skipped->specs[0].software);
-	ck_assert_uint_eq(skipped->specs[0].parts[0].attr.config, 0);
-	skipped->specs[0].parts[0].attr.config = 316;
-	for (size_t i = 0; i < full->count; i++) {
-		const struct event_spec *a = &full->specs[i], *b = &skipped->specs[i];
+	specs_file_write(file, sent);
+	rewind(file);
+	got = specs_file_read(file);
+	ck_assert_uint_eq(got->count, 5);
+	for (size_t i = 0; i < sent->count; i++) {
+		const struct event_spec *a = &sent->specs[i], *b = &got->specs[i];
 
 		ck_assert_mem_eq(&a->event, &b->event, sizeof(a->event));
-		ck_assert_uint_eq(a->part_count, b->part_count);
-		ck_assert_mem_eq(a->parts, b->parts, a->part_count * sizeof(*a->parts));
+		ck_assert_pstr_eq(a->group, b->group);
+		ck_assert(a->part_count == b->part_count && a->leader == b->leader);
+		for (size_t part = 0; part < a->part_count; part++)
+			ck_assert_mem_eq(&a->parts[part], &b->parts[part], sizeof(*a->parts));
 	}
-	event_specs_free(parse(folder_new(), "a:b", true));
+	ck_assert_int_eq(ftruncate(fileno(file), ftell(file) - 1), 0);
+	rewind(file);
+	ck_assert_ptr_null(specs_file_read(file));
 }
 
 static const struct {
@@ -348,7 +422,7 @@ START_TEST(the_kernels_refusal_is_explained)
 {
 	struct event_sources sources = { .sysfs = refusals[_i].machine() };
 	CLEANUP(event_specs_free)
-	struct event_specs *specs = parse(sources.sysfs, refusals[_i].event, false);
+	struct event_specs *specs = parse(sources.sysfs, refusals[_i].event);
 	struct event_spec *spec = &specs->specs[0];
 
 	event_explain_failure(spec, &sources, refusals[_i].failure, spec->event.unsupported);
@@ -363,12 +437,12 @@ static int print_entry(void *out, const struct listed_event *entry)
 START_TEST(the_listing_has_each_usable_name_once)
 {
 	struct event_sources sources = { .sysfs = machine_server() };
-	CLEANUP(pmu_list_free) struct pmu_list *pmus = NULL;
+	CLEANUP(event_lookup_free) struct event_lookup *lookup = NULL;
 	char names[1024];
 	FILE *out = fmemopen(names, sizeof(names), "w");
 
-	ck_assert_int_eq(pmu_list_load(sources.sysfs, &pmus, NULL), 0);
-	ck_assert_int_ge(event_listing_each(&sources, pmus, NULL, print_entry, out), 0);
+	ck_assert_int_eq(event_lookup_new(&sources, &lookup, NULL), 0);
+	ck_assert_int_ge(event_listing_each(lookup, NULL, print_entry, out, NULL), 0);
 	fclose(out);
 	ck_assert_str_eq(names, "cpu/cpu-cycles/ cpu/mem-loads/ msr/tsc/ power/energy-pkg/ "
 				"uncore_imc/cas_count_read/ ");
@@ -383,15 +457,17 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, both_kinds_of_core_count_under_one_key);
 	tcase_add_test(tests, a_core_that_is_offline_gets_generic_events_whatever_its_kind);
 	tcase_add_test(tests, each_of_512_cpus_has_exactly_one_part);
-	tcase_add_loop_test(tests, an_uncore_event_has_a_part_for_each_box, 0, 4);
+	tcase_add_loop_test(tests, an_uncore_event_has_a_part_for_each_box, 0, 5);
 	tcase_add_test(tests, energy_is_in_joules_and_for_the_system_only);
 	tcase_add_test(tests, what_only_this_machine_lacks_is_unsupported);
+	tcase_add_test(tests, a_name_that_is_much_like_one_here_can_be_another_machines);
+	tcase_add_test(tests, slots_leads_the_top_down_events);
 	tcase_add_test(tests, a_mistake_is_named);
 	tcase_add_test(tests, the_limits_are_reached_and_then_refused);
 	tcase_add_test(tests, a_fault_in_sysfs_is_not_blamed_on_the_user);
 	tcase_add_test(tests, tracefs_is_sought_and_its_absence_has_a_cure);
 	tcase_add_test(tests, an_unreadable_tracefs_has_a_cure);
-	tcase_add_test(tests, skipping_tracepoints_changes_only_their_ids);
+	tcase_add_test(tests, the_events_pass_whole_from_the_helper);
 	tcase_add_loop_test(tests, the_kernels_refusal_is_explained, 0, ARRAY_SIZE(refusals));
 	tcase_add_test(tests, the_listing_has_each_usable_name_once);
 }

@@ -72,6 +72,20 @@ START_TEST(libpfms_own_spelling_works_too)
 	assert_has(events_as_text(sysfs, "br_misp_retired:near_taken"), "did you mean \"" NAME);
 }
 
+START_TEST(without_tables_a_name_is_perfs_or_is_refused)
+{
+	const char *sysfs = machine_server();
+
+	setenv("LIBPFM_FORCE_PMU", "spr", 1);
+	assert_has(events_as_text(sysfs, "topdown.bad_spec_slots"), " !libpfm4 takes this name");
+	assert_has(events_as_text(sysfs, "cpu/UOPS_RETIRED.MS/"), "is spr::UOPS_RETIRED.MS");
+	assert_has(events_as_text(sysfs, "spr::uops_retired.ms"), " 4:8c2");
+	assert_has(events_as_text(sysfs, "UOPS_RETIRED:MS"), " 4:8c2");
+	assert_has(events_as_text(sysfs, "uops_retired.slots"), " 4:2c2");
+	assert_has(events_as_text(sysfs, "cpu_clk_unhalted.thread"), " 4:3c");
+	assert_has(events_as_text(sysfs, "ocr.demand_rfo.dram"), " !it is not known here");
+}
+
 START_TEST(a_vendor_name_stays_on_its_own_kind_of_core)
 {
 	ck_assert_str_eq(events_as_text(machine_hybrid(), NAME "/name=x/"), "x " ENCODING "@0*256");
@@ -101,6 +115,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, libpfm_is_left_alone_until_a_name_needs_it);
 #if defined(__x86_64__)
 	tcase_add_test(tests, libpfms_own_spelling_works_too);
+	tcase_add_test(tests, without_tables_a_name_is_perfs_or_is_refused);
 	tcase_add_test(tests, a_vendor_name_stays_on_its_own_kind_of_core);
 #endif
 }

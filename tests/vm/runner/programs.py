@@ -107,8 +107,8 @@ def install_arm64_system(root: Path) -> None:
         copy(sysroot / tool, root / tool)
     available = {path.name: path for directory in ("lib", "usr/lib")
                  for path in (sysroot / directory / TRIPLET).iterdir()}
-    # The C library loads libgcc_s by name when a thread is cancelled or exits.
-    needed = {"libgcc_s.so.1"}
+    # The C library loads libgcc_s by name when a thread ends, and cgperfd libpfm4.
+    needed = {"libgcc_s.so.1", "libpfm.so.4"}
     unread = [path for path in root.rglob("*") if is_elf(path)]
     while unread:
         needed.update(re.findall(r"\(NEEDED\).*\[(.*)\]", call("readelf", "--dynamic", *unread)))
