@@ -11,7 +11,8 @@ static void build_event(const struct counter_request *request, struct perf_event
 	/* Only a leader may be pinned, or exclusive. */
 	attr->pinned &= request->group_fd < 0;
 	attr->exclusive &= request->group_fd < 0;
-	attr->disabled = request->argument == COUNTER_DISABLED;
+	attr->exclude_guest |= !!(request->argument & COUNTER_HOST_ONLY);
+	attr->disabled = !!(request->argument & COUNTER_DISABLED);
 	/* No exec enables a CPU's event, but Arm then checks that the whole group fits. */
 	attr->enable_on_exec = attr->disabled;
 }

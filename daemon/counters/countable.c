@@ -32,6 +32,17 @@ static int try_clock(unsigned cpu, const struct opener *opener, struct trials *t
 			 cpu, clock.event.unsupported);
 }
 
+static void leave_guests_out(struct event_spec *spec)
+{
+	char *note = spec->event.note;
+	size_t length = strlen(note);
+
+	if (!spec->host_only)
+		snprintf(note + length, sizeof(spec->event.note) - length,
+			 "%sguests are left out, as the kernel demands", length ? "; " : "");
+	spec->host_only = true;
+}
+
 /* Opens the members of a group that count on this CPU, together, but never starts them. */
 static int try_group(struct event_specs *specs, size_t leader, unsigned cpu,
 		     const struct opener *opener, struct trials *trials, bool *tried)
@@ -56,13 +67,15 @@ static int try_group(struct event_specs *specs, size_t leader, unsigned cpu,
 			request.part++;
 		if (spec->event.unsupported[0] || request.part == spec->part_count)
 			continue;
-		fd = opener->open(opener->userdata, &request);
+		fd = counter_try(opener, &request);
 		if (is_our_trouble(fd))
 			return fd;
 		if (fd < 0)
 			event_explain_failure(spec, &sources, fd, spec->event.unsupported);
 		else
 			group.fds[group.count++] = fd;
+		if (request.argument & COUNTER_HOST_ONLY)
+			leave_guests_out(spec);
 		keep &= spec->software || fd < 0;
 		tried[i] = true;
 	}
@@ -99,6 +112,7 @@ static bool keep_verdicts(struct event_specs *specs, size_t leader,
 		return false;
 	group_for_each(i, specs, leader) {
 		specs->specs[i].event = old[i]->event;
+		specs->specs[i].host_only = old[i]->host_only;
 		tried[i] = true;
 	}
 	return true;

@@ -18,6 +18,36 @@ int counter_open(const struct counter_request *request)
 	return fd < 0 ? -errno : (int)fd;
 }
 
+static int open_here(UNUSED void *userdata, const struct counter_request *request)
+{
+	return counter_open(request);
+}
+
+const struct opener opener_here = { open_here, NULL };
+
+static int ask(const struct opener *opener, struct counter_request request)
+{
+	if (request.spec && request.spec->host_only)
+		request.argument |= COUNTER_HOST_ONLY;
+	return opener->open(opener->userdata, &request);
+}
+
+int counter_try(const struct opener *opener, struct counter_request *request)
+{
+	const struct perf_event_attr *attr = &request->spec->parts[request->part].attr;
+	int fd = ask(opener, *request);
+
+	/* :G and :H say for themselves where to count. */
+	if (fd != -EOPNOTSUPP || request->spec->software || attr->exclude_guest ||
+	    attr->exclude_host)
+		return fd;
+	request->argument |= COUNTER_HOST_ONLY;
+	fd = ask(opener, *request);
+	if (fd < 0)
+		request->argument &= ~COUNTER_HOST_ONLY;
+	return fd;
+}
+
 static const char *cure_for(int failure, enum counter_role role)
 {
 	if (failure == -EACCES || failure == -EPERM)
@@ -32,7 +62,7 @@ static const char *cure_for(int failure, enum counter_role role)
 int counter_ask(const struct opener *opener, const struct counter_request *request,
 		struct error *error)
 {
-	int fd = opener->open(opener->userdata, request);
+	int fd = ask(opener, *request);
 	const char *name = request->spec			  ? request->spec->event.name
 			   : request->role == COUNTER_RING_LEADER ? "cgroup-switches"
 			   : request->role == COUNTER_RING_NAMES  ? "the feed of new cgroups"
@@ -85,11 +115,21 @@ bool counter_may_be_multiplexed(const struct event_specs *specs, size_t event)
 	return false;
 }
 
+/* Other tables can give a name another meaning. */
+static bool same_encoding(const struct event_spec *a, const struct event_spec *b)
+{
+	for (size_t i = 0; i < MIN(a->part_count, b->part_count); i++)
+		if (memcmp(&a->parts[i].attr, &b->parts[i].attr, sizeof(a->parts[i].attr)) != 0)
+			return false;
+	return true;
+}
+
 int counter_successor(const struct event_spec *spec, const struct event_specs *specs)
 {
 	for (size_t i = 0; i < specs->count; i++)
 		if (streq(specs->specs[i].event.name, spec->event.name) &&
-		    streq(specs->specs[i].group ?: "", spec->group ?: ""))
+		    streq(specs->specs[i].group ?: "", spec->group ?: "") &&
+		    same_encoding(&specs->specs[i], spec))
 			return (int)i;
 	return -ENOENT;
 }

@@ -15,8 +15,9 @@ enum counter_role {
 	COUNTER_ROLES,
 };
 
-/* The `argument` of a COUNTER_EVENT that is to count only once it is enabled. */
+/* The `argument` of a configured event: it is to count only once enabled, or not in guests. */
 #define COUNTER_DISABLED 1
+#define COUNTER_HOST_ONLY 2
 
 /* That of the ring's own events is the number of bytes that wake their reader, and these. */
 #define RING_PINNED (UINT32_C(1) << 31)
@@ -50,6 +51,15 @@ int counter_attr_build(const struct counter_request *request, struct perf_event_
 
 /* Opens it in this process. */
 int counter_open(const struct counter_request *request);
+
+/*
+ * For an event's first opening. Apple's PMU, and KVM's mediated one while a guest runs, refuse to
+ * count in guests. Then it asks again with COUNTER_HOST_ONLY, which stays in the request.
+ */
+int counter_try(const struct opener *opener, struct counter_request *request);
+
+/* Opens in this process. */
+extern const struct opener opener_here;
 
 /* Asks the opener for a counter, and on failure says what to do. */
 int counter_ask(const struct opener *opener, const struct counter_request *request,

@@ -50,6 +50,19 @@ static int try_counter(struct perf_event_attr attr, unsigned cpu)
 	return MIN(fd, 0);
 }
 
+static int try_part(const struct event_spec *spec, size_t part, unsigned cpu)
+{
+	struct counter_request request = { .spec = spec,
+					   .part = part,
+					   .cpu = cpu,
+					   .group_fd = -1,
+					   .cgroup_fd = -1,
+					   .argument = COUNTER_DISABLED };
+	auto_close int fd = counter_try(&opener_here, &request);
+
+	return MIN(fd, 0);
+}
+
 int probe_event(const struct event_spec *spec, const struct cpu_list *cpus)
 {
 	int r = -ENODEV;
@@ -60,7 +73,7 @@ int probe_event(const struct event_spec *spec, const struct cpu_list *cpus)
 		cpu_list_intersect(&usable, cpus);
 		if (cpu_list_count(&usable) == 0)
 			continue;
-		r = try_counter(spec->parts[i].attr, cpu_list_next(&usable, 0));
+		r = try_part(spec, i, cpu_list_next(&usable, 0));
 		if (r < 0)
 			break;
 	}
