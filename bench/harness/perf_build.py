@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Builds a perf that has --bpf-counters, which no Debian package offers."""
+"""Builds a perf that has --bpf-counters and the events of every architecture, unlike Debian's."""
 
 import fcntl
 import os
@@ -14,7 +14,7 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "cgpe
 
 # The parts of the kernel's tree that tools/perf reads.
 NEEDED = ("tools", "scripts", "include", "arch", "lib", "kernel/bpf", "Makefile")
-LEFT_OUT = ("JEVENTS", "LIBTRACEEVENT", "LIBPYTHON", "LIBPERL", "SLANG", "GTK2", "LIBUNWIND",
+LEFT_OUT = ("LIBTRACEEVENT", "LIBPYTHON", "LIBPERL", "SLANG", "GTK2", "LIBUNWIND",
             "DWARF", "LIBDW_DWARF_UNWIND", "LIBAUDIT", "LIBCRYPTO", "LIBNUMA", "LIBBABELTRACE",
             "JVMTI", "LIBZSTD", "LZMA", "LIBCAP", "LIBPFM4", "LIBLLVM", "CAPSTONE", "DEMANGLE",
             "LIBDEBUGINFOD", "SDT", "AUXTRACE", "SHELLCHECK")
@@ -26,6 +26,7 @@ def _build(target: Path, log_file: Path) -> None:
         perf = Path(work, top, "tools", "perf")
         for command in (["tar", "-C", work, "-xf", str(TARBALL), *(f"{top}/{n}" for n in NEEDED)],
                         ["make", "-C", str(perf), "BUILD_BPF_SKEL=1", "WERROR=0",
+                         "JEVENTS_ARCH=all",
                          *(f"NO_{name}=1" for name in LEFT_OUT), "perf"]):
             if subprocess.run(["nice", "-n", "19", *command], stdout=log, stderr=log).returncode:
                 sys.exit(f"bench: cannot build perf; see {log_file}")
@@ -34,7 +35,7 @@ def _build(target: Path, log_file: Path) -> None:
 
 def perf_with_bpf_counters() -> Path:
     """The program, from the cache if it is there."""
-    target = CACHE / "perf-6.12"
+    target = CACHE / "perf-6.12-all"
     CACHE.mkdir(parents=True, exist_ok=True)
     with (CACHE / "perf.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

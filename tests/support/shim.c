@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Preloaded into cgperfd, this makes allocations, counter reads and the archive's disk fail on
- * demand, and notes the counters that the daemon opens and the CPUs that it reaches for. shim.py
- * steers it through the file that CGPERF_SHIM names.
+ * demand, notes the counters that the daemon opens and the CPUs that it reaches for, and can stand
+ * in for a PMU. shim.py steers it through the file that CGPERF_SHIM names.
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -23,6 +23,7 @@
 #include <unistd.h>
 
 #define CPUS_MAX 4096
+#define MADE_UP_TYPES 1000 /* and above; see cpus.py */
 
 struct fault {
 	atomic_uint_least64_t one_in; /* 0 for never */
@@ -40,6 +41,7 @@ static struct {
 	struct disk disk_read, disk_write;
 	atomic_uint_least64_t counters_opened;
 	atomic_uint reached[CPUS_MAX];
+	atomic_bool has_pmu, pmu_refuses_guests;
 } * control;
 
 /* The definition that ours hides. */
@@ -174,8 +176,24 @@ static bool bpf_call_fails(int command, const union bpf_attr *attr)
 	return strikes(&control->counter_read, EIO);
 }
 
+/* Every hardware event counts page faults. Returns false if the PMU refuses it. */
+static bool stand_in_for_pmu(long *argument, struct perf_event_attr *copy)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): so a system call takes its pointers */
+	*copy = *(struct perf_event_attr *)*argument;
+	if (copy->type != PERF_TYPE_HARDWARE && copy->type != PERF_TYPE_RAW &&
+	    copy->type < MADE_UP_TYPES)
+		return true;
+	copy->type = PERF_TYPE_SOFTWARE;
+	copy->config = PERF_COUNT_SW_PAGE_FAULTS;
+	*argument = (long)copy;
+	errno = EOPNOTSUPP;
+	return copy->exclude_guest || !control->pmu_refuses_guests;
+}
+
 long syscall(long number, ...)
 {
+	struct perf_event_attr attr;
 	long a[6], result;
 	va_list list;
 
@@ -185,6 +203,9 @@ long syscall(long number, ...)
 	va_end(list);
 	if (number == SYS_perf_event_open)
 		note_cpu((unsigned)a[2]);
+	if (number == SYS_perf_event_open && control && control->has_pmu &&
+	    !stand_in_for_pmu(&a[0], &attr))
+		return -1;
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): so a system call takes its pointers */
 	if (number == SYS_bpf && bpf_call_fails((int)a[0], (void *)a[1]))
 		return -1;

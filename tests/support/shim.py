@@ -43,7 +43,8 @@ class Disk(ctypes.Structure):
 class Control(ctypes.Structure):
     _fields_ = [("allocation", Fault), ("counter_read", Fault),
                 ("disk_read", Disk), ("disk_write", Disk),
-                ("counters_opened", ctypes.c_uint64), ("reached", ctypes.c_uint * CPUS_MAX)]
+                ("counters_opened", ctypes.c_uint64), ("reached", ctypes.c_uint * CPUS_MAX),
+                ("has_pmu", ctypes.c_bool), ("pmu_refuses_guests", ctypes.c_bool)]
 
 
 class Shim:
@@ -58,6 +59,10 @@ class Shim:
         self.disk_write: Disk = self._control.disk_write
         self.env = {"CGPERF_SHIM": str(path), "LD_PRELOAD": str(BUILD / "tests/.libs/shim.so"),
                     **sanitizer_options("verify_asan_link_order=0")}
+
+    def stand_in_for_pmu(self, refuses_guests: bool = False) -> None:
+        """From now on any hardware event opens, and counts page faults."""
+        self._control.has_pmu, self._control.pmu_refuses_guests = True, refuses_guests
 
     def counters_opened(self) -> int:
         return int(self._control.counters_opened)
