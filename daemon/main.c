@@ -78,6 +78,8 @@ static int open_root(const struct config *config, struct cgroup_root **root, str
 
 	if (r == -EINVAL)
 		error_prepend(error, "%s: ", config_origin(config, "cgroup_root"));
+	if (r >= 0 && (*root)->is_confined)
+		log_warning(CONFINED_ROOT_WARNING);
 	return r;
 }
 

@@ -1,11 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* The processes of a subtree: listed from /proc, and for a time counted by the engine. */
-#include <sys/stat.h>
-
+#include "host/pid-namespace.h"
 #include "host/processes.h"
 #include "requests.h"
-
-#define INITIAL_PID_NAMESPACE 0xeffffffc
 
 struct process_request {
 	struct command command;
@@ -41,13 +38,12 @@ static int count(struct manager *manager, const char *path, uint64_t duration_ns
 		 struct error *error)
 {
 	struct process_request *asked;
-	struct stat namespace;
 	int r;
 
-	if (stat("/proc/self/ns/pid", &namespace) == 0 && namespace.st_ino != INITIAL_PID_NAMESPACE)
-		return error_set(error, -EOPNOTSUPP,
-				 "cannot count by process from inside a pid namespace; run cgperfd "
-				 "in the host's");
+	if (in_pid_namespace("/proc"))
+		return error_set(
+			error, -EOPNOTSUPP,
+			"cannot count by process from inside a pid namespace; " PID_NAMESPACE_CURE);
 	/* Before any CPU is interrupted. */
 	r = processes_check_cgroup(manager->root, path, error);
 	if (r < 0)

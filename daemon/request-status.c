@@ -111,6 +111,8 @@ void request_status(void *userdata, struct status *status)
 	status->cgroup_root = manager->root->path;
 	status->cgroup_version = manager->root->version;
 	status->events = manager->events;
+	if (manager->root->is_confined)
+		status_warn(status, CONFINED_ROOT_WARNING);
 	if (manager->engine->exact && history_state(manager->history)->equation_failures > 0)
 		status_warn(status, "the parts of an interval did not add up to the whole; "
 				    "that is a bug in cgperf, worth reporting");

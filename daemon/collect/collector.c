@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "collect/collector.h"
 
-#include <sys/stat.h>
 #include <systemd/sd-device.h>
 
 #include "base/log.h"
@@ -9,13 +8,12 @@
 #include "collect/cpus.h"
 #include "collect/uncore.h"
 #include "counters/countable.h"
+#include "host/pid-namespace.h"
 
 /* Where there is no udev, this is how a CPU that comes online is noticed between ticks. */
 #define CPU_POLL_NS (250 * NS_PER_MS)
 
 #define SKEW_WARNING_NS (60 * NS_PER_S)
-
-#define INITIAL_PID_NAMESPACE 0xeffffffc
 
 static const struct engine_ops *const engines[] = {
 #ifdef HAVE_BPF
@@ -338,14 +336,6 @@ static int choose_engine(struct collector *collector, const char *wanted, struct
 	return -ENODEV;
 }
 
-bool collector_in_pid_namespace(void)
-{
-	struct stat namespace;
-
-	return stat("/proc/self/ns/pid", &namespace) == 0 &&
-	       namespace.st_ino != INITIAL_PID_NAMESPACE;
-}
-
 int collector_new(sd_event *loop, const struct collector_settings *settings,
 		  struct event_specs *specs, struct collector **result, struct error *error)
 {
@@ -368,7 +358,8 @@ int collector_new(sd_event *loop, const struct collector_settings *settings,
 		.cpus = settings->cpus,
 		.max_cgroups = settings->max_cgroups,
 		.ring_bytes = settings->ring_bytes,
-		.process_history = collector_in_pid_namespace() ? 0 : settings->process_history,
+		/* The hooks see the host's pids. */
+		.process_history = in_pid_namespace("/proc") ? 0 : settings->process_history,
 		.long_wait_ns = settings->long_wait_ns,
 	};
 	r = prepare_events(collector, specs, &trials, &collector->uncore, &collector->events,

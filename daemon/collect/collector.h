@@ -16,9 +16,6 @@ struct collector_settings {
 
 struct collector;
 
-/* The hooks see the host's pids, so then no process is kept or counted. */
-bool collector_in_pid_namespace(void);
-
 /* Takes `specs`, even on failure. It is counting when this returns. */
 int collector_new(sd_event *loop, const struct collector_settings *settings,
 		  struct event_specs *specs, struct collector **collector, struct error *error);

@@ -4,6 +4,7 @@ daemon_libdaemon_a_SOURCES += \
 	%D%/cgroup-root.c %D%/cgroup-root.h \
 	%D%/cgroup-walk.c %D%/cgroup-walk.h \
 	%D%/cpu-list.c %D%/cpu-list.h \
+	%D%/pid-namespace.c %D%/pid-namespace.h \
 	%D%/process-status.c %D%/process-status.h \
 	%D%/processes.c %D%/processes.h \
 	%D%/text-file.c %D%/text-file.h

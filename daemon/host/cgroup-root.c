@@ -8,35 +8,65 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
+#define USUAL_MOUNT "/sys/fs/cgroup"
+
+/* The best so far of the mounts of one hierarchy. */
+struct choice {
+	char *path;
+	uint64_t id;
+	int rank;
+};
+
+/*
+ * The whole tree beats a part, and then the usual place wins. Of two parts the older is taken,
+ * which is the larger if one holds the other.
+ */
+static void consider_mount(struct choice *choice, const char *path, long magic)
+{
+	struct stat status;
+	struct statfs fs;
+	int rank;
+
+	/* A later mount may hide it. */
+	if (statfs(path, &fs) < 0 || fs.f_type != magic || stat(path, &status) < 0 ||
+	    !S_ISDIR(status.st_mode))
+		return;
+	rank = 2 * (status.st_ino == TOP_CGROUP_ID) + streq(path, USUAL_MOUNT);
+	if (choice->path &&
+	    (rank < choice->rank || (rank == choice->rank && status.st_ino >= choice->id)))
+		return;
+	free(choice->path);
+	*choice = (struct choice){ strdup(path), status.st_ino, rank };
+}
+
 /* libcgroup cannot see perf_event on version 2, so that mount comes from the mount table. */
 static char *find_v2_mount(void)
 {
 	FILE *mounts = setmntent("/proc/self/mounts", "re");
 	const struct mntent *mount;
-	char *found = NULL;
-	struct statfs fs;
+	struct choice choice = { 0 };
 
-	while (mounts && (mount = getmntent(mounts))) {
-		/* A later mount may hide it. Of several, the one in the usual place wins. */
-		if (!streq(mount->mnt_type, "cgroup2") || statfs(mount->mnt_dir, &fs) < 0 ||
-		    fs.f_type != CGROUP2_SUPER_MAGIC ||
-		    (found && !streq(mount->mnt_dir, "/sys/fs/cgroup")))
-			continue;
-		free(found);
-		found = strdup(mount->mnt_dir);
-	}
+	while (mounts && (mount = getmntent(mounts)))
+		if (streq(mount->mnt_type, "cgroup2"))
+			consider_mount(&choice, mount->mnt_dir, CGROUP2_SUPER_MAGIC);
 	if (mounts)
 		endmntent(mounts);
-	return found;
+	return choice.path;
 }
 
 static char *find_v1_mount(void)
 {
-	char *found = NULL;
+	struct choice choice = { 0 };
+	char path[FILENAME_MAX];
+	void *handle = NULL;
 
-	if (cgroup_init() != 0 || cgroup_get_subsys_mount_point("perf_event", &found) != 0)
+	if (cgroup_init() != 0)
 		return NULL;
-	return found;
+	for (int r = cgroup_get_subsys_mount_point_begin("perf_event", &handle, path); r == 0;
+	     r = cgroup_get_subsys_mount_point_next(&handle, path))
+		consider_mount(&choice, path, CGROUP_SUPER_MAGIC);
+	cgroup_get_subsys_mount_point_end(&handle);
+	return choice.path;
 }
 
 struct controllers {
@@ -164,9 +194,11 @@ int cgroup_root_open(const char *path, struct cgroup_root **result, struct error
 		return error_set(error, errno == ENOENT || errno == ENOTDIR ? -EINVAL : -errno,
 				 "cannot open the cgroup %s: %m", path ?: mount);
 	r = inspect(root, error);
-	if (r == 0)
-		*result = TAKE(root);
-	return r;
+	if (r < 0)
+		return r;
+	root->is_confined = root->id != TOP_CGROUP_ID && (!path || streq(root->path, USUAL_MOUNT));
+	*result = TAKE(root);
+	return 0;
 }
 
 void cgroup_root_free(struct cgroup_root *root)

@@ -6,11 +6,13 @@
 #include "common/escape.h"
 #include "common/number.h"
 #include "host/cgroup-walk.h"
+#include "host/pid-namespace.h"
 #include "host/process-status.h"
 
 struct listing {
 	const struct cgroup_root *root;
 	int proc_fd;
+	bool in_pid_namespace;
 	struct process_table *table;
 	struct error *error;
 	/*
@@ -68,6 +70,13 @@ static int add_process(struct listing *listing, pid_t pid)
 	return 0;
 }
 
+static int refuse_namespace(struct error *error, const char *path)
+{
+	return error_set(
+		error, -EOPNOTSUPP,
+		"a pid namespace hides processes of %s from the daemon; " PID_NAMESPACE_CURE, path);
+}
+
 /* Returns a failure of the cgroup's file in `failure`, and any other as the result. */
 static int add_members(struct listing *listing, int cgroup_fd, int *failure)
 {
@@ -82,10 +91,13 @@ static int add_members(struct listing *listing, int cgroup_fd, int *failure)
 	}
 	take_fd(&fd);
 	while (fgets(line, sizeof(line), file)) {
-		/* A process outside our pid namespace is listed as 0. */
 		pid_t pid = number_leading(line);
 		int r = pid > 0 ? add_process(listing, pid) : 0;
 
+		/* One outside our namespace is listed as 0. In the host's, that one has just gone.
+		 */
+		if (pid == 0 && listing->in_pid_namespace)
+			return refuse_namespace(listing->error, current_path(listing));
 		if (r < 0)
 			return r;
 	}
@@ -190,7 +202,7 @@ int processes_check_cgroup(const struct cgroup_root *root, const char *path, str
 	return MIN(fd, 0);
 }
 
-static int list_subtree(struct listing *listing, const char *path)
+static int list_subtree(struct listing *listing, const char *proc, const char *path)
 {
 	auto_free char *top = NULL;
 	auto_close int fd = open_printed(listing->root, path, &top, listing->error);
@@ -198,6 +210,9 @@ static int list_subtree(struct listing *listing, const char *path)
 
 	if (fd < 0)
 		return fd;
+	/* Version 1 leaves out what it hides, without a trace. */
+	if (listing->in_pid_namespace && (listing->root->version == 1 || proc_is_foreign(proc)))
+		return refuse_namespace(listing->error, path);
 	tidy(top);
 	r = visit(listing, fd, 0, 0, top, 0);
 	if (r < 0)
@@ -214,7 +229,11 @@ int processes_list(const struct cgroup_root *root, const char *proc, const char 
 	CLEANUP(process_table_free) struct process_table *found = calloc(1, sizeof(*found));
 	auto_close int proc_fd = open(proc, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	struct listing listing = {
-		.root = root, .proc_fd = proc_fd, .table = found, .error = error
+		.root = root,
+		.proc_fd = proc_fd,
+		.in_pid_namespace = in_pid_namespace(proc),
+		.table = found,
+		.error = error,
 	};
 	int r;
 
@@ -222,7 +241,7 @@ int processes_list(const struct cgroup_root *root, const char *proc, const char 
 		return error_set(error, -EIO, "cannot open %s: %m", proc);
 	if (!found)
 		return error_no_memory(error);
-	r = list_subtree(&listing, path);
+	r = list_subtree(&listing, proc, path);
 	free(listing.path);
 	free(listing.lengths);
 	if (r < 0)

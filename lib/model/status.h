@@ -32,7 +32,7 @@ void stats_add(struct stats *stats, struct statistic statistic);
 	stats_add((stats),                               \
 		  (struct statistic){ (section), (name), (help), STATISTIC_COUNTER, (value) })
 
-#define WARNINGS_MAX 12
+#define WARNINGS_MAX 20
 
 /* The pointers are borrowed, and hold until the event loop runs again. */
 struct status {

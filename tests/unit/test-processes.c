@@ -8,6 +8,7 @@
 #include "host/processes.h"
 
 static const char *folder;
+static unsigned version;
 
 static void put_status(int pid, int tgid, const char *state, int threads)
 {
@@ -22,6 +23,7 @@ static void put_status(int pid, int tgid, const char *state, int threads)
 static void make_host(void)
 {
 	folder = folder_new();
+	version = 2;
 	for (int pid = 10; pid < 14; pid++)
 		put_status(pid, pid, "S", 1);
 	put_status(1, 1, "S", 1);
@@ -40,9 +42,9 @@ static const char *list(const char *path, int expected)
 	snprintf(directory, sizeof(directory), "%s/cgroup", folder);
 	fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	snprintf(directory, sizeof(directory), "%s/proc", folder);
-	ck_assert_int_eq(
-		processes_list(&(struct cgroup_root){ .fd = fd }, directory, path, &table, &error),
-		expected);
+	ck_assert_int_eq(processes_list(&(struct cgroup_root){ .fd = fd, .version = version },
+					directory, path, &table, &error),
+			 expected);
 	*end = '\0';
 	for (size_t i = 0; table && i < table->count; i++)
 		end += sprintf(end, "%d %s;", table->processes[i].pid, table->processes[i].cgroup);
@@ -84,6 +86,14 @@ START_TEST(hidden_processes_are_not_taken_for_gone)
 	assert_has(list("/", -EACCES), "/proc hides process 10");
 }
 
+START_TEST(version_1_cannot_be_listed_from_a_pid_namespace)
+{
+	folder_put("", "proc/self/ns/pid");
+	ck_assert_str_eq(list("/", 0), "1 /;");
+	version = 1;
+	assert_has(list("/", -EOPNOTSUPP), "--pid=host");
+}
+
 START_TEST(a_wrong_path_is_named)
 {
 	assert_has(list("/nothing", -ENOENT), "no cgroup /nothing");
@@ -122,6 +132,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, a_process_met_twice_has_one_row);
 	tcase_add_test(tests, what_is_gone_or_out_of_sight_has_no_row);
 	tcase_add_test(tests, hidden_processes_are_not_taken_for_gone);
+	tcase_add_test(tests, version_1_cannot_be_listed_from_a_pid_namespace);
 	tcase_add_test(tests, a_wrong_path_is_named);
 	tcase_add_test(tests, a_status_reads_the_same_however_it_is_cut);
 }
