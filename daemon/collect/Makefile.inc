@@ -4,4 +4,5 @@ daemon_libdaemon_a_SOURCES += \
 	%D%/collector.c %D%/collector.h \
 	%D%/counting.c %D%/counting.h \
 	%D%/cpus.c %D%/cpus.h \
+	%D%/plausible.c %D%/plausible.h \
 	%D%/uncore.c %D%/uncore.h

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/timer.h"
 #include "collect/cpus.h"
+#include "collect/plausible.h"
 #include "collect/uncore.h"
 #include "counters/countable.h"
 #include "host/pid-namespace.h"
@@ -34,6 +35,7 @@ struct collector {
 	struct event_set *events;
 	struct armed_cpus cpus;
 	struct uncore uncore;
+	struct pmu_judge judge;
 	sd_device_monitor *hotplug;
 	sd_event_source *cpu_poll;
 
@@ -101,6 +103,8 @@ struct interval *collector_close(struct collector *collector)
 	collector->opened_ns = collector->collected_ns;
 	collector->gap_told_ns = collector->cpus.gap_ns;
 	note_skew(collector, interval);
+	pmu_judge_look(&collector->judge, collector->specs, interval,
+		       collector->engine->ops->tells_idle, collector->collected_ns);
 	return interval;
 }
 
@@ -231,8 +235,11 @@ void collector_report(struct collector *collector, struct status *status)
 		      "The most time that CPUs can have been online without counters.");
 	stats_counter(stats, "cpus", "skew_ns", collector->skew_ns,
 		      "CPU time that the counters missed while per-cgroup events were switched.");
+	stats_counter(stats, "cpus", "implausible", collector->judge.verdicts,
+		      "Times that a CPU's cycles or instructions could not be right.");
 
 	status_warn(status, collector->engine->ops->report(collector->engine, stats));
+	status_warn(status, pmu_judge_warning(&collector->judge, collector->collected_ns));
 	if (tree_folded(collector->context.tree) > 0)
 		status_warn(status, "some cgroups have no row, and are charged to an ancestor; "
 				    "see max_cgroups, and \"folded\" in snapshots");
@@ -387,6 +394,7 @@ void collector_free(struct collector *collector)
 		return;
 	stop_engine(collector);
 	uncore_close_at(&collector->uncore);
+	pmu_judge_release(&collector->judge);
 	sd_device_monitor_unref(collector->hotplug);
 	sd_event_source_disable_unref(collector->cpu_poll);
 	event_set_unref(collector->events);

@@ -42,6 +42,7 @@ static struct {
 	atomic_uint_least64_t counters_opened;
 	atomic_uint reached[CPUS_MAX];
 	atomic_bool has_pmu, pmu_refuses_guests;
+	atomic_uint pmu_counts;
 } * control;
 
 /* The definition that ours hides. */
@@ -176,7 +177,7 @@ static bool bpf_call_fails(int command, const union bpf_attr *attr)
 	return strikes(&control->counter_read, EIO);
 }
 
-/* Every hardware event counts page faults. Returns false if the PMU refuses it. */
+/* Every hardware event counts one software event. Returns false if the PMU refuses it. */
 static bool stand_in_for_pmu(long *argument, struct perf_event_attr *copy)
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): so a system call takes its pointers */
@@ -185,7 +186,7 @@ static bool stand_in_for_pmu(long *argument, struct perf_event_attr *copy)
 	    copy->type < MADE_UP_TYPES)
 		return true;
 	copy->type = PERF_TYPE_SOFTWARE;
-	copy->config = PERF_COUNT_SW_PAGE_FAULTS;
+	copy->config = control->pmu_counts;
 	*argument = (long)copy;
 	errno = EOPNOTSUPP;
 	return copy->exclude_guest || !control->pmu_refuses_guests;

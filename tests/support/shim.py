@@ -4,6 +4,7 @@
 import contextlib
 import ctypes
 import mmap
+import tempfile
 from pathlib import Path
 from typing import Iterator
 
@@ -11,6 +12,7 @@ from .host import BUILD, sanitizer_options
 
 CPUS_MAX = 4096
 SEED = 20240611
+NANOSECONDS, PAGE_FAULTS, NOTHING = 0, 2, 9  # PERF_COUNT_SW_*
 
 
 class Fault(ctypes.Structure):
@@ -44,7 +46,8 @@ class Control(ctypes.Structure):
     _fields_ = [("allocation", Fault), ("counter_read", Fault),
                 ("disk_read", Disk), ("disk_write", Disk),
                 ("counters_opened", ctypes.c_uint64), ("reached", ctypes.c_uint * CPUS_MAX),
-                ("has_pmu", ctypes.c_bool), ("pmu_refuses_guests", ctypes.c_bool)]
+                ("has_pmu", ctypes.c_bool), ("pmu_refuses_guests", ctypes.c_bool),
+                ("pmu_counts", ctypes.c_uint)]
 
 
 class Shim:
@@ -60,8 +63,9 @@ class Shim:
         self.env = {"CGPERF_SHIM": str(path), "LD_PRELOAD": str(BUILD / "tests/.libs/shim.so"),
                     **sanitizer_options("verify_asan_link_order=0")}
 
-    def stand_in_for_pmu(self, refuses_guests: bool = False) -> None:
-        """From now on any hardware event opens, and counts page faults."""
+    def stand_in_for_pmu(self, refuses_guests: bool = False, counts: int = PAGE_FAULTS) -> None:
+        """From now on any hardware event opens, and counts that software event."""
+        self._control.pmu_counts = counts
         self._control.has_pmu, self._control.pmu_refuses_guests = True, refuses_guests
 
     def counters_opened(self) -> int:
@@ -72,3 +76,10 @@ class Shim:
 
     def cpus_reached(self) -> set[int]:
         return {cpu for cpu, reached in enumerate(self._control.reached) if reached}
+
+
+def false_pmu(directory: Path, counts: int) -> dict[str, str]:
+    """The environment for a program whose PMU counts that. Several may share a directory."""
+    shim = Shim(Path(tempfile.mkdtemp(dir=directory)))
+    shim.stand_in_for_pmu(counts=counts)
+    return shim.env

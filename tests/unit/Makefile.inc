@@ -30,6 +30,7 @@ unit_tests = \
 	%D%/test-lookups \
 	%D%/test-metric \
 	%D%/test-name-table \
+	%D%/test-plausible \
 	%D%/test-process-sums \
 	%D%/test-processes \
 	%D%/test-query \
