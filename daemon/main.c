@@ -12,6 +12,7 @@
 #include "doctor/list-events.h"
 #include "helper/privilege.h"
 #include "helper/serve.h"
+#include "host/realtime.h"
 #include "listeners.h"
 #include "manager.h"
 #include "names/reader.h"
@@ -83,6 +84,16 @@ static int open_root(const struct config *config, struct cgroup_root **root, str
 	return r;
 }
 
+/* Before the wait, since nothing can be said during it. */
+static void warn_of_spinner(void)
+{
+	struct realtime realtime = realtime_examine("/sys", "/proc");
+	struct error error;
+
+	if (realtime_check(&realtime, &error) < 0)
+		log_warning("%s", error.text);
+}
+
 static int run(int argc, char **argv, struct config **config, struct error *error)
 {
 	CLEANUP(event_specs_free) struct event_specs *specs = NULL;
@@ -111,6 +122,7 @@ static int run(int argc, char **argv, struct config **config, struct error *erro
 		return 0;
 	}
 
+	warn_of_spinner();
 	block_signals();
 	privilege_raise_limits();
 	r = fork_helper(
@@ -163,6 +175,8 @@ int main(int argc, char **argv)
 	case ACTION_LIST_EVENTS:
 		return list_events(config);
 	case ACTION_DOCTOR:
+		privilege_raise_limits();
+		log_set_level(LOG_ERR); /* the findings say what a trial would warn of */
 		return doctor_run(config);
 	default:
 		r = run(argc, argv, &config, &error);

@@ -7,6 +7,7 @@
 
 #include "base/log.h"
 #include "base/timer.h"
+#include "collect/settings.h"
 #include "common/escape.h"
 #include "headroom.h"
 #include "helper/privilege.h"
@@ -181,20 +182,14 @@ static int start_counting(struct manager *manager, struct event_specs *specs, st
 	const struct counting_client client = { manager->loop, take_result, on_out_of_memory,
 						manager };
 	struct helper_channel *channel = helper_channel(manager->helper, CHANNEL_COUNTING);
-	const struct collector_settings collecting = {
-		.engine = manager->config->engine,
-		.root = manager->root,
-		.opener = { helper_open_counter, channel },
-		.cgroup_opener = { helper_open_cgroup, channel },
-		.cpus = manager->cpus,
-		.max_cgroups = manager->config->max_cgroups,
-		.ring_bytes = manager->config->ring_bytes,
-		.long_wait_ns = manager->config->long_wait_ns,
-		.process_history = manager->config->process_history,
-	};
+	struct collector_settings collecting =
+		collector_settings_of(manager->config, manager->root, &manager->cpus);
 	struct collector *collector;
-	int r = counting_new(&collecting, specs, &client, &manager->counting, error);
+	int r;
 
+	collecting.opener = (struct opener){ helper_open_counter, channel };
+	collecting.cgroup_opener = (struct cgroup_opener){ helper_open_cgroup, channel };
+	r = counting_new(&collecting, specs, &client, &manager->counting, error);
 	if (r < 0)
 		return r;
 	collector = counting_collector(manager->counting);

@@ -32,6 +32,13 @@ static struct {
 	_Atomic uint64_t queued, written, dropped;
 } logger;
 
+static int level = LOG_INFO;
+
+void log_set_level(int priority)
+{
+	level = priority;
+}
+
 static bool stderr_is_journal(void)
 {
 	const char *stream = getenv("JOURNAL_STREAM");
@@ -123,6 +130,8 @@ void log_write(struct log_site *site, int priority, const char *format, ...)
 	va_list arguments;
 	size_t length;
 
+	if (priority > level)
+		return;
 	message = admit(site, &held_back) ? claim() : NULL;
 	if (!message) {
 		logger.dropped++;

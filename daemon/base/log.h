@@ -32,6 +32,9 @@ void log_write(struct log_site *site, int priority, const char *format, ...) PRI
 #define log_warning(...) log_at(LOG_WARNING, __VA_ARGS__)
 #define log_info(...) log_at(LOG_INFO, __VA_ARGS__)
 
+/* Messages of less urgency are dropped, uncounted. Only for before there are threads. */
+void log_set_level(int priority);
+
 /* From here on a thread does the writing, and messages are dropped when it cannot keep up. */
 int log_start(void);
 

@@ -320,6 +320,7 @@ static void add_reason(struct collector *collector, const char *engine, const ch
 static int choose_engine(struct collector *collector, const char *wanted, struct error *error)
 {
 	bool automatic = streq(wanted, "auto");
+	int r = -ENODEV;
 
 	snprintf(collector->reason, sizeof(collector->reason), "%s",
 		 automatic ? "the first that starts" : "chosen by the engine setting");
@@ -329,7 +330,8 @@ static int choose_engine(struct collector *collector, const char *wanted, struct
 	for (size_t i = 0; i < ARRAY_SIZE(engines); i++) {
 		if (!automatic && !streq(wanted, engines[i]->name))
 			continue;
-		if (start_engine(collector, engines[i], error) >= 0)
+		r = start_engine(collector, engines[i], error);
+		if (r >= 0)
 			return 0;
 		stop_engine(collector);
 		add_reason(collector, engines[i]->name, error->text);
@@ -340,7 +342,7 @@ static int choose_engine(struct collector *collector, const char *wanted, struct
 		return error_set(error, -ENODEV,
 				 "no engine can start; \"cgperfctl doctor\" says what to do");
 	error_prepend(error, "cannot use the %s engine: ", wanted);
-	return -ENODEV;
+	return r == -EINVAL ? -ENODEV : r; /* it is no mistake in the config */
 }
 
 int collector_new(sd_event *loop, const struct collector_settings *settings,

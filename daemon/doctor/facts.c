@@ -11,16 +11,11 @@
 #include <sys/un.h>
 
 #include "config/resolve.h"
-#include "counters/countable.h"
-#include "counters/probe.h"
 #include "events/tracepoint.h"
-#include "host/cgroup-root.h"
+#include "host/affinity.h"
+#include "host/pid-namespace.h"
 #include "host/text-file.h"
 #include "names/sources.h"
-
-#ifdef HAVE_BPF
-#include "engine/bpf/program.h"
-#endif
 
 static long read_sysctl(const char *proc, const char *name)
 {
@@ -73,6 +68,15 @@ static void read_hidepid(const char *proc, struct doctor_facts *facts)
 			facts->hides_processes = strstr(line, "hidepid=");
 }
 
+static bool has_mediated_pmu(const char *sysfs, const char *module)
+{
+	char value[8] = "";
+
+	text_file_read(value, sizeof(value), "%s/module/%s/parameters/enable_mediated_pmu", sysfs,
+		       module);
+	return streq(value, "Y");
+}
+
 void doctor_read_files(const char *sysfs, const char *proc, struct doctor_facts *facts)
 {
 	char tracefs[PATH_MAX];
@@ -81,6 +85,11 @@ void doctor_read_files(const char *sysfs, const char *proc, struct doctor_facts 
 	facts->paranoid = read_sysctl(proc, "perf_event_paranoid");
 	facts->nmi_watchdog = read_sysctl(proc, "nmi_watchdog");
 	facts->has_btf = text_file_find("%s/kernel/btf/vmlinux", sysfs) == 0;
+	facts->in_pid_namespace = in_pid_namespace(proc);
+	facts->mediated_pmu =
+		has_mediated_pmu(sysfs, "kvm_intel") || has_mediated_pmu(sysfs, "kvm_amd");
+	cpus_isolated(sysfs, &facts->isolated);
+	facts->realtime = realtime_examine(sysfs, proc);
 	read_core_pmus(sysfs, facts);
 	read_lockdown(sysfs, facts);
 	read_hidepid(proc, facts);
@@ -97,23 +106,6 @@ static bool has_capability(cap_value_t capability)
 	return value == CAP_SET;
 }
 
-#ifdef HAVE_BPF
-/* Nothing short of the verifier can say whether this kernel takes the programs. */
-static void try_bpf(const struct config *config, const struct cgroup_root *root,
-		    const struct cpu_list *cpus, struct doctor_facts *facts)
-{
-	struct engine_context context = { .root = root,
-					  .cpus = *cpus,
-					  .max_cgroups = config->max_cgroups };
-	struct program program = { 0 };
-
-	facts->bpf_failure = program_load(&program, &context, &facts->bpf_error);
-	facts->measures_waits = program.measures_waits && !streq(config->engine, "ring") &&
-				!streq(config->engine, "native");
-	program_unload(&program);
-}
-#endif
-
 static void try_kernel(unsigned cpu, struct doctor_facts *facts)
 {
 	facts->cap_sys_admin = has_capability(CAP_SYS_ADMIN);
@@ -122,82 +114,27 @@ static void try_kernel(unsigned cpu, struct doctor_facts *facts)
 	facts->cap_dac_read_search = has_capability(CAP_DAC_READ_SEARCH);
 	facts->perf_failure = probe_software_event(PERF_COUNT_SW_CPU_CLOCK, cpu);
 	facts->cgroup_switches_failure = probe_software_event(PERF_COUNT_SW_CGROUP_SWITCHES, cpu);
-	probe_counters(cpu, &facts->counters, &facts->free_counters);
 #ifdef HAVE_BPF
 	facts->bpf_built = true;
 #endif
 }
 
-static void try_cgroups(const struct config *config, UNUSED const struct cpu_list *cpus,
-			struct doctor_facts *facts)
+/* NULL if there is none. */
+static struct cgroup_root *try_cgroups(const struct config *config, struct doctor_facts *facts)
 {
-	CLEANUP(cgroup_root_free) struct cgroup_root *root = NULL;
+	struct cgroup_root *root;
 	struct error error;
 
 	if (cgroup_root_open(config->cgroup_root, &root, &error) < 0) {
 		facts->cgroup_error = error;
-		return;
+		return NULL;
 	}
 	snprintf(facts->cgroup_path, sizeof(facts->cgroup_path), "%s", root->path);
 	facts->cgroup_version = root->version;
+	facts->cgroup_confined = root->is_confined;
 	if (root->no_perf_event)
 		error_format(&facts->perf_event_error, "%s", root->no_perf_event);
-#ifdef HAVE_BPF
-	try_bpf(config, root, cpus, facts);
-#endif
-}
-
-static int open_here(UNUSED void *userdata, const struct counter_request *request)
-{
-	return counter_open(request);
-}
-
-/* As the daemon does at start. Only that shows a group to be larger than the PMU. */
-static void try_together(struct event_specs *specs, const struct cpu_list *cpus)
-{
-	CLEANUP(trials_close) struct trials trials = { 0 };
-
-	find_countable(specs, NULL, cpus, &(struct opener){ open_here, NULL }, &trials, NULL);
-}
-
-static void try_events(const char *text, const struct cpu_list *cpus, struct doctor_facts *facts)
-{
-	static const struct event_sources sources = { .sysfs = "/sys" };
-	CLEANUP(event_specs_free) struct event_specs *specs = NULL;
-	char reason[EVENT_REASON_SIZE], previous[EVENT_REASON_SIZE] = "";
-	struct error error;
-
-	if (event_specs_parse(text, &sources, &specs, &error) < 0) {
-		facts->events_error = error;
-		return;
-	}
-	facts->events = (unsigned)specs->count;
-	try_together(specs, cpus);
-	if (!facts->measures_waits)
-		event_specs_set_wait_lack(
-			specs, "waits need the bpf engine, and a kernel with CONFIG_SCHED_INFO");
-	/* Backwards, so that neighbours with one reason read "a, b: reason". */
-	for (size_t i = specs->count; i-- > 0;) {
-		const struct event_spec *spec = &specs->specs[i];
-		int r = spec->event.unsupported[0] ? -ENOENT
-			: spec->is_wait		   ? 0
-						   : probe_event(spec, cpus);
-
-		facts->countable_events += r == 0;
-		facts->hardware_events += r == 0 && !spec->software && !spec->event.system_only;
-		if (r == 0)
-			continue;
-		if (spec->event.unsupported[0])
-			memcpy(reason, spec->event.unsupported, sizeof(reason));
-		else
-			event_explain_failure(spec, &sources, r, reason);
-		if (streq(reason, previous))
-			error_prepend(&facts->uncountable, "%s, ", spec->event.name);
-		else
-			error_prepend(&facts->uncountable, "%s: %s%s", spec->event.name, reason,
-				      previous[0] ? "; " : "");
-		memcpy(previous, reason, sizeof(previous));
-	}
+	return root;
 }
 
 static int try_connect(const char *path)
@@ -290,15 +227,16 @@ static void try_names(const struct config *config, struct doctor_facts *facts)
 
 void doctor_examine(const struct config *config, struct doctor_facts *facts)
 {
-	struct cpu_list cpus;
+	CLEANUP(cgroup_root_free) struct cgroup_root *root = NULL;
 
 	*facts = (struct doctor_facts){ 0 };
 	doctor_read_files("/sys", "/proc", facts);
-	if (probe_cpus(config->cpus, &cpus, &facts->cpus_error) < 0)
-		cpus = (struct cpu_list){ .bits[0] = 1 };
-	try_kernel(cpu_list_next(&cpus, 0), facts);
-	try_cgroups(config, &cpus, facts);
-	try_events(config->events, &cpus, facts);
+	if (probe_cpus(config->cpus, &facts->cpus, &facts->cpus_error) < 0)
+		facts->cpus = (struct cpu_list){ .bits[0] = 1 };
+	try_kernel(cpu_list_next(&facts->cpus, 0), facts);
+	root = try_cgroups(config, facts);
+	if (!facts->realtime.spinner)
+		doctor_try_counting(config, root, facts);
 	doctor_try_socket(config->socket, facts);
 	try_accounts(config, facts);
 	try_names(config, facts);

@@ -3,7 +3,9 @@
 #pragma once
 
 #include "config/config.h"
-#include "model/event.h"
+#include "counters/probe.h"
+#include "host/cgroup-root.h"
+#include "host/realtime.h"
 
 #define FACT_ABSENT LONG_MIN
 
@@ -15,6 +17,14 @@ enum socket_state {
 	SOCKET_UNMAKEABLE,
 };
 
+/* What cycles or instructions advanced by, on a CPU that was kept busy. */
+struct rate_sample {
+	char event[EVENT_NAME_SIZE]; /* empty if none was taken */
+	unsigned cpu;
+	uint64_t count, ns;
+	bool plausible;
+};
+
 /* A `*_failure` is 0 or a negative errno. The text of a `*_error` is empty if there was none. */
 struct doctor_facts {
 	/* From files. */
@@ -23,23 +33,30 @@ struct doctor_facts {
 	long paranoid, nmi_watchdog;
 	char lockdown[32]; /* the level in force; empty if the kernel has no lockdown */
 	bool has_btf;
-	bool hides_processes;
+	bool hides_processes, in_pid_namespace;
+	bool mediated_pmu; /* KVM lends the whole PMU to each guest */
+	struct cpu_list isolated;
+	struct realtime realtime; /* with a spinner, no event or engine is tried */
 	struct error tracefs_error;
 
 	/* From trying. */
 	bool cap_sys_admin, cap_perfmon, cap_bpf;
 	int perf_failure, cgroup_switches_failure;
-	bool bpf_built, measures_waits;
+	bool bpf_built;
 	int bpf_failure;
-	struct error bpf_error;
-	unsigned counters, free_counters;
+	struct error bpf_error, ring_error, native_error; /* the last two only if they are needed */
+	struct counter_census counters; /* of the kind of core that is worst off */
+	struct rate_sample rate;	/* likewise */
+	struct cpu_list cpus;		/* online, and to be counted */
 	struct error cpus_error;
 
 	char cgroup_path[PATH_MAX];
 	unsigned cgroup_version;
+	bool cgroup_confined;
 	struct error cgroup_error, perf_event_error;
 
-	unsigned events, countable_events, hardware_events;
+	unsigned events, countable_events;
+	unsigned guest_events; /* of the cores' PMU, that would count inside guests too */
 	struct error events_error, uncountable;
 
 	enum socket_state socket;
@@ -54,6 +71,10 @@ struct doctor_facts {
 /* `sysfs` and `proc` are normally "/sys" and "/proc". */
 void doctor_read_files(const char *sysfs, const char *proc, struct doctor_facts *facts);
 void doctor_try_socket(const char *path, struct doctor_facts *facts);
+
+/* Starts to count as the daemon would, on `facts->cpus`. `root` is NULL if there is no tree. */
+void doctor_try_counting(const struct config *config, const struct cgroup_root *root,
+			 struct doctor_facts *facts);
 
 /* All of the facts about this host, for the privileges of this process. */
 void doctor_examine(const struct config *config, struct doctor_facts *facts);

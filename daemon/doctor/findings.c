@@ -1,35 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "doctor/findings.h"
 
-#include <assert.h>
-#include <stdarg.h>
-
-struct exam {
-	const struct doctor_facts *facts;
-	const struct config *config;
-	struct diagnosis *diagnosis;
-	const char *check; /* that the next finding belongs to */
-};
-
-PRINTF(4, 5)
-static void report(struct exam *exam, enum severity severity, const char *cure, const char *format,
-		   ...)
-{
-	struct finding *finding = &exam->diagnosis->findings[exam->diagnosis->count++];
-	char text[sizeof(finding->message.text) + 1];
-	va_list arguments;
-
-	assert(exam->diagnosis->count <= FINDINGS_MAX);
-	*finding = (struct finding){ .check = exam->check, .severity = severity, .cure = cure };
-	va_start(arguments, format);
-	vsnprintf(text, sizeof(text), format, arguments);
-	va_end(arguments);
-	error_format(&finding->message, "%s", text);
-}
-
-#define ok(exam, ...) report((exam), FINDING_OK, NULL, __VA_ARGS__)
-#define warn(exam, cure, ...) report((exam), FINDING_WARN, (cure), __VA_ARGS__)
-#define fail(exam, cure, ...) report((exam), FINDING_FAIL, (cure), __VA_ARGS__)
+#include "doctor/exam.h"
+#include "host/pid-namespace.h"
 
 static bool is_denial(int failure)
 {
@@ -73,45 +46,6 @@ static void check_kernel(struct exam *exam, const struct doctor_facts *facts)
 		     facts->release);
 	else
 		ok(exam, "Linux %s", facts->release);
-}
-
-static void check_pmu(struct exam *exam, const struct doctor_facts *facts)
-{
-	if (facts->core_pmus[0])
-		ok(exam, "hardware events are counted by %s", facts->core_pmus);
-	else
-		warn(exam,
-		     "in a virtual machine, turn on the virtual PMU (QEMU: -cpu host,pmu=on), or "
-		     "choose an instance type that has one",
-		     "no hardware PMU: software events and tracepoints work, cycles do not");
-}
-
-static void check_counters(struct exam *exam, const struct doctor_facts *facts)
-{
-	if (!facts->core_pmus[0])
-		return;
-	if (facts->perf_failure)
-		warn(exam, "run as root", "the free counters could not be counted");
-	else if (facts->free_counters == 0)
-		warn(exam, "stop the programs that pin counters; the firmware may hold some too",
-		     "0 of %u counters are free: hardware events will be starved", facts->counters);
-	else if (facts->free_counters < facts->hardware_events)
-		warn(exam, "for exact counts, name fewer hardware events or free some counters",
-		     "%u of %u counters are free, for %u events: counts may be scaled",
-		     facts->free_counters, facts->counters, facts->hardware_events);
-	else
-		ok(exam, "%u of %u counters are free", facts->free_counters, facts->counters);
-}
-
-static void check_nmi_watchdog(struct exam *exam, const struct doctor_facts *facts)
-{
-	if (facts->nmi_watchdog <= 0)
-		ok(exam, "off");
-	else if (facts->core_pmus[0] && facts->free_counters < facts->hardware_events)
-		warn(exam, "sysctl kernel.nmi_watchdog=0",
-		     "on: it holds a counter on each CPU, which the events could use");
-	else
-		ok(exam, "on, and the events do not need the counter that it holds");
 }
 
 static void check_paranoid(struct exam *exam, const struct doctor_facts *facts)
@@ -168,6 +102,9 @@ static void check_cgroups(struct exam *exam, const struct doctor_facts *facts)
 	if (facts->cgroup_error.text[0])
 		fail(exam, "mount cgroup2, and let cgroup_root be unset or a directory in it", "%s",
 		     facts->cgroup_error.text);
+	else if (facts->cgroup_confined)
+		warn(exam, CONFINED_ROOT_CURE, "version %u at %s: " CONFINED_ROOT_TROUBLE,
+		     facts->cgroup_version, facts->cgroup_path);
 	else
 		ok(exam, "version %u at %s", facts->cgroup_version, facts->cgroup_path);
 }
@@ -183,7 +120,11 @@ static void check_tracefs(struct exam *exam, const struct doctor_facts *facts)
 
 static void check_proc(struct exam *exam, const struct doctor_facts *facts)
 {
-	if (facts->hides_processes)
+	if (facts->in_pid_namespace)
+		warn(exam, PID_NAMESPACE_CURE,
+		     "in a pid namespace: \"cgperfctl ps\" cannot see the host's processes, and "
+		     "none are kept");
+	else if (facts->hides_processes)
 		warn(exam, "put the daemon's user in the group that the gid= mount option names",
 		     "mounted with hidepid, which can stop \"cgperfctl ps\"");
 	else
@@ -247,10 +188,13 @@ static void check_events(struct exam *exam, const struct doctor_facts *facts)
 		fail(exam, cure, "%s", facts->events_error.text);
 	else if (facts->perf_failure)
 		fail(exam, "mend the failures above", "none could be tried");
+	else if (facts->realtime.spinner)
+		warn(exam, "ask again when no real-time task spins",
+		     "none was tried, since that could block");
 	else if (facts->countable_events < facts->events)
-		report(exam, facts->countable_events ? FINDING_WARN : FINDING_FAIL, cure,
-		       "%u of %u can be counted; %s", facts->countable_events, facts->events,
-		       facts->uncountable.text);
+		exam_report(exam, facts->countable_events ? FINDING_WARN : FINDING_FAIL, cure,
+			    "%u of %u can be counted; %s", facts->countable_events, facts->events,
+			    facts->uncountable.text);
 	else
 		ok(exam, "all %u can be counted", facts->events);
 }
@@ -291,12 +235,21 @@ static struct obstacle bpf_obstacle(const struct doctor_facts *facts)
 	return (struct obstacle){ facts->bpf_error.text, "use another engine, or another kernel" };
 }
 
-static struct obstacle native_obstacle(const struct doctor_facts *facts)
+/* `trial` is what the engine said, if it was started and failed. */
+static struct obstacle controller_obstacle(const struct doctor_facts *facts,
+					   const struct error *trial)
 {
 	if (facts->perf_event_error.text[0])
 		return (struct obstacle){ facts->perf_event_error.text,
 					  "report the tree that the perf_event controller is on" };
+	if (trial->text[0])
+		return (struct obstacle){ trial->text, "mend that, or use another engine" };
 	return any_obstacle(facts);
+}
+
+static struct obstacle native_obstacle(const struct doctor_facts *facts)
+{
+	return controller_obstacle(facts, &facts->native_error);
 }
 
 static struct obstacle ring_obstacle(const struct doctor_facts *facts)
@@ -304,7 +257,7 @@ static struct obstacle ring_obstacle(const struct doctor_facts *facts)
 	if (facts->cgroup_switches_failure && !facts->perf_failure)
 		return (struct obstacle){ "the kernel has no cgroup-switches event",
 					  "use Linux 5.13 or later" };
-	return native_obstacle(facts);
+	return controller_obstacle(facts, &facts->ring_error);
 }
 
 /* In the order in which "auto" tries them. */
@@ -336,10 +289,10 @@ static const char *check_engines(struct exam *exam)
 
 		exam->check = engines[i].check;
 		if (obstacle.why)
-			report(exam, needed ? FINDING_FAIL : FINDING_WARN, obstacle.cure,
-			       "cannot run: %s", obstacle.why);
+			exam_report(exam, needed ? FINDING_FAIL : FINDING_WARN, obstacle.cure,
+				    "cannot run: %s", obstacle.why);
 		else
-			ok(exam, "can run");
+			ok(exam, exam->facts->realtime.spinner ? "not tried" : "can run");
 	}
 	return chosen;
 }
@@ -350,8 +303,12 @@ static const struct {
 } checks[] = {
 	{ "kernel", check_kernel },
 	{ "pmu", check_pmu },
+	{ "pmu_counts", check_pmu_counts },
 	{ "counters", check_counters },
 	{ "nmi_watchdog", check_nmi_watchdog },
+	{ "mediated_pmu", check_mediated_pmu },
+	{ "isolated_cpus", check_isolated_cpus },
+	{ "realtime", check_realtime },
 	{ "perf_event_paranoid", check_paranoid },
 	{ "capabilities", check_capabilities },
 	{ "btf", check_btf },

@@ -4,7 +4,7 @@
 
 #include "doctor/facts.h"
 
-#define FINDINGS_MAX 24
+#define FINDINGS_MAX 32
 
 enum severity {
 	FINDING_OK,

@@ -39,6 +39,18 @@ void cpu_list_intersect(struct cpu_list *list, const struct cpu_list *other)
 		list->bits[i] &= other->bits[i];
 }
 
+void cpu_list_unite(struct cpu_list *list, const struct cpu_list *other)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(list->bits); i++)
+		list->bits[i] |= other->bits[i];
+}
+
+void cpu_list_subtract(struct cpu_list *list, const struct cpu_list *other)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(list->bits); i++)
+		list->bits[i] &= ~other->bits[i];
+}
+
 void cpu_list_fill(struct cpu_list *list)
 {
 	memset(list->bits, 0xff, sizeof(list->bits));
@@ -104,4 +116,25 @@ int cpu_list_read(const char *path, struct cpu_list *list, struct error *error)
 	if (r < 0)
 		error_prepend(error, "%s: ", path);
 	return r;
+}
+
+const char *cpu_list_format(const struct cpu_list *list, char text[CPU_LIST_TEXT_SIZE])
+{
+	char *end = text;
+
+	*end = '\0';
+	cpu_list_for_each(cpu, list) {
+		unsigned first = cpu;
+
+		if (end > text)
+			*end++ = ',';
+		if (end + sizeof("8190-8191,...") > text + CPU_LIST_TEXT_SIZE) {
+			memcpy(end, "...", sizeof("..."));
+			break;
+		}
+		while (cpu_list_has(list, cpu + 1))
+			cpu++;
+		end += first == cpu ? sprintf(end, "%u", cpu) : sprintf(end, "%u-%u", first, cpu);
+	}
+	return text;
 }

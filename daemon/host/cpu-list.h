@@ -35,6 +35,9 @@ unsigned cpu_list_limit(const struct cpu_list *list);
 
 void cpu_list_intersect(struct cpu_list *list, const struct cpu_list *other);
 
+void cpu_list_unite(struct cpu_list *list, const struct cpu_list *other);
+void cpu_list_subtract(struct cpu_list *list, const struct cpu_list *other);
+
 /* Makes every CPU a member. */
 void cpu_list_fill(struct cpu_list *list);
 
@@ -43,3 +46,7 @@ int cpu_list_parse(const char *text, struct cpu_list *list, struct error *error)
 
 /* Reads a file such as /sys/devices/system/cpu/online. */
 int cpu_list_read(const char *path, struct cpu_list *list, struct error *error);
+
+/* Writes "0-3,8", and returns `text`. What does not fit ends in "...". */
+#define CPU_LIST_TEXT_SIZE 256
+const char *cpu_list_format(const struct cpu_list *list, char text[CPU_LIST_TEXT_SIZE]);

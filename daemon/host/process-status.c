@@ -84,3 +84,27 @@ int process_status_read(int proc_fd, pid_t pid, struct process *process)
 	*process = parser.process;
 	return 0;
 }
+
+int thread_stat_parse(const char *text, struct thread_stat *stat)
+{
+	enum {
+		STATE = 3,
+		CPU = 39,
+		POLICY = 41
+	};					/* as proc(5) numbers them */
+	const char *field = strrchr(text, ')'); /* the name can hold anything */
+
+	*stat = (struct thread_stat){ .tid = number_leading(text) };
+	for (int i = STATE; field && (field = strchr(field, ' ')); i++) {
+		field++;
+		if (i == STATE)
+			stat->is_runnable = *field == 'R';
+		if (i == CPU)
+			stat->cpu = (unsigned)number_leading(field);
+		if (i == POLICY) {
+			stat->policy = number_leading(field);
+			return 0;
+		}
+	}
+	return -EBADMSG;
+}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Picks a process's name, parent and thread count out of /proc/PID/status. */
+/* Picks what we need to know of a task out of /proc/PID/status and /proc/PID/stat. */
 #pragma once
 
 #include "model/process.h"
@@ -17,3 +17,14 @@ void status_parser_feed(struct status_parser *parser, const char *bytes, size_t 
 
 /* Reads PID/status below the directory `proc_fd`. -ENOENT or -ESRCH if the process is gone. */
 int process_status_read(int proc_fd, pid_t pid, struct process *process);
+
+/* What only a thread's stat file tells. */
+struct thread_stat {
+	pid_t tid;
+	bool is_runnable;
+	unsigned cpu;
+	int policy;
+};
+
+/* -EBADMSG if the text ends too soon. */
+int thread_stat_parse(const char *text, struct thread_stat *stat);

@@ -2,6 +2,7 @@
 """The doctor, held against what the daemon really does."""
 
 import json
+import os
 import socket
 import subprocess
 
@@ -9,6 +10,7 @@ import pytest
 
 from support import host
 from support.daemon import ENGINES
+from support.shim import NANOSECONDS, NOTHING, false_pmu
 
 
 @pytest.fixture
@@ -16,13 +18,15 @@ def doctor(tmp_path):
     """Returns the JSON with its findings by name, having checked the text against it."""
     (tmp_path / "empty.conf").touch()
 
-    def run(*flags, without=()):
-        dropped = ",".join(f"-{name}" for name in without)
-        wrapper = ["setpriv", f"--bounding-set={dropped}", f"--inh-caps={dropped}"]
-        command = [*(wrapper if without else []), host.CGPERFD, "--doctor", "--config",
-                   "empty.conf", "--socket", tmp_path / "s", *flags]
+    def run(*flags, without=(), wrapper=(), env=None):
+        if without:
+            dropped = ",".join(f"-{name}" for name in without)
+            wrapper = ["setpriv", f"--bounding-set={dropped}", f"--inh-caps={dropped}"]
+        command = [*wrapper, host.CGPERFD, "--doctor", "--config", "empty.conf", "--socket",
+                   tmp_path / "s", *flags]
         text, done = (subprocess.run(command + form, capture_output=True, text=True, cwd=tmp_path,
-                                     timeout=60) for form in ([], ["--json"]))
+                                     env={**os.environ, **(env or {})}, timeout=60)
+                      for form in ([], ["--json"]))
         report = json.loads(done.stdout)
         assert text.returncode == done.returncode == (0 if report["can_run"] else 1)
         for finding in report["findings"]:
@@ -80,3 +84,21 @@ def test_a_setting_that_cannot_work_fails(doctor, flag, value, check, words):
     report = doctor(flag, value)
     assert not report["can_run"] and report["engine"] is None
     assert report[check]["status"] == "fail" and words in report[check]["message"]
+
+
+def test_it_warns_of_a_pmu_that_counts_nothing(doctor, tmp_path):
+    dead, sound = (doctor("--events", "instructions", env=false_pmu(tmp_path, counts))["pmu_counts"]
+                   for counts in (NOTHING, NANOSECONDS))
+    assert dead["status"] == "warn" and dead["message"].startswith("0 instructions in")
+    assert sound["status"] == "ok"
+
+
+def test_it_warns_of_what_a_containers_namespaces_hide(doctor, scratch):
+    mount = host.cgroup_mount()
+    report = doctor("--events", "cpu-clock", wrapper=[
+        "sh", "-c", 'echo $$ > "$0/cgroup.procs" && exec "$@"', scratch,
+        "unshare", "--cgroup", "--pid", "--fork", "--mount-proc",
+        "sh", "-c", 'umount "$0" && mount -t cgroup2 none "$0" && exec "$@"', mount])
+    assert report["can_run"]
+    assert "--pid=host" in report["proc"]["cure"]
+    assert "--cgroupns=host" in report["cgroups"]["cure"]

@@ -67,6 +67,20 @@ START_TEST(a_list_longer_than_a_page_reads_back_from_a_file)
 	ck_assert_ptr_null(memchr(members, true, sizeof(members)));
 }
 
+START_TEST(a_list_is_written_in_ranges_and_cut_between_them)
+{
+	char text[CPU_LIST_TEXT_SIZE];
+	struct cpu_list list = { 0 };
+
+	ck_assert_str_eq(cpu_list_format(&list, text), "");
+	cpu_list_parse("8191,3,0-2,63-64,9", &list, NULL);
+	ck_assert_str_eq(cpu_list_format(&list, text), "0-3,9,63-64,8191");
+	for (unsigned cpu = 1000; cpu < CPUS_MAX; cpu++)
+		cpu_list_put(&list, cpu, cpu % 3);
+	cpu_list_format(&list, text);
+	ck_assert_str_eq(strrchr(text, '-'), "-1070,...");
+}
+
 void add_tests(TCase *tests)
 {
 	tcase_add_unchecked_fixture(tests, folders_setup, folders_teardown);
@@ -75,4 +89,5 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, a_mistake_is_quoted_and_changes_nothing, 0,
 			    ARRAY_SIZE(mistakes));
 	tcase_add_test(tests, a_list_longer_than_a_page_reads_back_from_a_file);
+	tcase_add_test(tests, a_list_is_written_in_ranges_and_cut_between_them);
 }

@@ -20,12 +20,12 @@ static void make_healthy_host(void)
 		.cap_perfmon = true,
 		.cap_bpf = true,
 		.bpf_built = true,
-		.counters = 6,
-		.free_counters = 5,
+		.counters = { .total = 6, .free = 5, .needed = 2 },
+		.cpus.bits[0] = 0xff,
 		.cgroup_version = 2,
 		.events = 8,
 		.countable_events = 8,
-		.hardware_events = 4,
+		.guest_events = 4,
 	};
 	config = (struct config){ .engine = "auto", .socket = "/run/x.sock" };
 }
@@ -59,6 +59,15 @@ static void expect(const char *check, enum severity severity, const char *words)
 	ck_abort_msg("nothing was found about %s", check);
 }
 
+static bool is_mentioned(const char *check)
+{
+	diagnose();
+	for (size_t i = 0; i < diagnosis.count; i++)
+		if (streq(diagnosis.findings[i].check, check))
+			return true;
+	return false;
+}
+
 START_TEST(a_healthy_host_has_nothing_to_mend)
 {
 	ck_assert_pstr_eq(diagnose(), "bpf");
@@ -81,11 +90,15 @@ START_TEST(a_bare_host_runs_with_warnings)
 
 START_TEST(too_few_counters_point_to_the_watchdog)
 {
-	facts.free_counters = 3;
+	facts.counters.free = 2;
+	diagnose();
+	expect("counters", FINDING_OK, "need 2");
+	expect("nmi_watchdog", FINDING_OK, "on");
+	facts.counters.free = 1;
 	ck_assert_pstr_eq(diagnose(), "bpf");
 	expect("counters", FINDING_WARN, "scaled");
 	expect("nmi_watchdog", FINDING_WARN, "kernel.nmi_watchdog=0");
-	facts.free_counters = 0;
+	facts.counters.free = 0;
 	diagnose();
 	expect("counters", FINDING_WARN, "starved");
 }
@@ -187,6 +200,78 @@ START_TEST(names_that_only_root_may_read_need_a_capability)
 	expect("names", FINDING_OK, "found Docker");
 }
 
+START_TEST(a_mediated_pmu_is_warned_of_while_events_count_in_guests)
+{
+	const char *module = _i ? "kvm_amd" : "kvm_intel";
+
+	folder_put("N", "module/%s/parameters/enable_mediated_pmu", module);
+	ck_assert(!is_mentioned("mediated_pmu"));
+	folder_put("Y", "module/%s/parameters/enable_mediated_pmu", module);
+	ck_assert_pstr_eq(diagnose(), "bpf");
+	expect("mediated_pmu", FINDING_WARN, "cycles:H");
+	facts.guest_events = 0;
+	diagnose();
+	expect("mediated_pmu", FINDING_OK, "is on");
+}
+
+START_TEST(isolated_cpus_are_warned_of_if_they_are_counted)
+{
+	folder_put("", "devices/system/cpu/isolated");
+	folder_put("(null)", "devices/system/cpu/nohz_full");
+	ck_assert(!is_mentioned("isolated_cpus"));
+	folder_put("2-3,100", "devices/system/cpu/isolated");
+	folder_put("3-4", "devices/system/cpu/nohz_full");
+	folder_put("7", "fs/cgroup/cpuset.cpus.isolated");
+	ck_assert_pstr_eq(diagnose(), "bpf");
+	expect("isolated_cpus", FINDING_WARN, "CPUs 2-4,7 are");
+	expect("isolated_cpus", FINDING_WARN, "the others are 0-1,5-6");
+	facts.cpus.bits[0] = 0x63;
+	diagnose();
+	expect("isolated_cpus", FINDING_OK, "left alone");
+}
+
+START_TEST(throttling_is_judged_by_the_setting_that_the_kernel_obeys)
+{
+	folder_put("1000000", "sys/kernel/sched_rt_period_us");
+	folder_put("950000", "sys/kernel/sched_rt_runtime_us");
+	ck_assert(!is_mentioned("realtime"));
+	folder_put(_i ? "-1" : "1000000", "sys/kernel/sched_rt_runtime_us");
+	ck_assert_pstr_eq(diagnose(), "bpf");
+	expect("realtime", FINDING_WARN, "kernel.sched_rt_runtime_us");
+
+	folder_put("6.12.0", "sys/kernel/osrelease");
+	folder_put("50000000", "kernel/debug/sched/fair_server/cpu0/runtime");
+	folder_put("0", "kernel/debug/sched/fair_server/cpu1/runtime");
+	folder_put("0", "devices/system/cpu/online");
+	ck_assert(!is_mentioned("realtime"));
+	folder_put("0-1", "devices/system/cpu/online");
+	diagnose();
+	expect("realtime", FINDING_WARN, "fair_server");
+}
+
+static void put_thread(int tid, const char *name_and_state, int policy)
+{
+	char text[256], *end = text + sprintf(text, "%d %s", tid, name_and_state);
+
+	for (int field = 4; field <= 52; field++)
+		end += sprintf(end, " %d", field == 41 ? policy : field);
+	folder_put(text, "10/task/%d/stat", tid);
+}
+
+START_TEST(only_a_running_real_time_thread_is_a_spinner)
+{
+	folder_put("-1", "sys/kernel/sched_rt_runtime_us");
+	put_thread(10, "(ordinary) R", 0);
+	put_thread(11, "(a) R 1 1) S", 1);
+	folder_put("12 (cut short) R 1", "10/task/12/stat");
+	diagnose();
+	expect("realtime", FINDING_WARN, "none is in sight");
+	put_thread(13, "(a) S\n) R", 2);
+	diagnose();
+	expect("realtime", FINDING_WARN, "thread 13 holds CPU 39");
+	expect("events", FINDING_WARN, "none was tried");
+}
+
 void add_tests(TCase *tests)
 {
 	tcase_add_unchecked_fixture(tests, folders_setup, folders_teardown);
@@ -202,4 +287,8 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, releases_are_compared_by_number);
 	tcase_add_test(tests, lockdown_and_hidepid_are_noticed);
 	tcase_add_test(tests, one_countable_event_is_enough);
+	tcase_add_loop_test(tests, a_mediated_pmu_is_warned_of_while_events_count_in_guests, 0, 2);
+	tcase_add_test(tests, isolated_cpus_are_warned_of_if_they_are_counted);
+	tcase_add_loop_test(tests, throttling_is_judged_by_the_setting_that_the_kernel_obeys, 0, 2);
+	tcase_add_test(tests, only_a_running_real_time_thread_is_a_spinner);
 }
