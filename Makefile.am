@@ -67,6 +67,7 @@ include daemon/names/Makefile.inc
 include daemon/archive/Makefile.inc
 include daemon/server/Makefile.inc
 include daemon/doctor/Makefile.inc
+include daemon/doctor/self-test/Makefile.inc
 
 include client/Makefile.inc
 include client/util/Makefile.inc

@@ -10,6 +10,7 @@
 #include "config/resolve.h"
 #include "doctor/doctor.h"
 #include "doctor/list-events.h"
+#include "doctor/self-test/self-test.h"
 #include "helper/privilege.h"
 #include "helper/serve.h"
 #include "host/realtime.h"
@@ -177,7 +178,7 @@ int main(int argc, char **argv)
 	case ACTION_DOCTOR:
 		privilege_raise_limits();
 		log_set_level(LOG_ERR); /* the findings say what a trial would warn of */
-		return doctor_run(config);
+		return config->self_test ? self_test_run(config) : doctor_run(config);
 	default:
 		r = run(argc, argv, &config, &error);
 	}

@@ -26,10 +26,12 @@ static const char *socket_to_check(const struct options *options)
 static int delegate(const struct options *options, const char *mode)
 {
 	auto_free char *self = realpath("/proc/self/exe", NULL);
-	const char *arguments[8] = { "cgperfd", mode }, **end = arguments + 2;
+	const char *arguments[9] = { "cgperfd", mode }, **end = arguments + 2;
 
 	if (options->value[FLAG_JSON])
 		*end++ = "--json";
+	if (options->value[FLAG_SELF_TEST])
+		*end++ = "--self-test";
 	if (socket_to_check(options)) {
 		*end++ = "--socket";
 		*end++ = socket_to_check(options);

@@ -109,6 +109,8 @@ const struct flag_info flag_infos[FLAGS] = {
 		NULL, ONLY(RUN) },
 	[FLAG_CONFIG] = { { "--config", 0, "FILE", "the daemon's config file" },
 		NULL, ONLY(EVENTS) | ONLY(DOCTOR) },
+	[FLAG_SELF_TEST] = { { "--self-test", 0, NULL,
+		"count workloads of known size, and print a report" }, NULL, ONLY(DOCTOR) },
 	[FLAG_HELP] = { { "--help", 'h', NULL, "show this help" },
 		NULL, ALL },
 	[FLAG_VERSION] = { { "--version", 0, NULL, "show the version" },

@@ -21,13 +21,14 @@ enum action {
 /* A string is NULL where the setting is off, or left for the daemon to work out. */
 struct config {
 	enum action action;
-	bool json; /* --json, with --list-events or --doctor */
+	bool json;	/* --json, with --list-events or --doctor */
+	bool self_test; /* --self-test, with --doctor */
 
 	char *socket, *socket_group, *user;
 	uint64_t interval_ns;
 	char *events;
 	char *event_tables; /* use config_event_tables() */
-	char *engine; /* "auto", "bpf", "ring" or "native" */
+	char *engine;	    /* "auto", "bpf", "ring" or "native" */
 	char *cgroup_root, *names_root;
 	char *cpus;
 	uint64_t max_cgroups;

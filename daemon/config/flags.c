@@ -11,6 +11,7 @@ enum {
 	FLAG_METRIC = SETTINGS_COUNT,
 	FLAG_LABEL,
 	FLAG_CONFIG,
+	FLAG_SELF_TEST,
 	FLAG_JSON,
 };
 
@@ -22,6 +23,7 @@ static const struct {
 	{ .flag = { "--metric", 0, "NAME=FORMULA", "define a metric; may repeat" } },
 	{ .flag = { "--label", 0, "NAME=RULE", "define a label rule; may repeat" } },
 	{ .flag = { "--config", 0, "FILE", "read FILE, then FILE.d/*.conf" } },
+	{ .flag = { "--self-test", 0, NULL, "with --doctor: count workloads of known size" } },
 	{ .flag = { "--json", 0, NULL, "JSON from --list-events or --doctor" } },
 	{ { "--check-config", 0, NULL, "check the config, print it and exit" },
 	  ACTION_CHECK_CONFIG },
@@ -86,6 +88,8 @@ static int apply_early(struct config *config, const struct flag_use *use, const 
 		return set_action(config, use->index, error);
 	if (use->index == FLAG_JSON)
 		config->json = true;
+	if (use->index == FLAG_SELF_TEST)
+		config->self_test = true;
 	if (use->index != FLAG_CONFIG)
 		return 0;
 	if (*path || !*use->value)
@@ -133,6 +137,8 @@ static int check_together(const struct config *config, struct error *error)
 	if (config->json && config->action != ACTION_LIST_EVENTS &&
 	    config->action != ACTION_DOCTOR && config->action != ACTION_HELP)
 		return error_set(error, -EINVAL, "--json goes with --list-events or --doctor");
+	if (config->self_test && config->action != ACTION_DOCTOR && config->action != ACTION_HELP)
+		return error_set(error, -EINVAL, "--self-test goes with --doctor");
 	if (config->plain_socket && streq(config->plain_socket, config->socket))
 		return error_set(error, -EINVAL, "%s: plain_socket and socket are both %s",
 				 config_origin(config, "plain_socket"), config->socket);

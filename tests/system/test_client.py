@@ -205,6 +205,7 @@ def test_completion_offers_commands_flags_keys_and_quoted_cgroups(daemon, scratc
     asking = [CGPERFCTL, "--socket", "=", daemon.socket]
     assert complete(CGPERFCTL, "s") == "snapshot status"
     assert complete(CGPERFCTL, "top", "--re") == "--replay"
+    assert complete(CGPERFCTL, "doctor", "--se") == "--self-test"
     assert complete(CGPERFCTL, "status", "--re") == ""
     assert complete(CGPERFCTL, "export", "--from", "y") == "yesterday"
     assert complete(CGPERFCTL, "--at", "03", ":", "10", "sn") == "snapshot"

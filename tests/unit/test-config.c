@@ -115,6 +115,7 @@ static const struct {
 	{ "--cpus=", "--cpus: needs a value" },
 	{ "--help=no", "--help takes no value" },
 	{ "--json", "--json goes with" },
+	{ "--self-test", "--self-test goes with --doctor" },
 	{ "--doctor|--check-config", "--check-config cannot go with" },
 	{ "--config|other", "--config takes one file" },
 	{ "--interval|9ms", "--interval: 9ms is out of range (10ms to 1h)" },

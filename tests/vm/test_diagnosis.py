@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
-"""The doctor, on a PMU and beside a real-time task."""
+"""The doctor and its self-test, on a PMU and beside a real-time task."""
 
-from boots import scenario
+from boots import ENGINES, scenario
 
 
 def finding(report, check):
@@ -24,9 +24,23 @@ def test_a_sound_pmu_is_plausible(seen):
     assert finding(seen["fitting"], "pmu_counts")[0] == "ok"
 
 
+@scenario("arm64", "self-test", *ENGINES, kernels=["6.12"])
+def test_self_test_passes_on_a_pmu(seen, figure):
+    report = seen["report"]
+    passed = {(test["name"], test.get("cgroup")): test["measured"]
+              for test in report["tests"] if test["status"] == "pass"}
+    figure("instructions of a loop of 120,000,000:", passed["instructions:u", "a"])
+    assert report["passed"] and report["engine"] == seen.engine
+    assert 120_000_000 <= passed["instructions:u", "a"] < 120_100_000
+    assert 40_000_000 <= passed["instructions:u", "b"] < 40_100_000
+    assert ("cycles", "a") in passed and ("cycles", "b") in passed
+    assert report["counters"] == [{"cpu": 0, "total": 6, "free": 6}]
+    assert not seen.text("left")
+
+
 @scenario("x86", "realtime")
 def test_a_real_time_spinner_is_named_before_it_can_block_anything(seen):
     words = f"thread {seen['spinner']} holds CPU 3"
     status, message = finding(seen["doctor"], "realtime")
     assert status == "warn" and words in message
-    assert words in seen.text("log")
+    assert words in seen.text("refusal") and words in seen.text("log")

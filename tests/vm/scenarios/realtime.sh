@@ -19,6 +19,7 @@ spinner=$!
 wait_for rm /tmp/spinning 2>/dev/null
 record spinner echo $spinner
 record doctor taskset -c 0 cgperfd --doctor --json
+record refusal sh -c '! taskset -c 0 cgperfd --doctor --self-test 2>&1'
 
 : >/tmp/log
 taskset -c 0 cgperfd --socket $CGPERF_SOCKET --listen $address --cgroup-root "$tree" \
