@@ -4,31 +4,27 @@
 
 #include "../support/fuzz.h"
 #include "../support/machines.h"
-#include "events/spec.h"
+#include "events/sysfs.h"
 
-#define NAMES_MAX 8
-
-struct trial {
-	struct event_lookup *lookup;
-	unsigned names;
-};
-
-static int resolve(void *userdata, const char *name, UNUSED const char *model)
+static int check_indexed(UNUSED void *userdata, const char *name, UNUSED const char *model)
 {
-	CLEANUP(event_specs_free) struct event_specs *specs = NULL;
-	struct trial *trial = userdata;
-	struct error error = { "" };
-
 	assert(name[0] && strlen(name) < EVENT_NAME_SIZE);
-	if (event_specs_parse_on(name, trial->lookup, &specs, &error) < 0)
-		assert(error.text[0]);
-	for (size_t i = 0; specs && i < specs->count; i++) {
-		const struct event_spec *spec = &specs->specs[i];
+	return 0;
+}
 
-		assert(spec->event.scale > 0);
-		assert((spec->part_count == 0) == (spec->event.unsupported[0] || spec->is_wait));
-	}
-	return ++trial->names < NAMES_MAX ? 0 : -ECANCELED;
+/* The search for a name that nothing has is slow, and is left to fuzz-events. */
+static int resolve(void *lookup, const char *name)
+{
+	struct event_spec spec = { .event.scale = 1 };
+	struct error error = { "" };
+	struct event_draft draft = event_draft_for(lookup, &spec, &error);
+	int r = sysfs_event_resolve_name(&draft, name, &(struct terms){ 0 });
+
+	assert(r >= 0 || error.text[0]);
+	assert(spec.event.scale > 0);
+	assert(r != EVENT_FOUND || (spec.part_count == 0) == (spec.event.unsupported[0] != '\0'));
+	free(spec.parts);
+	return 0;
 }
 
 static void try_on(const struct event_sources *sources, const char *cpu_id)
@@ -43,7 +39,9 @@ static void try_on(const struct event_sources *sources, const char *cpu_id)
 	assert(lookup);
 	r = tables_for_cpu(lookup->tables, 0, &table, &error);
 	assert(r == 0 || (r == -EBADMSG && error.text[0]));
-	tables_each_name(lookup->tables, resolve, &(struct trial){ lookup, 0 }, NULL);
+	if (table)
+		table_each(table, resolve, lookup);
+	tables_each_name(lookup->tables, check_indexed, NULL, NULL);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -53,7 +51,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	char *json = strstr(text, "%%");
 
 	if (!sources.sysfs) {
-		setenv("LIBPFM_FORCE_PMU", "perf", 1);
 		folders_setup();
 		atexit(folders_teardown);
 		sources.sysfs = sources.tables = machine_hybrid();
