@@ -38,7 +38,7 @@ def test_self_test_passes_on_a_pmu(seen, figure):
     assert not seen.text("left")
 
 
-@scenario("x86", "realtime")
+@scenario("x86", "realtime", kernels=["6.12", "5.10"])
 def test_a_real_time_spinner_is_named_before_it_can_block_anything(seen):
     words = f"thread {seen['spinner']} holds CPU 3"
     status, message = finding(seen["doctor"], "realtime")
