@@ -2,10 +2,12 @@
 """How quickly large archives answer, and whether that depends on their size."""
 
 import json
+import os
 import random
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
@@ -30,14 +32,15 @@ class Archive:
     directory: Path
     mebibytes: int
     day_s: int
+    hours: int
+    events: str
     end_s: int = 0
 
-    def make(self, pods: int, hours: int, events: str) -> "Archive":
+    def make(self, pods: int) -> None:
         self.directory.mkdir()
-        self.end_s = int(subprocess.check_output(
-            [BUILD / "bench" / "make-archive", *map(str, (self.directory, pods, hours,
-                                                          self.mebibytes, events))]))
-        return self
+        arguments = (self.directory, pods, self.hours, self.mebibytes, self.events)
+        self.end_s = int(subprocess.check_output([BUILD / "bench" / "make-archive",
+                                                  *map(str, arguments)]))
 
 
 def timed_ms(work: Callable[[], object]) -> float:
@@ -90,9 +93,12 @@ def recall(options: Options) -> None:
     hours = day_s // HOUR_S + 1
     with tempfile.TemporaryDirectory(dir="/var/tmp") as name:
         work = Path(name)
-        archives = {FULL: Archive(work / "full", 1024, day_s).make(pods, 2 * hours, "defaults"),
-                    ONE: Archive(work / "one", 1024, day_s).make(pods, hours, "four"),
-                    TEN: Archive(work / "ten", 10240, day_s).make(pods, 10 * hours, "four")}
+        archives = {FULL: Archive(work / "full", 1024, day_s, 2 * hours, "defaults"),
+                    TEN: Archive(work / "ten", 10240, day_s, 10 * hours, "four"),
+                    ONE: Archive(work / "one", 1024, day_s, hours, "four")}
+        with ThreadPoolExecutor(2) as makers:
+            list(makers.map(Archive.make, archives.values(), [pods] * len(archives)))
+        os.sync()
         results = interleave(options, list(archives), lambda kind: measure(archives[kind]), 5, 120)
         print_table(["Archive", "MB", *COLUMNS.values()],
                     ([kind, bytes_in(archives[kind].directory) / 1e6, *map(found.get, COLUMNS)]
