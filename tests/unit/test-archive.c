@@ -242,13 +242,24 @@ static json_t *totals_by_path(const char *target)
 	return json_is_array(rows) ? totals : (json_decref(totals), json_incref(rows));
 }
 
+/* Before an instance's first interval. */
+static void plant_service(void)
+{
+	world->slots[SLOT_ROOT + 1] =
+		(struct inhabitant){ world->ids += world->instances, SLOT_ROOT, 0, ++world->births,
+				     "web.service" };
+}
+
 START_TEST(totals_by_path_do_not_depend_on_how_far_a_window_reaches)
 {
 	json_t *near, *far, *total;
 	const char *path;
 
-	begin((struct odds){ .birth = 1, .death = 2 }, NS_PER_S, ample, 100);
+	begin((struct odds){ .birth = 1 }, NS_PER_S, ample, 0);
+	plant_service();
+	world_run(world, 100);
 	world_restart(world, NS_PER_S, true);
+	plant_service();
 	world_run(world, 100);
 	near = totals_by_path(_i ? "/v1/snapshot?format=keyed" : "/v1/snapshot?own=1&since=0");
 	far = totals_by_path(_i ? "/v1/snapshot?format=keyed&window=1h"
