@@ -1,6 +1,7 @@
 # The log, mailboxes and timers.
 
 daemon_libdaemon_a_SOURCES += \
+	%D%/crew.c %D%/crew.h \
 	%D%/listener-kind.h \
 	%D%/log.c %D%/log.h \
 	%D%/mailbox.c %D%/mailbox.h \

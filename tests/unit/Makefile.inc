@@ -13,6 +13,7 @@ unit_tests = \
 	%D%/test-config \
 	%D%/test-counters \
 	%D%/test-cpu-list \
+	%D%/test-crew \
 	%D%/test-doctor \
 	%D%/test-encode \
 	%D%/test-event-spec \
