@@ -110,6 +110,8 @@ void request_status(void *userdata, struct status *status)
 	status->engine_reason = manager->engine_reason;
 	status->cgroup_root = manager->root->path;
 	status->cgroup_version = manager->root->version;
+	if (status->events != manager->events)
+		memset(status->read_ns, 0, sizeof(status->read_ns));
 	status->events = manager->events;
 	if (manager->root->is_confined)
 		status_warn(status, CONFINED_ROOT_WARNING);

@@ -14,8 +14,8 @@ from .recall import recall
 from .recording import recording
 from .replay import replay
 from .service import redis
-from .switch import flat, switch
-from .tick import tick
+from .switch import flat, overhead, switch
+from .tick import many_ticks, tick
 from .waits import processes, waits
 
 Section = Callable[[Options], None]
@@ -23,7 +23,8 @@ Section = Callable[[Options], None]
 DEFAULT_SECTIONS: dict[str, Section] = {
     "switch": switch, "flat": flat, "waits": waits, "processes": processes, "tick": tick,
     "stream": stream, "merges": merges, "memory": memory, "replay": replay, "redis": redis,
-    "ps": ps, "run": run, "moves": moves,
+    "ps": ps, "run": run, "moves": moves, "overhead": overhead,
 }
 SECTIONS = DEFAULT_SECTIONS | {"recording": recording, "recall": recall,
-                               "instructions": instructions, "many-cpus": many_cpus}
+                               "instructions": instructions, "many-cpus": many_cpus,
+                               "many-ticks": many_ticks}

@@ -7,8 +7,8 @@ import statistics
 import sys
 from typing import NamedTuple, Sequence
 
-from harness.contenders import (BPF, CONTENDERS, NOTHING, PERF, PERF_BPF, RING, WORKER_CPU, cgperf,
-                                make_groups, watching)
+from harness.contenders import (BPF, CONTENDERS, EVENTS, NOTHING, PERF, PERF_BPF, RING, WORKER_CPU,
+                                cgperf, make_groups, watching)
 from harness.report import Cell, Target, print_table, print_targets, ratio
 from harness.rounds import Figures, Options, interleave
 from support.cgroups import Cgroup, scratch_cgroup
@@ -18,6 +18,8 @@ from support.workloads import workload
 
 BURSTS = 400
 SWITCHES_IN_A_BURST = 40
+SOFTWARE_EVENTS = {"four": EVENTS,
+                   "with waits": f"{EVENTS},cpu-wait,cpu-throttled,io-wait,long-waits"}
 
 
 @functools.cache
@@ -71,6 +73,39 @@ def switch(options: Options) -> None:
         Target("between, bpf / perf's BPF mode", ratio(between[BPF], between[PERF_BPF]), 1 / 3),
         Target("within, bpf / a bare switch", ratio(within[BPF], bare["within"]), 0.03),
         Target("between, ring and its reader / perf", ratio(between[RING], between[PERF]), 1 / 3))
+
+
+def overhead(options: Options) -> None:
+    """Nanoseconds that the hooks add to a switch, beside the daemon's own estimate."""
+    def hooks_ns(daemon: Daemon) -> tuple[int, int]:
+        daemon.settle(depth=0)
+        found = daemon.status()["overhead"]
+        return found["hooks_ns"], found["switches"]
+
+    def measure(case: tuple[str, bool]) -> Figures:
+        pair = groups[0], groups[case[1]]
+        bare = switch_ns(options, *pair)
+        with cgperf(events=SOFTWARE_EVENTS[case[0]], cpus=WORKER_CPU,
+                    interval="100ms") as (daemon, _):
+            before = hooks_ns(daemon)
+            counted = switch_ns(options, *pair)
+            ns, seen = (now - then for now, then in zip(hooks_ns(daemon), before))
+        return {"added": counted - bare, "reported": ns / seen}
+
+    usual_yardstick_ns()
+    with scratch_cgroup() as scratch:
+        groups = make_groups(scratch, 2)
+        cases = [(events, apart) for events in SOFTWARE_EVENTS for apart in (True, False)]
+        results = interleave(options, cases, measure, rounds=21, budget_s=60)
+
+    names = {case: f"{case[0]}, {'between cgroups' if case[1] else 'within one'}" for case in cases}
+    print_table(["Events and switch", "Measured", "Reported"],
+                ([names[case], found["added"], found["reported"]]
+                 for case, found in results.items()))
+    print_targets(*(Target(f"{names[case]}: the larger / the smaller",
+                           max(ratio(found["added"], found["reported"]) or 0,
+                               ratio(found["reported"], found["added"]) or 0), 1.5)
+                    for case, found in results.items()))
 
 
 class Shape(NamedTuple):

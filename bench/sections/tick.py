@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """What the counting program itself takes, as the number of cgroups grows."""
 
+import statistics
 import time
 from functools import partial
 from typing import Callable
@@ -8,6 +9,7 @@ from typing import Callable
 from harness.chart import Points, line_chart
 from harness.contenders import (BPF, PERF, PERF_BPF, Watcher, make_groups, perf_can_watch,
                                 watching)
+from harness.guest import run_scenario
 from harness.report import Target, print_table, print_targets, ratio
 from harness.rounds import Figures, Options, Results, interleave
 from support.cgroups import scratch_cgroup
@@ -96,3 +98,13 @@ def tick(options: Options) -> None:
     print_verdicts(results[judged], results[10 * judged][BPF])
     if options.chart:
         options.chart.write_text(chart_of(results))
+
+
+def many_ticks(options: Options) -> None:
+    """Milliseconds that a tick takes in a guest with 64 CPUs. `ring` goes to each in turn."""
+    engines, loads = ("bpf", "ring"), ("idle", "waking")
+    records = run_scenario(f"ticks.sh {' '.join(engines)}",
+                           "x86", "--kernel", "6.12", "--cpus", str(options.size(64)))
+    print_table(["Engine", "Idle CPUs", "Each wakes once a second"],
+                ([engine, *(statistics.median(map(int, records[f"{engine}-{load}"].split())) / 1e6
+                            for load in loads)] for engine in engines))

@@ -22,7 +22,10 @@ static void add_field(struct table *table, const struct cgperf_status *status, c
 	bool is_number = cgperf_status_number(status, field, &number) == 0;
 
 	table_cell(table, LEFT, "%s", field);
-	if (is_number && ends_with(field, "_ns"))
+	if (streq(field, "overhead.share") || streq(field, "overhead.limit"))
+		table_cell(table, LEFT, "%.3g%%",
+			   100 * strtod(cgperf_status_text(status, field), NULL));
+	else if (is_number && (ends_with(field, "_ns") || skip_prefix(field, "read_ns.")))
 		table_cell(table, LEFT, "%s", format_ns((double)number, text));
 	else if (is_number && ends_with(field, "bytes"))
 		table_cell(table, LEFT, "%s", format_bytes((double)number, text));

@@ -3,6 +3,7 @@
 
 #include <systemd/sd-device.h>
 
+#include "base/crew.h"
 #include "base/log.h"
 #include "base/timer.h"
 #include "collect/cpus.h"
@@ -106,6 +107,12 @@ struct interval *collector_close(struct collector *collector)
 	pmu_judge_look(&collector->judge, collector->specs, interval,
 		       collector->engine->ops->tells_idle, collector->collected_ns);
 	return interval;
+}
+
+struct interval *collector_close_last(struct collector *collector)
+{
+	collector->engine->is_ending = true;
+	return collector_close(collector);
 }
 
 struct interval *collector_partial(struct collector *collector)
@@ -240,6 +247,13 @@ void collector_report(struct collector *collector, struct status *status)
 
 	status_warn(status, collector->engine->ops->report(collector->engine, stats));
 	status_warn(status, pmu_judge_warning(&collector->judge, collector->collected_ns));
+	status->events = collector->events;
+	if (collector->engine->ops->report_overhead)
+		collector->engine->ops->report_overhead(collector->engine,
+							cpu_list_count(&cpus->armed), status);
+	else if (collector->context.max_overhead_ppm &&
+		 collector->context.max_overhead_ppm != MAX_OVERHEAD_AUTO)
+		status_warn(status, "max_overhead is not kept to: that takes the bpf engine");
 	if (tree_folded(collector->context.tree) > 0)
 		status_warn(status, "some cgroups have no row, and are charged to an ancestor; "
 				    "see max_cgroups, and \"folded\" in snapshots");
@@ -370,6 +384,7 @@ int collector_new(sd_event *loop, const struct collector_settings *settings,
 		/* The hooks see the host's pids. */
 		.process_history = in_pid_namespace("/proc") ? 0 : settings->process_history,
 		.long_wait_ns = settings->long_wait_ns,
+		.max_overhead_ppm = settings->max_overhead_ppm,
 	};
 	r = prepare_events(collector, specs, &trials, &collector->uncore, &collector->events,
 			   error);
@@ -390,11 +405,17 @@ int collector_new(sd_event *loop, const struct collector_settings *settings,
 	return 0;
 }
 
+void collector_allow_threads(struct collector *collector)
+{
+	collector->context.crew = crew_new("cgperfd-flush");
+}
+
 void collector_free(struct collector *collector)
 {
 	if (!collector)
 		return;
 	stop_engine(collector);
+	crew_free(collector->context.crew);
 	uncore_close_at(&collector->uncore);
 	pmu_judge_release(&collector->judge);
 	sd_device_monitor_unref(collector->hotplug);

@@ -11,7 +11,7 @@ struct collector_settings {
 	struct cgroup_opener cgroup_opener; /* in place of the root's fallback */
 	struct cpu_list cpus;
 	size_t max_cgroups, ring_bytes, process_history;
-	uint64_t long_wait_ns;
+	uint64_t long_wait_ns, max_overhead_ppm;
 };
 
 struct collector;
@@ -22,6 +22,9 @@ int collector_new(sd_event *loop, const struct collector_settings *settings,
 void collector_free(struct collector *collector);
 DEFINE_CLEANUP(struct collector *, collector_free)
 
+/* From now on it may start threads, which have the privileges of the one that runs it. */
+void collector_allow_threads(struct collector *collector);
+
 /* These two never change. */
 const struct engine_ops *collector_engine(const struct collector *collector);
 const char *collector_engine_reason(const struct collector *collector);
@@ -30,6 +33,7 @@ struct event_set *collector_events(const struct collector *collector);
 
 /* Ends the interval, or copies it as far as now. NULL if out of memory; it then goes on. */
 struct interval *collector_close(struct collector *collector);
+struct interval *collector_close_last(struct collector *collector);
 struct interval *collector_partial(struct collector *collector);
 
 /*

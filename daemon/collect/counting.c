@@ -339,7 +339,7 @@ static void open_stop(struct message *message)
 	while (counting->queued)
 		run_queued(counting);
 	end_process_counts(counting);
-	send_interval(counting, collector_close);
+	send_interval(counting, collector_close_last);
 	counting->stopping = true;
 }
 
@@ -360,6 +360,7 @@ int counting_start(struct counting *counting, uint64_t interval_ns)
 
 	counting->interval_ns = interval_ns;
 	schedule_tick(counting);
+	collector_allow_threads(counting->collector);
 	r = thread_start(&counting->thread, "cgperfd-count", run, counting);
 	counting->running = r == 0;
 	return r;

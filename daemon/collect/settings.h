@@ -17,6 +17,7 @@ static inline struct collector_settings collector_settings_of(const struct confi
 		.max_cgroups = config->max_cgroups,
 		.ring_bytes = config->ring_bytes,
 		.long_wait_ns = config->long_wait_ns,
+		.max_overhead_ppm = config->max_overhead_ppm,
 		.process_history = config->process_history,
 	};
 }

@@ -9,6 +9,8 @@
 #include "ledger/ledger.h"
 #include "ledger/process-count.h"
 
+#define MAX_OVERHEAD_AUTO UINT64_MAX
+
 /* All of it outlives the engine, and belongs to the counting thread. */
 struct engine_context {
 	sd_event *loop;
@@ -22,12 +24,15 @@ struct engine_context {
 	size_t ring_bytes;	/* the ring_size setting */
 	size_t process_history; /* 0 if the engine need not charge processes */
 	uint64_t long_wait_ns;
+	uint64_t max_overhead_ppm; /* 0 for no limit, or MAX_OVERHEAD_AUTO */
+	struct crew *crew;	   /* NULL until threads may be started */
 };
 
 /* The first member of each engine's own state. */
 struct engine {
 	const struct engine_ops *ops;
 	uint64_t cut_ns; /* CLOCK_MONOTONIC when collect() was called, unless that knows better */
+	bool is_ending;	 /* no collect() follows the next, so that one may put nothing off */
 };
 
 struct engine_ops {
@@ -71,6 +76,9 @@ struct engine_ops {
 
 	/* Adds stats in a section named like the engine. Returns a literal warning, or NULL. */
 	const char *(*report)(struct engine *engine, struct stats *stats);
+
+	/* Adds what it costs on that many CPUs. NULL if it cannot tell, or keep to max_overhead. */
+	void (*report_overhead)(struct engine *engine, unsigned cpus, struct status *status);
 };
 
 extern const struct engine_ops bpf_engine, ring_engine, native_engine;

@@ -321,6 +321,7 @@ static void write_statistic(struct text *text, const struct statistic *statistic
 	bool counter = statistic->kind == STATISTIC_COUNTER;
 	size_t length = strlen(statistic->name);
 	bool time = length > 3 && streq(statistic->name + length - 3, "_ns");
+	bool fraction = statistic->kind == STATISTIC_FRACTION;
 	char name[NAME_SIZE];
 
 	if (counter && streq(statistic->name, "count"))
@@ -328,10 +329,27 @@ static void write_statistic(struct text *text, const struct statistic *statistic
 	else
 		snprintf(name, sizeof(name), "cgperf_%s_%.*s%s%s", statistic->section,
 			 (int)(time ? length - 3 : length), statistic->name, time ? "_seconds" : "",
-			 counter ? "_total" : "");
+			 counter    ? "_total"
+			 : fraction ? "_ratio"
+				    : "");
 	start_single(text, name, counter ? "counter" : "gauge", statistic->help);
-	text_decimal(text, statistic->value, time ? 9 : 0);
+	text_decimal(text, statistic->value, time || fraction ? 9 : 0);
 	text_string(text, "\n");
+}
+
+static void write_read_times(struct text *text, const struct status *status)
+{
+	write_family(text, "cgperf_event_read_seconds", "gauge",
+		     "How long the hooks take to read the event's counter.");
+	for (size_t i = 0; i < status->events->count; i++) {
+		if (!status->read_ns[i])
+			continue;
+		start_sample(text, "cgperf_event_read_seconds", "event",
+			     status->events->events[i].key);
+		text_string(text, "} ");
+		text_decimal(text, status->read_ns[i], 9);
+		text_string(text, "\n");
+	}
 }
 
 void encode_prometheus_status(struct text *text, const struct origin *origin,
@@ -348,4 +366,5 @@ void encode_prometheus_status(struct text *text, const struct origin *origin,
 		    "How many warnings /v1/status has.");
 	for (size_t i = 0; i < status->stats.count; i++)
 		write_statistic(text, &status->stats.items[i]);
+	write_read_times(text, status);
 }

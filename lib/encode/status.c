@@ -45,10 +45,23 @@ static json_t *describe_warnings(const struct status *status)
 static json_t *with_statistic(json_t *object, const struct statistic *statistic)
 {
 	json_t *section = json_incref(json_object_get(object, statistic->section)) ?: json_object();
-	json_t *value = json_integer((json_int_t)MIN(statistic->value, COUNT_MAX));
+	json_t *value = statistic->kind == STATISTIC_FRACTION
+				? json_real((double)statistic->value / 1e9)
+				: json_integer((json_int_t)MIN(statistic->value, COUNT_MAX));
 
 	return document_with(object, statistic->section,
 			     document_with(section, statistic->name, value));
+}
+
+static json_t *with_read_times(json_t *object, const struct status *status)
+{
+	json_t *times = json_object();
+
+	for (size_t i = 0; i < status->events->count; i++)
+		if (status->read_ns[i])
+			times = document_with(times, status->events->events[i].key,
+					      json_integer(status->read_ns[i]));
+	return document_with(object, "read_ns", times);
 }
 
 void encode_status(struct text *text, const struct origin *origin, const struct status *status,
@@ -75,7 +88,7 @@ void encode_status(struct text *text, const struct origin *origin, const struct 
 	object = document_with(object, "warnings", describe_warnings(status));
 	for (size_t i = 0; i < status->stats.count; i++)
 		object = with_statistic(object, &status->stats.items[i]);
-	document_write_line(text, object);
+	document_write_line(text, with_read_times(object, status));
 }
 
 void encode_health(struct text *text, uint64_t seq, uint64_t age_ns)

@@ -7,6 +7,7 @@
 enum statistic_kind {
 	STATISTIC_GAUGE,
 	STATISTIC_COUNTER,
+	STATISTIC_FRACTION, /* a gauge, whose value is in billionths */
 };
 
 /* In JSON it is `section.name`. A name ending in `_ns` becomes seconds for Prometheus. */
@@ -31,6 +32,9 @@ void stats_add(struct stats *stats, struct statistic statistic);
 #define stats_counter(stats, section, name, value, help) \
 	stats_add((stats),                               \
 		  (struct statistic){ (section), (name), (help), STATISTIC_COUNTER, (value) })
+#define stats_fraction(stats, section, name, value, help)                                     \
+	stats_add((stats), (struct statistic){ (section), (name), (help), STATISTIC_FRACTION, \
+					       (uint64_t)((value)*1e9 + 0.5) })
 
 #define WARNINGS_MAX 20
 
@@ -44,6 +48,8 @@ struct status {
 	const char *archive_directory; /* NULL if there is no archive */
 	uint64_t seq; /* of the latest interval, unless there is a snapshot of that */
 	const struct event_set *events;
+	uint32_t
+		read_ns[EVENTS_MAX]; /* how long each one's counter takes to read; 0 if not known */
 	const char *warnings[WARNINGS_MAX]; /* what an operator should know now */
 	size_t warning_count;
 	struct stats stats;

@@ -25,6 +25,8 @@ TIMEOUT_S = 1500
 
 GUESTS = {
     "arm64": qemu.Guest("arm64"),
+    # Its counters are as slow to read as those of a PMU that traps.
+    "arm64-slow": qemu.Guest("arm64", slowdown=2),
     "x86": qemu.Guest("x86", append="preempt=full"),
     # As older fleets boot: the controllers on v1, and a v2 tree that only systemd uses.
     "hybrid": qemu.Guest("x86", append="systemd.unified_cgroup_hierarchy=0"),

@@ -2,8 +2,25 @@
 #include "engine/bpf/bank.h"
 
 _Static_assert(ID_IDLE == OWNER_IDLE && ID_UNKNOWN == OWNER_UNKNOWN, "owners are passed on as is");
-_Static_assert(SOURCES_MAX == EVENTS_MAX + 1 && WORDS_MAX >= 3 * EVENTS_MAX + 1, "all events fit");
+_Static_assert(SOURCES_MAX == EVENTS_MAX + 1 && WORDS_MAX >= 3 * EVENTS_MAX + 2, "all events fit");
 _Static_assert(WORDS_MAX % SPILL_WORDS == 0, "the last piece of a spill fits");
+
+/*
+ * Slices that were not read are taken to be like the sample, and not like those that were read for
+ * certain. The time running becomes that by which the count scales to this estimate.
+ */
+static void add_unread(struct reading *reading, uint64_t unread_ns, const __u64 *sample)
+{
+	double read_ns = (double)reading->enabled_ns, count = (double)reading->count, estimate;
+
+	reading->enabled_ns += unread_ns;
+	if (!unread_ns || !sample || !sample[1] || !reading->count || !reading->running_ns)
+		return;
+	estimate = count * read_ns / (double)reading->running_ns +
+		   (double)sample[0] * (double)unread_ns / (double)sample[1];
+	reading->running_ns = (uint64_t)((double)reading->enabled_ns * count / estimate);
+	reading->running_ns = MAX(MIN(reading->running_ns, reading->enabled_ns - 1), 1);
+}
 
 static void charge(struct ledger *ledger, const struct layout *layout, unsigned cpu,
 		   const struct owner *owner, uint64_t parent, const __u64 *words)
@@ -11,7 +28,7 @@ static void charge(struct ledger *ledger, const struct layout *layout, unsigned 
 	struct reading readings[EVENTS_MAX];
 
 	for (size_t i = 0; i < layout->event_count; i++) {
-		int word = layout->events[i].word;
+		int word = layout->events[i].word, sample_word = layout->events[i].sample_word;
 
 		if (word == NO_WORD)
 			readings[i] = (struct reading){ 0 };
@@ -20,6 +37,9 @@ static void charge(struct ledger *ledger, const struct layout *layout, unsigned 
 				(struct reading){ words[word], words[word + 1], words[word + 2] };
 		else
 			readings[i] = (struct reading){ words[word], words[0], words[0] };
+		if (word != NO_WORD && layout->events[i].rationed)
+			add_unread(&readings[i], words[layout->unread_word],
+				   sample_word == NO_WORD ? NULL : &words[sample_word]);
 	}
 	ledger_charge(ledger, &(struct charge){
 				      .cpu = cpu,
@@ -49,6 +69,26 @@ void bank_drain(void *bank, size_t used, const struct layout *layout, unsigned c
 			       account->words);
 	}
 	memset(bank, 0, (used + 1) * account_size(layout));
+}
+
+/* An account may have been opened before it, for a wait alone. */
+uint64_t bank_shorten_first(void *bank, size_t used, const struct layout *layout, uint64_t ns)
+{
+	__u64 *words = NULL;
+
+	for (size_t i = 1; i <= used && !(words && words[0]); i++)
+		words = ((struct account *)((char *)bank + i * account_size(layout)))->words;
+	if (!words)
+		return 0;
+	ns = MIN(ns, words[0]);
+	words[0] -= ns;
+	for (size_t i = 0; i < layout->event_count; i++) {
+		int word = layout->events[i].word;
+
+		for (int time = 1; word != NO_WORD && layout->events[i].timed && time <= 2; time++)
+			words[word + time] = count_since(words[word + time], ns);
+	}
+	return ns;
 }
 
 void pairs_drain(struct cpu_pair pairs[CPU_PAIRS_MAX], struct ledger *ledger)

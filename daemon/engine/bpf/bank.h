@@ -10,9 +10,12 @@
 /* Where each of the ledger's events stands in an account. Word 0 is the time. */
 struct layout {
 	size_t word_count, event_count;
+	size_t unread_word; /* the time for which the rationed events were not read */
 	struct {
 		int word;   /* or NO_WORD */
 		bool timed; /* its times enabled and running follow it */
+		bool rationed;
+		int sample_word; /* or NO_WORD */
 	} events[EVENTS_MAX];
 };
 
@@ -25,7 +28,10 @@ static inline size_t account_size(const struct layout *layout)
 void bank_drain(void *bank, size_t used, const struct layout *layout, unsigned cpu,
 		struct ledger *ledger);
 
-/* The same for a CPU's table of pairs. */
+/* Takes up to `ns` off the slice that was charged first, and returns how much. */
+uint64_t bank_shorten_first(void *bank, size_t used, const struct layout *layout, uint64_t ns);
+
+/* As bank_drain(), for a CPU's table of pairs. */
 void pairs_drain(struct cpu_pair pairs[CPU_PAIRS_MAX], struct ledger *ledger);
 
 /* For its stand-ins. */

@@ -2,10 +2,12 @@
 /* The bpf engine: hooks in the kernel charge each slice, and the daemon collects the sums. */
 #include <bpf/bpf.h>
 
+#include "base/crew.h"
 #include "base/log.h"
 #include "discovery/scan.h"
 #include "engine/bpf/cpu.h"
 #include "engine/bpf/notifications.h"
+#include "engine/bpf/overhead.h"
 
 #define SPILL_BATCH 256
 
@@ -17,12 +19,19 @@ struct bpf_engine {
 	sd_event_source *notify_source;
 	struct cgroup_scanner scanner;
 	struct bpf_cpu **cpus; /* by CPU; NULL where it is not armed */
+	struct overhead overhead;
 
-	unsigned bank; /* that the hooks fill, or during a collection turn to */
+	unsigned spill_table; /* that the hooks fill, or during a collection turn to */
 	bool collecting;
+	struct flush {
+		struct bpf_cpu *cpu;
+		struct flush_request request;
+		int result;
+	} * flushes; /* of a collection */
+	size_t collections;
 	bool by_process, by_process_wanted;
 
-	uint64_t move_flushes, failed_flushes, spilled, most_spilled;
+	uint64_t move_flushes, spared_flushes, failed_flushes, spilled, most_spilled;
 	struct spill_key spill_keys[SPILL_BATCH];
 	struct spill_value spill_values[SPILL_BATCH];
 };
@@ -34,7 +43,9 @@ static struct bpf_engine *bpf_engine_of(struct engine *engine)
 
 static struct flush_request flush_request(const struct bpf_engine *bpf)
 {
-	return (struct flush_request){ .bank = bpf->bank, .by_process = bpf->by_process };
+	return (struct flush_request){ .spill_table = bpf->spill_table,
+				       .by_process = bpf->by_process,
+				       .ration_ppm = overhead_limit_ppm(&bpf->overhead) };
 }
 
 /* A task that is moved while it runs elsewhere causes no switch, so its CPU is told to look. */
@@ -56,7 +67,7 @@ static int on_notifications(UNUSED sd_event_source *source, UNUSED int fd, UNUSE
 	return 0;
 }
 
-static void drain_spill_table(struct bpf_engine *bpf, unsigned bank)
+static void drain_spill_table(struct bpf_engine *bpf, unsigned table)
 {
 	__u32 position, count;
 	void *from = NULL;
@@ -64,7 +75,7 @@ static void drain_spill_table(struct bpf_engine *bpf, unsigned bank)
 
 	for (; r == 0; from = &position) {
 		count = SPILL_BATCH;
-		r = bpf_map_lookup_and_delete_batch(bpf->program.spill_fds[bank], from, &position,
+		r = bpf_map_lookup_and_delete_batch(bpf->program.spill_fds[table], from, &position,
 						    bpf->spill_keys, bpf->spill_values, &count,
 						    NULL);
 		if (r < 0 && r != -ENOENT) {
@@ -81,43 +92,75 @@ static void drain_spill_table(struct bpf_engine *bpf, unsigned bank)
 	}
 }
 
-static bool flush_all(struct bpf_engine *bpf)
+static void flush_one(void *flushes, size_t index)
 {
-	bool all = true;
+	struct flush *flush = (struct flush *)flushes + index;
+
+	flush->result = bpf_cpu_flush(flush->cpu, flush->request);
+}
+
+static size_t list_flushes(struct bpf_engine *bpf)
+{
+	struct flush_request request = flush_request(bpf);
+	size_t count = 0;
 
 	for (unsigned cpu = 0; cpu < bpf->program.cpu_limit; cpu++) {
 		struct bpf_cpu *armed = bpf->cpus[cpu];
-		int r = armed && !armed->flushed ? bpf_cpu_flush(armed, flush_request(bpf)) : 0;
 
-		if (r < 0) {
-			log_warning("cannot flush CPU %u: %s; its counts will come later", cpu,
-				    strerror(-r));
-			bpf->failed_flushes++;
-			all = false;
-		}
+		if (!armed || armed->flushed)
+			continue;
+		if (!bpf->engine.is_ending && rest_try(armed, &request))
+			bpf->spared_flushes++;
+		else
+			bpf->flushes[count++] = (struct flush){ armed, request, 0 };
+	}
+	return count;
+}
+
+/* A flush waits for its CPU, so many are made side by side. One of them also times the reads. */
+static bool flush_all(struct bpf_engine *bpf, struct bpf_cpu **timed)
+{
+	size_t count = list_flushes(bpf);
+	bool all = true;
+
+	if (count > 0) {
+		struct flush *flush = &bpf->flushes[bpf->collections++ % count];
+
+		flush->request.flags = FLUSH_TIME_READS;
+		*timed = flush->cpu;
+	}
+	crew_run(bpf->context->crew, count, flush_one, bpf->flushes);
+	for (const struct flush *flush = bpf->flushes; flush < bpf->flushes + count; flush++) {
+		if (flush->result == 0)
+			continue;
+		log_warning("cannot flush CPU %u: %s; its counts will come later",
+			    flush->cpu->number, strerror(-flush->result));
+		bpf->failed_flushes++;
+		all = false;
 	}
 	return all;
 }
 
-static void drain_all(struct bpf_engine *bpf, unsigned bank, struct cpu_list *dead)
+static void drain_all(struct bpf_engine *bpf, struct cpu_list *dead)
 {
 	uint64_t spilled = 0;
 
 	for (unsigned cpu = 0; cpu < bpf->program.cpu_limit; cpu++) {
 		struct bpf_cpu *armed = bpf->cpus[cpu];
 
-		if (!armed || !armed->flushed)
+		if (!armed || rest_enter(armed, bpf->context->ledger))
 			continue;
-		bpf_cpu_drain(armed, bank, bpf->context->ledger);
-		spilled += armed->state->spilled[bank];
-		armed->state->spilled[bank] = 0;
-		if (armed->dead)
+		spilled += bpf_cpu_drain(armed, bpf->context->ledger);
+		if (armed->dead) {
 			cpu_list_put(dead, cpu, true);
-		else
-			tree_hold(bpf->context->tree, armed->state->flushed_owner);
+			continue;
+		}
+		tree_hold(bpf->context->tree, armed->state->flushed_owner);
+		bpf->overhead.flush_ns +=
+			armed->state->flush_ended_ns - armed->state->flush_began_ns;
 	}
 	if (spilled)
-		drain_spill_table(bpf, bank);
+		drain_spill_table(bpf, bpf->spill_table ^ 1);
 	bpf->spilled += spilled;
 	bpf->most_spilled = MAX(bpf->most_spilled, spilled);
 
@@ -126,13 +169,30 @@ static void drain_all(struct bpf_engine *bpf, unsigned bank, struct cpu_list *de
 			bpf_cpu_settle(bpf->cpus[cpu]);
 }
 
+/* A new limit cannot wait for the next tick, which may be an hour away. */
+static void note_reads(struct bpf_engine *bpf, const struct bpf_cpu *timed)
+{
+	uint32_t limit_ppm = overhead_limit_ppm(&bpf->overhead);
+
+	overhead_note_reads(&bpf->overhead, timed);
+	if (limit_ppm == overhead_limit_ppm(&bpf->overhead))
+		return;
+	if (limit_ppm == 0)
+		log_warning("hardware counters are slow to read, as under a hypervisor; on a busy "
+			    "CPU the cgroups' counts of them will be estimates (see max_overhead)");
+	for (unsigned cpu = 0; cpu < bpf->program.cpu_limit; cpu++)
+		if (bpf->cpus[cpu])
+			program_flush(&bpf->program, cpu, flush_request(bpf));
+}
+
 /*
- * The CPUs share the spill tables, so they all turn to the other bank before any is read. If one
- * cannot, the next call takes the same collection up again.
+ * The CPUs share the spill tables, so they all turn to the other one before any bank is read. If
+ * one cannot, the next call takes the same collection up again.
  */
 static void collect(struct engine *engine, struct cpu_list *dead)
 {
 	struct bpf_engine *bpf = bpf_engine_of(engine);
+	struct bpf_cpu *timed = NULL;
 
 	if (!bpf->collecting) {
 		read_notifications(bpf);
@@ -140,15 +200,17 @@ static void collect(struct engine *engine, struct cpu_list *dead)
 		cgroup_scan_if_due(&bpf->scanner, NULL);
 		tree_cut(bpf->context->tree);
 		engine->cut_ns = now_ns(CLOCK_MONOTONIC);
-		bpf->bank ^= 1;
+		bpf->spill_table ^= 1;
 		bpf->by_process = bpf->by_process_wanted;
 	}
-	bpf->collecting = !flush_all(bpf);
+	bpf->collecting = !flush_all(bpf, &timed);
 	if (bpf->collecting)
 		return;
 	/* Again, for the names of cgroups that were made, and ran, in the meantime. */
 	read_notifications(bpf);
-	drain_all(bpf, bpf->bank ^ 1, dead);
+	drain_all(bpf, dead);
+	if (timed && !timed->dead)
+		note_reads(bpf, timed);
 }
 
 static int arm(struct engine *engine, unsigned cpu, const struct event_specs *specs,
@@ -167,7 +229,9 @@ static int arm(struct engine *engine, unsigned cpu, const struct event_specs *sp
 	if (bpf->collecting)
 		return error_set(error, -EBUSY, "cannot arm CPU %u while a flush keeps failing",
 				 cpu);
-	if (!bpf->cpus[cpu])
+	if (bpf->cpus[cpu])
+		overhead_forget_reads(&bpf->overhead);
+	else
 		bpf->cpus[cpu] = bpf_cpu_new(&bpf->program, cpu);
 	if (!bpf->cpus[cpu])
 		return error_no_memory(error);
@@ -233,9 +297,18 @@ static const char *report(struct engine *engine, struct stats *stats)
 		      "Moves and process names that found the ring full.");
 	stats_counter(stats, "bpf", "move_flushes", bpf->move_flushes,
 		      "Flushes of a CPU whose running task had been moved.");
+	stats_counter(stats, "bpf", "spared_flushes", bpf->spared_flushes,
+		      "Times that a CPU was left alone, because it had stayed idle.");
 	stats_counter(stats, "bpf", "failed_flushes", bpf->failed_flushes,
 		      "Flushes that failed, and were made again.");
 	return NULL;
+}
+
+static void report_overhead(struct engine *engine, unsigned cpus, struct status *status)
+{
+	struct bpf_engine *bpf = bpf_engine_of(engine);
+
+	overhead_report(&bpf->overhead, &bpf->program, cpus, status);
 }
 
 static void stop(struct engine *engine)
@@ -247,6 +320,7 @@ static void stop(struct engine *engine)
 	sd_event_source_disable_unref(bpf->notify_source);
 	notification_reader_release(&bpf->notifications);
 	program_unload(&bpf->program);
+	free(bpf->flushes);
 	free(bpf->cpus);
 	free(bpf);
 }
@@ -267,8 +341,11 @@ static int start(const struct engine_context *context, struct engine **result, s
 	if (r < 0)
 		return r;
 	bpf->cpus = calloc(bpf->program.cpu_limit, sizeof(struct bpf_cpu *));
-	r = bpf->cpus ? notification_reader_init(&bpf->notifications, context, &bpf->program)
-		      : -ENOMEM;
+	bpf->flushes = calloc(bpf->program.cpu_limit, sizeof(struct flush));
+	overhead_init(&bpf->overhead, &bpf->program, context->max_overhead_ppm);
+	r = bpf->cpus && bpf->flushes
+		    ? notification_reader_init(&bpf->notifications, context, &bpf->program)
+		    : -ENOMEM;
 	if (r >= 0)
 		r = sd_event_add_io(context->loop, &bpf->notify_source, bpf->program.notify_fd,
 				    EPOLLIN, on_notifications, bpf);
@@ -294,4 +371,5 @@ const struct engine_ops bpf_engine = {
 	.count_processes = count_processes,
 	.lacks_waits = lacks_waits,
 	.report = report,
+	.report_overhead = report_overhead,
 };

@@ -89,6 +89,8 @@ static int run_flush(struct bpf_cpu *cpu, struct flush_request request)
 	r = program_flush(cpu->program, cpu->number, request);
 	first_ns = now_ns(CLOCK_MONOTONIC_RAW);
 	cpu->lead_after_ns = (int64_t)(now_ns(CLOCK_MONOTONIC) - first_ns);
+	if (r == 0)
+		cpu->rest.flushed_ns = first_ns;
 	return r;
 }
 
@@ -100,7 +102,7 @@ void bpf_cpu_settle(struct bpf_cpu *cpu)
 	release_handles(cpu, &cpu->state->next_plan);
 	cpu->plan = cpu->state->next_plan;
 	cpu->map = cpu->next_map;
-	cpu->replanned = false;
+	cpu->replanned = cpu->rest.is_quiet = false;
 	remember(cpu, cpu->state->baseline);
 }
 
@@ -219,14 +221,16 @@ static void read_offline(struct bpf_cpu *cpu)
 		state->counted[i] = (struct system_reading){
 			.value = state->plan.sources[i].last,
 			.cut_at = state->plan.sources[i].last.counter,
+			.unread = state->tares[i].unread,
 		};
+	state->bank ^= 1;
 }
 
 int bpf_cpu_flush(struct bpf_cpu *cpu, struct flush_request request)
 {
 	int r;
 
-	request.flags = FLUSH_READ_SYSTEM | (cpu->replanned ? FLUSH_ADOPT_PLAN : 0);
+	request.flags |= FLUSH_COLLECT | (cpu->replanned ? FLUSH_ADOPT_PLAN : 0);
 	r = run_flush(cpu, request);
 	if (r < 0 && r != -ENXIO)
 		return r;
@@ -279,29 +283,53 @@ static uint64_t surely_passed_ns(const struct bpf_cpu *cpu)
 			   cpu->flush_ended_ns + (uint64_t)MAX(gained_ns, 0));
 }
 
-void bpf_cpu_drain(struct bpf_cpu *cpu, unsigned bank, struct ledger *ledger)
+/* `rested_ns` of the time since the last flush is in the ledger already. */
+static void enter_system(struct bpf_cpu *cpu, uint64_t rested_ns, struct ledger *ledger)
 {
-	struct cpu_state *state = cpu->state;
-	struct lap lap = {
-		.counted_ns = count_since(state->counted[0].cut_at, cpu->counted[0].cut_at),
-		.passed_ns = surely_passed_ns(cpu),
-	};
+	const struct cpu_state *state = cpu->state;
+	uint64_t whole_ns = count_since(state->counted[0].cut_at, cpu->counted[0].cut_at);
+	struct lap lap = { count_since(whole_ns, rested_ns),
+			   count_since(surely_passed_ns(cpu), cpu->rest.ns) };
 	size_t count = cpu->map.layout.event_count;
 	struct reading readings[EVENTS_MAX] = { 0 };
+	uint64_t unread[EVENTS_MAX] = { 0 }, any_unread = 0;
 
-	for (size_t i = 0; i < count; i++)
-		if (cpu->map.sources[i] != NO_SOURCE)
-			readings[i] = system_count(cpu, i, lap.counted_ns);
+	for (size_t i = 0; i < count; i++) {
+		int source = cpu->map.sources[i];
+
+		if (source == NO_SOURCE)
+			continue;
+		readings[i] = reading_since(
+			system_count(cpu, i, whole_ns),
+			(struct reading){ source == 0 ? rested_ns : 0, rested_ns, rested_ns });
+		any_unread |= unread[i] = state->counted[source].unread;
+	}
 	ledger_count(ledger, cpu->number, lap_result(lap, cpu->dead, readings, count), readings);
+	if (any_unread)
+		ledger_charge_unread(ledger, cpu->number, unread);
+	rest_end(cpu, readings, whole_ns);
+}
+
+size_t bpf_cpu_drain(struct bpf_cpu *cpu, struct ledger *ledger)
+{
+	struct cpu_state *state = cpu->state;
+	unsigned bank = state->bank ^ 1;
+	void *accounts = program_bank(cpu->program, cpu->number, bank);
+	size_t spilled = state->spilled[bank];
+
+	enter_system(
+		cpu,
+		bank_shorten_first(accounts, state->used[bank], &cpu->map.layout, cpu->rest.ns),
+		ledger);
 	remember(cpu, state->counted);
 
-	bank_drain(program_bank(cpu->program, cpu->number, bank), state->used[bank],
-		   &cpu->map.layout, cpu->number, ledger);
-	state->used[bank] = 0;
+	bank_drain(accounts, state->used[bank], &cpu->map.layout, cpu->number, ledger);
+	state->used[bank] = state->spilled[bank] = 0;
 	if (state->has_pairs[bank])
 		pairs_drain(state->pairs[bank], ledger);
 	if (state->has_stand_ins[bank])
 		stand_ins_drain(state->stand_ins[bank], ledger);
 	state->has_pairs[bank] = state->has_stand_ins[bank] = false;
 	drain_processes(cpu, bank, ledger);
+	return spilled;
 }

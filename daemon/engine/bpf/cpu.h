@@ -4,6 +4,7 @@
 
 #include "engine/bpf/plan.h"
 #include "engine/bpf/program.h"
+#include "engine/bpf/rest.h"
 
 struct bpf_cpu {
 	const struct program *program;
@@ -17,6 +18,7 @@ struct bpf_cpu {
 	bool replanned; /* the next flush adopts `next_map` */
 
 	bool flushed, dead; /* in the collection under way */
+	struct rest rest;
 	struct system_reading counted[SOURCES_MAX];
 	uint64_t clock_enabled_ns, flush_ended_ns;
 
@@ -34,11 +36,15 @@ void bpf_cpu_free(struct bpf_cpu *cpu);
 int bpf_cpu_arm(struct bpf_cpu *cpu, const struct event_specs *specs, const struct opener *opener,
 		struct flush_request request, struct error *error);
 
-/* Closes the open slice and turns to the request's bank. A CPU that is offline is left `dead`. */
+/*
+ * Closes the open slice and turns to the other bank. A CPU that is offline is left `dead`. Several
+ * threads may each flush one.
+ */
 int bpf_cpu_flush(struct bpf_cpu *cpu, struct flush_request request);
 
-/* After a flush: enters the system's counts and those of the bank that was left. */
-void bpf_cpu_drain(struct bpf_cpu *cpu, unsigned bank, struct ledger *ledger);
+/* After a flush: enters the system's counts and those of the bank that was left. Returns its
+ * spills. */
+size_t bpf_cpu_drain(struct bpf_cpu *cpu, struct ledger *ledger);
 
 /* After that, and after its spills, which are laid out by the old plan too. */
 void bpf_cpu_settle(struct bpf_cpu *cpu);

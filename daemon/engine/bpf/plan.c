@@ -15,6 +15,11 @@ bool plan_takes_from_runqueue(const struct event_spec *spec)
 	return !spec->group && is_plain(spec, PERF_COUNT_SW_CONTEXT_SWITCHES);
 }
 
+static bool is_hardware(const struct event_spec *spec)
+{
+	return !spec->software && !spec->is_wait;
+}
+
 static enum source_kind kind_of(const struct event_specs *specs, size_t event, bool reads_runqueue)
 {
 	const struct event_spec *spec = &specs->specs[event];
@@ -53,6 +58,7 @@ static int add_source(struct plan *plan, const struct plan *running, enum source
 	plan->sources[plan->source_count] = (struct source){
 		.kind = kind,
 		.word = (__u8)plan->word_count,
+		.sample_word = SPARE_WORD,
 		.handle = (__u8)handle,
 		.kept_from = (__u8)kept_from,
 	};
@@ -60,37 +66,80 @@ static int add_source(struct plan *plan, const struct plan *running, enum source
 	return (int)plan->source_count++;
 }
 
+/* What plan_make() is given. */
+struct planning {
+	struct plan *plan;
+	struct plan_map *map;
+	const struct counter_set *set;
+	const int *kept_from;
+	const struct plan *running;
+	const struct plan_map *old;
+	bool reads_runqueue;
+};
+
+static void add_event(const struct planning *planning, size_t event)
+{
+	const struct event_spec *spec = &planning->set->specs->specs[event];
+	enum source_kind kind = kind_of(planning->set->specs, event, planning->reads_runqueue);
+	int kept_from = planning->kept_from[event], source = 0;
+	struct plan *plan = planning->plan;
+	struct plan_map *map = planning->map;
+
+	if (kind != SOURCE_COUNT || !is_plain(spec, PERF_COUNT_SW_CPU_CLOCK))
+		source = add_source(plan, planning->running, kind,
+				    kept_from < 0 ? NO_SOURCE : planning->old->sources[kept_from]);
+	map->sources[event] = source;
+	map->layout.events[event].word = plan->sources[source].word;
+	map->layout.events[event].timed = kind == SOURCE_TIMED;
+	map->layout.events[event].rationed = is_hardware(spec);
+	map->layout.events[event].sample_word = NO_WORD;
+	if (kind == SOURCE_WAIT) {
+		plan->sources[source].wait_kind = spec->wait_kind;
+		plan->measures_waits = true;
+	}
+}
+
+static void add_sample(struct plan *plan, struct plan_map *map, size_t event)
+{
+	plan->sources[map->sources[event]].sample_word = (__u8)plan->word_count;
+	map->layout.events[event].sample_word = plan->word_count;
+	plan->word_count += 2;
+}
+
 void plan_make(struct plan *plan, struct plan_map *map, const struct counter_set *set,
 	       const int *kept_from, const struct plan *running, const struct plan_map *old,
 	       bool reads_runqueue)
 {
+	const struct planning planning = {
+		plan, map, set, kept_from, running, old, reads_runqueue
+	};
+	const struct event_spec *specs = set->specs->specs;
+	bool has_hardware = false;
+
 	*plan = (struct plan){ 0 };
 	add_source(plan, running, SOURCE_COUNT, running->source_count ? 0 : NO_SOURCE);
-
 	for (size_t i = 0; i < set->specs->count; i++) {
-		enum source_kind kind;
-
 		map->sources[i] = NO_SOURCE;
 		map->layout.events[i].word = NO_WORD;
-		if (set->fds[i] < 0 && !event_is_measured_wait(&set->specs->specs[i]))
-			continue;
-		kind = kind_of(set->specs, i, reads_runqueue);
-		if (kind == SOURCE_COUNT &&
-		    is_plain(&set->specs->specs[i], PERF_COUNT_SW_CPU_CLOCK))
-			map->sources[i] = 0;
-		else
-			map->sources[i] = add_source(plan, running, kind,
-						     kept_from[i] < 0 ? NO_SOURCE
-								      : old->sources[kept_from[i]]);
-		map->layout.events[i].word = plan->sources[map->sources[i]].word;
-		map->layout.events[i].timed = kind == SOURCE_TIMED;
-		if (kind == SOURCE_WAIT) {
-			plan->sources[map->sources[i]].wait_kind = set->specs->specs[i].wait_kind;
-			plan->measures_waits = true;
-		}
+		if (set->fds[i] >= 0 && is_hardware(&specs[i]))
+			has_hardware = true;
+		else if (set->fds[i] >= 0 || event_is_measured_wait(&specs[i]))
+			add_event(&planning, i);
 	}
+	plan->unread_word = has_hardware ? (__u8)plan->word_count++ : SPARE_WORD;
+	plan->cheap_sources = (__u8)plan->source_count;
+	plan->cheap_words = (__u8)plan->word_count;
+	for (size_t i = 0; i < set->specs->count; i++)
+		if (set->fds[i] >= 0 && is_hardware(&specs[i]))
+			add_event(&planning, i);
+	plan->exact_words = (__u8)plan->word_count;
+	for (size_t i = 0; i < set->specs->count && plan->word_count + 2 <= WORDS_MAX; i++)
+		if (set->fds[i] >= 0 && is_hardware(&specs[i]))
+			add_sample(plan, map, i);
+
 	map->layout.event_count = set->specs->count;
 	map->layout.word_count = plan->word_count;
+	map->layout.unread_word = plan->unread_word;
 }
 
 void plan_map_follow(struct plan_map *map, const int *kept_from, size_t event_count)

@@ -2,6 +2,7 @@
 #include "engine/bpf/program.h"
 
 #include <bpf/bpf.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/utsname.h>
 
@@ -22,6 +23,9 @@
 #define SPILL_PREALLOCATED_ENTRIES_PER_CPU 1024
 #define SPILL_BUCKET_BYTES 16
 #define SPILL_ENTRY_BYTES 256 /* its key and value, and the kernel's header, rounded up */
+
+#define FLUSH_TRIES 100
+#define FLUSH_PAUSE_US 20
 
 /* libbpf would print its complaints. They are wanted only by somebody who asks. */
 static int print_if_asked(enum libbpf_print_level level, const char *format, va_list arguments)
@@ -125,6 +129,7 @@ static void size_tables(struct program *program, const struct engine_context *co
 	skeleton->rodata->directory_mask = (__u32)directory_entries - 1;
 	bpf_map__set_max_entries(skeleton->maps.counters, (__u32)cpus * HANDLES_PER_CPU);
 	bpf_map__set_max_entries(skeleton->maps.cpus, (__u32)cpus);
+	bpf_map__set_max_entries(skeleton->maps.idle_queues, (__u32)cpus);
 	bpf_map__set_max_entries(skeleton->maps.timelines, (__u32)cpus);
 	bpf_map__set_max_entries(skeleton->maps.banks, 2 * (__u32)cpus);
 	bpf_map__set_value_size(skeleton->maps.banks, (__u32)program->bank_bytes);
@@ -226,6 +231,8 @@ int program_load(struct program *program, const struct engine_context *context, 
 	bpf_program__set_autoattach(skeleton->progs.on_wakeup, false);
 	bpf_program__set_autoattach(skeleton->progs.on_first_wakeup, false);
 	bpf_program__set_autoattach(skeleton->progs.on_migration, false);
+	bpf_program__set_autoattach(skeleton->progs.before_call, false);
+	bpf_program__set_autoattach(skeleton->progs.after_call, false);
 	r = hooks__attach(skeleton);
 	return r < 0 ? explain(error, r, "attach") : 0;
 }
@@ -251,5 +258,62 @@ int program_flush(const struct program *program, unsigned cpu, struct flush_requ
 		.cpu = cpu,
 	};
 
-	return bpf_prog_test_run_opts(bpf_program__fd(program->skeleton->progs.flush), &run);
+	for (int tries = 0; tries < FLUSH_TRIES; tries++) {
+		int r = bpf_prog_test_run_opts(bpf_program__fd(program->skeleton->progs.flush),
+					       &run);
+
+		if (r < 0 || run.retval != FLUSH_TRY_AGAIN)
+			return r;
+		usleep(FLUSH_PAUSE_US);
+	}
+	return -EBUSY;
+}
+
+bool program_finds_idle(const struct program *program, unsigned cpu)
+{
+	int fd = bpf_program__fd(program->skeleton->progs.has_stayed_idle);
+	struct bpf_test_run_opts run = {
+		.sz = sizeof(run),
+		.ctx_in = &(__u64){ cpu },
+		.ctx_size_in = sizeof(__u64),
+	};
+
+	return program->reads_runqueue && bpf_prog_test_run_opts(fd, &run) == 0 && run.retval;
+}
+
+static int compare_times(const void *a, const void *b)
+{
+	return (*(const uint64_t *)a > *(const uint64_t *)b) -
+	       (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+static uint64_t median(uint64_t *times, size_t count)
+{
+	qsort(times, count, sizeof(*times), compare_times);
+	return times[count / 2];
+}
+
+struct call_cost program_time_calls(const struct program *program)
+{
+	struct hooks *hooks = program->skeleton;
+	volatile struct calibration *calibration = &hooks->bss->calibration;
+	struct bpf_link *before = bpf_program__attach(hooks->progs.before_call);
+	struct bpf_link *after = bpf_program__attach(hooks->progs.after_call);
+	uint64_t clock_ns[CALL_TIMES] = { 0 }, both_ns[CALL_TIMES] = { 0 }, clock;
+	size_t count;
+
+	/* Each sleep is two switches. */
+	for (int i = 0; i < CALL_TIMES && calibration->count < CALL_TIMES; i++) {
+		calibration->cpu = (__u32)sched_getcpu();
+		usleep(10);
+	}
+	bpf_link__destroy(after);
+	bpf_link__destroy(before);
+	count = MIN(calibration->count, CALL_TIMES);
+	for (size_t i = 0; i < count; i++) {
+		clock_ns[i] = calibration->calls[i].second_ns - calibration->calls[i].first_ns;
+		both_ns[i] = calibration->calls[i].called_ns - calibration->calls[i].second_ns;
+	}
+	clock = median(clock_ns, count);
+	return (struct call_cost){ count_since(median(both_ns, count), clock), clock };
 }

@@ -31,8 +31,19 @@ void program_unload(struct program *program);
 /* Attaches the hooks that only waits need, or detaches them. */
 int program_hook_waits(const struct program *program, bool on, struct error *error);
 
-/* Runs the flush on that CPU, and waits for it. -ENXIO if it is offline. */
+/* Runs the flush on that CPU, and waits for it. -ENXIO if it is offline. Any thread may call it. */
 int program_flush(const struct program *program, unsigned cpu, struct flush_request request);
+
+/* Whether the last flush found the CPU idle, and it has run no task since. It is not disturbed. */
+bool program_finds_idle(const struct program *program, unsigned cpu);
+
+/* What the kernel takes to call a hook, and a hook to read the clock. */
+struct call_cost {
+	uint64_t call_ns, clock_ns;
+};
+
+/* Measures that, in a few milliseconds. */
+struct call_cost program_time_calls(const struct program *program);
 
 static inline void *program_bank(const struct program *program, unsigned cpu, unsigned bank)
 {

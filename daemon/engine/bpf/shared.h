@@ -32,6 +32,7 @@ enum source_kind {
 };
 
 #define NO_SOURCE 0xff
+#define SPARE_WORD 254 /* of a slice; it and the next are in no account */
 
 struct source {
 	__u8 kind;
@@ -39,17 +40,53 @@ struct source {
 	__u8 handle;	/* of its counter, among this CPU's in the perf event array */
 	__u8 kept_from; /* in a next plan: the source that it continues, or NO_SOURCE */
 	__u8 wait_kind;
-	bool failed;			  /* at the last read */
-	__u64 tally_offset;		  /* from the CPU's tally to the counter's value */
+	__u8 sample_word;   /* where the count and time running of a sample go as well */
+	bool failed;	    /* at the last read */
+	__u64 tally_offset; /* from the CPU's tally to the counter's value */
 	struct bpf_perf_event_value last; /* at the start of the open slice */
 };
 
-/* What one CPU reads at each cut. Source 0 is the clock. */
+/* What one CPU reads at each cut. Source 0 is the clock, and the hardware counters come last. */
 struct plan {
 	__u32 source_count; /* 0 while the CPU is not armed */
 	__u16 word_count;
 	bool measures_waits;
+	__u8 cheap_sources, cheap_words; /* how many stand before the hardware */
+	__u8 exact_words;		 /* and before the samples */
+	__u8 unread_word;		 /* the time of slices in which that was not read */
 	struct source sources[SOURCES_MAX];
+};
+
+/* See hooks/ration.h. */
+struct ration {
+	__u32 ppm; /* of the CPU's time that reading hardware may take; 0 for any */
+	__u32 skips_left;
+	__u64 paid_ns; /* when the readings so far will have been earned */
+	__u64 read_ns;
+	__u32 reads_left;
+	bool has_tare;
+};
+
+struct tare {
+	__u64 count, running_ns; /* of one reading of all hardware counters */
+	__u64 unread;		 /* counts in no slice, since the system was last read */
+};
+
+/* See hooks/timing.h. `ns` is the estimated time of that many `runs` of the hooks. */
+struct timing {
+	__s32 runs_left; /* before the next that is timed */
+	__u32 gap;
+	__u64 began_ns, ns, runs;
+};
+
+#define CALL_TIMES 31
+
+struct calibration {
+	__u32 cpu, count;
+	struct call_time {
+		__u64 first_ns, second_ns; /* read by one hook */
+		__u64 called_ns;	   /* and by the next */
+	} calls[CALL_TIMES];
 };
 
 /* Whom a slice of time is charged to. */
@@ -60,7 +97,8 @@ struct owner {
 
 struct system_reading {
 	struct bpf_perf_event_value value; /* from the kernel's counter */
-	__u64 cut_at; /* what the slices add up to; for a tally, another number */
+	__u64 cut_at; /* what the slices and `unread` add up to; for a tally, another number */
+	__u64 unread; /* since the last such reading */
 	bool failed;
 };
 
@@ -156,9 +194,14 @@ struct cpu_state {
 	__u32 pid, tgid;     /* of the running task */
 	__u64 unseen_switches, tally_corrections, evicted_pairs;
 	bool by_process, timeline_begun, has_pairs[2], has_stand_ins[2];
-	__u8 bank;
+	bool in_move;		/* see on_move() */
+	__u8 bank, spill_table; /* that slices go to */
+	__u8 plain_sources;	/* how many are read at every cut */
+	__u16 slice_words;	/* how many the last cut has filled */
+	struct ration ration;
+	struct timing timing;
 	__u32 used[2];	       /* accounts in each bank, besides the first */
-	__u32 spilled[2];      /* entries in each spill table */
+	__u32 spilled[2];      /* entries that each bank has put in a spill table */
 	__u8 has_processes[2]; /* a bit for each tier */
 	__u32 renames_noted, renames_read;
 	__u64 process_cut_ns;
@@ -175,12 +218,15 @@ struct cpu_state {
 	struct rename_note renames[RENAMES_MAX];
 	struct process_account renamed; /* set aside here, because the stack is small */
 	__u64 gathered_processes, lost_process_ns;
+	struct tare tares[SOURCES_MAX];
+	__u64 rested_ns; /* the daemon has seen the CPU idle, and accounted for it, until then */
 
 	/* From the last flush, by source: before and after a new plan was adopted. */
 	struct system_reading counted[SOURCES_MAX], baseline[SOURCES_MAX];
 	__u64 flush_began_ns, flush_ended_ns; /* the clock was read between these */
 	__u64 clock_enabled_ns;
-	__u64 flushed_owner;
+	__u64 flushed_owner, flushed_switches;
+	__u32 read_ns[SOURCES_MAX];
 
 	struct plan next_plan;
 
@@ -193,13 +239,15 @@ struct cpu_state {
 
 /* The arguments of the flush program. */
 struct flush_request {
-	__u64 bank; /* where later slices go */
-	__u64 by_process;
+	__u64 spill_table, by_process, ration_ppm; /* for later slices */
 	__u64 flags;
 };
 
-#define FLUSH_READ_SYSTEM 1
+#define FLUSH_COLLECT 1 /* reads the system's counts, and turns to the other bank */
 #define FLUSH_ADOPT_PLAN 2
+#define FLUSH_TIME_READS 4
+
+#define FLUSH_TRY_AGAIN 2 /* as its result */
 
 /*
  * A bank is an array of these, in the order in which their owners first ran on the CPU, so the

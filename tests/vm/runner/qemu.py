@@ -38,6 +38,7 @@ class Guest:
     timeout_s: float = 600
     with_runtimes: bool = False  # x86 only: container runtimes, a kubelet, and cgperf's units
     may_reboot: bool = False  # x86 only: the disk stays, and the script starts again
+    slowdown: int = 0  # arm64 only: an instruction takes 2 to this power nanoseconds
 
 
 class Port:
@@ -103,8 +104,8 @@ def arm64_arguments(guest: Guest, root: Path, work: Path) -> list[str]:
          cwd=root, stdin="".join(f"{path.relative_to(root)}\0" for path in sorted(root.rglob("*"))))
     return [
         "qemu-system-aarch64", "-M", "virt", "-cpu", "cortex-a57", "-smp", str(guest.cpus or 1),
-        # One instruction is one cycle and one nanosecond, and idle time is skipped.
-        "-icount", "shift=0,sleep=off", "-m", "1024", "-initrd", "initramfs",
+        # By default one instruction is one cycle and one nanosecond, and idle time is skipped.
+        "-icount", f"shift={guest.slowdown},sleep=off", "-m", "1024", "-initrd", "initramfs",
         "-serial", "chardev:console", "-device", "pci-serial-2x,chardev1=stdout,chardev2=stderr",
         "-append", f"console=ttyAMA0 {kernel_arguments(guest)}",
     ]

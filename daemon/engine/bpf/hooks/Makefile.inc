@@ -7,11 +7,13 @@ bpf_sources = \
 	%D%/kernel.h \
 	%D%/owners.h \
 	%D%/processes.h \
+	%D%/ration.h \
 	%D%/read-value.h \
 	%D%/sources.h \
 	%D%/stand-ins.h \
 	%D%/tables.h \
 	%D%/tasks.h \
+	%D%/timing.h \
 	%D%/scheduler.h \
 	%D%/waiters.h \
 	%D%/waits.h

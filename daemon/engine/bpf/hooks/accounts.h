@@ -87,7 +87,7 @@ VERIFIED_ONCE int spill_piece(__u32 cpu_number, __u64 word, __u64 parent)
 
 	if (!first || word >= WORDS_MAX)
 		return false;
-	if (cpu->bank)
+	if (cpu->spill_table)
 		table = &spill1;
 	key.owner = cpu->owner;
 	value = bpf_map_lookup_elem(table, &key);
@@ -99,7 +99,7 @@ VERIFIED_ONCE int spill_piece(__u32 cpu_number, __u64 word, __u64 parent)
 			value->parent = parent;
 	}
 	words = value ? value->words : first->words + word;
-	for (__u32 i = 0; i < SPILL_WORDS && word + i < cpu->plan.word_count; i++)
+	for (__u32 i = 0; i < SPILL_WORDS && word + i < cpu->slice_words; i++)
 		words[i] += cpu->slice[word + i];
 	return made;
 }
@@ -109,7 +109,7 @@ static __always_inline bool spill(const struct cpu_state *cpu, __u32 cpu_number,
 {
 	int made = 0;
 
-	for (__u32 word = 0; word < WORDS_MAX && word < cpu->plan.word_count; word += SPILL_WORDS)
+	for (__u32 word = 0; word < WORDS_MAX && word < cpu->slice_words; word += SPILL_WORDS)
 		made |= spill_piece(cpu_number, word, parent);
 	return made;
 }
@@ -168,6 +168,6 @@ static __always_inline void charge_slice(struct cpu_state *cpu, __u32 cpu_number
 		account = used_account(bank, cpu, open_account(cpu_number));
 	if (!account)
 		return;
-	for (__u32 i = 0; i < WORDS_MAX && i < cpu->plan.word_count; i++)
+	for (__u32 i = 0; i < WORDS_MAX && i < cpu->slice_words; i++)
 		account->words[i] += cpu->slice[i];
 }

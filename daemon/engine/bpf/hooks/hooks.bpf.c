@@ -3,14 +3,16 @@
  * Cuts each CPU's time into slices, at the moments when its owner changes, and adds what the
  * counters advanced by to that owner's account.
  *
- * A CPU's state needs no lock. The hooks run with interrupts off, and the flush runs on that CPU
- * either from an interrupt or with preemption off.
+ * A CPU's state needs no lock. The scheduler's hooks run with interrupts off, and the flush runs on
+ * that CPU either from an interrupt or with preemption off. on_move() has a guard of its own.
  */
 #include "accounts.h"
 #include "processes.h"
+#include "ration.h"
 #include "scheduler.h"
 #include "sources.h"
 #include "tasks.h"
+#include "timing.h"
 #include "waits.h"
 
 #include <bpf/bpf_tracing.h>
@@ -30,6 +32,8 @@ static __always_inline __u64 close_slice(struct cpu_state *cpu, __u32 cpu_number
 		check_sources(cpu_number, cut);
 	now_ns = bpf_ktime_get_ns();
 	read_slice(cpu, cpu_number, cut, now_ns);
+	if (cpu->ration.ppm)
+		ration_slice(cpu, cpu_number, now_ns, check);
 	charge_slice(cpu, cpu_number);
 	return now_ns;
 }
@@ -69,8 +73,9 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 	__u64 cut_ns = 0;
 	bool missed;
 
-	if (!cpu || cpu->plan.source_count == 0)
+	if (!cpu || cpu->plan.source_count == 0 || cpu->in_move)
 		return 0;
+	start_timing(cpu);
 	/* As the kernel has it: a switch is the outgoing task's, a migration the incoming one's. */
 	cpu->switches++;
 	missed = catch_up(cpu, prev, true);
@@ -92,18 +97,24 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 	if (can_tally_migrations())
 		cpu->migrations += BPF_CORE_READ_BITFIELD(next, sched_migrated);
 	/* NOLINTEND(clang-analyzer-core.uninitialized.Assign) */
+	stop_timing(cpu);
 	return 0;
 }
 
 /* A task can be woken before it has left its CPU, and then does not wait. */
 static __always_inline int note_wakeup(struct task_struct *task)
 {
+	struct cpu_state *cpu = state_of(bpf_get_smp_processor_id());
 	struct task_view view = {};
 
+	if (cpu)
+		start_timing(cpu);
 	if (can_measure_waits() && task->se.cfs_rq->rq->curr != task) {
 		read_task(&view, task, task->se.cfs_rq->rq);
 		task_wakes(&view, is_in_io(task));
 	}
+	if (cpu)
+		stop_timing(cpu);
 	return 0;
 }
 
@@ -124,12 +135,17 @@ int BPF_PROG(on_first_wakeup, struct task_struct *task)
 SEC("tp_btf/sched_migrate_task")
 int BPF_PROG(on_migration, struct task_struct *task, int new_cpu)
 {
+	struct cpu_state *cpu = state_of(bpf_get_smp_processor_id());
 	struct task_view view = {};
 
+	if (cpu)
+		start_timing(cpu);
 	if (can_measure_waits() && is_queued(task)) {
 		read_task(&view, task, task->se.cfs_rq->rq);
 		task_migrates(&view, new_cpu);
 	}
+	if (cpu)
+		stop_timing(cpu);
 	return 0;
 }
 
@@ -139,9 +155,36 @@ static __always_inline void adopt_plan(struct cpu_state *cpu, __u32 cpu_number)
 	for_each_source(i, &cpu->next_plan)
 		adopt_source(cpu_number, i);
 	cpu->clock_read_ns = 0;
+	cpu->ration.has_tare = false;
+	cpu->ration.reads_left = 0;
 	bpf_probe_read_kernel(&cpu->plan, sizeof(cpu->plan), &cpu->next_plan); /* as memcpy() */
 	for_each_source(i, &cpu->plan)
 		read_system(cpu_number, i, true);
+}
+
+static __always_inline void note_if_idle(struct cpu_state *cpu, __u32 cpu_number)
+{
+	struct idle_queue *queue = bpf_map_lookup_elem(&idle_queues, &cpu_number);
+	struct rq *rq = cpu->pid == 0 ? runqueue() : NULL;
+
+	cpu->flushed_switches = cpu->switches;
+	if (queue)
+		*queue = (struct idle_queue){ rq, rq ? BPF_CORE_READ(rq, nr_switches) : 0 };
+}
+
+/*
+ * Whether a CPU has run no task since its last flush. This runs on any CPU, and goes by the
+ * scheduler's own count, since a switch may be hidden from the hook.
+ */
+SEC("raw_tp")
+int has_stayed_idle(__u64 *arguments)
+{
+	__u32 cpu_number = arguments[0];
+	struct idle_queue *queue = bpf_map_lookup_elem(&idle_queues, &cpu_number);
+	struct rq *rq = queue ? queue->rq : NULL;
+
+	return rq && bpf_core_field_exists(rq->nr_switches) &&
+	       BPF_CORE_READ(rq, nr_switches) == queue->switches;
 }
 
 /* The daemon runs this on each CPU, to close the slice of a task that does not switch out. */
@@ -155,6 +198,8 @@ int flush(struct flush_request *request)
 
 	if (!cpu)
 		return 1;
+	if (cpu->in_move)
+		return FLUSH_TRY_AGAIN;
 	if (request->flags)
 		cpu->flush_began_ns = bpf_ktime_get_ns();
 	if (cpu->plan.source_count > 0) {
@@ -163,9 +208,11 @@ int flush(struct flush_request *request)
 	} else {
 		cpu->process_cut_ns = bpf_ktime_get_ns();
 	}
-	if (request->flags & FLUSH_READ_SYSTEM)
+	if (request->flags & FLUSH_COLLECT) {
 		for_each_source(i, &cpu->plan)
 			read_system(cpu_number, i, false);
+		cpu->bank ^= 1;
+	}
 	if (request->flags & FLUSH_ADOPT_PLAN)
 		adopt_plan(cpu, cpu_number);
 	if (request->flags) {
@@ -174,9 +221,15 @@ int flush(struct flush_request *request)
 		cpu->flush_ended_ns = bpf_ktime_get_ns();
 		cpu->flushed_owner = cpu->owner.cgroup;
 	}
-	cpu->bank = request->bank;
+	if (request->flags & FLUSH_TIME_READS)
+		for_each_source(i, &cpu->plan)
+			time_source(cpu_number, i);
+	cpu->spill_table = request->spill_table;
 	cpu->by_process = request->by_process;
+	set_ration(cpu, request->ration_ppm);
 	open_slice(cpu, task, owner_of(cpu, task, false), false);
+	if (request->flags)
+		note_if_idle(cpu, cpu_number);
 	return 0;
 }
 
@@ -217,7 +270,17 @@ static __always_inline bool is_ours(struct cgroup *cgroup)
 	return (__u32)cgroup->root->hierarchy_id == hierarchy;
 }
 
-/* Fires after the move, on the CPU of whoever made it. */
+static __always_inline void set_in_move(struct cpu_state *cpu, bool in_move)
+{
+	barrier();
+	cpu->in_move = in_move;
+	barrier();
+}
+
+/*
+ * Fires after the move, on the CPU of whoever made it. On PREEMPT_RT interrupts are on, and it may
+ * even be preempted. Meanwhile a flush is turned away, and a switch is as good as hidden.
+ */
 SEC("tp_btf/cgroup_attach_task")
 int BPF_PROG(on_move, struct cgroup *target, const char *path, struct task_struct *task,
 	     bool all_threads)
@@ -229,6 +292,7 @@ int BPF_PROG(on_move, struct cgroup *target, const char *path, struct task_struc
 
 	if (!cpu || !is_ours(target))
 		return 0;
+	set_in_move(cpu, true);
 	if (cpu->plan.source_count > 0) {
 		struct owner owner = owner_of(cpu, current, false);
 		bool missed = catch_up(cpu, current, false);
@@ -237,6 +301,7 @@ int BPF_PROG(on_move, struct cgroup *target, const char *path, struct task_struc
 			charge_running_process(cpu_number, close_running_slice(cpu_number, missed));
 		open_slice(cpu, current, owner, false);
 	}
+	set_in_move(cpu, false);
 	remember_cgroup(task->pid, id_of(target, true));
 	if (task->pid != BPF_CORE_READ(current, pid) ||
 	    (all_threads && task->signal->nr_threads > 1))

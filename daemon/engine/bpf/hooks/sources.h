@@ -99,23 +99,42 @@ static __always_inline __u64 correct_tally(const struct cpu_state *cpu, __u32 cp
 	return count > tallied ? count - tallied : tallied - count;
 }
 
+/* A failed read gives zeros, which advance nothing. */
+static __always_inline struct bpf_perf_event_value advance_timed(__u32 cpu_number,
+								 struct source *source)
+{
+	struct bpf_perf_event_value value;
+
+	source->failed = !read_timed(cpu_number, source, &value);
+	return (struct bpf_perf_event_value){ advance(&source->last.counter, value.counter),
+					      advance(&source->last.enabled, value.enabled),
+					      advance(&source->last.running, value.running) };
+}
+
+static __always_inline void put_timed(struct cpu_state *cpu, const struct source *source,
+				      struct bpf_perf_event_value step)
+{
+	__u8 word = source->word;
+
+	cpu->slice[word] = step.counter;
+	cpu->slice[(__u8)(word + 1)] = step.enabled;
+	cpu->slice[(__u8)(word + 2)] = step.running;
+}
+
 static __always_inline void advance_source(struct cpu_state *cpu, __u32 cpu_number,
 					   struct source *source, __u32 cut)
 {
-	struct bpf_perf_event_value value;
-	__u8 word = source->word;
+	__u64 count;
 
 	if (source->kind == SOURCE_TIMED) {
-		/* On failure this gives zeros, which advance nothing. */
-		source->failed = !read_timed(cpu_number, source, &value);
-		cpu->slice[(__u8)(word + 1)] = advance(&source->last.enabled, value.enabled);
-		cpu->slice[(__u8)(word + 2)] = advance(&source->last.running, value.running);
-	} else if (is_tallied(source)) {
-		value.counter = tally_of(cpu, source) + source->tally_offset;
-	} else {
-		value.counter = read_count(cpu_number, source, cut);
+		put_timed(cpu, source, advance_timed(cpu_number, source));
+		return;
 	}
-	cpu->slice[word] = advance(&source->last.counter, value.counter);
+	if (is_tallied(source))
+		count = tally_of(cpu, source) + source->tally_offset;
+	else
+		count = read_count(cpu_number, source, cut);
+	cpu->slice[source->word] = advance(&source->last.counter, count);
 }
 
 /*
@@ -133,12 +152,12 @@ static __always_inline void advance_clock(struct cpu_state *cpu, __u32 cpu_numbe
 	cpu->slice[0] = advance(&clock->last.counter, now_ns + clock->tally_offset);
 }
 
-/* Reads the slice that ends here. */
+/* Reads the slice that ends here, but for counters that are rationed. */
 static __always_inline void read_slice(struct cpu_state *cpu, __u32 cpu_number, __u32 cut,
 				       __u64 now_ns)
 {
 	advance_clock(cpu, cpu_number, now_ns);
-	for (__u32 i = 1; i < SOURCES_MAX && i < cpu->plan.source_count; i++)
+	for (__u32 i = 1; i < SOURCES_MAX && i < cpu->plain_sources; i++)
 		advance_source(cpu, cpu_number, &cpu->plan.sources[i], cut);
 }
 
@@ -196,6 +215,8 @@ VERIFIED_ONCE int read_system(__u32 cpu_number, __u64 index, bool adopted)
 	if (is_tallied(source))
 		reading->value.counter = tally_of(cpu, source) + source->tally_offset;
 	reading->failed = source->failed;
+	reading->unread = cpu->tares[index].unread;
+	cpu->tares[index].unread = 0;
 	return 0;
 }
 

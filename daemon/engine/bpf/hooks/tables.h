@@ -22,6 +22,7 @@ const volatile __u32 process_places; /* in the first tier; 0 if processes are no
 __u64 lost_cgroups, lost_others, lost_waiters;
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
 
 /* The clocks of two CPUs can differ by a little. */
 static __always_inline __u64 since(__u64 now, __u64 before)
@@ -42,6 +43,19 @@ struct {
 	__uint(key_size, sizeof(__u32));
 	__uint(value_size, sizeof(struct cpu_state));
 } cpus SEC(".maps");
+
+/* Each CPU's run queue, if the last flush found it idle. */
+struct idle_queue {
+	struct rq *rq;
+	__u64 switches;
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(map_flags, BPF_F_RDONLY); /* or the daemon could have any address read */
+	__uint(key_size, sizeof(__u32));
+	__uint(value_size, sizeof(struct idle_queue));
+} idle_queues SEC(".maps");
 
 /* Two for each CPU: the daemon reads one while the hooks fill the other. */
 struct {

@@ -71,6 +71,7 @@ static __always_inline bool catch_up(struct cpu_state *cpu, struct task_struct *
 	if (pid == cpu->pid)
 		return false;
 	cpu->unseen_switches++;
+	cpu->process_cut_ns = MAX(cpu->process_cut_ns, cpu->rested_ns);
 	charge_waits(bpf_get_smp_processor_id());
 	cpu->owner = owner_of(cpu, running, direct);
 	/* The move of a whole process is remembered for its leader alone. */

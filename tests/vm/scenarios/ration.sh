@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: MIT
+# usage: ration.sh ENGINE MAX_OVERHEAD
+# A ping-pong whose sides do unlike work: with no hardware events, with all reads, and with few.
+. ./lib.sh
+
+software=cpu-clock,context-switches,cpu-wait
+all="{cycles,instructions:u},$software"
+
+count() {
+	start_daemon --cgroup-root "$tree" --interval 200ms "$@"
+}
+
+# usage: play NAME ROUNDS
+play() {
+	mkdir "$tree/$1-a" "$tree/$1-b"
+	settle
+	record "$1" workload pingpong "$tree/$1-a" "$tree/$1-b" "$2" 0 10
+	snapshot "$1-counts"
+}
+
+count --events $software
+play bare 10000
+stop_daemon
+count --events "$all" --max-overhead off
+play brief 100
+play full 2000
+stop_daemon
+count --events "$all" --max-overhead "$2"
+play few 40000
+# Now all rounds go the same way, whatever the reads do to the tasks' times.
+features=/sys/kernel/debug/sched/features
+[ -e $features ] || mount -t debugfs debugfs /sys/kernel/debug
+echo NO_WAKEUP_PREEMPTION >$features
+play calm 10000
+echo WAKEUP_PREEMPTION >$features
+finish raw=1
