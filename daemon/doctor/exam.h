@@ -24,6 +24,8 @@ void check_pmu(struct exam *exam, const struct doctor_facts *facts);
 void check_pmu_counts(struct exam *exam, const struct doctor_facts *facts);
 void check_counters(struct exam *exam, const struct doctor_facts *facts);
 void check_nmi_watchdog(struct exam *exam, const struct doctor_facts *facts);
+void check_reads(struct exam *exam, const struct doctor_facts *facts);
+void check_overhead(struct exam *exam, const struct doctor_facts *facts);
 void check_mediated_pmu(struct exam *exam, const struct doctor_facts *facts);
 void check_isolated_cpus(struct exam *exam, const struct doctor_facts *facts);
 void check_realtime(struct exam *exam, const struct doctor_facts *facts);

@@ -8,6 +8,7 @@
 #include "host/affinity.h"
 
 #define SPIN_NS (20 * NS_PER_MS)
+#define WATCH_NS (100 * NS_PER_MS)
 #define RATE_MIN_NS (2 * NS_PER_MS) /* on the PMU, for a rate to mean something */
 
 struct survey {
@@ -128,6 +129,47 @@ static void try_rates(const struct survey *survey, const struct trial *trial)
 	affinity_set(&home);
 }
 
+static void note_reads(const struct trial *trial, struct overhead_sample *sample)
+{
+	struct status status = { 0 };
+
+	collector_report(trial->collector, &status);
+	for (size_t i = 0; i < trial->specs->count; i++) {
+		const struct event_spec *spec = &trial->specs->specs[i];
+
+		if (spec->software || status.read_ns[i] <= sample->slowest_read_ns)
+			continue;
+		sample->slowest_read_ns = status.read_ns[i];
+		memcpy(sample->slowest_event, spec->event.name, sizeof(sample->slowest_event));
+	}
+	sample->slow_reads = trial_statistic(trial, "overhead", "slow_reads");
+	sample->limit = (double)trial_statistic(trial, "overhead", "limit") / 1e9;
+}
+
+/* Not overhead.share, which would have the start and our own ticks in it. */
+static void watch_overhead(const struct trial *trial, unsigned cpus, struct overhead_sample *sample)
+{
+	uint64_t began_ns = now_ns(CLOCK_MONOTONIC);
+	uint64_t hooks_ns = trial_statistic(trial, "overhead", "hooks_ns");
+	uint64_t switches = trial_statistic(trial, "overhead", "switches");
+
+	trial_wait(trial, -1, WATCH_NS);
+	sample->hooks_ns = count_since(trial_statistic(trial, "overhead", "hooks_ns"), hooks_ns);
+	sample->switches = trial_statistic(trial, "overhead", "switches") - switches;
+	sample->cpu_ns = cpus * (now_ns(CLOCK_MONOTONIC) - began_ns);
+}
+
+static void try_overhead(const struct trial *trial, struct doctor_facts *facts)
+{
+	if (!collector_engine(trial->collector)->report_overhead)
+		return;
+	/* A tick times the reads, and the next goes by the limit that follows from them. */
+	for (int i = 0; i < 2; i++)
+		interval_unref(collector_close(trial->collector));
+	note_reads(trial, &facts->overhead);
+	watch_overhead(trial, cpu_list_count(&facts->cpus), &facts->overhead);
+}
+
 static int try_engine(const struct survey *survey, const char *engine, bool chosen,
 		      struct error *result)
 {
@@ -152,6 +194,7 @@ static int try_engine(const struct survey *survey, const char *engine, bool chos
 	if (chosen && survey->events_work) {
 		note_events(trial.specs, survey->facts);
 		try_rates(survey, &trial);
+		try_overhead(&trial, survey->facts);
 	}
 	return 0;
 }

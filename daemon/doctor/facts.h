@@ -25,6 +25,16 @@ struct rate_sample {
 	bool plausible;
 };
 
+/* What the hooks cost while they were watched, at the load of that moment. */
+struct overhead_sample {
+	uint64_t cpu_ns; /* that passed, on all counted CPUs; 0 if there was no sample */
+	uint64_t hooks_ns, switches;
+	double limit;			     /* the max_overhead in force; 0 for none */
+	char slowest_event[EVENT_NAME_SIZE]; /* of the hardware ones; empty if none is read */
+	uint32_t slowest_read_ns;
+	bool slow_reads;
+};
+
 /* A `*_failure` is 0 or a negative errno. The text of a `*_error` is empty if there was none. */
 struct doctor_facts {
 	/* From files. */
@@ -47,7 +57,8 @@ struct doctor_facts {
 	struct error bpf_error, ring_error, native_error; /* the last two only if they are needed */
 	struct counter_census counters; /* of the kind of core that is worst off */
 	struct rate_sample rate;	/* likewise */
-	struct cpu_list cpus;		/* online, and to be counted */
+	struct overhead_sample overhead;
+	struct cpu_list cpus; /* online, and to be counted */
 	struct error cpus_error;
 
 	char cgroup_path[PATH_MAX];

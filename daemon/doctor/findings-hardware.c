@@ -5,6 +5,8 @@
 #include "collect/plausible.h"
 #include "doctor/exam.h"
 
+#define HIGH_OVERHEAD 0.05
+
 void check_pmu(struct exam *exam, const struct doctor_facts *facts)
 {
 	if (facts->core_pmus[0])
@@ -60,6 +62,51 @@ void check_nmi_watchdog(struct exam *exam, const struct doctor_facts *facts)
 		     "on: it holds a counter on each CPU, which the events could use");
 	else
 		ok(exam, "on, and the events do not need the counter that it holds");
+}
+
+#define READ_TAKES "a read of %s takes %u ns"
+
+void check_reads(struct exam *exam, const struct doctor_facts *facts)
+{
+	const struct overhead_sample *sample = &facts->overhead;
+
+	if (!sample->slowest_event[0])
+		return;
+	if (!sample->slow_reads)
+		ok(exam, READ_TAKES ", and no hardware event is slower", sample->slowest_event,
+		   sample->slowest_read_ns);
+	else if (sample->limit > 0)
+		warn(exam,
+		     "name fewer hardware events, or raise max_overhead to pay for exact counts",
+		     READ_TAKES ", as on a virtual PMU: past %g%% of a CPU, the cgroups' hardware "
+				"counts will be scaled",
+		     sample->slowest_event, sample->slowest_read_ns, 100 * sample->limit);
+	else
+		warn(exam, "name fewer hardware events, or set max_overhead",
+		     READ_TAKES
+		     ", as on a virtual PMU, and nothing limits what switches pay for it",
+		     sample->slowest_event, sample->slowest_read_ns);
+}
+
+void check_overhead(struct exam *exam, const struct doctor_facts *facts)
+{
+	const struct overhead_sample *sample = &facts->overhead;
+	double share;
+
+	if (sample->cpu_ns == 0)
+		return;
+	if (sample->hooks_ns == 0) {
+		ok(exam, "the host is too quiet for the hooks to be timed");
+		return;
+	}
+	share = (double)sample->hooks_ns / (double)sample->cpu_ns;
+	exam_report(
+		exam, share > HIGH_OVERHEAD ? FINDING_WARN : FINDING_OK,
+		share > HIGH_OVERHEAD
+			? "name fewer events; for hardware ones, a lower max_overhead helps too"
+			: NULL,
+		"the hooks take about %.2g%% of the CPUs' time, at %.0f switches a second on each",
+		100 * share, 1e9 * (double)sample->switches / (double)sample->cpu_ns);
 }
 
 void check_mediated_pmu(struct exam *exam, const struct doctor_facts *facts)

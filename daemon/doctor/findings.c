@@ -306,6 +306,8 @@ static const struct {
 	{ "pmu_counts", check_pmu_counts },
 	{ "counters", check_counters },
 	{ "nmi_watchdog", check_nmi_watchdog },
+	{ "reads", check_reads },
+	{ "overhead", check_overhead },
 	{ "mediated_pmu", check_mediated_pmu },
 	{ "isolated_cpus", check_isolated_cpus },
 	{ "realtime", check_realtime },

@@ -3,6 +3,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 
@@ -31,7 +32,9 @@ def doctor(tmp_path):
         assert text.returncode == done.returncode == (0 if report["can_run"] else 1)
         for finding in report["findings"]:
             assert ("cure" in finding) == (finding["status"] != "ok")
-            assert finding["check"] in text.stdout and finding.get("cure", "") in text.stdout
+            assert finding["check"] in text.stdout
+            # That one follows the load, which differs between the two runs.
+            assert finding["check"] == "overhead" or finding.get("cure", "") in text.stdout
         assert text.stdout.replace("\n", "").isprintable()
         return {**report, **{finding["check"]: finding for finding in report["findings"]}}
 
@@ -102,3 +105,20 @@ def test_it_warns_of_what_a_containers_namespaces_hide(doctor, scratch):
     assert report["can_run"]
     assert "--pid=host" in report["proc"]["cure"]
     assert "--cgroupns=host" in report["cgroups"]["cure"]
+
+
+def test_its_estimate_of_the_overhead_is_near_the_daemons(doctor, scratch, start_daemon):
+    settings = {"events": "cpu-clock,page-faults", "cpus": str(host.usable_cpus()[0])}
+    flags = [f"--{name}={value}" for name, value in settings.items()]
+    daemon = start_daemon(engine="bpf", **settings)
+    rally = subprocess.Popen([host.WORKLOAD, "--cpu", settings["cpus"], "pingpong",
+                              scratch.make("a"), scratch.make("b"), "100000000", "0", "0"])
+    try:
+        message = doctor(*flags)["overhead"]["message"]
+        own = daemon.status()["overhead"]
+    finally:
+        rally.kill()
+        rally.wait()
+    percent, rate = map(float, re.search(r"about (\S+)% .* at (\d+) switches", message).groups())
+    assert 1 / 3 < (percent * 1e7 / rate) / (own["hooks_ns"] / own["switches"]) < 3, message
+    assert "overhead" not in doctor("--engine=ring", *flags)

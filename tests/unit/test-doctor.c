@@ -214,6 +214,34 @@ START_TEST(a_mediated_pmu_is_warned_of_while_events_count_in_guests)
 	expect("mediated_pmu", FINDING_OK, "is on");
 }
 
+START_TEST(overhead_is_a_number_only_if_it_was_measured)
+{
+	ck_assert(!is_mentioned("overhead") && !is_mentioned("reads"));
+	facts.overhead = (struct overhead_sample){ .cpu_ns = 8 * NS_PER_S, .switches = 16000 };
+	diagnose();
+	expect("overhead", FINDING_OK, "too quiet");
+	facts.overhead.hooks_ns = 12 * NS_PER_MS;
+	diagnose();
+	expect("overhead", FINDING_OK, "0.15% of the CPUs' time, at 2000 switches");
+	facts.overhead.hooks_ns = 480 * NS_PER_MS;
+	ck_assert_pstr_eq(diagnose(), "bpf");
+	expect("overhead", FINDING_WARN, "6%");
+}
+
+START_TEST(slow_reads_cost_either_time_or_exactness)
+{
+	facts.overhead =
+		(struct overhead_sample){ .slowest_event = "cycles", .slowest_read_ns = 90 };
+	diagnose();
+	expect("reads", FINDING_OK, "cycles takes 90 ns");
+	facts.overhead.slow_reads = true;
+	diagnose();
+	expect("reads", FINDING_WARN, "nothing limits");
+	facts.overhead.limit = 0.01;
+	diagnose();
+	expect("reads", FINDING_WARN, "past 1% of a CPU");
+}
+
 START_TEST(isolated_cpus_are_warned_of_if_they_are_counted)
 {
 	folder_put("", "devices/system/cpu/isolated");
@@ -288,6 +316,8 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, lockdown_and_hidepid_are_noticed);
 	tcase_add_test(tests, one_countable_event_is_enough);
 	tcase_add_loop_test(tests, a_mediated_pmu_is_warned_of_while_events_count_in_guests, 0, 2);
+	tcase_add_test(tests, overhead_is_a_number_only_if_it_was_measured);
+	tcase_add_test(tests, slow_reads_cost_either_time_or_exactness);
 	tcase_add_test(tests, isolated_cpus_are_warned_of_if_they_are_counted);
 	tcase_add_loop_test(tests, throttling_is_judged_by_the_setting_that_the_kernel_obeys, 0, 2);
 	tcase_add_test(tests, only_a_running_real_time_thread_is_a_spinner);

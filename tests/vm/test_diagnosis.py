@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """The doctor and its self-test, on a PMU and beside a real-time task."""
 
+import re
+
 from boots import ENGINES, scenario
 
 
@@ -22,6 +24,14 @@ def test_an_event_on_a_fixed_counter_needs_no_general_one(seen):
 @scenario("arm64", "census", kernels=["6.12"])
 def test_a_sound_pmu_is_plausible(seen):
     assert finding(seen["fitting"], "pmu_counts")[0] == "ok"
+
+
+@scenario("arm64", "census", kernels=["6.12"])
+def test_the_reads_of_hardware_counters_are_timed(seen, figure):
+    _, message = finding(seen["fitting"], "reads")
+    figure("reads:", message)
+    # Here a nanosecond is an instruction.
+    assert 20 < int(re.match(r"a read of \S+ takes (\d+) ns", message)[1]) < 2000
 
 
 @scenario("arm64", "self-test", *ENGINES, kernels=["6.12"])
