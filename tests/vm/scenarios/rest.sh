@@ -11,13 +11,16 @@ watch_last_cpu() {
 	done
 }
 
+# usage: confine_kernel MASK
+confine_kernel() {
+	echo "$1" >/sys/devices/virtual/workqueue/cpumask
+	taskset -p "$1" "$(busybox pidof rcu_preempt rcu_sched)" >/dev/null
+}
+
 last=$(($(nproc) - 1))
+trap 'confine_kernel "$(printf %x $(((2 << last) - 1)))"' EXIT
+confine_kernel 1
 taskset -p 1 $$ >/dev/null
-# The kernel's workers, which carry this script's output, keep off it too.
-workers=/sys/devices/virtual/workqueue/cpumask
-usual=$(cat $workers)
-trap 'echo "$usual" >$workers' EXIT
-echo 1 >$workers
 start_daemon --engine "$1" --events cpu-clock,page-faults,context-switches,cpu-wait \
 	--cgroup-root "$tree" --interval 50ms
 mkdir "$tree/late"
