@@ -21,6 +21,8 @@ from runner.cache import RunnerError
 SCENARIOS = Path(__file__).resolve().parent / "scenarios"
 ENGINES = ("bpf", "ring", "native")
 KERNELS = ("6.1", "6.12", "5.10")
+RT_KERNELS = ("6.1-rt", "6.12-rt", "5.10-rt")
+EXTENDED_KERNELS = ("5.10", *RT_KERNELS)
 TIMEOUT_S = 1500
 
 GUESTS = {
@@ -54,10 +56,10 @@ def scenario(guest, name, *variants, kernels=KERNELS, extended=False, last=False
     return pytest.mark.parametrize("seen", [
         pytest.param(Run(guest, kernel, (name, *variant.split()), last),
                      id="-".join((kernel, *variant.split()[:label_words])),
-                     marks=[pytest.mark.extended] if extended or kernel == "5.10" else [])
+                     marks=[pytest.mark.extended] if extended or kernel in EXTENDED_KERNELS else [])
         for kernel in kernels for variant in variants or [""]
         # The event that leads the ring came with Linux 5.13.
-        if not (kernel == "5.10" and variant.startswith("ring"))
+        if not (kernel.startswith("5.10") and variant.startswith("ring"))
     ], indirect=True)
 
 

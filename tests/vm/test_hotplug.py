@@ -5,7 +5,7 @@ import re
 
 from pytest import approx
 
-from boots import ENGINES, scenario
+from boots import ENGINES, KERNELS, RT_KERNELS, scenario
 from judge import checked_history, removed_totals, total
 from support.equation import row_of
 from support.workloads import CALLS
@@ -76,10 +76,11 @@ def test_uncore_event_survives_off_and_on_within_one_interval(seen):
     assert uncore_state(seen["after_blink"]) == ("exact", 100 + 30000)
 
 
-@scenario("x86", "chaos", *ENGINES)
+@scenario("x86", "chaos", *ENGINES, kernels=KERNELS + RT_KERNELS)
 def test_hotplug_reload_and_churn_at_once_lose_nothing(seen):
     history = checked_history(seen)
     assert "preempt=full" in seen.text("cmdline")
+    assert ("PREEMPT_RT" in seen.text("version")) == (seen.kernel in RT_KERNELS)
     assert len({snapshot["instance"] for snapshot in history}) == 1
     assert total(history[-1], "/steady") == seen["paced"]["calls"]
     assert total(history[-1], "/churn") == seen["lives"] * 100

@@ -6,7 +6,7 @@ import shutil
 import struct
 from pathlib import Path
 
-from . import debian
+from . import debian, initramfs
 from .cache import RunnerError, cached, call
 
 BOOT = Path(__file__).resolve().parent.parent / "boot"
@@ -17,7 +17,12 @@ KERNELS = {
     "5.10": ("bullseye", "linux-image-cloud-{}"),
     "6.1": (debian.RELEASE, "linux-image-cloud-{}"),
     "6.12": (debian.RELEASE, "linux-image-6.12-cloud-{}"),
+    "5.10-rt": ("bullseye", "linux-image-rt-{}"),
+    "6.1-rt": (debian.RELEASE, "linux-image-rt-{}"),
+    "6.12-rt": (debian.RELEASE, "linux-image-6.12-rt-{}"),
 }
+# The PREEMPT_RT kernels have the x86 disk's drivers as modules, and so need an initramfs.
+DISK_MODULES = ("crc32c_generic", "ext4", "nvme")
 
 # The kernel finds the root by this, since the names of disks change from boot to boot.
 DISK_ID = 0xc69e4f00
@@ -54,8 +59,11 @@ SYSROOT_PACKAGES = """
 
 
 def kernel(machine: str, version: str) -> Path:
+    """If it needs an initramfs to reach the x86 disk, that is beside it."""
     release, pattern = KERNELS[version]
     metapackage = pattern.format(ARCHITECTURES[machine])
+    needs_modules = machine == "x86" and version.endswith("-rt")
+    init = (BOOT / "init-modules").read_text() if needs_modules else None
 
     def make(directory: Path) -> None:
         archive = debian.Archive(ARCHITECTURES[machine], release)
@@ -63,9 +71,12 @@ def kernel(machine: str, version: str) -> Path:
         work.mkdir()
         call("dpkg-deb", "--extract", archive.download(archive.dependency(metapackage), work), work)
         next(work.glob("boot/vmlinuz-*")).rename(directory / "vmlinuz")
+        if init:
+            initramfs.make(archive, work, DISK_MODULES, init, directory / "initramfs")
         shutil.rmtree(work)
 
-    return cached(f"linux-{version}-{machine}", (release, metapackage), make) / "vmlinuz"
+    recipe = (release, metapackage, *((DISK_MODULES, init) if init else ()))
+    return cached(f"linux-{version}-{machine}", recipe, make) / "vmlinuz"
 
 
 def kubelet() -> Path:

@@ -15,8 +15,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
-from . import images, programs
-from .cache import RunnerError, call
+from . import images, initramfs, programs
+from .cache import RunnerError
 
 # As boot/start writes it. Output is held back from a NUL on, so the mark is never passed along.
 END = re.compile(rb"\0job ended with (\d+)\n")
@@ -78,10 +78,11 @@ def x86_arguments(guest: Guest, root: Path, work: Path) -> list[str]:
             tar.add(path, str(path.relative_to(root)))
     cpus = guest.cpus or 4
     disk = str(images.x86_disk(guest.with_runtimes)).replace(",", ",,")
+    modules = images.kernel(guest.machine, guest.kernel).with_name("initramfs")
     return [
         # Under QEMU 7.2, a guest's flags can be garbage just after a cmpxchg16b, and it panics.
         "qemu-system-x86_64", "-M", "q35", "-cpu", "qemu64,-cx16", "-smp", str(cpus),
-        "-m", str(1024 + 16 * cpus),
+        "-m", str(1024 + 16 * cpus), *(["-initrd", str(modules)] if modules.exists() else []),
         "-drive", f"id=root,file={disk},if=none,format=raw,snapshot=on",
         "-drive", "id=job,file=job.tar,if=none,format=raw",
         "-device", "nvme,serial=guest,max_ioqpairs=1",
@@ -100,8 +101,7 @@ def arm64_arguments(guest: Guest, root: Path, work: Path) -> list[str]:
         programs.install_arm64(root)
     programs.install_arm64_system(root)
     programs.copy(images.BOOT / "init-arm64", root / "init")
-    call("cpio", "--create", "--format=newc", "--owner=0:0", "--null", "-O", work / "initramfs",
-         cwd=root, stdin="".join(f"{path.relative_to(root)}\0" for path in sorted(root.rglob("*"))))
+    initramfs.pack(root, work / "initramfs")
     return [
         "qemu-system-aarch64", "-M", "virt", "-cpu", "cortex-a57", "-smp", str(guest.cpus or 1),
         # By default one instruction is one cycle and one nanosecond, and idle time is skipped.
@@ -113,8 +113,9 @@ def arm64_arguments(guest: Guest, root: Path, work: Path) -> list[str]:
 
 def kernel_arguments(guest: Guest) -> str:
     # With fixed addresses a program runs the same instructions each time, and QEMU reuses them.
+    # On PREEMPT_RT, much output makes the serial port's interrupt look stuck, and it is turned off.
     return ("quiet panic=-1 norandmaps mitigations=off cryptomgr.notests init_on_alloc=0 audit=0 "
-            f"{guest.append}")
+            f"noirqdebug {guest.append}")
 
 
 def command(guest: Guest, script: Path, work: Path) -> list[str]:

@@ -45,6 +45,7 @@ stop_pacing
 
 record lives cat /tmp/lives
 record cmdline cat /proc/cmdline
+record version uname -v
 mkdir "$tree/after"
 settle
 workload --cpu 2 calls "$tree/after" 1000
