@@ -96,6 +96,15 @@ struct task_struct {
 	struct css_set *cgroups;
 };
 
+/* Only on PREEMPT_RT has a spinlock_t this member, and a raw one never has. */
+struct bpf_ringbuf {
+	struct spinlock {
+		struct rt_mutex {
+			void *owner;
+		} lock;
+	} spinlock;
+};
+
 /* The rest is for read-value.h alone. */
 struct hw_perf_event {
 	local64_t prev_count;

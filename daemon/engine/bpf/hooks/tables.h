@@ -4,7 +4,10 @@
 
 #include "engine/bpf/shared.h"
 
+#include <bpf/bpf_core_read.h>
 #include <bpf/bpf_helpers.h>
+
+#include "kernel.h"
 
 /*
  * The verifier follows every path through an inlined function at each of its calls, but checks a
@@ -153,13 +156,34 @@ static __always_inline struct cpu_state *state_of(__u32 cpu_number)
 	return bpf_map_lookup_elem(&cpus, &cpu_number);
 }
 
+/* Before Linux 6.12 and its backports, the ring's lock sleeps on PREEMPT_RT. */
+static __always_inline bool ring_lock_sleeps(void)
+{
+	return bpf_core_field_exists(((struct bpf_ringbuf *)0)->spinlock.lock);
+}
+
+__u64 senders;
+
+/* No hook may sleep, least of all the scheduler's. So one that would have to wait gives up. */
+static __always_inline bool output_alone(void *message, __u64 size, __u64 flags)
+{
+	bool sent;
+
+	__sync_fetch_and_add(&senders, 1);
+	sent = *(volatile __u64 *)&senders == 1 &&
+	       bpf_ringbuf_output(&notifications, message, size, flags) == 0;
+	__sync_fetch_and_add(&senders, -1);
+	return sent;
+}
+
 /* The daemon reads these at each tick, and is woken before that only if it matters. */
 static __always_inline void send(void *message, __u64 size, bool urgent, __u64 *lost)
 {
 	bool wake = urgent ||
 		    bpf_ringbuf_query(&notifications, BPF_RB_AVAIL_DATA) > NOTIFY_RING_BYTES / 8;
+	__u64 flags = wake ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP;
 
-	if (bpf_ringbuf_output(&notifications, message, size,
-			       wake ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP))
+	if (ring_lock_sleeps() ? !output_alone(message, size, flags)
+			       : bpf_ringbuf_output(&notifications, message, size, flags) != 0)
 		__sync_fetch_and_add(lost, 1);
 }
