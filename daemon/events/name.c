@@ -116,7 +116,7 @@ static int resolve_name(struct event_draft *draft, const char *name, const struc
 	}
 	r = sysfs_event_resolve_name(draft, name, terms);
 	if (terms->count > 0)
-		return r ?: event_unknown_pmu(draft, name);
+		return r ?: event_unknown_pmu(draft, name, terms);
 	return r ?: vendor_event_resolve(draft, name) ?: event_unknown_name(draft, name);
 }
 
@@ -134,7 +134,7 @@ static int resolve(struct event_draft *draft, const struct spelling *spelling)
 				: EVENT_UNKNOWN;
 	/* A PMU that only other machines have is not worth a search of the vendors' tables. */
 	if (r == EVENT_UNKNOWN && spelling->has_terms && familiar_pmu_kind(base) != PMU_OTHER)
-		return event_unknown_pmu(draft, base);
+		return event_unknown_pmu(draft, base, &spelling->terms);
 	return r ?: resolve_name(draft, base, &spelling->terms);
 }
 

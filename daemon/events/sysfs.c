@@ -151,7 +151,7 @@ static const char *event_name_in(const struct term *term, const struct pmu *pmu)
 
 	if (!term->value)
 		return pmu_read(pmu, "format", term->name, format) == -ENOENT ? term->name : NULL;
-	return streq(term->name, "event") && term->value[0] > '9' ? term->value : NULL;
+	return term_names_event(term) ? term->value : NULL;
 }
 
 static int apply_named_event(struct encoding *encoding, struct error *error)

@@ -107,6 +107,32 @@ int term_scan_value(const char **text, uint64_t *value)
 	return number_scan(text, hex ? 16 : 10, value);
 }
 
+static int read_value(const struct term *term, uint64_t *value, struct error *error)
+{
+	const char *rest = term->value;
+
+	*value = 1;
+	if (rest && (term_scan_value(&rest, value) < 0 || *rest))
+		return error_set(error, -EINVAL, "%s=%s is not a number of up to 64 bits",
+				 term->name, term->value);
+	return 0;
+}
+
+bool term_names_event(const struct term *term)
+{
+	return term->value && streq(term->name, "event") && term->value[0] > '9';
+}
+
+int terms_check_values(const struct terms *terms, struct error *error)
+{
+	uint64_t value;
+
+	for (const struct term *term = terms->terms; term < terms->terms + terms->count; term++)
+		if (!term_names_event(term) && read_value(term, &value, error) < 0)
+			return -EINVAL;
+	return 0;
+}
+
 static int read_format(const struct pmu *pmu, const char *name, char format[PMU_TEXT_SIZE])
 {
 	if (!streq(name, "config") && !streq(name, "config1") && !streq(name, "config2") &&
@@ -120,13 +146,11 @@ int term_apply(const struct term *term, const struct pmu *pmu, struct perf_event
 	       struct error *error)
 {
 	char format[PMU_TEXT_SIZE];
-	const char *rest = term->value;
 	uint64_t value = 1;
 	int r = read_format(pmu, term->name, format);
 
-	if (r == 0 && rest && (term_scan_value(&rest, &value) < 0 || *rest))
-		return error_set(error, -EINVAL, "%s=%s is not a number of up to 64 bits",
-				 term->name, term->value);
+	if (r == 0 && read_value(term, &value, error) < 0)
+		return -EINVAL;
 	if (r == 0)
 		r = pmu_format_apply(format, value, attr);
 	if (r == -ENOENT || r == -EOPNOTSUPP)

@@ -24,6 +24,12 @@ int terms_parse(const char *text, struct terms *terms, struct error *error);
 /* -EINVAL unless `letters` is one or more modifiers. */
 int event_modifiers_check(const char *letters, struct error *error);
 
+/* Whether it is event=NAME. Any other value is a number. */
+bool term_names_event(const struct term *term);
+
+/* -EINVAL for a value that no PMU would take. */
+int terms_check_values(const struct terms *terms, struct error *error);
+
 /* NULL if there is none. */
 const struct term *terms_find(const struct terms *terms, const char *name);
 

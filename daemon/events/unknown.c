@@ -188,7 +188,7 @@ int event_unknown_name(struct event_draft *draft, const char *name)
 			 is_tracepoint_name(name) ? "tracepoint" : "event", hint(&search, &words));
 }
 
-int event_unknown_pmu(struct event_draft *draft, const char *name)
+int event_unknown_pmu(struct event_draft *draft, const char *name, const struct terms *terms)
 {
 	struct search search = { .near.typed = name };
 	enum pmu_kind kind = familiar_pmu_kind(name);
@@ -207,6 +207,8 @@ int event_unknown_pmu(struct event_draft *draft, const char *name)
 	if (is_typo(&search) || !is_made_of(name, "_.-*?[]!"))
 		return error_set(draft->error, -EINVAL, "no PMU or event is named \"%s\"%s", name,
 				 hint(&search, &words));
+	if (terms_check_values(terms, draft->error) < 0)
+		return -EINVAL;
 	draft->spec->event.system_only = kind == PMU_UNCORE;
 	if (kind == PMU_CORE && draft->pmus->core_count == 0)
 		return event_draft_unsupported(draft, NO_HARDWARE_PMU);

@@ -9,5 +9,5 @@
 #include "events/terms.h"
 
 int event_unknown_name(struct event_draft *draft, const char *name);
-int event_unknown_pmu(struct event_draft *draft, const char *name);
+int event_unknown_pmu(struct event_draft *draft, const char *name, const struct terms *terms);
 int event_unknown_term(struct event_draft *draft, const struct pmu *pmu, const struct term *term);

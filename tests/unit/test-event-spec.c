@@ -213,7 +213,7 @@ START_TEST(a_name_that_is_much_like_one_here_can_be_another_machines)
 		"uncore_imc_13/event=1/",  "uncore_qpi/event=1/",
 		"cpu/frontend=0x11/",	   "cpu/umask=0x1ff/",
 		"imc/umask=0xc817fe01/",   "cpu/l3d_cache/",
-		"power/energy-ram/",
+		"power/energy-ram/",	   "cpu_atom/event=slots/",
 	};
 	const char *sysfs = machine_server();
 
@@ -271,6 +271,8 @@ START_TEST(a_mistake_is_named)
 		{ "cpu/event=0x1000/", "\"event\" is at most 0xfff on cpu" },
 		{ "cpu/umask=-1/", "umask=-1 is not a number" },
 		{ "cpu/config=0x10000000000000000/", "is not a number of up to 64 bits" },
+		{ "cpu_atom/event=0x3g/", "event=0x3g is not a number" },
+		{ "i915/config=1,gt=one/", "gt=one is not a number" },
 		{ "cpu/evnet=1/", "cpu has no event or term \"evnet\"; did you mean \"event\"?" },
 		{ "power/energy-pgk/", "did you mean \"energy-pkg\"?" },
 		{ "uncore_imx/event=1/", "did you mean \"uncore_imc\"?" },
