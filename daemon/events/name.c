@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "events/name.h"
 
+#include <fnmatch.h>
+
 #include "events/familiar.h"
 #include "events/generic.h"
 #include "events/sysfs.h"
@@ -120,11 +122,23 @@ static int resolve_name(struct event_draft *draft, const char *name, const struc
 	return r ?: vendor_event_resolve(draft, name) ?: event_unknown_name(draft, name);
 }
 
+/* These look like a vendor's name or a tracepoint, but no machine has them. */
+static int refuse_perfs_own(const char *name, struct error *error)
+{
+	if (fnmatch("@(duration|user|system)_time", name, FNM_EXTMATCH) == 0)
+		return error_set(error, -EINVAL, "it has no counter: perf works it out itself");
+	if (fnmatch("mem:[0-9]*", name, 0) == 0)
+		return error_set(error, -EINVAL, "a breakpoint is not counted");
+	return 0;
+}
+
 static int resolve(struct event_draft *draft, const struct spelling *spelling)
 {
 	const char *base = spelling->base;
-	int r;
+	int r = refuse_perfs_own(base, draft->error);
 
+	if (r < 0)
+		return r;
 	if (wait_event_resolve(draft, base))
 		return spelling->has_terms || spelling->modifiers[0]
 			       ? error_set(draft->error, -EINVAL, "%s takes no terms or modifiers",
