@@ -27,17 +27,24 @@ struct uncore_box {
 	for (struct uncore_counter *counter = (box)->counters; \
 	     counter && counter < (box)->counters + (box)->count; counter++)
 
-static uint32_t type_of(const struct uncore_box *box)
+static const struct perf_event_attr *attr_of(const struct uncore_box *box)
 {
-	return box->spec->parts[box->part].attr.type;
+	return &box->spec->parts[box->part].attr;
 }
 
+static uint32_t type_of(const struct uncore_box *box)
+{
+	return attr_of(box)->type;
+}
+
+/* Other tables can give a name another meaning. */
 static struct uncore_box *find_same(const struct uncore *uncore, const struct uncore_box *wanted)
 {
 	for (size_t i = 0; i < uncore->count; i++) {
 		struct uncore_box *box = &uncore->boxes[i];
 
-		if (box->part == wanted->part && type_of(box) == type_of(wanted) &&
+		if (box->part == wanted->part &&
+		    memcmp(attr_of(box), attr_of(wanted), sizeof(struct perf_event_attr)) == 0 &&
 		    streq(box->spec->event.name, wanted->spec->event.name))
 			return box;
 	}

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from support import host
+from support.cpus import put
 from support.workloads import workload
 
 PMUS = "/sys/bus/event_source/devices"
@@ -71,6 +72,21 @@ def test_sockets_are_followed_as_they_come_and_go(pmu):
     assert pmu.try_calls() == ("starved", [])
     pmu.set_mask(FIRST, SECOND)
     assert pmu.try_calls() == ("exact", [FIRST, SECOND])
+
+
+def test_name_that_a_reload_gives_another_meaning_gets_new_counters(pmu):
+    def define(call):
+        config = (host.TRACEFS / f"events/syscalls/sys_enter_{call}/id").read_text().strip()
+        put(pmu.folder / "uncore_box/events/calls", f"config={config}")
+
+    pmu.events = "events = cpu-clock,uncore_box/calls,name=made_up/"
+    pmu.set_mask(FIRST)
+    define("getsid")
+    pmu.start()
+    assert pmu.try_calls() == ("exact", [])
+    define("getpgid")
+    assert pmu.daemon.reload(pmu.events)
+    assert pmu.try_calls() == ("exact", [FIRST])
 
 
 def test_counter_that_the_kernel_has_moved_is_not_opened_twice(pmu):
