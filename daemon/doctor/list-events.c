@@ -4,10 +4,13 @@
 #include <jansson.h>
 
 #include "base/log.h"
+#include "common/escape.h"
 #include "config/resolve.h"
 #include "counters/probe.h"
 #include "events/listing.h"
 #include "events/tracepoint.h"
+
+#define NAME_WIDTH 47
 
 struct listing {
 	const struct event_lookup *lookup;
@@ -93,19 +96,30 @@ static const char *field(const json_t *event, const char *key)
 	return json_string_value(json_object_get(event, key));
 }
 
+/* The first line of a text that may come from a table. Returns how many bytes that took. */
+static int print_escaped(const char *before, const char *text)
+{
+	char line[4096], escaped[ESCAPED_SIZE(sizeof(line))];
+
+	snprintf(line, sizeof(line), "%.*s", (int)strcspn(text, "\n"), text);
+	escape_text(line, escaped);
+	return printf("%s%s", before, escaped);
+}
+
 static void print_event(const json_t *event)
 {
 	const char *description = field(event, "description");
+	int width = print_escaped("", field(event, "name"));
 
-	printf("%-47s %s", field(event, "name"), field(event, "kind"));
+	printf("%*s %s", MAX(NAME_WIDTH - width, 0), "", field(event, "kind"));
 	if (field(event, "alias"))
 		printf(", or %s", field(event, "alias"));
 	if (field(event, "unit"))
-		printf(", in %s", field(event, "unit"));
+		print_escaped(", in ", field(event, "unit"));
 	if (field(event, "scope"))
 		printf(", for the system only");
 	if (description)
-		printf(": %.*s", (int)strcspn(description, "\n"), description);
+		print_escaped(": ", description);
 	putchar('\n');
 }
 

@@ -104,6 +104,16 @@ def test_the_list_has_the_names_of_this_cpus_table(machine, tables):
     assert {"cycles", "ex_ret_instr"} <= names and "uops_retired.ms" not in names
 
 
+def test_no_text_of_a_table_reaches_the_terminal_as_a_control(machine, tmp_path):
+    tables = write_tables(tmp_path / "tables", {"ice-lake": [
+        {"EventName": "core.a", "EventCode": "0x11", "ScaleUnit": "1\x1bc",
+         "BriefDescription": "5% \x1b[2J\x9b"},
+        {"EventName": "unc_\x1b[2J", "EventCode": "0x11", "Unit": "iMC"}]})
+    listed = cgperfd(machine("ice-lake"), "--list-events", "--event-tables", tables).stdout
+    assert " vendor, in %1Bc: 5% %1B[2J%C2%9B\n" in listed and "\nunc_%1B[2j " in listed
+    assert "\x1b" not in listed
+
+
 def test_a_reload_reads_tables_that_only_root_can(start_daemon, machine, tmp_path):
     tables = tmp_path / "tables"
     tables.mkdir(mode=0o700)
