@@ -15,7 +15,7 @@ static const char events[] =
 	"energy-gpu energy-psys c6-residency clockticks stall trcextout0 cpu_cycles bus_cycles "
 	"l1d_cache l1i_cache l1d_tlb l1i_tlb l1d_cache_refill l1i_cache_refill l1d_tlb_refill "
 	"l1i_tlb_refill edir-hit edir-home-migrate edir-lookup sdir-hit sdir-home-migrate "
-	"sdir-lookup";
+	"sdir-lookup cpa_cycles";
 
 static const char terms[] = "event umask cmask edge inv any pc eq ldlat frontend offcore_rsp in_tx "
 			    "in_tx_cp long rdpmc thresh";

@@ -214,6 +214,7 @@ START_TEST(a_name_that_is_much_like_one_here_can_be_another_machines)
 		"cpu/frontend=0x11/",	   "cpu/umask=0x1ff/",
 		"imc/umask=0xc817fe01/",   "cpu/l3d_cache/",
 		"power/energy-ram/",	   "cpu_atom/event=slots/",
+		"cpa_cycles",
 	};
 	const char *sysfs = machine_server();
 
