@@ -208,12 +208,18 @@ START_TEST(what_only_this_machine_lacks_is_unsupported)
 START_TEST(a_name_that_is_much_like_one_here_can_be_another_machines)
 {
 	static const char *const lists[] = {
-		"syscalls:sys_enter_dup2", "syscalls:sys_enter_poll",
-		"syscalls:sys_enter_open", "msr/mperf/",
-		"uncore_imc_13/event=1/",  "uncore_qpi/event=1/",
-		"cpu/frontend=0x11/",	   "cpu/umask=0x1ff/",
-		"imc/umask=0xc817fe01/",   "cpu/l3d_cache/",
-		"power/energy-ram/",	   "cpu_atom/event=slots/",
+		"syscalls:sys_enter_dup2",
+		"syscalls:sys_enter_poll",
+		"syscalls:sys_enter_open",
+		"msr/mperf/",
+		"uncore_imc_13/event=1/",
+		"uncore_qpi/event=1/",
+		"cpu/frontend=0x11/",
+		"cpu/umask=0x1ff/",
+		"imc/umask=0xc817fe01/",
+		"cpu/l3d_cache/",
+		"power/energy-ram/",
+		"cpu_atom/event=slots/",
 		"cpa_cycles",
 	};
 	const char *sysfs = machine_server();
