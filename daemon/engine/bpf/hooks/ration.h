@@ -18,6 +18,7 @@
 #define CREDIT_NS 100000000 /* a CPU saves up what it earns in this long, for a burst */
 #define SLICES_IN_A_ROW 8
 #define DEBT_TOLERATED 4       /* readings */
+#define DEBT_MAX 4096	       /* or flushes, which always read, could run it up for ever */
 #define READING_MAX_NS 1000000 /* in a longer one, the virtual CPU was not running */
 
 /* A slice that is this many times as long as those skipped before it is taken to be like them. */
@@ -142,6 +143,7 @@ VERIFIED_ONCE int read_and_pay(__u32 cpu_number, __u64 now_ns)
 	price_ns = price_of(ration, took_ns);
 	ration->read_ns = now_ns;
 	ration->paid_ns = MAX(ration->paid_ns, since(now_ns, CREDIT_NS)) + price_ns;
+	ration->paid_ns = MIN(ration->paid_ns, now_ns + DEBT_MAX * price_ns);
 	ration->skips_left = 0;
 	if (ration->reads_left > 0)
 		return 0;
