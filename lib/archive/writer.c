@@ -73,6 +73,15 @@ static void describe(struct stored *row, const struct block *block, uint64_t shi
 		row->ns = count_add(row->ns, block->records[i].length_ns);
 }
 
+static int put(struct writer *writer, enum level level, struct stored *row,
+	       const struct block *block, const struct era *era)
+{
+	int r = store_put(&writer->store, level, row, block, era);
+
+	writer->room_bytes = count_since(writer->room_bytes, row->bytes + ROW_OVERHEAD_BYTES);
+	return r;
+}
+
 /* Packs a level's last block. One that is too large for that stays loose. */
 static int pack(struct writer *writer, enum level level)
 {
@@ -88,7 +97,7 @@ static int pack(struct writer *writer, enum level level)
 		return r;
 	describe(&row, block, block->shift_ns);
 	row.form = FORM_PACKED;
-	r = store_put(&writer->store, level, &row, block, NULL);
+	r = put(writer, level, &row, block, NULL);
 	codec_clear_at(&writer->store.codec);
 	writer->untidy = true;
 	return r < 0 && r != -EFBIG && r != -EBADMSG ? r
@@ -171,7 +180,7 @@ static int put_within_limit(struct writer *writer, enum level level, struct stor
 	uint64_t file_bytes = 0, free_bytes = 0;
 	int r;
 
-	while ((r = store_put(&writer->store, level, row, block, era)) == -ENOSPC &&
+	while ((r = put(writer, level, row, block, era)) == -ENOSPC &&
 	       measure(writer, &file_bytes, &free_bytes) == 0 &&
 	       file_bytes - free_bytes + row->bytes + ROW_OVERHEAD_BYTES > space.file_bytes) {
 		r = drop_for_row(writer, level, row);
@@ -351,15 +360,18 @@ static int drop_for_room(struct writer *writer)
 
 static int make_room(struct writer *writer)
 {
-	uint64_t file_bytes = 0, free_bytes = 0;
+	uint64_t most = space_of(writer->limits.bytes).used_bytes, file_bytes = 0, free_bytes = 0;
 	int r = 0;
 
 	for (enum level level = 0; r == 0 && writer->untidy && level < LEVELS; level++)
 		r = drop_expired(writer, level);
 	writer->untidy = false;
+	if (writer->room_bytes > 0)
+		return r;
 	while (r == 0 && (r = measure(writer, &file_bytes, &free_bytes)) == 0 &&
-	       file_bytes - free_bytes > space_of(writer->limits.bytes).used_bytes)
+	       file_bytes - free_bytes > most)
 		r = drop_for_room(writer);
+	writer->room_bytes = r == 0 ? most - (file_bytes - free_bytes) : 0;
 	return MIN(r, 0);
 }
 

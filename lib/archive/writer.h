@@ -29,7 +29,8 @@ struct writer {
 	struct open_block open[LEVELS];
 	uint64_t summed_ns[LEVELS]; /* the clock up to which the next level has its records */
 	uint64_t shift_ns;
-	bool untidy; /* something may have become too old */
+	uint64_t room_bytes; /* that can surely be added within the limit */
+	bool untidy;	     /* something may have become too old */
 };
 
 /* With no `limits` it makes an export. `path` exists, and may be empty. `json` is the settings. */
