@@ -28,6 +28,12 @@ static const struct node *find_cgroup(struct ledger *ledger, uint64_t id, uint64
 	return tree_find(ledger->tree, id) ?: tree_find(ledger->tree, parent_id);
 }
 
+void ledger_expect(struct ledger *ledger, uint64_t soon_id, uint64_t later_id)
+{
+	tree_prefetch(ledger->tree, later_id, false);
+	tree_prefetch(ledger->tree, soon_id, true);
+}
+
 void ledger_charge(struct ledger *ledger, const struct charge *charge)
 {
 	const struct node *node = NULL;

@@ -35,9 +35,13 @@ int ledger_set_events(struct ledger *ledger, struct event_set *events);
 /* Charges add up, so an engine may make them in pieces. Short of memory, they are unattributed. */
 void ledger_charge(struct ledger *ledger, const struct charge *charge);
 
+/* A hint: these cgroups are a few charges away, and twice as many. */
+void ledger_expect(struct ledger *ledger, uint64_t soon_id, uint64_t later_id);
+
 /*
  * What a CPU counted between reads that were not at switches, one count for each event. The owners'
- * estimates cover it already, so it adds to the raw count of the unattributed, and not to its value.
+ * estimates cover it already, so it adds to the raw count of the unattributed, and not to its
+ * value.
  */
 void ledger_charge_unread(struct ledger *ledger, unsigned cpu, const uint64_t *counts);
 

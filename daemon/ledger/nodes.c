@@ -31,6 +31,24 @@ struct node *tree_find(struct tree *tree, uint64_t id)
 	return node;
 }
 
+/* The start of its chain, and at a second call the next in that. */
+void tree_prefetch(struct tree *tree, uint64_t id, bool again)
+{
+	const UT_hash_table *table = tree->by_id->by_id.tbl;
+	const UT_hash_handle *head;
+	unsigned hash, bucket;
+
+	HASH_VALUE(&id, sizeof(id), hash);
+	HASH_TO_BKT(hash, table->num_buckets, bucket);
+	head = table->buckets[bucket].hh_head;
+	if (again && head && head->hashv != hash)
+		head = head->hh_next;
+	if (head) {
+		__builtin_prefetch(head);
+		__builtin_prefetch(head + 1); /* the id and the slot */
+	}
+}
+
 struct node *node_by_key(struct tree *tree, const struct name_key *key)
 {
 	struct node *node;

@@ -56,6 +56,9 @@ void tree_observe(struct tree *tree, const struct tree_observer *observer);
 struct node *tree_root(struct tree *tree);
 struct node *tree_find(struct tree *tree, uint64_t id);
 
+/* Has the CPU load what tree_find() will read, without waiting for that. */
+void tree_prefetch(struct tree *tree, uint64_t id, bool again);
+
 /* The child of that name that has not been removed, or NULL. */
 struct node *tree_child(struct tree *tree, const struct node *parent, const char *name);
 

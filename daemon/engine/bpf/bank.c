@@ -5,6 +5,8 @@ _Static_assert(ID_IDLE == OWNER_IDLE && ID_UNKNOWN == OWNER_UNKNOWN, "owners are
 _Static_assert(SOURCES_MAX == EVENTS_MAX + 1 && WORDS_MAX >= 3 * EVENTS_MAX + 2, "all events fit");
 _Static_assert(WORDS_MAX % SPILL_WORDS == 0, "the last piece of a spill fits");
 
+#define LOOK_AHEAD ((size_t)4) /* accounts */
+
 /*
  * Slices that were not read are taken to be like the sample, and not like those that were read for
  * certain. The time running becomes that by which the count scales to this estimate.
@@ -58,12 +60,21 @@ static bool is_blank(const __u64 *words, size_t count)
 	return count == 0;
 }
 
+static struct account *account_at(void *bank, size_t index, const struct layout *layout)
+{
+	return (struct account *)((char *)bank + index * account_size(layout));
+}
+
 void bank_drain(void *bank, size_t used, const struct layout *layout, unsigned cpu,
 		struct ledger *ledger)
 {
 	for (size_t i = 0; i <= used; i++) {
-		const struct account *account = (void *)((char *)bank + i * account_size(layout));
+		const struct account *account = account_at(bank, i, layout);
 
+		if (i + 2 * LOOK_AHEAD <= used)
+			ledger_expect(ledger,
+				      account_at(bank, i + LOOK_AHEAD, layout)->owner.cgroup,
+				      account_at(bank, i + 2 * LOOK_AHEAD, layout)->owner.cgroup);
 		if (!is_blank(account->words, layout->word_count))
 			charge(ledger, layout, cpu, &account->owner, account->parent,
 			       account->words);
@@ -77,7 +88,7 @@ uint64_t bank_shorten_first(void *bank, size_t used, const struct layout *layout
 	__u64 *words = NULL;
 
 	for (size_t i = 1; i <= used && !(words && words[0]); i++)
-		words = ((struct account *)((char *)bank + i * account_size(layout)))->words;
+		words = account_at(bank, i, layout)->words;
 	if (!words)
 		return 0;
 	ns = MIN(ns, words[0]);
