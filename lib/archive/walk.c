@@ -16,6 +16,7 @@ struct search {
 struct candidate {
 	struct block *block; /* NULL if there is none */
 	size_t index;
+	bool is_over; /* there is none, because the record right after the mark is past the end */
 };
 
 static const struct record *record_of(const struct candidate *candidate)
@@ -78,6 +79,8 @@ static int find_candidate(const struct search *search, enum level level, struct 
 		struct span times = times_in(search, found->block);
 
 		if (is_past_end(search, found->block, record)) {
+			found->is_over = mark->clock_ns &&
+					 mark_leads_to(mark, found->block->author.instance, record);
 			found->block = NULL;
 			break;
 		}
@@ -155,6 +158,8 @@ static int choose(const struct search *search, struct candidate *candidates)
 
 		if (r < 0)
 			return r;
+		if (level == LEVEL_INTERVALS && candidate->is_over)
+			return LEVELS;
 		if (candidate->block && is_seamless(search, candidate) &&
 		    fits(search, level, candidate->block, record_of(candidate)))
 			return (int)level;
