@@ -9,11 +9,12 @@
 /* Owners whose slots are this far apart share their last values, which only costs space. */
 #define REMEMBERED_SLOTS 4096
 
-/* It joins the streams `in` into `joined`; or, without that, splits `items` into `out`. */
+/* It joins the streams `in` into items; or splits `items` into the streams `out`. */
 struct mover {
+	bool joins;
 	struct scanner *in, items;
-	struct bytes *out, *joined;
-	size_t joined_size; /* what the records say that it will be */
+	struct bytes *out;
+	uint8_t *joined, *joined_end; /* the records say how much there will be */
 	bool damaged, out_of_memory;
 	uint64_t *last; /* by slot: its time, and its amounts */
 };
@@ -48,12 +49,11 @@ static inline uint64_t join_number(struct mover *mover, struct scanner *streams)
 }
 
 /* A field with `last` has how each number differs from that one. Returns the number itself. */
-__attribute__((always_inline)) static inline uint64_t move(struct mover *mover, size_t field,
-							   uint64_t *last)
+static uint64_t move(struct mover *mover, size_t field, uint64_t *last)
 {
 	uint64_t number, code;
 
-	if (!mover->joined) {
+	if (!mover->joins) {
 		number = get_varint(&mover->items, UINT64_MAX);
 		code = last ? number - *last : number;
 		split_number(mover, &mover->out[2 * field],
@@ -61,9 +61,8 @@ __attribute__((always_inline)) static inline uint64_t move(struct mover *mover, 
 	} else {
 		code = join_number(mover, &mover->in[2 * field]);
 		number = last ? *last + ((code >> 1) ^ -(code & 1)) : code;
-		if (mover->joined->size < mover->joined_size)
-			bytes_finish(mover->joined,
-				     put_varint(mover->joined->data + mover->joined->size, number));
+		if (mover->joined < mover->joined_end)
+			mover->joined = put_varint(mover->joined, number);
 		else
 			mover->damaged = true;
 	}
@@ -80,11 +79,16 @@ static void move_several(struct mover *mover, enum field field, size_t count)
 
 static void move_text(struct mover *mover)
 {
-	const char *text =
-		get_text(!mover->joined ? &mover->items : &mover->in[(size_t)2 * FIELD_TEXTS]);
-	struct bytes *to = !mover->joined ? &mover->out[(size_t)2 * FIELD_TEXTS] : mover->joined;
+	const size_t stream = (size_t)2 * FIELD_TEXTS;
+	const char *text = mover->joins ? get_text(&mover->in[stream]) : get_text(&mover->items);
+	size_t size = strlen(text) + 1;
 
-	mover->out_of_memory |= !bytes_append(to, text, 0, strlen(text) + 1);
+	if (!mover->joins)
+		mover->out_of_memory |= !bytes_append(&mover->out[stream], text, 0, size);
+	else if ((ptrdiff_t)size <= mover->joined_end - mover->joined)
+		mover->joined = mempcpy(mover->joined, text, size);
+	else
+		mover->damaged = true;
 }
 
 static void move_counts(struct mover *mover, const struct block *block, uint64_t slot)
@@ -138,8 +142,7 @@ static void move_item(struct mover *mover, const struct block *block, uint64_t *
 
 static size_t items_done(const struct mover *mover, const struct block *block)
 {
-	return mover->joined ? mover->joined->size
-			     : (size_t)(mover->items.next - block->items.data);
+	return (size_t)((mover->joins ? mover->joined : mover->items.next) - block->items.data);
 }
 
 static bool has_failed(const struct mover *mover)
@@ -166,7 +169,9 @@ static int move_items(struct mover *mover, const struct block *block)
 	return mover->out_of_memory ? -ENOMEM : has_failed(mover) ? -EBADMSG : 0;
 }
 
-int fields_split(const struct block *block, struct bytes *streams)
+/* Each of these has a copy of the walk, in which the mover lives in registers. */
+
+__attribute__((flatten)) int fields_split(const struct block *block, struct bytes *streams)
 {
 	struct mover mover = {
 		.items = scanner_of(&block->items),
@@ -176,15 +181,18 @@ int fields_split(const struct block *block, struct bytes *streams)
 	return move_items(&mover, block);
 }
 
-int fields_join(struct block *block, struct scanner *streams)
+__attribute__((flatten)) int fields_join(struct block *block, struct scanner *streams)
 {
-	struct mover mover = { .in = streams,
-			       .joined = &block->items,
-			       .joined_size = block_last(block)->end };
-	int r = bytes_reserve(&block->items, mover.joined_size + VARINT_SIZE_MAX)
-			? move_items(&mover, block)
-			: -ENOMEM;
+	size_t size = block_last(block)->end;
+	uint8_t *start = bytes_reserve(&block->items, size + VARINT_SIZE_MAX);
+	struct mover mover = { .joins = true, .in = streams, .joined = start };
+	int r;
 
+	if (!start)
+		return -ENOMEM;
+	mover.joined_end = start + size;
+	r = move_items(&mover, block);
+	bytes_finish(&block->items, mover.joined);
 	for (size_t i = 0; r == 0 && i < stream_count(block); i++)
 		if (streams[i].damaged || streams[i].next != streams[i].end)
 			r = -EBADMSG;
