@@ -90,13 +90,14 @@ def overhead(options: Options) -> None:
             before = hooks_ns(daemon)
             counted = switch_ns(options, *pair)
             ns, seen = (now - then for now, then in zip(hooks_ns(daemon), before))
+        bare = (bare + switch_ns(options, *pair)) / 2
         return {"added": counted - bare, "reported": ns / seen}
 
     usual_yardstick_ns()
     with scratch_cgroup() as scratch:
         groups = make_groups(scratch, 2)
         cases = [(events, apart) for events in SOFTWARE_EVENTS for apart in (True, False)]
-        results = interleave(options, cases, measure, rounds=21, budget_s=60)
+        results = interleave(options, cases, measure, rounds=31, budget_s=120)
 
     names = {case: f"{case[0]}, {'between cgroups' if case[1] else 'within one'}" for case in cases}
     print_table(["Events and switch", "Measured", "Reported"],
