@@ -101,7 +101,7 @@ def tick(options: Options) -> None:
 
 
 def many_ticks(options: Options) -> None:
-    """Milliseconds that a tick takes in a guest with 64 CPUs. `ring` goes to each in turn."""
+    """Milliseconds that a tick takes in a guest with 64 CPUs."""
     engines, loads = ("bpf", "ring"), ("idle", "waking")
     records = run_scenario(f"ticks.sh {' '.join(engines)}",
                            "x86", "--kernel", "6.12", "--cpus", str(options.size(64)))

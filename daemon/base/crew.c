@@ -3,14 +3,17 @@
 
 #include "base/thread.h"
 
+#define RUNS_PER_TRIAL 32
+
 struct crew {
 	const char *name;
 	pthread_t threads[CREW_THREADS_MAX];
-	size_t thread_count;
+	size_t thread_count, runs;
+	uint64_t alone_ns, shared_ns; /* for each job, lately; 0 until it is known */
 
 	pthread_mutex_t lock;
 	pthread_cond_t has_jobs, all_done;
-	void (*job)(void *userdata, size_t index);
+	crew_job job;
 	void *userdata;
 	size_t count, taken, done;
 	bool ending;
@@ -41,16 +44,16 @@ static void *work(void *userdata)
 	return NULL;
 }
 
-void crew_run(struct crew *crew, size_t count, void (*job)(void *userdata, size_t index),
-	      void *userdata)
+static void run_alone(size_t count, crew_job job, void *userdata)
+{
+	for (size_t i = 0; i < count; i++)
+		job(userdata, i);
+}
+
+static void run_shared(struct crew *crew, size_t count, crew_job job, void *userdata)
 {
 	size_t wanted = MIN(count / CREW_JOBS_PER_THREAD, CREW_THREADS_MAX);
 
-	if (!crew || wanted == 0) {
-		for (size_t i = 0; i < count; i++)
-			job(userdata, i);
-		return;
-	}
 	while (crew->thread_count < wanted &&
 	       thread_start(&crew->threads[crew->thread_count], crew->name, work, crew) == 0)
 		crew->thread_count++;
@@ -69,6 +72,28 @@ void crew_run(struct crew *crew, size_t count, void (*job)(void *userdata, size_
 	while (crew->done < count)
 		pthread_cond_wait(&crew->all_done, &crew->lock);
 	pthread_mutex_unlock(&crew->lock);
+}
+
+/* Where threads are dear to wake, as on an emulator, they lose more than they gain. */
+void crew_run(struct crew *crew, size_t count, crew_job job, void *userdata)
+{
+	uint64_t began_ns, took_ns, *usual_ns;
+	bool shares;
+
+	if (!crew || count < CREW_JOBS_PER_THREAD) {
+		run_alone(count, job, userdata);
+		return;
+	}
+	shares =
+		(3 * crew->shared_ns <= 2 * crew->alone_ns) != (++crew->runs % RUNS_PER_TRIAL == 0);
+	began_ns = now_ns(CLOCK_MONOTONIC);
+	if (shares)
+		run_shared(crew, count, job, userdata);
+	else
+		run_alone(count, job, userdata);
+	took_ns = 1 + (now_ns(CLOCK_MONOTONIC) - began_ns) / count;
+	usual_ns = shares ? &crew->shared_ns : &crew->alone_ns;
+	*usual_ns = *usual_ns ? (*usual_ns + took_ns) / 2 : took_ns;
 }
 
 struct crew *crew_new(const char *name)

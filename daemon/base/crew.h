@@ -12,9 +12,11 @@
 struct crew *crew_new(const char *name);
 void crew_free(struct crew *crew);
 
+typedef void (*crew_job)(void *userdata, size_t index);
+
 /*
  * Calls `job` for each index below `count`, and returns when all are done. The caller takes jobs
- * too, and so waits for no thread that has not begun one. With no crew, it does them all.
+ * too, and so waits for no thread that has not begun one. It does them all if it has no crew, or if
+ * sharing has not lately saved a third of the time.
  */
-void crew_run(struct crew *crew, size_t count, void (*job)(void *userdata, size_t index),
-	      void *userdata);
+void crew_run(struct crew *crew, size_t count, crew_job job, void *userdata);

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+#include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 
@@ -49,8 +50,47 @@ START_TEST(a_job_that_waits_holds_up_no_other)
 	crew_free(crew);
 }
 
+struct delays {
+	pthread_t caller;
+	unsigned own_us, others_us;
+	atomic_uint by_others;
+};
+
+static void delay(void *userdata, UNUSED size_t index)
+{
+	struct delays *delays = userdata;
+	bool own = pthread_equal(pthread_self(), delays->caller);
+
+	delays->by_others += !own;
+	usleep(own ? delays->own_us : delays->others_us);
+}
+
+/* Of some runs, in how many a thread helped. */
+static int shared_runs(struct crew *crew, int runs, unsigned own_us, unsigned others_us)
+{
+	int shared = 0;
+
+	while (runs-- > 0) {
+		struct delays delays = { pthread_self(), own_us, others_us, 0 };
+
+		crew_run(crew, (size_t)4 * CREW_JOBS_PER_THREAD, delay, &delays);
+		shared += delays.by_others > 0;
+	}
+	return shared;
+}
+
+START_TEST(threads_are_used_only_while_they_save_time)
+{
+	struct crew *crew = crew_new("test");
+
+	ck_assert_int_gt(shared_runs(crew, 10, 2000, 2000), 5);
+	ck_assert_int_lt(shared_runs(crew, 10, 100, 300000), 5);
+	crew_free(crew);
+}
+
 void add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, each_job_is_done_once_before_it_returns, 0, 2);
 	tcase_add_test(tests, a_job_that_waits_holds_up_no_other);
+	tcase_add_test(tests, threads_are_used_only_while_they_save_time);
 }

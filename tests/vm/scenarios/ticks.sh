@@ -5,11 +5,11 @@
 
 # usage: watch_ticks NAME ENGINE
 watch_ticks() {
-	start_daemon --engine "$2" --cgroup-root "$tree" --interval 2s \
+	start_daemon --engine "$2" --cgroup-root "$tree" \
 		--events cpu-clock,page-faults,context-switches
 	settle
 	for _ in $(seq 15); do
-		sleep 2
+		sleep 1
 		number /v1/status last_cost_ns
 	done >/tmp/costs
 	record "$2-$1" cat /tmp/costs
