@@ -74,6 +74,12 @@ static void run_shared(struct crew *crew, size_t count, crew_job job, void *user
 	pthread_mutex_unlock(&crew->lock);
 }
 
+/* Of the way that seems the slower. There are more at first, when runs are cold and mislead. */
+static bool is_trial(size_t run)
+{
+	return run % RUNS_PER_TRIAL == 0 || (run > 2 && __builtin_popcountl(run) == 1);
+}
+
 /* Where threads are dear to wake, as on an emulator, they lose more than they gain. */
 void crew_run(struct crew *crew, size_t count, crew_job job, void *userdata)
 {
@@ -84,8 +90,7 @@ void crew_run(struct crew *crew, size_t count, crew_job job, void *userdata)
 		run_alone(count, job, userdata);
 		return;
 	}
-	shares =
-		(3 * crew->shared_ns <= 2 * crew->alone_ns) != (++crew->runs % RUNS_PER_TRIAL == 0);
+	shares = (3 * crew->shared_ns <= 2 * crew->alone_ns) != is_trial(++crew->runs);
 	began_ns = now_ns(CLOCK_MONOTONIC);
 	if (shares)
 		run_shared(crew, count, job, userdata);
@@ -93,7 +98,7 @@ void crew_run(struct crew *crew, size_t count, crew_job job, void *userdata)
 		run_alone(count, job, userdata);
 	took_ns = 1 + (now_ns(CLOCK_MONOTONIC) - began_ns) / count;
 	usual_ns = shares ? &crew->shared_ns : &crew->alone_ns;
-	*usual_ns = *usual_ns ? (*usual_ns + took_ns) / 2 : took_ns;
+	*usual_ns = *usual_ns ? MIN(took_ns, (3 * *usual_ns + took_ns) / 4) : took_ns;
 }
 
 struct crew *crew_new(const char *name)
