@@ -9,8 +9,7 @@
 #include "util/terminal.h"
 
 #define TIMEOUT_MAX_NS (86400 * NS_PER_S)
-#define PAST_ARCHIVE_NS (3600 * NS_PER_S) /* a time just after a file's end is not a day earlier \
-					   */
+#define PAST_ARCHIVE_NS (3600 * NS_PER_S) /* a time just past a file's end is not yesterday's */
 #define WHY_WINDOW "10s"
 
 static const enum flag_id times[] = {

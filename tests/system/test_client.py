@@ -213,5 +213,5 @@ def test_completion_offers_commands_flags_keys_and_quoted_cgroups(daemon, scratc
     assert complete(*asking, "ps", "/x", cwd=tmp_path) == r"/x\$\(touch\ y\)"
     assert complete(*asking, "why", "/x", cwd=tmp_path) == r"/x\$\(touch\ y\)"
     assert not (tmp_path / "y").exists()
-    assert complete(CGPERFD, "--max") == "--max-cgroups"
+    assert complete(CGPERFD, "--max") == "--max-cgroups --max-overhead"
     assert complete(CGPERFD, "--engine", "r") == "ring"

@@ -58,7 +58,7 @@ static const struct {
 } mistakes[] = {
 	{ "/v1/snapshot?dept=1", "\"dept\": did you mean depth?" },
 	{ "/v1/status?depth=1", "/v1/status takes none" },
-	{ "/v1/history?window=1s", "unknown parameter \"window\"" },
+	{ "/v1/history?now=1", "unknown parameter \"now\"" },
 	{ "/v1/snapshot?depth", "depth needs a value" },
 	{ "/v1/snapshot?depth=", "depth=: expected a whole number" },
 	{ "/v1/snapshot?depth=-1", "depth=-1" },

@@ -154,8 +154,7 @@ static const struct {
 	struct reading seen;
 	double running;
 } partly_read[] = {
-	{ OWNER_IDLE, { 1000, 1000, 250 }, 0.25 },
-	{ OWNER_UNKNOWN, { 1000, 1000, 250 }, 0.25 },
+	{ OWNER_IDLE, { 1000, 1000, 250 }, 0.25 },   { OWNER_UNKNOWN, { 1000, 1000, 250 }, 0.25 },
 	{ OWNER_UNKNOWN, { 250, 1000, 250 }, 0.25 }, /* its value equals its raw count */
 	{ ROOT_ID, { 750, 1000, 1000 }, 0.75 },	     /* no times show it */
 	{ OWNER_UNKNOWN, { 0, 1000, 0 }, 0 },

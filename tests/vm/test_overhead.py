@@ -10,7 +10,7 @@ from boots import scenario
 from judge import checked_history, total
 from support.equation import row_of
 
-ROUNDS = {"bare": 10000, "brief": 100, "full": 2000, "few": 40000, "calm": 10000}
+ROUNDS = {"bare": 10000, "brief": 100, "full": 2000, "few": 40000, "calm": 30000}
 
 rationed = scenario("arm64", "ration", "bpf 1%")
 

@@ -31,6 +31,6 @@ play few 40000
 features=/sys/kernel/debug/sched/features
 [ -e $features ] || mount -t debugfs debugfs /sys/kernel/debug
 echo NO_WAKEUP_PREEMPTION >$features
-play calm 10000
+play calm 30000
 echo WAKEUP_PREEMPTION >$features
 finish raw=1
