@@ -107,7 +107,7 @@ static __always_inline __u64 end_skipping(struct cpu_state *cpu, __u32 cpu_numbe
 {
 	struct ration *ration = &cpu->ration;
 	__u64 all_ns = now_ns - ration->read_ns;
-	__u64 one_in = all_ns / (1 + since(all_ns, cpu->slice[0])), took_ns;
+	__u64 one_in = all_ns / (1 + since(all_ns, cpu->slice[0]));
 
 	if (one_in < DOMINANCE) {
 		one_in = 1;
@@ -115,8 +115,7 @@ static __always_inline __u64 end_skipping(struct cpu_state *cpu, __u32 cpu_numbe
 	}
 	ration->reads_left = SLICES_IN_A_ROW;
 	ration->has_tare = true;
-	took_ns = read_all_hardware(cpu_number, one_in, now_ns);
-	return took_ns + read_all_hardware(cpu_number, TAKE_AS_TARE, bpf_ktime_get_ns());
+	return 2 * read_all_hardware(cpu_number, one_in, now_ns); /* with the tare, which follows */
 }
 
 VERIFIED_ONCE int read_and_pay(__u32 cpu_number, __u64 now_ns)
@@ -155,19 +154,29 @@ VERIFIED_ONCE int read_and_pay(__u32 cpu_number, __u64 now_ns)
 	return 0;
 }
 
-/* Adds the hardware counts to the slice that has been read, or notes that it has none. */
-static __always_inline void ration_slice(struct cpu_state *cpu, __u32 cpu_number, __u64 now_ns,
+/*
+ * Adds the hardware counts to the slice that has been read, or notes that it has none. Returns true
+ * if weigh_tare() is to be called once the slice is charged.
+ */
+static __always_inline bool ration_slice(struct cpu_state *cpu, __u32 cpu_number, __u64 now_ns,
 					 bool must_read)
 {
 	struct ration *ration = &cpu->ration;
 
 	if (must_read || ration->skips_left == 0 || now_ns >= ration->paid_ns) {
 		read_and_pay(cpu_number, now_ns);
-		return;
+		return ration->reads_left == SLICES_IN_A_ROW;
 	}
 	ration->skips_left--;
 	*unread_time(cpu) = cpu->slice[0];
 	cpu->slice_words = cpu->plan.cheap_words;
+	return false;
+}
+
+/* So the tare has the bookkeeping of a reading in it too. */
+static __always_inline void weigh_tare(__u32 cpu_number)
+{
+	read_all_hardware(cpu_number, TAKE_AS_TARE, 0);
 }
 
 /* Just after a reading, or a new plan. */
