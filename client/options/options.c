@@ -237,6 +237,7 @@ static int read_numbers(struct options *options)
 				timeout);
 	options->timeout_ms = (unsigned)(ns / NS_PER_MS);
 	return read_count(options, FLAG_TOP, &options->top)
+		       ?: read_count(options, FLAG_REPEAT, &options->repeat)
 		       ?: read_count(options, FLAG_COUNT, &options->count);
 }
 

@@ -60,6 +60,7 @@ enum flag_id {
 	FLAG_DURATION,
 	FLAG_OUTPUT,
 	FLAG_WAIT,
+	FLAG_REPEAT,
 	FLAG_CONFIG,
 	FLAG_SELF_TEST,
 	FLAG_HELP,
@@ -78,7 +79,7 @@ struct options {
 	char **arguments;	  /* CMD, for run */
 	struct span_flags span, vs_span; /* their `value` is the text in here */
 	unsigned timeout_ms;
-	uint64_t count, top; /* 0 if not given */
+	uint64_t count, top, repeat; /* 0 if not given */
 
 	struct query_list query; /* what is the daemon's business */
 	size_t cgroup_count;

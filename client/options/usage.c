@@ -107,6 +107,8 @@ const struct flag_info flag_infos[FLAGS] = {
 		NULL, ONLY(RUN) | ONLY(EXPORT) },
 	[FLAG_WAIT] = { { "--wait", 0, NULL, "also wait for descendants that outlive the command" },
 		NULL, ONLY(RUN) },
+	[FLAG_REPEAT] = { { "--repeat", 'r', "N", "run N times, and give the mean and the spread" },
+		NULL, ONLY(RUN) },
 	[FLAG_CONFIG] = { { "--config", 0, "FILE", "the daemon's config file" },
 		NULL, ONLY(EVENTS) | ONLY(DOCTOR) },
 	[FLAG_SELF_TEST] = { { "--self-test", 0, NULL,
