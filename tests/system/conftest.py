@@ -3,6 +3,7 @@
 
 import contextlib
 import os
+import signal
 
 import pytest
 
@@ -13,6 +14,13 @@ from support.archives import scratch_archive  # noqa: E402
 from support.cgroups import scratch_cgroup  # noqa: E402
 from support.daemon import ENGINES, LARGE_RING, Daemon  # noqa: E402
 from support.engines import TRAITS  # noqa: E402
+
+
+def pytest_configure():
+    """A run that is ended unwinds as after Ctrl-C. Cgroups left behind would fail later runs."""
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) != signal.SIG_IGN:
+            signal.signal(ending, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)

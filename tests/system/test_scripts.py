@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import subprocess
+import sys
 import tarfile
 
 import pytest
@@ -52,6 +53,22 @@ def test_an_interrupted_demo_cleans_up(demo, number, send):
     wait_for((cgroup / "pipe").exists, "the workload")
     send(process.pid, number)
     assert process.wait() == 128 + number
+
+
+@pytest.mark.parametrize("ending", ["SIGTERM", "SIGHUP"])
+def test_a_test_run_that_is_ended_leaves_no_cgroup(tmp_path, ending):
+    (tmp_path / "test_ended.py").write_text(f"""
+import os, pathlib, signal, time
+def test_ended(scratch):
+    pathlib.Path("made").write_text(str(scratch))
+    os.kill(os.getpid(), signal.{ending})
+    time.sleep(60)
+""")
+    done = subprocess.run([sys.executable, "-B", "-m", "pytest", "-p", "conftest"], cwd=tmp_path,
+                          env={**os.environ, "PYTHONPATH": f"{SOURCE}/tests:{SOURCE}/tests/system"},
+                          preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
+    assert done.returncode == pytest.ExitCode.INTERRUPTED
+    assert not os.path.exists((tmp_path / "made").read_text())
 
 
 def junit(*bodies):
