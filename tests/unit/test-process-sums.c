@@ -5,9 +5,12 @@
 static void ran(struct process_time process)
 {
 	struct interval *interval = sample->open;
+	size_t count = interval->process_count;
 
-	interval->processes =
-		reallocarray(interval->processes, interval->process_count + 1, sizeof(process));
+	/* At each power of two, since ASan copies at every realloc(). */
+	if (!(count & (count - 1)))
+		interval->processes =
+			reallocarray(interval->processes, 2 * count + 1, sizeof(process));
 	ck_assert_ptr_nonnull(interval->processes);
 	interval->processes[interval->process_count++] = process;
 }

@@ -20,6 +20,7 @@ def run_of(item):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in filter(run_of, items):
+        item.extra_keyword_matches.add(f"{run_of(item).kernel}-{run_of(item).guest}")
         if boots.GUESTS[run_of(item).guest].machine == "arm64":
             item.add_marker("arm64")
     # Tests with a guest of their own come first, to run while the shared boots do.
