@@ -5,6 +5,7 @@ client_libclient_a_SOURCES += \
 	%D%/delegate.c \
 	%D%/export.c \
 	%D%/intervals.c \
+	%D%/output-file.c %D%/output-file.h \
 	%D%/ps.c \
 	%D%/status.c \
 	%D%/waits.c

@@ -4,12 +4,13 @@
 #include <inttypes.h>
 #include <jansson.h>
 #include <resolv.h>
-#include <sys/stat.h>
+#include <sys/mman.h>
 
 #include "archive/writer.h"
 #include "cgperf/reply.h"
 #include "cgperf/transfer.h"
 #include "commands/commands.h"
+#include "commands/output-file.h"
 #include "output/format.h"
 #include "util/terminal.h"
 #include "views/coverage.h"
@@ -119,32 +120,18 @@ static int make_draft(struct export *export, struct cgperf_client *client,
 	return r ?: write_block(export, error) ?: of_writer(export, writer_finish(&export->writer), error);
 }
 
-static int copy_out(int draft, const char *path, off_t *size, struct error *error)
+static int copy_out(int draft, const char *path, size_t *size, struct error *error)
 {
-	FILE *out = streq(path, "-") ? stdout : fopen(path, "we");
-	char buffer[BUFSIZ];
-	ssize_t length = 0;
+	off_t end = lseek(draft, 0, SEEK_END);
+	void *data = mmap(NULL, (size_t)end, PROT_READ, MAP_PRIVATE, draft, 0);
+	int r;
 
-	while (out && (length = pread(draft, buffer, sizeof(buffer), *size)) > 0 &&
-	       fwrite(buffer, (size_t)length, 1, out) == 1)
-		*size += length;
-	if (!out || (out == stdout ? fflush(out) : fclose(out)) != 0 || length != 0)
-		return error_set(error, -EIO, "cannot write %s: %m", path);
-	return 0;
-}
-
-/* Only a daemon's archive has a log beside it. */
-static int check_output(const char *path, struct error *error)
-{
-	auto_free char *log = NULL;
-
-	if (streq(path, "-") && isatty(STDOUT_FILENO))
-		return error_set(error, -EINVAL,
-				 "an export is not text; name a file, or use a pipe");
-	if (asprintf(&log, "%s-wal", path) >= 0 && access(log, F_OK) == 0)
-		return error_set(error, -EINVAL, "%s is a daemon's archive; name another file",
-				 path);
-	return 0;
+	if (data == MAP_FAILED)
+		return error_set(error, -EIO, "cannot make the file: %m");
+	*size = (size_t)end;
+	r = output_file_write(path, data, *size, error);
+	munmap(data, *size);
+	return r;
 }
 
 /* The frames do not say what they lack of the span, but a snapshot of it does. */
@@ -167,12 +154,12 @@ int command_export(const struct options *options)
 	const char *path = options->value[FLAG_OUTPUT];
 	char length[NUMBER_SIZE], bytes[NUMBER_SIZE];
 	struct error error;
-	off_t size = 0;
+	size_t size = 0;
 	int r = options_client(options, &client);
 
 	if (r < 0)
 		return r;
-	r = check_output(path, &error) ?: make_draft(&export, client, options, &error)
+	r = output_file_check(path, "an export", &error) ?: make_draft(&export, client, options, &error)
 		    ?: copy_out(export.draft, path, &size, &error);
 	if (r < 0)
 		return complain_of_request(r, &error);
