@@ -2,9 +2,16 @@
 /*
  * Records made-up intervals of a Kubernetes node through the daemon's own history, feed and writer.
  *
- * usage: make-archive DIRECTORY PODS HOURS MEBIBYTES four|defaults
+ * usage: make-archive DIRECTORY PODS HOURS MEBIBYTES four|defaults|incident
  *
  * The last interval ends at the last full hour. Each pod is a cgroup with three containers in it.
+ *
+ * An incident has the default events and a PMU, and needs three pods and two hours. The first pod
+ * serves, and the third is always in its own way. Counting back from the end:
+ *
+ *   100 to 90 minutes   the second pod takes four CPUs, and the first waits behind it
+ *   60 to 40            nothing is recorded
+ *   the last 20         the PMU counts for half of the time
  */
 #include <err.h>
 #include <fcntl.h>
@@ -31,12 +38,22 @@ enum {
 	THROTTLED,
 	IO,
 	LONG_WAITS,
-	DEFAULTS
+	DEFAULTS,
+	CYCLES = DEFAULTS,
+	INSTRUCTIONS,
+	INCIDENT
+};
+
+/* The first container of each of the first pods. */
+enum {
+	SERVER = FIRST_POD + 1,
+	HOG = SERVER + CGROUPS_IN_POD,
+	CROWD = HOG + CGROUPS_IN_POD,
 };
 
 struct node {
 	uint32_t slots;
-	uint64_t time_ns;
+	uint64_t time_ns, end_ns;
 	struct event_set *events;
 	struct history *history;
 };
@@ -48,24 +65,27 @@ static void *need(void *memory)
 	return memory;
 }
 
+static unsigned short seed[3];
+
 static uint64_t below(uint64_t bound)
 {
-	static unsigned short seed[3];
-
 	return (uint64_t)nrand48(seed) % bound;
 }
 
 static struct event_set *make_events(size_t count)
 {
-	static const char *const names[DEFAULTS] = { "cpu-clock",   "context-switches",
-						     "page-faults", "cgroup-switches",
-						     "cpu-wait",    "cpu-throttled",
-						     "io-wait",	    "long-waits" };
+	static const char *const names[INCIDENT] = {
+		"cpu-clock", "context-switches", "page-faults", "cgroup-switches",
+		"cpu-wait",  "cpu-throttled",	 "io-wait",	"long-waits",
+		"cycles",    "instructions",
+	};
 	struct event_set *events = need(event_set_new(count));
 
 	for (size_t i = 0; i < count; i++) {
 		events->events[i].scale = 1;
 		stpcpy(events->events[i].name, names[i]);
+		if (i == CLOCK || (i >= WAIT && i <= IO))
+			stpcpy(events->events[i].unit, "ns");
 		event_key_from_name(names[i], events->events[i].key);
 	}
 	return events;
@@ -100,6 +120,7 @@ static void add_pod(const struct node *node, struct interval *interval, uint32_t
 
 static void plant_tree(const struct node *node, struct interval *interval)
 {
+	memset(seed, 0, sizeof(seed)); /* after a restart, the pods are the same */
 	interval->changes = need(calloc(node->slots, sizeof(struct change)));
 	add_cgroup(interval, SLOT_ROOT, 0, "");
 	add_cgroup(interval, FIRST_POD - 1, SLOT_ROOT, "kubepods");
@@ -114,27 +135,67 @@ static void put_share(struct interval *interval, uint32_t slot, uint64_t time_ns
 		errx(1, "out of memory");
 }
 
+static bool is_before_end(const struct node *node, uint64_t from_minutes, uint64_t to_minutes)
+{
+	uint64_t left_s = node->end_ns / NS_PER_S - node->time_ns / NS_PER_S;
+
+	return left_s < 60 * from_minutes && left_s >= 60 * to_minutes;
+}
+
+/* Returns whom the cgroup waited behind, or 0 if it has no part to play. */
+static uint32_t play_incident(const struct node *node, uint32_t slot, uint64_t *counts)
+{
+	bool is_troubled = is_before_end(node, 100, 90);
+	uint32_t holder = 0;
+
+	if (slot == SERVER) {
+		counts[CLOCK] = (is_troubled ? 600 : 1000) * NS_PER_MS;
+		counts[WAIT] = is_troubled ? 500 * NS_PER_MS : 0;
+		holder = HOG;
+	} else if (slot == HOG && is_troubled) {
+		counts[CLOCK] = 4 * NS_PER_S;
+	} else if (slot == CROWD) {
+		counts[CLOCK] = 2 * NS_PER_S;
+		counts[WAIT] = 3 * NS_PER_S + below(NS_PER_S);
+		holder = CROWD;
+	}
+	counts[CYCLES] = 2 * counts[CLOCK];
+	counts[INSTRUCTIONS] = (slot == SERVER && !is_troubled ? 3 : 1) * counts[CLOCK];
+	return holder;
+}
+
+static void add_blame(const struct node *node, struct interval *interval, uint32_t slot,
+		      uint32_t holder, uint64_t wait_ns)
+{
+	if (interval->blame_count < INTERVAL_PAIRS_MAX && wait_ns)
+		interval->blames[interval->blame_count++] = (struct blame){
+			slot, HOLDER_CGROUP, holder ? wait_ns : below(wait_ns + 1),
+			holder ?: FIRST_POD + (uint32_t)below(node->slots - FIRST_POD), 0
+		};
+}
+
 /* As noisy as a task that wakes twice a second. */
 static void wake(const struct node *node, struct interval *interval, uint32_t slot,
 		 struct share *system)
 {
-	uint64_t ns = 8000 + below(10000) + below(10000);
-	uint64_t counts[DEFAULTS] = { ns, 2, below(50) == 0, 2, below(200000) };
-	struct reading readings[DEFAULTS];
+	uint64_t counts[INCIDENT] = { 8000 + below(10000) + below(10000), 2, below(50) == 0, 2,
+				      below(200000) };
+	uint32_t holder = node->events->count == INCIDENT ? play_incident(node, slot, counts) : 0;
+	uint64_t ns = counts[CLOCK];
+	struct reading readings[INCIDENT];
 
 	system->time_ns += ns;
 	for (size_t i = 0; i < node->events->count; i++) {
-		readings[i] = (struct reading){ counts[i], ns, ns };
+		uint64_t turns = i >= CYCLES && is_before_end(node, 20, 0) ? 2 : 1;
+
+		readings[i] = (struct reading){ counts[i] / turns, ns, ns / turns };
 		reading_add(&system->readings[i], &readings[i]);
 	}
 	put_share(interval, slot, ns, readings);
 	if (node->events->count == FOUR)
 		return;
-	if (interval->blame_count < INTERVAL_PAIRS_MAX)
-		interval->blames[interval->blame_count++] =
-			(struct blame){ slot, HOLDER_CGROUP, below(counts[WAIT] + 1),
-					FIRST_POD + (uint32_t)below(node->slots - FIRST_POD), 0 };
-	if (interval->process_count < BUSIEST && below(40) == 0)
+	add_blame(node, interval, slot, holder, counts[WAIT]);
+	if (interval->process_count < BUSIEST && (ns > NS_PER_MS || below(40) == 0))
 		interval->processes[interval->process_count++] =
 			(struct process_time){ slot, 1000 + slot, 1, 0, (uint64_t)slot * NS_PER_S,
 					       ns,   "server" };
@@ -156,7 +217,7 @@ static void tick(struct node *node)
 		.events = event_set_ref(node->events),
 		.shares = need(calloc(1, sizeof(struct shares))),
 		.blames = need(calloc(INTERVAL_PAIRS_MAX, sizeof(struct blame))),
-		.has_processes = node->events->count == DEFAULTS,
+		.has_processes = node->events->count >= DEFAULTS,
 		.processes = need(calloc(BUSIEST, sizeof(struct process_time))),
 	};
 	node->time_ns = end_ns;
@@ -175,15 +236,21 @@ static void check(const struct writer *writer, int r)
 		errx(1, "%s", writer->store.database.error.text);
 }
 
-static void record(struct node *node, struct writer *writer, uint64_t intervals)
+/* One run of a daemon. */
+static void record(struct node *node, struct writer *writer, const struct author *author,
+		   uint64_t end_ns)
 {
-	static const struct author author = { "node-1", "made-up", "bpf" };
-	CLEANUP(feed_clear) struct feed feed = { 0 };
+	CLEANUP(label_rules_free) struct label_rules *rules = need(label_rules_new());
+	struct feed feed = { 0 };
+	uint64_t intervals = (end_ns - node->time_ns) / NS_PER_S;
 	struct block *block;
 
+	node->history =
+		need(history_new(&(struct history_limits){ NS_PER_MINUTE, 32 << 20, 0 }, true));
+	history_set_label_rules(node->history, rules);
 	while (intervals-- > 0) {
 		tick(node);
-		feed_note(&feed, node->history, &author);
+		feed_note(&feed, node->history, author);
 		while (intervals % BATCH == 0 && (block = feed_next(&feed, node->history))) {
 			int r = writer_append(writer, LEVEL_INTERVALS, block);
 
@@ -192,6 +259,20 @@ static void record(struct node *node, struct writer *writer, uint64_t intervals)
 			block_unref(block);
 		}
 	}
+	feed_clear_at(&feed);
+	history_free(node->history);
+}
+
+static void record_all(struct node *node, struct writer *writer)
+{
+	static const struct author first = { "node-1", "made-up-first", "bpf" },
+				   last = { "node-1", "made-up", "bpf" };
+
+	if (node->events->count == INCIDENT) {
+		record(node, writer, &first, node->end_ns - 60 * NS_PER_MINUTE);
+		node->time_ns = node->end_ns - 40 * NS_PER_MINUTE;
+	}
+	record(node, writer, &last, node->end_ns);
 	check(writer, writer_finish(writer));
 }
 
@@ -199,14 +280,14 @@ int main(int argc, char **argv)
 {
 	struct archive_limits limits = { 0,
 					 { 30 * NS_PER_DAY, 30 * NS_PER_DAY, 400 * NS_PER_DAY } };
-	CLEANUP(label_rules_free) struct label_rules *rules = need(label_rules_new());
 	CLEANUP(writer_close) struct writer writer = { 0 };
 	uint64_t now = now_ns(CLOCK_REALTIME), length_ns;
 	auto_free char *json = NULL;
 	struct node node;
 
 	if (argc != 6)
-		errx(2, "usage: make-archive DIRECTORY PODS HOURS MEBIBYTES four|defaults");
+		errx(2,
+		     "usage: make-archive DIRECTORY PODS HOURS MEBIBYTES four|defaults|incident");
 	if (chdir(argv[1]) < 0 || close(creat(ARCHIVE_FILE, 0640)) < 0)
 		err(1, "%s", argv[1]);
 	length_ns = strtoull(argv[3], NULL, 10) * NS_PER_HOUR;
@@ -214,18 +295,19 @@ int main(int argc, char **argv)
 	node = (struct node){
 		FIRST_POD + CGROUPS_IN_POD * (uint32_t)strtoul(argv[2], NULL, 10),
 		now - now % NS_PER_HOUR - length_ns,
-		make_events(streq(argv[5], "four") ? FOUR : DEFAULTS),
-		need(history_new(&(struct history_limits){ NS_PER_MINUTE, 32 << 20, 0 }, true))
+		now - now % NS_PER_HOUR,
+		make_events(streq(argv[5], "four")	 ? FOUR
+			    : streq(argv[5], "incident") ? INCIDENT
+							 : DEFAULTS),
+		NULL,
 	};
-	history_set_label_rules(node.history, rules);
 	json = need(archive_settings_write(
 		&(struct archive_settings){ "node-1", "bpf", "/sys/fs/cgroup", 2, NS_PER_S,
 					    5 * NS_PER_MS, .events = node.events },
 		NULL, 0));
 	check(&writer, writer_open(&writer, "./" ARCHIVE_FILE, &limits, json));
-	record(&node, &writer, length_ns / NS_PER_S);
+	record_all(&node, &writer);
 	printf("%" PRIu64 "\n", node.time_ns / NS_PER_S);
-	history_free(node.history);
 	event_set_unref(node.events);
 	return 0;
 }
