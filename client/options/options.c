@@ -19,6 +19,7 @@ static const enum flag_id times[] = {
 void options_clear(struct options *options)
 {
 	query_list_clear(&options->query);
+	free(options->events);
 	*options = (struct options){ 0 };
 }
 
@@ -57,6 +58,18 @@ static struct flag flag_at(size_t index)
 	return flag_infos[index].flag;
 }
 
+/* As with perf, -e may be given once for each event. */
+static int add_events(struct options *options, const char *more)
+{
+	char *all;
+
+	if (asprintf(&all, "%s,%s", options->value[FLAG_EVENTS], more) < 0)
+		return complain_no_memory();
+	free(options->events);
+	options->value[FLAG_EVENTS] = options->events = all;
+	return 0;
+}
+
 static int set_flag(struct options *options, enum flag_id id, const char *value)
 {
 	const struct flag *flag = &flag_infos[id].flag;
@@ -64,6 +77,8 @@ static int set_flag(struct options *options, enum flag_id id, const char *value)
 
 	if (flag->argument && !*value)
 		return complain(flag_refuse_missing(flag, &error), "%s", error.text);
+	if (id == FLAG_EVENTS && options->value[id])
+		return add_events(options, value);
 	if (flag->argument && options->value[id] && !may_repeat(id))
 		return complain(-EINVAL, "%s is given twice", flag->name);
 	options->value[id] = flag->argument ? value : "1";

@@ -77,6 +77,7 @@ struct options {
 	enum command command;
 	const char *value[FLAGS]; /* NULL if not given, and "1" for a flag that takes nothing */
 	char **arguments;	  /* CMD, for run */
+	char *events;		  /* the `value` of --events, if that was repeated */
 	struct span_flags span, vs_span; /* their `value` is the text in here */
 	unsigned timeout_ms;
 	uint64_t count, top, repeat; /* 0 if not given */
