@@ -58,8 +58,7 @@ static void add_holder(struct table *table, const struct facts *facts, double ns
 		   group, who);
 }
 
-static void add_holders(struct table *table, const struct facts *facts,
-			const struct name_index *names)
+const char *describe_holder(enum holder holder)
 {
 	static const char *const words[HOLDERS] = {
 		[HOLDER_ITSELF] = "its own threads",
@@ -67,6 +66,13 @@ static void add_holders(struct table *table, const struct facts *facts,
 		[HOLDER_OTHER] = "cgroups too small to keep apart",
 		[HOLDER_UNKNOWN] = "tasks that are not known",
 	};
+
+	return words[holder];
+}
+
+static void add_holders(struct table *table, const struct facts *facts,
+			const struct name_index *names)
+{
 	double rest_ns = 0;
 
 	for (size_t i = 0; i < facts->culprits.count; i++) {
@@ -80,7 +86,7 @@ static void add_holders(struct table *table, const struct facts *facts,
 	}
 	add_holder(table, facts, rest_ns, "the other neighbours", 1);
 	for (enum holder holder = HOLDER_ITSELF; holder < HOLDERS; holder++)
-		add_holder(table, facts, facts->behind_ns[holder], words[holder], 1);
+		add_holder(table, facts, facts->behind_ns[holder], describe_holder(holder), 1);
 }
 
 static void add_ratio(struct table *table, const struct facts *facts, const char *what,

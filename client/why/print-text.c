@@ -22,8 +22,12 @@ static const struct {
 	[CAUSE_UNNAMED] = { "tasks that cannot be named", "behind tasks that cannot be named" },
 };
 
-/* What follows "held up by". Release it with free(). */
-static char *describe_cause(const struct finding *finding, const struct name_index *names)
+const char *describe_loss(enum cause cause)
+{
+	return words[cause].lost;
+}
+
+char *describe_cause(const struct finding *finding, const struct name_index *names)
 {
 	const struct facts *facts = &finding->facts;
 	const struct culprit *first = facts->culprits.items;
