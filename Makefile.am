@@ -35,7 +35,7 @@ daemon_libs = daemon/libdaemon.a $(intervals_libs) $(SYSTEMD_LIBS) $(CGROUP_LIBS
 	$(CAP_LIBS) $(BPF_LIBS)
 client_libclient_a_SOURCES =
 client_libs = client/libclient.a lib/libintervals.a $(libcgperf_parts) $(SYSTEMD_LIBS) \
-	$(CGROUP_LIBS) $(NCURSES_LIBS) $(MD_LIBS) $(archive_libs) -lm
+	$(CGROUP_LIBS) $(NCURSES_LIBS) $(JANSSON_LIBS) $(MD_LIBS) $(archive_libs) -lm
 
 include lib/common/Makefile.inc
 include lib/model/Makefile.inc

@@ -7,7 +7,6 @@
 #include <sys/mman.h>
 
 #include "archive/writer.h"
-#include "cgperf/reply.h"
 #include "cgperf/transfer.h"
 #include "commands/commands.h"
 #include "commands/output-file.h"
@@ -39,6 +38,11 @@ static int of_writer(const struct export *export, int r, struct error *error)
 		     : 0;
 }
 
+static uint64_t number_of(json_t *line, const char *key)
+{
+	return (uint64_t)json_integer_value(json_object_get(line, key));
+}
+
 static int begin(struct export *export, json_t *line, struct error *error)
 {
 	auto_free char *settings = json_dumps(json_object_get(line, "settings"), JSON_COMPACT),
@@ -46,11 +50,11 @@ static int begin(struct export *export, json_t *line, struct error *error)
 	const char *directory = secure_getenv("TMPDIR") ?: P_tmpdir;
 	int r;
 
-	if (object_u64(line, "format") != ARCHIVE_FORMAT || !settings)
+	if (number_of(line, "format") != ARCHIVE_FORMAT || !settings)
 		return error_set(error, -EPROTO,
 				 "the daemon has archive format %" PRIu64
 				 ", and this cgperfctl has %d",
-				 object_u64(line, "format"), ARCHIVE_FORMAT);
+				 number_of(line, "format"), ARCHIVE_FORMAT);
 	if (asprintf(&path, "%s/cgperf-export-XXXXXX", directory) < 0)
 		return error_no_memory(error);
 	export->draft = mkostemp(path, O_CLOEXEC);
@@ -85,24 +89,26 @@ static int take_frame(struct export *export, json_t *line, struct error *error)
 
 	if (r == -ENOMEM)
 		return error_no_memory(error);
-	if (r < 0 || object_u64(line, "level") >= LEVELS)
+	if (r < 0 || number_of(line, "level") >= LEVELS)
 		return error_set(error, -EBADMSG, "a line of the reply is no frame of an archive");
 	if (block == export->block)
 		return 0;
 	r = write_block(export, error);
 	export->block = TAKE(block);
-	export->level = (enum level)object_u64(line, "level");
+	export->level = (enum level)number_of(line, "level");
 	return r;
 }
 
 static int take_line(struct export *export, struct line line, struct error *error)
 {
-	json_auto_t *root = NULL;
-	int r = object_load(line.text, line.length, &root, error);
+	json_error_t fault;
+	json_auto_t *root = json_loadb(line.text, line.length, 0, &fault);
 	const char *why = json_string_value(json_object_get(root, "error"));
 
-	if (r < 0 || why)
-		return r ?: error_set(error, -EIO, "%s", why);
+	if (!root)
+		return error_set(error, -EBADMSG, "not JSON: %s", fault.text);
+	if (why)
+		return error_set(error, -EIO, "%s", why);
 	return export->draft < 0 ? begin(export, root, error) : take_frame(export, root, error);
 }
 

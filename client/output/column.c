@@ -189,21 +189,6 @@ bool output_column_count(const struct output_column *column, const struct cgperf
 	return cgperf_row_count(row, kind_for(column, row), column->key, count) == 0;
 }
 
-static bool ran_alone(const struct cgperf_row *row)
-{
-	const char *key;
-
-	for (size_t i = 0; (key = cgperf_row_key(row, i)); i++) {
-		uint64_t self = 0, delta = 0;
-
-		cgperf_row_count(row, CGPERF_SELF, key, &self);
-		cgperf_row_count(row, CGPERF_DELTA, key, &delta);
-		if (self != delta)
-			return false;
-	}
-	return true;
-}
-
 double output_column_value(const struct output_column *column, const struct cgperf_row *row)
 {
 	uint64_t count;
@@ -211,9 +196,8 @@ double output_column_value(const struct output_column *column, const struct cgpe
 
 	if (column->event)
 		return output_column_count(column, row, &count) ? (double)count : NAN;
-	/* Metrics are of the subtree, so they are a cgroup's own only if nothing below it ran. */
-	if (kind_for(column, row) == CGPERF_SELF && !ran_alone(row))
-		return NAN;
+	if (kind_for(column, row) == CGPERF_SELF)
+		return cgperf_row_self_metric(row, column->key, &value) == 0 ? value : NAN;
 	return cgperf_row_metric(row, column->key, &value) == 0 ? value : NAN;
 }
 

@@ -26,9 +26,7 @@ enum worth column_worth(const struct output_column *column, const struct output_
 	if (column->event && cgperf_event_status(column->event) == CGPERF_UNSUPPORTED)
 		return WORTH_NOTHING;
 	for (size_t i = 0; i < ARRAY_SIZE(times); i++) {
-		/* Metrics are of subtrees, so beside own counts they have gaps. */
-		bool metric_is_better = column->kind == CGPERF_DELTA &&
-					output_columns_find(columns, times[i].metric);
+		bool metric_is_better = output_columns_find(columns, times[i].metric);
 
 		if (streq(column->key, column->event ? times[i].event : times[i].metric))
 			return metric_is_better == !column->event ? WORTH_ESSENTIAL

@@ -4,6 +4,7 @@ noinst_LTLIBRARIES += lib/libcgperf-objects.la
 lib_libcgperf_objects_la_SOURCES = \
 	%D%/client.c %D%/client.h \
 	%D%/event.c \
+	%D%/nodes.c %D%/nodes.h \
 	%D%/parse.c \
 	%D%/processes.c \
 	%D%/reply.c %D%/reply.h \
@@ -14,13 +15,13 @@ lib_libcgperf_objects_la_SOURCES = \
 	%D%/stream.c \
 	%D%/transfer.c %D%/transfer.h \
 	%D%/waits.c
-libcgperf_parts = lib/libcgperf-objects.la lib/libcommon.la $(CURL_LIBS) $(JANSSON_LIBS)
+libcgperf_parts = lib/libcgperf-objects.la lib/libcommon.la $(CURL_LIBS)
 
 include_HEADERS = %D%/cgperf.h
 lib_LTLIBRARIES += lib/libcgperf.la
 lib_libcgperf_la_SOURCES =
 lib_libcgperf_la_LIBADD = $(libcgperf_parts)
-lib_libcgperf_la_LDFLAGS = $(AM_LDFLAGS) -version-info 3:0:3 \
+lib_libcgperf_la_LDFLAGS = $(AM_LDFLAGS) -version-info 4:0:4 \
 	-Wl,--version-script=$(srcdir)/%D%/libcgperf.sym
 EXTRA_lib_libcgperf_la_DEPENDENCIES = %D%/libcgperf.sym
 

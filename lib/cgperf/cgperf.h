@@ -209,6 +209,8 @@ enum cgperf_count {
 int cgperf_row_count(const struct cgperf_row *row, enum cgperf_count kind, const char *key,
 		     uint64_t *count);
 int cgperf_row_metric(const struct cgperf_row *row, const char *name, double *value);
+/* The same for a cgroup's CGPERF_SELF, where cgperf_row_metric() is of its CGPERF_DELTA. */
+int cgperf_row_self_metric(const struct cgperf_row *row, const char *name, double *value);
 /* The keys of the reply's events. */
 const char *cgperf_row_key(const struct cgperf_row *row, size_t index);
 

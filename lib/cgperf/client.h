@@ -28,6 +28,7 @@ struct cgperf_client {
 	char *user, *password;
 	bool local; /* so no proxy may come between */
 	uint64_t timeout_ns;
+	bool hollow; /* its snapshots are only to be passed on, so their rows are not read */
 };
 
 /* On success the client releases the responder. `name` is for messages. */

@@ -20,46 +20,37 @@ static enum cgperf_event_status status_from(const char *word)
 	return CGPERF_UNKNOWN_STATUS;
 }
 
-static double number_or(json_t *object, const char *key, double fallback)
+static struct cgperf_event event_from(struct reply *reply, const struct node *object)
 {
-	json_t *value = json_object_get(object, key);
-
-	return json_is_number(value) ? json_number_value(value) : fallback;
-}
-
-static struct cgperf_event event_from(struct reply *reply, const char *key, json_t *object)
-{
-	const char *scope = json_string_value(json_object_get(object, "scope"));
 	const char *status_name = reply_string(reply, object, "status");
 	enum cgperf_event_status status = status_from(status_name);
 
 	return (struct cgperf_event){
-		.key = reply_copy(reply, key),
+		.key = reply_key(reply, object),
+		.key_length = object->key_length,
 		.name = reply_string(reply, object, "name"),
 		.unit = reply_string(reply, object, "unit"),
 		.reason = reply_string(reply, object, "reason"),
 		.note = reply_string(reply, object, "note"),
 		.status_name = status_name,
 		.status = status,
-		.scale = number_or(object, "scale", 1),
-		.running = number_or(object, "running", status == CGPERF_EXACT),
-		.system_only = scope && streq(scope, "system"),
+		.scale = object_double(object, "scale", 1),
+		.running = object_double(object, "running", status == CGPERF_EXACT),
+		.system_only = node_is_text(node_get(object, "scope"), "system"),
 	};
 }
 
-int events_read(struct reply *reply, json_t *events, struct error *error)
+int events_read(struct reply *reply, const struct node *events, struct error *error)
 {
-	size_t count = json_object_size(events);
-	const char *key;
-	json_t *object;
+	size_t count = node_count(events, NODE_OBJECT);
 
 	if (count > REPLY_EVENTS_MAX)
 		return error_set(error, -EBADMSG, "more than %d events", REPLY_EVENTS_MAX);
 	reply->events = reply_alloc(reply, count, sizeof(*reply->events));
 	if (!reply->events)
 		return -ENOMEM;
-	json_object_foreach(events, key, object)
-		reply->events[reply->event_count++] = event_from(reply, key, object);
+	for_each_member(object, events)
+		reply->events[reply->event_count++] = event_from(reply, object);
 	return 0;
 }
 
@@ -70,6 +61,10 @@ const struct cgperf_event *reply_event(const struct reply *reply, size_t index)
 
 const struct cgperf_event *reply_find_event(const struct reply *reply, const char *key)
 {
+	/* Most callers have the key from the reply itself. */
+	for (size_t i = 0; i < reply->event_count; i++)
+		if (reply->events[i].key == key)
+			return &reply->events[i];
 	for (size_t i = 0; i < reply->event_count; i++)
 		if (streq(reply->events[i].key, key))
 			return &reply->events[i];

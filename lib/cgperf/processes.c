@@ -20,56 +20,60 @@ struct cgperf_processes {
 	size_t count;
 };
 
-static int read_process(struct cgperf_process *process, struct reply *reply, json_t *object,
-			struct error *error)
+static int read_process(struct cgperf_process *process, struct reply *reply,
+			const struct node *object, struct error *error)
 {
 	process->comm = reply_string(reply, object, "comm");
 	process->pid = (int)object_u64(object, "pid");
 	process->ppid = (int)object_u64(object, "ppid");
 	process->threads = (unsigned)object_u64(object, "threads");
-	process->exited = json_is_true(json_object_get(object, "exited"));
-	process->gathered = json_is_null(json_object_get(object, "pid"));
+	process->exited = node_is(node_get(object, "exited"), NODE_TRUE);
+	process->gathered = node_is(node_get(object, "pid"), NODE_NULL);
 	process->exits = process->gathered ? object_u64(object, "exits") : process->exited;
 	return row_read(&process->row, reply, object, error);
 }
 
 /* The history has one count of a process, so a reply from it need not list its events. */
-static int read_intervals(struct cgperf_processes *processes, json_t *root, struct error *error)
+static int read_intervals(struct cgperf_processes *processes, const struct node *root,
+			  struct error *error)
 {
+	static const char events[] =
+		"{\"cpu_clock\":{\"name\":\"cpu-clock\",\"unit\":\"ns\",\"status\":\"exact\"}}";
 	struct reply *reply = &processes->heading.reply;
-	json_auto_t *events = json_pack("{s{ss ss ss}}", "cpu_clock", "name", "cpu-clock", "unit",
-					"ns", "status", "exact");
-	int r = events ? reply_check_schema(root, error) : error_no_memory(error);
+	auto_nodes struct nodes nodes;
+	int r = nodes_parse(&nodes, events, strlen(events), false, error)
+			?: reply_check_schema(root, error);
 
 	if (r >= 0 && reply->event_count == 0)
-		r = events_read(reply, events, error);
+		r = events_read(reply, nodes.root, error);
 	if (r >= 0)
 		r = reply_read_heading(&processes->heading, root, error);
 	processes->duration_ns = processes->heading.interval_ns;
 	return r;
 }
 
-static int read_processes(struct reply *reply, json_t *root, struct error *error)
+static int read_processes(struct reply *reply, const struct node *root, struct error *error)
 {
 	struct cgperf_processes *processes = (struct cgperf_processes *)reply;
-	json_t *list = json_object_get(root, "processes");
+	const struct node *list = node_get(root, "processes");
 	int r;
 
-	if (!json_is_array(list))
+	if (!node_is(list, NODE_ARRAY))
 		return error_set(error, -EBADMSG, "the reply has no list of processes");
 	processes->duration_ns = object_u64(root, "duration_ns");
-	processes->count = json_array_size(list);
-	processes->items = reply_alloc(reply, processes->count, sizeof(*processes->items));
+	processes->items = reply_alloc(reply, list->count, sizeof(*processes->items));
 	if (!processes->items)
 		return -ENOMEM;
-	processes->of_intervals = json_object_get(root, "seq");
+	processes->of_intervals = node_get(root, "seq");
 	r = processes->of_intervals ? read_intervals(processes, root, error) : 0;
 	if (r >= 0)
 		r = row_read(&processes->subtree, reply, root, error);
 	if (r >= 0)
-		r = row_read(&processes->rest, reply, json_object_get(root, "rest"), error);
-	for (size_t i = 0; r >= 0 && i < processes->count; i++)
-		r = read_process(&processes->items[i], reply, json_array_get(list, i), error);
+		r = row_read(&processes->rest, reply, node_get(root, "rest"), error);
+	for_each_item(object, list)
+		if (r >= 0)
+			r = read_process(&processes->items[processes->count++], reply, object,
+					 error);
 	return r;
 }
 
@@ -77,7 +81,8 @@ int cgperf_processes_parse(const char *json, size_t length, struct cgperf_proces
 			   struct error *error)
 {
 	struct reply *reply;
-	int r = reply_parse(json, length, sizeof(**processes), read_processes, &reply, error);
+	int r = reply_parse(json, length, false, sizeof(**processes), read_processes, &reply,
+			    error);
 
 	if (r >= 0)
 		*processes = (struct cgperf_processes *)reply;

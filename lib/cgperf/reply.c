@@ -13,60 +13,65 @@ struct block {
 
 static struct block *add_block(struct reply *reply, size_t size)
 {
-	struct block *block = calloc(1, sizeof(*block) + size);
+	struct block *block = size <= reply->allowance ? calloc(1, sizeof(*block) + size) : NULL;
 
-	if (!block)
+	if (!block) {
+		reply->failure = size <= reply->allowance ? -ENOMEM : -EMSGSIZE;
 		return NULL;
+	}
 	block->next = reply->blocks;
 	block->size = size;
 	reply->blocks = block;
+	reply->allowance -= size;
 	return block;
 }
 
 void *reply_alloc(struct reply *reply, size_t count, size_t size)
 {
 	struct block *block = reply->blocks;
-	size_t bytes = roundup(count * size, alignof(uint64_t));
+	size_t bytes;
 
-	if (size && count > SIZE_MAX / 2 / size)
-		block = NULL;
-	else if (!block || block->size - block->used < bytes)
+	if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+		bytes = SIZE_MAX / 2;
+	bytes = roundup(bytes, alignof(uint64_t));
+	if (!block || block->size - block->used < bytes)
 		block = add_block(reply, MAX(bytes, BLOCK_SIZE));
-	if (!block) {
-		reply->out_of_memory = true;
+	if (!block)
 		return NULL;
-	}
 	block->used += bytes;
 	return block->bytes + block->used - bytes;
 }
 
-const char *reply_copy_bytes(struct reply *reply, const char *text, size_t length)
+const char *reply_copy(struct reply *reply, const char *text, size_t length)
 {
 	char *copy = reply_alloc(reply, length + 1, 1);
 
 	return copy ? memcpy(copy, text, length) : "";
 }
 
-const char *reply_copy(struct reply *reply, const char *text)
+const char *reply_text(struct reply *reply, const struct node *node)
 {
-	return text ? reply_copy_bytes(reply, text, strlen(text)) : "";
+	return node_is(node, NODE_STRING) ? reply_copy(reply, node->text, node->size) : "";
 }
 
-const char *reply_string(struct reply *reply, json_t *object, const char *key)
+const char *reply_key(struct reply *reply, const struct node *member)
 {
-	return reply_copy(reply, json_string_value(json_object_get(object, key)));
+	return reply_copy(reply, member->key, member->key_length);
 }
 
-struct strings reply_strings(struct reply *reply, json_t *array)
+const char *reply_string(struct reply *reply, const struct node *object, const char *key)
 {
-	struct strings strings = { reply_alloc(reply, json_array_size(array), sizeof(char *)), 0 };
-	json_t *value;
-	size_t i;
+	return reply_text(reply, node_get(object, key));
+}
 
-	json_array_foreach(array, i, value)
-		if (strings.items && json_is_string(value))
-			strings.items[strings.count++] =
-				reply_copy(reply, json_string_value(value));
+struct strings reply_strings(struct reply *reply, const struct node *array)
+{
+	size_t count = node_count(array, NODE_ARRAY);
+	struct strings strings = { reply_alloc(reply, count, sizeof(char *)), 0 };
+
+	for_each_item(item, array)
+		if (strings.items && node_is(item, NODE_STRING))
+			strings.items[strings.count++] = reply_text(reply, item);
 	return strings;
 }
 
@@ -85,5 +90,6 @@ void reply_free(struct reply *reply)
 		reply->blocks = block->next;
 		free(block);
 	}
+	free(reply->json);
 	free(reply);
 }

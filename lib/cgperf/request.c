@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The routes that answer with one document. */
-#include "cgperf/reply.h"
+#include "cgperf/snapshot.h"
 #include "cgperf/transfer.h"
 #include "common/duration.h"
 
@@ -34,7 +34,7 @@ int cgperf_get_snapshot(struct cgperf_client *client, const char *const *query,
 	struct line line;
 	int r = fetch(client, "/v1/snapshot", query, &transfer, &line, error);
 
-	return r < 0 ? r : cgperf_snapshot_parse(line.text, line.length, snapshot, error);
+	return r < 0 ? r : snapshot_parse(line.text, line.length, client->hollow, snapshot, error);
 }
 
 int cgperf_get_status(struct cgperf_client *client, struct cgperf_status **status,
@@ -71,21 +71,16 @@ int cgperf_get_json(struct cgperf_client *client, const char *route, const char 
 		    char **json, struct error *error)
 {
 	CLEANUP(transfer_free) struct transfer *transfer = NULL;
-	json_auto_t *root = NULL;
+	auto_nodes struct nodes nodes = { 0 };
 	struct line line;
-	char *copy;
 	int r = fetch(client, route, query, &transfer, &line, error);
 
 	if (r < 0)
 		return r;
-	r = object_load(line.text, line.length, &root, error);
-	if (r < 0)
-		return r;
-	copy = strndup(line.text, line.length);
-	if (!copy)
-		return error_no_memory(error);
-	*json = copy;
-	return 0;
+	r = nodes_parse(&nodes, line.text, line.length, true, error);
+	if (r == 0)
+		*json = TAKE(nodes.text);
+	return r;
 }
 
 int cgperf_request_processes(struct cgperf_client *client, const char *const *query,

@@ -3,14 +3,16 @@
 #include "cgperf/snapshot.h"
 
 #define SCHEMA 1
+#define TIME_MAX 1e11 /* in seconds the year 5138, and in milliseconds 1973 */
 
-int reply_check_schema(json_t *root, struct error *error)
+int reply_check_schema(const struct node *root, struct error *error)
 {
 	uint64_t schema = object_u64(root, "schema");
-	const char *refusal = json_string_value(json_object_get(root, "error"));
+	const struct node *refusal = node_get(root, "error");
 
-	if (refusal && !schema) /* how a stream ends that fails after its status was sent */
-		return error_set(error, -EIO, "%s", refusal);
+	/* This is how a stream ends that fails after its status was sent. */
+	if (node_is(refusal, NODE_STRING) && !schema)
+		return error_set(error, -EIO, "%.*s", (int)refusal->size, refusal->text);
 	if (schema > SCHEMA)
 		return error_set(
 			error, -EPROTONOSUPPORT,
@@ -19,25 +21,24 @@ int reply_check_schema(json_t *root, struct error *error)
 	return 0;
 }
 
-static int check_shape(json_t *root, struct error *error)
+static int check_shape(const struct node *root, struct error *error)
 {
-	bool grouped = json_array_size(json_object_get(root, "group_by")) > 0;
+	bool grouped = node_count(node_get(root, "group_by"), NODE_ARRAY) > 0;
 	int r = reply_check_schema(root, error);
 	uint64_t seq;
 
 	if (r < 0)
 		return r;
-	if (object_u64(root, "schema") != SCHEMA ||
-	    !value_to_u64(json_object_get(root, "seq"), &seq) ||
-	    !json_is_object(json_object_get(root, "events")) ||
-	    !json_is_array(json_object_get(root, grouped ? "groups" : "cgroups")))
+	if (object_u64(root, "schema") != SCHEMA || !node_to_u64(node_get(root, "seq"), &seq) ||
+	    !node_is(node_get(root, "events"), NODE_OBJECT) ||
+	    !node_is(node_get(root, grouped ? "groups" : "cgroups"), NODE_ARRAY))
 		return error_set(
 			error, -EBADMSG,
 			"not a snapshot: it needs schema, seq, events and a list of cgroups");
 	return 0;
 }
 
-static void read_members(struct cgperf_snapshot *snapshot, json_t *root)
+static void read_members(struct cgperf_snapshot *snapshot, const struct node *root)
 {
 	snapshot->host = reply_string(&snapshot->reply, root, "host");
 	snapshot->instance = reply_string(&snapshot->reply, root, "instance");
@@ -47,66 +48,72 @@ static void read_members(struct cgperf_snapshot *snapshot, json_t *root)
 	snapshot->missed = object_u64(root, "missed");
 	snapshot->interval_ns = object_u64(root, "interval_ns");
 	snapshot->gap_ns = object_u64(root, "gap_ns");
-	snapshot->time = json_number_value(json_object_get(root, "time"));
-	snapshot->start_time = json_number_value(json_object_get(root, "start_time"));
+	snapshot->time = object_double(root, "time", 0);
+	snapshot->start_time = object_double(root, "start_time", 0);
 	snapshot->missing_ns = object_u64(root, "missing_ns");
 	snapshot->resolution_ns = object_u64(root, "resolution_ns");
-	snapshot->skew = json_number_value(json_object_get(root, "skew"));
+	snapshot->skew = object_double(root, "skew", 0);
 	snapshot->cpus = (unsigned)object_u64(root, "cpus");
-	snapshot->unmatched = reply_strings(&snapshot->reply, json_object_get(root, "unmatched"));
-	snapshot->group_by = reply_strings(&snapshot->reply, json_object_get(root, "group_by"));
-	snapshot->partial = json_is_true(json_object_get(root, "partial"));
+	snapshot->unmatched = reply_strings(&snapshot->reply, node_get(root, "unmatched"));
+	snapshot->group_by = reply_strings(&snapshot->reply, node_get(root, "group_by"));
+	snapshot->partial = node_is(node_get(root, "partial"), NODE_TRUE);
 }
 
-static int read_cgroups(struct cgperf_snapshot *snapshot, json_t *rows, struct error *error)
+static int read_cgroups(struct cgperf_snapshot *snapshot, const struct node *rows,
+			struct error *error)
 {
-	json_t *object;
-	size_t i;
-
-	snapshot->row_count = json_array_size(rows);
-	snapshot->rows =
-		reply_alloc(&snapshot->reply, snapshot->row_count, sizeof(*snapshot->rows));
+	snapshot->rows = reply_alloc(&snapshot->reply, rows->count, sizeof(*snapshot->rows));
 	if (!snapshot->rows)
 		return -ENOMEM;
-	json_array_foreach(rows, i, object) {
-		int r = row_read(&snapshot->rows[i], &snapshot->reply, object, error);
+	for_each_item(object, rows) {
+		struct cgperf_row *row = &snapshot->rows[snapshot->row_count];
+		int r = row_read(row, &snapshot->reply, object, error);
 
 		if (r < 0)
 			return r;
-		if (snapshot->rows[i].cgroup[0] != '/')
-			return error_set(error, -EBADMSG, "not a snapshot: row %zu has no path", i);
+		if (row->cgroup[0] != '/')
+			return error_set(error, -EBADMSG, "not a snapshot: row %zu has no path",
+					 snapshot->row_count);
+		snapshot->row_count++;
 	}
 	return 0;
 }
 
-static int read_groups(struct cgperf_snapshot *snapshot, json_t *groups, struct error *error)
+static int read_groups(struct cgperf_snapshot *snapshot, const struct node *groups,
+		       struct error *error)
 {
-	int r = 0;
-
-	snapshot->group_count = json_array_size(groups);
-	snapshot->groups =
-		reply_alloc(&snapshot->reply, snapshot->group_count, sizeof(*snapshot->groups));
+	snapshot->groups = reply_alloc(&snapshot->reply, groups->count, sizeof(*snapshot->groups));
 	if (!snapshot->groups)
 		return -ENOMEM;
-	for (size_t i = 0; r >= 0 && i < snapshot->group_count; i++)
-		r = row_read(&snapshot->groups[i], &snapshot->reply, json_array_get(groups, i),
-			     error);
-	return r;
+	for_each_item(object, groups) {
+		int r = row_read(&snapshot->groups[snapshot->group_count++], &snapshot->reply,
+				 object, error);
+
+		if (r < 0)
+			return r;
+	}
+	return 0;
 }
 
-int reply_read_heading(struct cgperf_snapshot *snapshot, json_t *root, struct error *error)
+int reply_read_heading(struct cgperf_snapshot *snapshot, const struct node *root,
+		       struct error *error)
 {
 	struct cgperf_row *sums[] = { &snapshot->system, &snapshot->idle, &snapshot->unattributed };
 	static const char *const names[] = { "system", "idle", "unattributed" };
-	int r = metric_names_read(&snapshot->reply, json_object_get(root, "metric_names"), error);
+	int r = metric_names_read(&snapshot->reply, node_get(root, "metric_names"), error);
 
 	for (size_t i = 0; r >= 0 && i < ARRAY_SIZE(sums); i++)
-		r = row_read(sums[i], &snapshot->reply, json_object_get(root, names[i]), error);
+		r = row_read(sums[i], &snapshot->reply, node_get(root, names[i]), error);
 	read_members(snapshot, root);
+	if (r >= 0 && snapshot->time >= TIME_MAX)
+		return error_set(error, -EBADMSG,
+				 "its time is %.0f, which is not in seconds since the epoch "
+				 "(is it in milliseconds?)",
+				 snapshot->time);
 	return r;
 }
 
-static int read_snapshot(struct reply *reply, json_t *root, struct error *error)
+static int read_snapshot(struct reply *reply, const struct node *root, struct error *error)
 {
 	struct cgperf_snapshot *snapshot = (struct cgperf_snapshot *)reply;
 	int r = check_shape(root, error);
@@ -116,19 +123,25 @@ static int read_snapshot(struct reply *reply, json_t *root, struct error *error)
 	if (r < 0)
 		return r;
 	if (snapshot->group_by.count)
-		return read_groups(snapshot, json_object_get(root, "groups"), error);
-	return read_cgroups(snapshot, json_object_get(root, "cgroups"), error);
+		return read_groups(snapshot, node_get(root, "groups"), error);
+	return read_cgroups(snapshot, node_get(root, "cgroups"), error);
+}
+
+int snapshot_parse(const char *json, size_t length, bool hollow, struct cgperf_snapshot **snapshot,
+		   struct error *error)
+{
+	struct reply *reply;
+	int r = reply_parse(json, length, hollow, sizeof(**snapshot), read_snapshot, &reply, error);
+
+	if (r >= 0)
+		*snapshot = (struct cgperf_snapshot *)reply;
+	return r;
 }
 
 int cgperf_snapshot_parse(const char *json, size_t length, struct cgperf_snapshot **snapshot,
 			  struct error *error)
 {
-	struct reply *reply;
-	int r = reply_parse(json, length, sizeof(**snapshot), read_snapshot, &reply, error);
-
-	if (r >= 0)
-		*snapshot = (struct cgperf_snapshot *)reply;
-	return r;
+	return snapshot_parse(json, length, false, snapshot, error);
 }
 
 void cgperf_snapshot_free(struct cgperf_snapshot *snapshot)
@@ -155,7 +168,7 @@ const char *cgperf_snapshot_unmatched(const struct cgperf_snapshot *snapshot, si
 
 const char *cgperf_snapshot_metric(const struct cgperf_snapshot *snapshot, size_t index)
 {
-	return index < snapshot->reply.metric_count ? snapshot->reply.metrics[index] : NULL;
+	return index < snapshot->reply.metric_count ? snapshot->reply.metrics[index].text : NULL;
 }
 
 const struct cgperf_row *cgperf_snapshot_row(const struct cgperf_snapshot *snapshot, size_t index)

@@ -17,7 +17,12 @@ struct cgperf_snapshot {
 };
 
 /* Refuses an error in place of a document, and a schema that is too new. */
-int reply_check_schema(json_t *root, struct error *error);
+int reply_check_schema(const struct node *root, struct error *error);
 
 /* Reads all but the cgroups. */
-int reply_read_heading(struct cgperf_snapshot *snapshot, json_t *root, struct error *error);
+int reply_read_heading(struct cgperf_snapshot *snapshot, const struct node *root,
+		       struct error *error);
+
+/* A `hollow` snapshot has its whole text, which is checked, but no rows or groups. */
+int snapshot_parse(const char *json, size_t length, bool hollow, struct cgperf_snapshot **snapshot,
+		   struct error *error);

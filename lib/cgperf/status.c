@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* A reply of /v1/status. Its fields are a flat list, so that new ones need no new function. */
+#include <inttypes.h>
+
 #include "cgperf/reply.h"
 #include "common/number.h"
 
@@ -17,61 +19,57 @@ struct cgperf_status {
 	struct strings warnings;
 };
 
-static int add_field(struct cgperf_status *status, const char *section, const char *key,
-		     json_t *value, struct error *error)
+static const char *text_of(struct reply *reply, const struct node *value)
 {
-	auto_free char *dumped = NULL;
-	char name[FIELD_NAME_SIZE];
+	char digits[sizeof("-9223372036854775808")];
 
-	if (json_is_object(value) || json_is_array(value) || json_is_null(value))
-		return 0;
-	if (status->field_count == FIELDS_MAX ||
-	    snprintf(name, sizeof(name), "%s%s%s", section, *section ? "." : "", key) >=
-		    FIELD_NAME_SIZE)
-		return error_set(error, -EBADMSG,
-				 "a status has too many fields, or too long a name");
-	if (!json_is_string(value)) {
-		dumped = json_dumps(value, JSON_ENCODE_ANY);
-		if (!dumped)
-			return error_no_memory(error);
-	}
-	status->fields[status->field_count++] = (struct field){
-		reply_copy(&status->reply, name),
-		reply_copy(&status->reply, dumped ?: json_string_value(value)),
-	};
-	return 0;
+	if (value->type == NODE_INTEGER)
+		return reply_copy(reply, digits,
+				  (size_t)sprintf(digits, "%" PRId64, value->integer));
+	if (value->type == NODE_REAL || value->type == NODE_STRING)
+		return reply_copy(reply, value->text, value->size);
+	return value->type == NODE_TRUE ? "true" : "false";
 }
 
-static int add_section(struct cgperf_status *status, const char *section, json_t *object,
+/* The root has no key. */
+static int add_section(struct cgperf_status *status, const struct node *section,
 		       struct error *error)
 {
-	const char *key;
-	json_t *value;
+	char name[FIELD_NAME_SIZE];
 
-	json_object_foreach(object, key, value) {
-		int r = add_field(status, section, key, value, error);
+	for_each_member(value, section) {
+		size_t length;
 
-		if (r < 0)
-			return r;
+		if (value->type == NODE_NULL || value->type >= NODE_ARRAY)
+			continue;
+		length =
+			(size_t)snprintf(name, sizeof(name), "%.*s%s%.*s", (int)section->key_length,
+					 section->key ?: "", section->key_length ? "." : "",
+					 (int)value->key_length, value->key);
+		if (status->field_count == FIELDS_MAX || length >= sizeof(name))
+			return error_set(error, -EBADMSG,
+					 "a status has too many fields, or too long a name");
+		status->fields[status->field_count++] = (struct field){
+			reply_copy(&status->reply, name, length),
+			text_of(&status->reply, value),
+		};
 	}
 	return 0;
 }
 
-static int read_status(struct reply *reply, json_t *root, struct error *error)
+static int read_status(struct reply *reply, const struct node *root, struct error *error)
 {
 	struct cgperf_status *status = (struct cgperf_status *)reply;
-	const char *section;
-	json_t *object;
 	int r;
 
-	if (!json_is_string(json_object_get(root, "instance")))
+	if (!node_is(node_get(root, "instance"), NODE_STRING))
 		return error_set(error, -EBADMSG,
 				 "not the status of a cgperfd: it has no instance");
-	status->warnings = reply_strings(reply, json_object_get(root, "warnings"));
-	r = add_section(status, "", root, error);
-	json_object_foreach(root, section, object)
+	status->warnings = reply_strings(reply, node_get(root, "warnings"));
+	r = add_section(status, root, error);
+	for_each_member(section, root)
 		if (r >= 0)
-			r = add_section(status, section, object, error);
+			r = add_section(status, section, error);
 	return r;
 }
 
@@ -79,7 +77,7 @@ int cgperf_status_parse(const char *json, size_t length, struct cgperf_status **
 			struct error *error)
 {
 	struct reply *reply;
-	int r = reply_parse(json, length, sizeof(**status), read_status, &reply, error);
+	int r = reply_parse(json, length, false, sizeof(**status), read_status, &reply, error);
 
 	if (r >= 0)
 		*status = (struct cgperf_status *)reply;

@@ -5,6 +5,7 @@
  */
 #include <inttypes.h>
 
+#include "cgperf/snapshot.h"
 #include "cgperf/transfer.h"
 
 #define RETRY_NS (100 * NS_PER_MS)
@@ -294,7 +295,7 @@ int cgperf_stream_next(struct cgperf_stream *stream, int wait_ms, struct cgperf_
 
 	if (r <= 0)
 		return was_complete(stream, r) ? 0 : r;
-	r = cgperf_snapshot_parse(line.text, line.length, &next, error);
+	r = snapshot_parse(line.text, line.length, stream->client->hollow, &next, error);
 	if (r < 0)
 		return r;
 	/* Sequence numbers are those of one daemon, and only a new connection can reach another. */

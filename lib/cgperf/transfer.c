@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "cgperf/transfer.h"
 
-#include "cgperf/reply.h"
+#include "cgperf/nodes.h"
 #include "common/duration.h"
 #include "common/escape.h"
 
@@ -190,11 +190,14 @@ static int errno_from_http(long status)
 
 static int explain_refusal(const struct transfer *transfer, long status, struct error *error)
 {
-	json_auto_t *root = NULL;
-	const char *why;
+	auto_free char *why = NULL;
+	auto_nodes struct nodes nodes;
 
-	object_load(transfer->bytes, transfer->length, &root, NULL);
-	why = json_string_value(json_object_get(root, "error"));
+	if (nodes_parse(&nodes, transfer->bytes, transfer->length, true, NULL) == 0) {
+		const struct node *text = node_get(nodes.root, "error");
+
+		why = node_is(text, NODE_STRING) ? strndup(text->text, text->size) : NULL;
+	}
 	if (why)
 		return quote_refusal(why, errno_from_http(status), error);
 	return error_set(error, errno_from_http(status), "%s answered with HTTP status %ld",

@@ -14,10 +14,11 @@ struct cgperf_waits {
 	size_t count;
 };
 
-static bool read_wait(struct cgperf_wait *wait, struct cgperf_snapshot *heading, json_t *object)
+static bool read_wait(struct cgperf_wait *wait, struct cgperf_snapshot *heading,
+		      const struct node *object)
 {
-	json_t *labels = json_object_get(object, "labels");
-	json_t *behind_labels = json_object_get(object, "behind_labels");
+	const struct node *labels = node_get(object, "labels");
+	const struct node *behind_labels = node_get(object, "behind_labels");
 	struct reply *reply = &heading->reply;
 
 	wait->behind = reply_string(reply, object, "behind");
@@ -25,34 +26,36 @@ static bool read_wait(struct cgperf_wait *wait, struct cgperf_snapshot *heading,
 	wait->holder.cgroup = wait->behind[0] == '/' ? wait->behind : "";
 	row_read_labels(&wait->waiter, reply, labels);
 	row_read_labels(&wait->holder, reply, behind_labels);
-	if (!value_to_u64(json_object_get(object, "ns"), &wait->ns))
+	if (!node_to_u64(node_get(object, "ns"), &wait->ns))
 		return false;
 	if (heading->group_by.count)
-		return json_is_object(labels) && (*wait->behind || json_is_object(behind_labels));
+		return node_is(labels, NODE_OBJECT) &&
+		       (*wait->behind || node_is(behind_labels, NODE_OBJECT));
 	return wait->waiter.cgroup[0] == '/' && *wait->behind;
 }
 
-static int read_waits(struct reply *reply, json_t *root, struct error *error)
+static int read_waits(struct reply *reply, const struct node *root, struct error *error)
 {
 	struct cgperf_waits *waits = (struct cgperf_waits *)reply;
-	json_t *list = json_object_get(root, "waits");
+	const struct node *list = node_get(root, "waits");
 	int r = reply_check_schema(root, error);
 
 	if (r < 0)
 		return r;
-	if (!json_is_array(list))
+	if (!node_is(list, NODE_ARRAY))
 		return error_set(error, -EBADMSG, "the reply has no list of waits");
 	r = reply_read_heading(&waits->heading, root, error);
 	if (r < 0)
 		return r;
-	waits->count = json_array_size(list);
-	waits->items = reply_alloc(reply, waits->count, sizeof(*waits->items));
+	waits->items = reply_alloc(reply, list->count, sizeof(*waits->items));
 	if (!waits->items)
 		return -ENOMEM;
-	for (size_t i = 0; i < waits->count; i++)
-		if (!read_wait(&waits->items[i], &waits->heading, json_array_get(list, i)))
+	for_each_item(object, list) {
+		if (!read_wait(&waits->items[waits->count], &waits->heading, object))
 			return error_set(error, -EBADMSG, "wait %zu needs cgroup, behind and ns",
-					 i);
+					 waits->count);
+		waits->count++;
+	}
 	return 0;
 }
 
@@ -60,7 +63,7 @@ int cgperf_waits_parse(const char *json, size_t length, struct cgperf_waits **wa
 		       struct error *error)
 {
 	struct reply *reply;
-	int r = reply_parse(json, length, sizeof(**waits), read_waits, &reply, error);
+	int r = reply_parse(json, length, false, sizeof(**waits), read_waits, &reply, error);
 
 	if (r >= 0)
 		*waits = (struct cgperf_waits *)reply;

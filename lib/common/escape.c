@@ -3,15 +3,13 @@
 
 #include "common/util.h"
 
-/* The length of the printable UTF-8 character at `text`, or 0 if there is none. */
-static size_t printable_length(const unsigned char *text)
+size_t utf8_length(const char *bytes)
 {
-	static const uint32_t smallest[] = { [2] = 0xa0, [3] = 0x800, [4] = 0x10000 };
+	static const uint32_t smallest[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
+	const unsigned char *text = (const unsigned char *)bytes;
 	size_t length = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
 	uint32_t code = text[0] & (0x7f >> length);
 
-	if (text[0] < 0x80)
-		return text[0] >= 0x20 && text[0] != 0x7f;
 	if (text[0] < 0xc0 || text[0] > 0xf4)
 		return 0;
 	for (size_t i = 1; i < length; i++) {
@@ -22,6 +20,14 @@ static size_t printable_length(const unsigned char *text)
 	if (code < smallest[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
 		return 0;
 	return length;
+}
+
+/* The length of the printable UTF-8 character at `text`, or 0 if there is none. */
+static size_t printable_length(const unsigned char *text)
+{
+	if (text[0] < 0x80)
+		return text[0] >= 0x20 && text[0] != 0x7f;
+	return text[0] == 0xc2 && text[1] < 0xa0 ? 0 : utf8_length((const char *)text);
 }
 
 static size_t escape(const char *text, bool percent, char *escaped)

@@ -16,5 +16,8 @@ size_t escape_name(const char *name, char *escaped);
 /* For messages, which may quote names that are escaped already: leaves `%` alone. */
 size_t escape_text(const char *text, char *escaped);
 
+/* The length of the UTF-8 character beyond ASCII at `bytes`, or 0 if there is none. */
+size_t utf8_length(const char *bytes);
+
 /* Undoes escape_name() in place. Returns -EINVAL for a bad escape, or for %00. */
 int unescape_name(char *name);

@@ -17,7 +17,7 @@ struct writer {
 	struct amount *by_cpu;
 };
 
-static void write_metrics(const struct writer *writer, const struct row *row,
+static void write_metrics(const struct writer *writer, const char *key, const struct row *row,
 			  const struct amount *amounts)
 {
 	const struct snapshot *snapshot = writer->view->snapshot;
@@ -27,7 +27,7 @@ static void write_metrics(const struct writer *writer, const struct row *row,
 	if (count == 0)
 		return;
 	snapshot_scaled_counts(snapshot, row, amounts, counts);
-	text_string(writer->text, "\"metrics\":{");
+	text_string(writer->text, key);
 	for (size_t i = 0; i < count; i++) {
 		double value =
 			metric_plan_compute(writer->plan, i, counts, snapshot->heading.interval_ns);
@@ -85,6 +85,16 @@ static bool lacks_label(const struct row *row, const char *name)
 	return !*(cgroup_path_label(row->path, name) ?: "");
 }
 
+/* Metrics see all events, and not only those that were asked for. */
+static bool differ(const struct snapshot *snapshot, const struct amount *a, const struct amount *b)
+{
+	for (size_t i = 0; i < snapshot->events->count; i++)
+		if (a[i].value != b[i].value ||
+		    amount_is_measured(&a[i]) != amount_is_measured(&b[i]))
+			return true;
+	return false;
+}
+
 /*
  * All that is counted of a row, and its closing brace. With `own`, a cgroup has only the counts
  * that it would be ranked by, under both names.
@@ -106,7 +116,9 @@ static void write_amounts(const struct writer *writer, const struct row *row)
 	text_string(text, "\"total\":");
 	write_totals(&writer->counts, row);
 	if (row->path || row == &view->snapshot->system)
-		write_metrics(writer, row, delta);
+		write_metrics(writer, "\"metrics\":{", row, delta);
+	if (row->path && differ(view->snapshot, self, delta) && lacks_label(row, "self_metrics"))
+		write_metrics(writer, "\"self_metrics\":{", row, self);
 	if (view->raw) {
 		text_string(text, "\"raw\":");
 		write_raw_counts(&writer->counts, row, delta);
@@ -152,7 +164,7 @@ static void write_group(const struct writer *writer, const struct row_group *gro
 	write_group_labels(text, "{\"labels\":", writer->view->group_by, group);
 	text_string(text, "\"delta\":");
 	write_counts(&writer->counts, row, row->delta);
-	write_metrics(writer, row, row->delta);
+	write_metrics(writer, "\"metrics\":{", row, row->delta);
 	if (writer->view->raw) {
 		text_string(text, "\"raw\":");
 		write_raw_counts(&writer->counts, row, row->delta);

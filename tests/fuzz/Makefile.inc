@@ -14,6 +14,7 @@ fuzzers = \
 	%D%/fuzz-labels \
 	%D%/fuzz-metric \
 	%D%/fuzz-names \
+	%D%/fuzz-nodes \
 	%D%/fuzz-number \
 	%D%/fuzz-process-status \
 	%D%/fuzz-query \
@@ -40,6 +41,7 @@ tests_fuzz_fuzz_helper_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_labels_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_metric_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_names_LDADD = $(fuzz_libs)
+tests_fuzz_fuzz_nodes_LDADD = $(fuzz_main) $(libcgperf_parts) $(JANSSON_LIBS)
 tests_fuzz_fuzz_number_LDADD = $(fuzz_main) lib/libcommon.la
 tests_fuzz_fuzz_process_status_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_query_LDADD = $(fuzz_libs)

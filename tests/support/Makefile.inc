@@ -9,7 +9,7 @@ tests_libreplay_a_SOURCES = %D%/replay.c %D%/fuzz.h
 tests_libmachines_a_SOURCES = %D%/event-text.c %D%/event-text.h %D%/machines.c %D%/machines.h
 
 # A small history.
-tests_libsample_a_SOURCES = %D%/sample.c %D%/sample.h %D%/fuzz-queries.h
+tests_libsample_a_SOURCES = %D%/sample.c %D%/sample.h %D%/fuzz-queries.h %D%/nodes-peer.h
 
 # A server with that history.
 check_LIBRARIES += tests/libserving.a

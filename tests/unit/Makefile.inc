@@ -31,6 +31,7 @@ unit_tests = \
 	%D%/test-lookups \
 	%D%/test-metric \
 	%D%/test-name-table \
+	%D%/test-nodes \
 	%D%/test-plausible \
 	%D%/test-process-sums \
 	%D%/test-processes \
@@ -56,6 +57,7 @@ tests_unit_test_archive_model_LDADD = $(tests_unit_test_archive_LDADD)
 tests_unit_test_server_LDADD = tests/libserving.a $(LDADD)
 tests_unit_test_server_limits_LDADD = tests/libserving.a $(LDADD)
 tests_unit_test_libcgperf_LDADD = $(unit_libs) $(libcgperf_parts)
+tests_unit_test_nodes_LDADD = $(unit_libs) $(libcgperf_parts) $(JANSSON_LIBS)
 tests_unit_test_cgperfctl_LDADD = $(unit_libs) $(client_libs)
 tests_unit_test_cgperfctl_names_LDADD = $(unit_libs) $(client_libs)
 tests_unit_test_when_LDADD = $(unit_libs) $(client_libs)

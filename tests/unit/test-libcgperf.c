@@ -154,6 +154,8 @@ static const struct {
 	{ "[]", -EBADMSG, "not a JSON object" },
 	{ "{'system': {}, 'cgroups': {}}", -EBADMSG, "not a snapshot" },
 	{ WITH_ROWS("{'id': '1'}"), -EBADMSG, "row 0 has no path" },
+	{ "{'schema': 1, 'seq': 7, 'time': 1798195200250, " EVENTS ", 'cgroups': []}", -EBADMSG,
+	  "milliseconds" },
 	{ "{'schema': 2}", -EPROTONOSUPPORT, "upgrade" },
 	{ "{'error': 'gone \\u001b[2J\\u009b'}", -EIO, "gone %1B[2J%C2%9B" },
 };
@@ -167,6 +169,63 @@ START_TEST(what_is_no_snapshot_is_refused_with_a_reason)
 	ck_assert_msg(strstr(error.text, refusals[_i].words), "%s", error.text);
 	ck_assert_int_eq(parse(refusals[_i].text, &snapshot, NULL), refusals[_i].result);
 	ck_assert_ptr_null(snapshot);
+}
+END_TEST
+
+START_TEST(a_flood_of_empty_entries_is_refused_at_the_limit)
+{
+	static const char *const starts[] = { "'cgroups': [", "'group_by': ['pod'], 'groups': [" };
+	const size_t entries = 100000;
+	auto_free char *text = malloc(3 * entries + 256);
+	char *end = text + sprintf(text, "{'schema': 1, 'seq': 7, " EVENTS ", %s", starts[_i]);
+	struct cgperf_snapshot *snapshot = NULL;
+	struct error error;
+
+	for (size_t i = 0; i < entries; i++)
+		end = stpcpy(end, "{},");
+	stpcpy(end, "{}]}");
+	ck_assert_int_eq(parse(text, &snapshot, &error), -EMSGSIZE);
+	ck_assert_msg(strstr(error.text, "limit of 32 times its size"), "%s", error.text);
+}
+END_TEST
+
+START_TEST(members_may_come_in_any_order_and_a_line_may_be_saved_on_windows)
+{
+	CLEANUP(cgperf_snapshot_free)
+	struct cgperf_snapshot *snapshot = parsed(
+		"\xef\xbb\xbf{'cgroups': [{'delta': {'a': 1, 'b': 2}, 'cgroup': '/x',"
+		" 'self_per_cpu': {'2': {'a': 3}}, 'per_cpu': {'10': {'a': 5}, '2': {'a': 4}}}],"
+		" 'events': {'b': {}, 'a': {}}, 'schema': 1, 'seq': 7}\r\n");
+	const struct cgperf_row *row = cgperf_snapshot_row(snapshot, 0);
+	unsigned cpu;
+
+	ck_assert_uint_eq(count_of(row, CGPERF_DELTA), 1);
+	ck_assert_uint_eq(count_of(cgperf_row_per_cpu(row, 0, &cpu), CGPERF_SELF), 3);
+	ck_assert_uint_eq(count_of(cgperf_row_per_cpu(row, 1, &cpu), CGPERF_SELF), 0);
+	ck_assert_uint_eq(cpu, 10);
+	ck_assert_int_eq(*cgperf_snapshot_json(snapshot), '{');
+}
+END_TEST
+
+START_TEST(own_metrics_are_never_those_of_a_subtree)
+{
+#define ROW(self, more) \
+	"{'cgroup': '/', 'delta': {'a': 4}, 'self': {'a': " self "}, 'metrics': {'m': 4}" more "}"
+	CLEANUP(cgperf_snapshot_free)
+	struct cgperf_snapshot *snapshot = parsed(WITH_ROWS(
+		ROW("4", "") "," ROW("4",
+				     ", 'self_metrics': {'m': 1}") "," /* not all events are here */
+		ROW("4", ", 'self_metrics': {}") "," ROW("1", "")));   /* from an older daemon */
+	static const double expected[] = { 4, 1, -1, -1 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(expected); i++) {
+		double value = -1;
+
+		ck_assert_int_eq(
+			cgperf_row_self_metric(cgperf_snapshot_row(snapshot, i), "m", &value),
+			expected[i] < 0 ? -ENODATA : 0);
+		ck_assert(value == expected[i]);
+	}
 }
 END_TEST
 
@@ -350,6 +409,9 @@ void add_tests(TCase *tests)
 			    ARRAY_SIZE(refusals));
 	tcase_add_test(tests, waits_have_their_pairs_and_a_heading);
 	tcase_add_loop_test(tests, a_wait_that_lacks_a_part_is_refused, 0, ARRAY_SIZE(no_waits));
+	tcase_add_loop_test(tests, a_flood_of_empty_entries_is_refused_at_the_limit, 0, 2);
+	tcase_add_test(tests, members_may_come_in_any_order_and_a_line_may_be_saved_on_windows);
+	tcase_add_test(tests, own_metrics_are_never_those_of_a_subtree);
 	tcase_add_test(tests, a_status_is_a_flat_list);
 	tcase_add_loop_test(tests, urls_are_checked_and_loopback_is_recognised, 0,
 			    ARRAY_SIZE(urls));

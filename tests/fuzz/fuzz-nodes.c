@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* libcgperf must read from any text what jansson does, and refuse what jansson refuses. */
+#include <assert.h>
+
+#include "../support/fuzz.h"
+#include "../support/nodes-peer.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	bool taken;
+
+	assert(agrees_with_jansson((const char *)data, size, &taken));
+	return 0;
+}
