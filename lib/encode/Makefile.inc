@@ -5,6 +5,7 @@ lib_libintervals_a_SOURCES += \
 	%D%/document.c %D%/document.h \
 	%D%/encode.h \
 	%D%/keyed.c \
+	%D%/layout.c \
 	%D%/members.c %D%/members.h \
 	%D%/process-history.c \
 	%D%/processes.c \

@@ -36,5 +36,8 @@ void write_heading(struct text *text, const struct view *view);
 /* A member for each of a path's labels; or, with a `key`, one object of them if there are any. */
 void write_labels(struct text *text, const char *key, struct cgroup_path *path);
 
+/* Nothing for NULL. */
+void write_layout(struct text *text, const struct layout *layout);
+
 void write_group_labels(struct text *text, const char *key, const struct group_by *by,
 			const struct row_group *group);

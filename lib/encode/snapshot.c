@@ -195,6 +195,7 @@ static void write_start(const struct writer *writer)
 
 	write_heading(text, writer->view);
 	write_unmatched(text, selection);
+	write_layout(text, selection->layout);
 	text_string(text, "\"events\":");
 	document_write(text,
 		       document_events(snapshot->events, snapshot->states, &selection->events));

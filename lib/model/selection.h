@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/group.h"
+#include "model/layout.h"
 
 #define CGROUP_FILTERS_MAX 128
 
@@ -36,9 +37,11 @@ struct selection {
 	const char *unmatched[CGROUP_FILTERS_MAX];
 	size_t unmatched_count;
 
-	/* With `top` or `own`: for each of the snapshot's rows, whether `depth` left out a child.
+	/* With `top`, `own` or `layout`: by the snapshot's rows, whether `depth` cut a child off.
 	 */
 	bool *cut_off;
+
+	const struct layout *layout; /* with `layout`: `rows` are those of its window */
 
 	/* In the snapshot's order, or ranked if the query has `top`. With `group_by`, of groups. */
 	size_t row_count;

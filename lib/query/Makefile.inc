@@ -14,6 +14,7 @@ lib_libintervals_a_SOURCES += \
 	%D%/query.c %D%/query.h \
 	%D%/range.c %D%/range.h \
 	%D%/rank.c %D%/rank.h \
+	%D%/screen.c %D%/screen.h \
 	%D%/select.c %D%/select.h \
 	%D%/value.c %D%/value.h \
 	%D%/waits.c %D%/waits.h

@@ -83,7 +83,8 @@ static int choose_range(struct answer *answer, struct error *error)
 	int r = range_choose(maker->context, query, maker->cursor.present_ns, &answer->range,
 			     error);
 	bool checks_paths = query->route == ROUTE_HISTORY && query->cgroup_count &&
-			    answer->range.latest && !answer->range.reaches_back;
+			    !query->has_layout && answer->range.latest &&
+			    !answer->range.reaches_back;
 
 	answer->range.wish.however_short |= answer->prefers_summaries;
 	if (r == -EAGAIN)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "query/events.h"
 
-static int refuse_key(const struct event_set *events, const struct metric_plan *plan,
-		      const char *parameter, const char *key, struct error *error)
+int refuse_key(const struct event_set *events, const struct metric_plan *plan,
+	       const char *parameter, const char *key, struct error *error)
 {
 	struct error keys = { "" };
 
@@ -20,17 +20,25 @@ static bool can_rank(const struct event *event)
 	return !event->unsupported[0] && !event->system_only;
 }
 
-/* `by` has been made a key, as if it named an event. */
-int find_ranking_metric(const struct query *query, const struct metric_plan *plan)
+int find_metric(const struct metric_plan *plan, const char *key)
 {
-	char key[EVENT_NAME_SIZE];
+	char own_key[EVENT_NAME_SIZE];
 
 	for (size_t i = 0; i < metric_plan_count(plan); i++) {
-		event_key_from_name(metric_plan_name(plan, i), key);
-		if (streq(key, query->by))
+		event_key_from_name(metric_plan_name(plan, i), own_key);
+		if (streq(own_key, key))
 			return (int)i;
 	}
 	return -ENOENT;
+}
+
+double row_metric(const struct metric_plan *plan, int metric, const struct snapshot *snapshot,
+		  const struct row *row, const struct amount *amounts)
+{
+	double counts[EVENTS_MAX];
+
+	snapshot_scaled_counts(snapshot, row, amounts, counts);
+	return metric_plan_compute(plan, (size_t)metric, counts, snapshot->heading.interval_ns);
 }
 
 static int choose_metric(const struct query *query, const struct event_set *events,
@@ -42,7 +50,7 @@ static int choose_metric(const struct query *query, const struct event_set *even
 
 	if (metrics && !plan)
 		return error_no_memory(error);
-	choice->by_metric = plan && find_ranking_metric(query, plan) >= 0;
+	choice->by_metric = plan && find_metric(plan, query->by) >= 0;
 	return choice->by_metric ? 0 : refuse_key(events, plan, "by", query->by, error);
 }
 

@@ -193,8 +193,8 @@ static int select_rows(struct piece_maker *maker, int64_t *budget, struct error 
 	r = select_step(&piece->selector, maker->query, snapshot, maker->context->metrics, budget,
 			error);
 
-	/* A series goes on while a cgroup comes and goes. */
-	if (r < 0 || maker->cursor.is_series)
+	/* A series goes on while a cgroup comes and goes, and so does a screen. */
+	if (r < 0 || maker->cursor.is_series || maker->query->has_layout)
 		return r;
 	return selection_check_matched(piece->selector.selection, snapshot, error);
 }

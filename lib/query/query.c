@@ -4,6 +4,7 @@
 #include "common/number.h"
 #include "common/suggest.h"
 #include "model/amount.h"
+#include "query/glob.h"
 #include "query/value.h"
 
 static const char *const route_paths[ROUTE_COUNT] = {
@@ -31,18 +32,23 @@ static int set_cgroup(struct query *query, char *value, struct error *error)
 	return r;
 }
 
-static int set_events(struct query *query, char *value, struct error *error)
+static int add_keys(char **keys, size_t *count, size_t most, char *value, struct error *error)
 {
-	for (char *name; (name = strsep(&value, ",")); query->event_count++) {
+	for (char *name; (name = strsep(&value, ",")); (*count)++) {
 		int r;
 
-		if (query->event_count == EVENTS_MAX)
-			return error_set(error, -EINVAL, "more than %d events", EVENTS_MAX);
-		r = value_event(name, &query->events[query->event_count], error);
+		if (*count == most)
+			return error_set(error, -EINVAL, "more than %zu events", most);
+		r = value_event(name, &keys[*count], error);
 		if (r < 0)
 			return r;
 	}
 	return 0;
+}
+
+static int set_events(struct query *query, char *value, struct error *error)
+{
+	return add_keys(query->events, &query->event_count, EVENTS_MAX, value, error);
 }
 
 static int set_label(struct query *query, char *value, struct error *error)
@@ -78,16 +84,6 @@ static int set_group_by(struct query *query, char *value, struct error *error)
 	return 0;
 }
 
-static int set_depth(struct query *query, char *value, struct error *error)
-{
-	return number_parse_range(value, 0, UINT32_MAX, &query->depth, error);
-}
-
-static int set_top(struct query *query, char *value, struct error *error)
-{
-	return number_parse_range(value, 1, UINT32_MAX, &query->top, error);
-}
-
 static int set_waits(struct query *query, char *value, struct error *error)
 {
 	query->window_ns = QUERY_METRICS_WAITS_NS;
@@ -99,24 +95,26 @@ static int set_by(struct query *query, char *value, struct error *error)
 	return value_event(value, &query->by, error);
 }
 
-static int set_active(struct query *query, char *value, struct error *error)
+static int set_layout(struct query *query, char *value, struct error *error)
 {
-	return value_flag(value, &query->active, error);
+	query->has_layout = true;
+	query->layout.tree = streq(value, "tree");
+	if (!query->layout.tree && !streq(value, "list"))
+		return error_set(error, -EINVAL, "expected tree or list");
+	return 0;
 }
 
-static int set_own(struct query *query, char *value, struct error *error)
+static int set_sort(struct query *query, char *value, struct error *error)
 {
-	return value_flag(value, &query->own, error);
+	return add_keys(query->sort, &query->sort_count, SORT_KEYS_MAX, value, error);
 }
 
-static int set_raw(struct query *query, char *value, struct error *error)
+static int set_search(struct query *query, char *value, struct error *error)
 {
-	return value_flag(value, &query->raw, error);
-}
-
-static int set_per_cpu(struct query *query, char *value, struct error *error)
-{
-	return value_flag(value, &query->per_cpu, error);
+	if (strlen(value) >= SEARCH_SIZE)
+		return error_set(error, -EINVAL, "the limit is %d bytes", SEARCH_SIZE - 1);
+	search_init(&query->search, value);
+	return 0;
 }
 
 static int set_format(struct query *query, char *value, struct error *error)
@@ -165,11 +163,6 @@ static int set_step(struct query *query, char *value, struct error *error)
 	return value_duration(value, &query->step_ns, error);
 }
 
-static int set_now(struct query *query, char *value, struct error *error)
-{
-	return value_flag(value, &query->now, error);
-}
-
 static int set_duration(struct query *query, char *value, struct error *error)
 {
 	int r = value_duration(value, &query->duration_ns, error);
@@ -187,36 +180,79 @@ static int set_duration(struct query *query, char *value, struct error *error)
 #define ON_SPANS (ON(ROUTE_HISTORY) | ON(ROUTE_EXPORT))
 #define ON_ROWS (ON_JSON | ON(ROUTE_METRICS))
 
+/* A value that needs no more than reading goes straight to its member of the query. */
+#define FLAG(member) .type = TYPE_FLAG, .offset = offsetof(struct query, member)
+#define IDS(member) .type = TYPE_IDS, .offset = offsetof(struct query, member)
+#define NUMBER(member, from, to) \
+	.type = TYPE_NUMBER, .offset = offsetof(struct query, member), .least = (from), .most = (to)
+#define OF_LAYOUT .shapes = true, .needs_layout = true
+
 static const struct parameter {
 	const char *name;
-	int (*set)(struct query *query, char *value, struct error *error);
 	unsigned routes;
-	bool shapes, groups, repeats;
+	int (*set)(struct query *query, char *value, struct error *error);
+	enum {
+		TYPE_OWN,
+		TYPE_FLAG,
+		TYPE_NUMBER,
+		TYPE_IDS
+	} type;
+	size_t offset;
+	uint64_t least, most;
+	bool shapes, groups, repeats, needs_layout;
 } parameters[] = {
-	{ "cgroup", set_cgroup, ON_ROWS | ON_LISTS, .shapes = true, .groups = true,
+	{ "cgroup", ON_ROWS | ON_LISTS, set_cgroup, .shapes = true, .groups = true,
 	  .repeats = true },
-	{ "label", set_label, ON_ROWS | ON_LISTS, .shapes = true, .groups = true, .repeats = true },
-	{ "group_by", set_group_by, ON_ROWS | ON(ROUTE_WAITS), .shapes = true, .groups = true,
+	{ "label", ON_ROWS | ON_LISTS, set_label, .shapes = true, .groups = true, .repeats = true },
+	{ "group_by", ON_ROWS | ON(ROUTE_WAITS), set_group_by, .shapes = true, .groups = true,
 	  .repeats = true },
-	{ "events", set_events, ON_ROWS | ON(ROUTE_PROCESSES), .shapes = true, .repeats = true },
-	{ "depth", set_depth, ON_ROWS, .shapes = true, .groups = true },
-	{ "active", set_active, ON_ROWS, .shapes = true },
-	{ "top", set_top, ON_ROWS | ON_LISTS, .shapes = true },
-	{ "by", set_by, ON_ROWS, .shapes = true },
-	{ "own", set_own, ON_JSON, .shapes = true },
-	{ "raw", set_raw, ON_JSON, .shapes = true },
-	{ "per_cpu", set_per_cpu, ON(ROUTE_SNAPSHOT) | ON(ROUTE_STREAM), .shapes = true },
-	{ "format", set_format, ON(ROUTE_SNAPSHOT), .shapes = true },
-	{ "waits", set_waits, ON(ROUTE_METRICS), .shapes = true },
-	{ "since", set_since, ON_JSON | ON_LISTS, .shapes = false },
-	{ "window", set_window, ON_MERGED | ON_SPANS, .shapes = false },
-	{ "at", set_at, ON_MERGED | ON_SPANS, .shapes = false },
-	{ "from", set_from, ON_MERGED | ON_SPANS | ON(ROUTE_STREAM), .shapes = false },
-	{ "to", set_to, ON_MERGED | ON_SPANS, .shapes = false },
-	{ "step", set_step, ON_SPANS, .shapes = false },
-	{ "now", set_now, ON_MERGED, .shapes = false },
-	{ "duration", set_duration, ON(ROUTE_PROCESSES), .shapes = false },
+	{ "events", ON_ROWS | ON(ROUTE_PROCESSES), set_events, .shapes = true, .repeats = true },
+	{ "depth", ON_ROWS, NUMBER(depth, 0, UINT32_MAX), .shapes = true, .groups = true },
+	{ "active", ON_ROWS, FLAG(active), .shapes = true },
+	{ "top", ON_ROWS | ON_LISTS, NUMBER(top, 1, UINT32_MAX), .shapes = true },
+	{ "by", ON_ROWS, set_by, .shapes = true },
+	{ "own", ON_JSON, FLAG(own), .shapes = true },
+	{ "raw", ON_JSON, FLAG(raw), .shapes = true },
+	{ "per_cpu", ON(ROUTE_SNAPSHOT) | ON(ROUTE_STREAM), FLAG(per_cpu), .shapes = true },
+	{ "format", ON(ROUTE_SNAPSHOT), set_format, .shapes = true },
+	{ "waits", ON(ROUTE_METRICS), set_waits, .shapes = true },
+	{ "since", ON_JSON | ON_LISTS, set_since, .shapes = false },
+	{ "window", ON_MERGED | ON_SPANS, set_window, .shapes = false },
+	{ "at", ON_MERGED | ON_SPANS, set_at, .shapes = false },
+	{ "from", ON_MERGED | ON_SPANS | ON(ROUTE_STREAM), set_from, .shapes = false },
+	{ "to", ON_MERGED | ON_SPANS, set_to, .shapes = false },
+	{ "step", ON_SPANS, set_step, .shapes = false },
+	{ "now", ON_MERGED, FLAG(now), .shapes = false },
+	{ "duration", ON(ROUTE_PROCESSES), set_duration, .shapes = false },
+	{ "holders", ON(ROUTE_WAITS), FLAG(holders), .shapes = true },
+	{ "joined", ON(ROUTE_WAITS), FLAG(joined), .shapes = true },
+	{ "id", ON_JSON, IDS(ids), .shapes = true },
+	{ "layout", ON_JSON, set_layout, .shapes = true },
+	{ "sort", ON_JSON, set_sort, OF_LAYOUT },
+	{ "rising", ON_JSON, FLAG(layout.rising), OF_LAYOUT },
+	{ "self", ON_JSON, FLAG(self), OF_LAYOUT },
+	{ "search", ON_JSON, set_search, OF_LAYOUT },
+	{ "skip", ON_JSON, NUMBER(layout.skip, 0, UINT32_MAX), OF_LAYOUT },
+	{ "lines", ON_JSON, NUMBER(layout.lines, 0, UINT32_MAX), OF_LAYOUT },
+	{ "selected", ON_JSON, NUMBER(layout.selected, 0, UINT64_MAX), OF_LAYOUT },
+	{ "fit", ON_JSON, NUMBER(layout.fit, 0, UINT32_MAX), OF_LAYOUT },
+	{ "fold", ON_JSON, IDS(layout.fold), OF_LAYOUT },
+	{ "unfold", ON_JSON, IDS(layout.unfold), OF_LAYOUT },
 };
+
+static int set_parameter(struct query *query, const struct parameter *parameter, char *value,
+			 struct error *error)
+{
+	void *member = (char *)query + parameter->offset;
+
+	if (parameter->type == TYPE_FLAG)
+		return value_flag(value, member, error);
+	if (parameter->type == TYPE_NUMBER)
+		return number_parse_range(value, parameter->least, parameter->most, member, error);
+	if (parameter->type == TYPE_IDS)
+		return value_ids(value, member, error);
+	return parameter->set(query, value, error);
+}
 
 static int unknown_parameter(enum route route, const char *name, struct error *error)
 {
@@ -250,7 +286,7 @@ static void append_pair(char *pairs, const char *pair)
 }
 
 /* `pair` is NAME=VALUE, as it was sent. `seen` has a bit for each parameter. */
-static int parse_pair(struct query *query, const char *pair, unsigned *seen, struct error *error)
+static int parse_pair(struct query *query, const char *pair, uint64_t *seen, struct error *error)
 {
 	auto_free char *name = strdup(pair);
 	const struct parameter *parameter;
@@ -265,9 +301,9 @@ static int parse_pair(struct query *query, const char *pair, unsigned *seen, str
 		return unknown_parameter(query->route, name, error);
 	if (!value)
 		return error_set(error, -EINVAL, "%s needs a value", name);
-	if (*seen & 1U << (parameter - parameters) && !parameter->repeats)
+	if (*seen & UINT64_C(1) << (parameter - parameters) && !parameter->repeats)
 		return error_set(error, -EINVAL, "%s is given twice", name);
-	*seen |= 1U << (parameter - parameters);
+	*seen |= UINT64_C(1) << (parameter - parameters);
 
 	if (parameter->shapes)
 		append_pair(query->shape, pair);
@@ -275,7 +311,7 @@ static int parse_pair(struct query *query, const char *pair, unsigned *seen, str
 		append_pair(query->grouping, pair);
 	r = value_decode(value, error);
 	if (r == 0)
-		r = parameter->set(query, value, error);
+		r = set_parameter(query, parameter, value, error);
 	if (r == -EINVAL)
 		error_prepend(error, "%.200s%s: ", pair, strlen(pair) > 200 ? "..." : "");
 	return r;
@@ -329,6 +365,11 @@ static const char *find_conflict(const struct query *query)
 	if (query->format == FORMAT_KEYED && query->group_by.count)
 		return "format=keyed has paths only, so it cannot go with group_by; /metrics has "
 		       "totals of groups";
+	if (query->format == FORMAT_KEYED && (query->has_layout || query->ids.count))
+		return "format=keyed has a series for each path, so it cannot go with layout or id";
+	if (query->joined && (query->cgroup_count != 1 || is_glob(query->cgroups[0]) ||
+			      query->label_count || query->group_by.count))
+		return "joined needs one cgroup that is no glob, and no label or group_by";
 	if (query->waits && takes_label_of_pairs(&query->group_by))
 		return "waits cannot go with group_by of a label named kind or behind_*";
 	return query->route == ROUTE_PROCESSES ? find_processes_conflict(query) : NULL;
@@ -357,7 +398,7 @@ static int parse_target(struct query *query, char *target, struct error *error)
 {
 	int r = parse_route(query, strsep(&target, "?"), error);
 	const char *conflict;
-	unsigned seen = 0;
+	uint64_t seen = 0;
 
 	while (r == 0 && target) {
 		const char *pair = strsep(&target, "&");
@@ -365,6 +406,10 @@ static int parse_target(struct query *query, char *target, struct error *error)
 		if (*pair)
 			r = parse_pair(query, pair, &seen, error);
 	}
+	for (size_t i = 0; r == 0 && !query->has_layout && i < ARRAY_SIZE(parameters); i++)
+		if (parameters[i].needs_layout && seen & UINT64_C(1) << i)
+			r = error_set(error, -EINVAL, "%s needs layout=tree or layout=list",
+				      parameters[i].name);
 	if (query->route == ROUTE_PROCESSES && (query->now || query_is_of_the_past(query)))
 		query->format = FORMAT_PROCESSES;
 	conflict = r == 0 ? find_conflict(query) : NULL;
@@ -386,7 +431,7 @@ int query_parse(const char *target, struct query **query, struct error *error)
 	parsed = calloc(1, sizeof(*parsed));
 	if (!copy || !parsed)
 		return error_no_memory(error);
-	parsed->depth = UINT32_MAX;
+	parsed->depth = parsed->layout.lines = UINT32_MAX;
 	parsed->shape = calloc(1, length + 1);
 	parsed->grouping = calloc(1, length + 1);
 	if (!parsed->shape || !parsed->grouping)
@@ -424,6 +469,8 @@ void query_free(struct query *query)
 	}
 	for (size_t i = 0; i < query->group_by.count; i++)
 		free(query->group_by.names[i]);
+	for (size_t i = 0; i < query->sort_count; i++)
+		free(query->sort[i]);
 	free(query->by);
 	free(query->grouping);
 	free(query->shape);

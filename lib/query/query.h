@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/error.h"
+#include "model/search.h"
 #include "model/selection.h"
 
 #define QUERY_TARGET_MAX 16384		       /* bytes */
@@ -11,6 +12,7 @@
 
 #define QUERY_PROCESSES_TOP 20
 #define LABEL_FILTERS_MAX 16
+#define SORT_KEYS_MAX 8
 
 enum route {
 	ROUTE_SNAPSHOT,
@@ -53,6 +55,7 @@ struct query {
 	size_t cgroup_count;
 	struct label_filter labels[LABEL_FILTERS_MAX];
 	size_t label_count;
+	struct id_list ids;
 	struct group_by group_by;
 	char *events[EVENTS_MAX]; /* keys; none means all */
 	size_t event_count;
@@ -61,6 +64,14 @@ struct query {
 	char *by;	/* the key of an event or a metric, or NULL for the default */
 	uint64_t waits; /* how many pairs /metrics is to have */
 	bool active, own, raw, per_cpu;
+	bool holders, joined; /* for waits */
+
+	/* How to lay the rows out for a screen. */
+	bool has_layout, self;
+	struct layout_options layout;
+	char *sort[SORT_KEYS_MAX]; /* the keys of events to add up, or of one metric */
+	size_t sort_count;
+	struct search search;
 
 	/* Equal for two queries that give the same bytes for the same snapshot. */
 	char *shape;

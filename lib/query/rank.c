@@ -21,15 +21,6 @@ static int compare_ranks(const void *left, const void *right, UNUSED const void 
 	return COMPARE(b->value, a->value);
 }
 
-static double compute(const struct metric_plan *plan, int metric, const struct snapshot *snapshot,
-		      const struct row *row, const struct amount *amounts)
-{
-	double counts[EVENTS_MAX];
-
-	snapshot_scaled_counts(snapshot, row, amounts, counts);
-	return metric_plan_compute(plan, (size_t)metric, counts, snapshot->heading.interval_ns);
-}
-
 /* The plan is made anew for each step, as a reload may come between them. */
 static int value_rows(struct ranking *ranking, const struct query *query,
 		      const struct snapshot *snapshot, const struct metric_set *metrics,
@@ -39,7 +30,7 @@ static int value_rows(struct ranking *ranking, const struct query *query,
 	CLEANUP(metric_plan_free)
 	struct metric_plan *plan =
 		choice->by_metric ? metric_plan_new(metrics, snapshot->events) : NULL;
-	int metric = plan ? find_ranking_metric(query, plan) : -ENOENT;
+	int metric = plan ? find_metric(plan, query->by) : -ENOENT;
 
 	if (choice->by_metric && !plan)
 		return -ENOMEM;
@@ -52,7 +43,7 @@ static int value_rows(struct ranking *ranking, const struct query *query,
 			return -EAGAIN;
 		*rank = (struct rank){ row, NAN };
 		if (metric >= 0)
-			rank->value = compute(plan, metric, snapshot, row, amounts);
+			rank->value = row_metric(plan, metric, snapshot, row, amounts);
 		else if (!plan && amount_is_measured(&amounts[choice->by]))
 			rank->value = amounts[choice->by].value;
 		ranking->order[ranking->valued] = rank;
@@ -65,6 +56,8 @@ int rank_step(struct ranking *ranking, const struct query *query, const struct s
 {
 	int r;
 
+	if (ranking->done)
+		return 0;
 	if (!ranking->ranks) {
 		ranking->ranks = reallocarray(NULL, selection->row_count + 1, sizeof(struct rank));
 		ranking->order =
@@ -80,6 +73,7 @@ int rank_step(struct ranking *ranking, const struct query *query, const struct s
 	selection->row_count = MIN(selection->row_count, query->top);
 	for (size_t i = 0; i < selection->row_count; i++)
 		selection->rows[i] = ranking->order[i]->row;
+	ranking->done = true;
 	return 0;
 }
 

@@ -10,6 +10,7 @@ struct ranking {
 	struct rank *ranks, **order;
 	size_t valued;
 	struct sort sort;
+	bool done;
 };
 
 int rank_step(struct ranking *ranking, const struct query *query, const struct snapshot *snapshot,

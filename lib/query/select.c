@@ -9,7 +9,6 @@
 
 #define FILTER_COST 20
 #define GLOB_STEP_COST 4
-#define LABELS_COST 5000 /* of working them out for a path that has none yet */
 #define GROUP_COST 200
 
 /* The latest row of some depth. */
@@ -98,6 +97,8 @@ static int take_row(struct selector *selector, const struct query *query, const 
 	struct row_group *group;
 	int r;
 
+	if (query->ids.count && !id_list_has(&query->ids, row->id))
+		return 0;
 	if ((query->label_count || query->group_by.count) && !row->path->labels)
 		*budget -= LABELS_COST;
 	r = has_labels(selector->matcher, query, row->path);
@@ -171,7 +172,7 @@ static int start(struct selector *selector, const struct query *query,
 {
 	struct selection *selection =
 		malloc(sizeof(*selection) + snapshot->row_count * sizeof(struct row *));
-	bool marks_cuts = query->top || query->own;
+	bool marks_cuts = query->top || query->own || query->has_layout;
 
 	if (!selection)
 		return -ENOMEM;
@@ -198,6 +199,9 @@ int select_step(struct selector *selector, const struct query *query,
 	if (r == 0 && query->top)
 		r = rank_step(&selector->ranking, query, snapshot, metrics, selector->selection,
 			      budget);
+	if (r == 0 && query->has_layout)
+		r = screenful_step(&selector->screen, query, snapshot, metrics, selector->selection,
+				   budget, error);
 	if (r < 0)
 		return r == -ENOMEM ? error_no_memory(error) : r;
 	selector->done = true;
@@ -214,6 +218,7 @@ void selector_clear_at(struct selector *selector)
 	free(selector->selection);
 	groups_release(&selector->groups, BUDGET_UNLIMITED);
 	ranking_clear(&selector->ranking);
+	layout_clear_at(&selector->screen.layout);
 	*selector = (struct selector){ 0 };
 }
 

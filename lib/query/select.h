@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* Applies a query's filters to a snapshot, and then groups and ranks the rows that are left. */
+/* Applies a query's filters to a snapshot, and then groups, ranks and lays out what is left. */
 #pragma once
 
 #include "query/rank.h"
+#include "query/screen.h"
 
 /* What the globs of one query may cost on one snapshot, in characters compared. */
 #define SELECT_STEPS_MAX 30000000
@@ -15,6 +16,7 @@ struct selector {
 	struct matcher *matcher;
 	struct row_group *next_group;
 	struct ranking ranking;
+	struct screenful screen;
 	bool done;
 };
 

@@ -3,6 +3,7 @@
 
 #include "common/duration.h"
 #include "common/escape.h"
+#include "common/number.h"
 #include "common/timestamp.h"
 #include "model/event.h"
 
@@ -31,6 +32,17 @@ int value_flag(const char *text, bool *flag, struct error *error)
 	if (!on && !streq(text, "0") && !streq(text, "false"))
 		return error_set(error, -EINVAL, "expected 1 or 0");
 	*flag = on;
+	return 0;
+}
+
+int value_ids(char *text, struct id_list *list, struct error *error)
+{
+	for (char *id; (id = strsep(&text, ",")); list->count++) {
+		if (list->count == ID_LIST_MAX)
+			return error_set(error, -EINVAL, "more than %d ids", ID_LIST_MAX);
+		if (number_parse_range(id, 0, UINT64_MAX, &list->ids[list->count], error) < 0)
+			return -EINVAL;
+	}
 	return 0;
 }
 

@@ -3,11 +3,15 @@
 #pragma once
 
 #include "common/error.h"
+#include "model/layout.h"
 
 /* Undoes URL encoding in place. */
 int value_decode(char *text, struct error *error);
 
 int value_flag(const char *text, bool *flag, struct error *error);
+
+/* Numbers with commas between them. It takes the text apart. */
+int value_ids(char *text, struct id_list *list, struct error *error);
 
 /* More than 0. */
 int value_duration(const char *text, uint64_t *ns, struct error *error);

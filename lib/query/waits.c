@@ -18,42 +18,69 @@ static int check_counted(const struct snapshot *snapshot, struct error *error)
 	return 0;
 }
 
+static int add_to_sum(struct wait_selector *selector, const struct pair *key, uint64_t ns)
+{
+	struct pair *sum = pair_find(&selector->sums, key) ?: pair_insert(&selector->sums, key);
+
+	if (!sum)
+		return -ENOMEM;
+	sum->ns = count_add(sum->ns, ns);
+	return 0;
+}
+
 static int add_to_groups(struct wait_selector *selector, const struct group_by *by,
 			 const struct pair *pair)
 {
-	struct pair key = { .kind = pair->kind }, *sum;
+	struct pair key = { .kind = pair->kind };
 
 	key.waiter.group = group_get(&selector->groups, by, pair->waiter.path, 0);
 	if (pair->holder.path)
 		key.holder.group = group_get(&selector->groups, by, pair->holder.path, 0);
 	if (!key.waiter.group || (pair->holder.path && !key.holder.group))
 		return -ENOMEM;
-	sum = pair_find(&selector->group_pairs, &key) ?: pair_insert(&selector->group_pairs, &key);
-	if (!sum)
-		return -ENOMEM;
-	sum->ns = count_add(sum->ns, pair->ns);
-	return 0;
+	return add_to_sum(selector, &key, pair->ns);
 }
 
-static int list_pairs(struct wait_selector *selector, const struct group_by *by,
+/* The first member is the top of the subtree. */
+static struct cgroup_path *joined_path(const struct members *members, struct cgroup_path *path)
+{
+	return path && members_have(members, path) ? members->rows.selection->rows[0]->path : path;
+}
+
+static int add_pair(struct wait_selector *selector, const struct query *query,
+		    const struct pair *pair)
+{
+	struct cgroup_path *chosen = query->holders ? pair->holder.path : pair->waiter.path;
+	struct pair key;
+
+	if (pair->ns == 0 || !chosen || !members_have(&selector->members, chosen))
+		return 0;
+	if (query->group_by.count)
+		return add_to_groups(selector, &query->group_by, pair);
+	if (!query->joined) {
+		selector->selection->pairs[selector->selection->count++] = pair;
+		return 0;
+	}
+	key = pair_of_paths(joined_path(&selector->members, pair->waiter.path), pair->kind,
+			    joined_path(&selector->members, pair->holder.path));
+	return add_to_sum(selector, &key, pair->ns);
+}
+
+static int list_pairs(struct wait_selector *selector, const struct query *query,
 		      const struct pair_table *pairs, int64_t *budget)
 {
+	int64_t cost =
+		query->group_by.count ? GROUP_PAIR_COST : PAIR_COST * (1 + 3 * query->joined);
 	struct wait_selection *selection = selector->selection;
 
 	for (; selector->next_pair < pairs->count; selector->next_pair++) {
-		const struct pair *pair = &pairs->pairs[selector->next_pair];
-
-		if (!budget_spend(budget, by->count ? GROUP_PAIR_COST : PAIR_COST))
+		if (!budget_spend(budget, cost))
 			return -EAGAIN;
-		if (pair->ns == 0 || !members_have(&selector->waiters, pair->waiter.path))
-			continue;
-		if (by->count == 0)
-			selection->pairs[selection->count++] = pair;
-		else if (add_to_groups(selector, by, pair) < 0)
+		if (add_pair(selector, query, &pairs->pairs[selector->next_pair]) < 0)
 			return -ENOMEM;
 	}
-	for (; selection->count < selector->group_pairs.count; selection->count++)
-		selection->pairs[selection->count] = &selector->group_pairs.pairs[selection->count];
+	for (; selection->count < selector->sums.count; selection->count++)
+		selection->pairs[selection->count] = &selector->sums.pairs[selection->count];
 	return 0;
 }
 
@@ -81,9 +108,9 @@ int select_waits_step(struct wait_selector *selector, const struct query *query,
 		selection->count = 0;
 		selector->selection = selection;
 	}
-	r = members_step(&selector->waiters, query, snapshot, budget, error);
+	r = members_step(&selector->members, query, snapshot, budget, error);
 	if (r == 0)
-		r = list_pairs(selector, &query->group_by, &snapshot->waits, budget);
+		r = list_pairs(selector, query, &snapshot->waits, budget);
 	if (r == 0)
 		r = sort_step(&selector->sort, selection->pairs, selection->count, largest_first,
 			      NULL, budget);
@@ -95,9 +122,9 @@ int select_waits_step(struct wait_selector *selector, const struct query *query,
 void wait_selector_clear_at(struct wait_selector *selector)
 {
 	free(selector->selection);
-	members_clear(&selector->waiters);
+	members_clear(&selector->members);
 	groups_release(&selector->groups, BUDGET_UNLIMITED);
-	pair_table_clear(&selector->group_pairs);
+	pair_table_clear(&selector->sums);
 	sort_clear(&selector->sort);
 	*selector = (struct wait_selector){ 0 };
 }

@@ -8,10 +8,10 @@
 struct wait_selector {
 	struct wait_selection *selection; /* the result */
 
-	struct members waiters;
+	struct members members; /* the waiters or, with `holders`, the holders */
 	size_t next_pair;
 	struct row_group *groups;
-	struct pair_table group_pairs;
+	struct pair_table sums; /* with `group_by` or `joined` */
 	struct sort sort;
 };
 
