@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 #include "base/log.h"
 #include "config/resolve.h"
@@ -122,6 +123,10 @@ static int run(int argc, char **argv, struct config **config, struct error *erro
 		config_print_settings(stdout, *config);
 		return 0;
 	}
+
+	if ((*config)->is_private && isfdtype(STDIN_FILENO, S_IFSOCK) <= 0 &&
+	    isfdtype(STDIN_FILENO, S_IFIFO) <= 0)
+		return error_set(error, -EINVAL, "--private needs a pipe or a socket as its stdin");
 
 	warn_of_spinner();
 	block_signals();

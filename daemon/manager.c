@@ -150,6 +150,13 @@ static int on_signal(UNUSED sd_event_source *source, const struct signalfd_sigin
 	return 0;
 }
 
+/* PR_SET_PDEATHSIG would not do: a change of user clears it. */
+static int on_input_ended(sd_event_source *source, UNUSED int fd, UNUSED uint32_t events,
+			  UNUSED void *userdata)
+{
+	return sd_event_exit(sd_event_source_get_event(source), 0);
+}
+
 static int on_helper_gone(sd_event_source *source, UNUSED int fd, UNUSED uint32_t events,
 			  UNUSED void *userdata)
 {
@@ -163,6 +170,9 @@ static int watch_the_world(struct manager *manager)
 	int r = sd_event_add_io(manager->loop, NULL, helper_socket(manager->helper), 0,
 				on_helper_gone, NULL);
 
+	if (r >= 0 && manager->config->is_private)
+		r = sd_event_add_io(manager->loop, NULL, STDIN_FILENO, EPOLLRDHUP, on_input_ended,
+				    NULL);
 	if (r >= 0)
 		r = timer_new(manager->loop, &manager->stop_timer, on_stopping, manager);
 	for (size_t i = 0; r >= 0 && i < ARRAY_SIZE(signals); i++)

@@ -3,6 +3,7 @@
 daemon_libdaemon_a_SOURCES += \
 	%D%/config.c %D%/config.h \
 	%D%/entry.h \
+	%D%/event-keys.c %D%/event-keys.h \
 	%D%/file.c \
 	%D%/flags.c \
 	%D%/lines.c %D%/lines.h \

@@ -21,8 +21,9 @@ enum action {
 /* A string is NULL where the setting is off, or left for the daemon to work out. */
 struct config {
 	enum action action;
-	bool json;	/* --json, with --list-events or --doctor */
-	bool self_test; /* --self-test, with --doctor */
+	bool json;	 /* --json, with --list-events or --doctor */
+	bool self_test;	 /* --self-test, with --doctor */
+	bool is_private; /* --private */
 
 	char *socket, *socket_group, *user;
 	uint64_t interval_ns;

@@ -11,6 +11,7 @@ enum {
 	FLAG_METRIC = SETTINGS_COUNT,
 	FLAG_LABEL,
 	FLAG_CONFIG,
+	FLAG_PRIVATE,
 	FLAG_SELF_TEST,
 	FLAG_JSON,
 };
@@ -23,6 +24,7 @@ static const struct {
 	{ .flag = { "--metric", 0, "NAME=FORMULA", "define a metric; may repeat" } },
 	{ .flag = { "--label", 0, "NAME=RULE", "define a label rule; may repeat" } },
 	{ .flag = { "--config", 0, "FILE", "read FILE, then FILE.d/*.conf" } },
+	{ .flag = { "--private", 0, NULL, "for cgperfctl run: read no file; end with stdin" } },
 	{ .flag = { "--self-test", 0, NULL, "with --doctor: count workloads of known size" } },
 	{ .flag = { "--json", 0, NULL, "JSON from --list-events or --doctor" } },
 	{ { "--check-config", 0, NULL, "check the config, print it and exit" },
@@ -88,6 +90,8 @@ static int apply_early(struct config *config, const struct flag_use *use, const 
 		return set_action(config, use->index, error);
 	if (use->index == FLAG_JSON)
 		config->json = true;
+	if (use->index == FLAG_PRIVATE)
+		config->is_private = true;
 	if (use->index == FLAG_SELF_TEST)
 		config->self_test = true;
 	if (use->index != FLAG_CONFIG)
@@ -176,6 +180,8 @@ int config_load(int argc, char *const *argv, struct config **config, struct erro
 		return error_no_memory(error);
 	while (r == 0 && (r = next_flag(&early, &use, error)) > 0)
 		r = apply_early(loaded, &use, &path, error);
+	if (loaded->is_private && !path)
+		path = "/dev/null";
 	if (r == 0 && needs_files(loaded->action))
 		r = config_read_files(loaded, path, error);
 	else if (r == 0 && loaded->action == ACTION_LIST_EVENTS)

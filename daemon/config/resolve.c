@@ -4,6 +4,7 @@
 #include <grp.h>
 #include <pwd.h>
 
+#include "config/event-keys.h"
 #include "counters/countable.h"
 #include "counters/probe.h"
 #include "host/text-file.h"
@@ -54,17 +55,35 @@ int config_resolve_event_tables(const struct config *config, struct error *error
 			       error);
 }
 
+/* A config may be meant for other machines too, but what was typed for one command is not. */
+static int refuse_unknown_names(const struct event_specs *specs, struct error *error)
+{
+	for (size_t i = 0; i < specs->count; i++) {
+		const struct event *event = &specs->specs[i].event;
+
+		if (event->unsupported[0] && !strchr(event->name, '/'))
+			return error_set(error, -EINVAL, "event \"%s\" is not known here: %s",
+					 event->name, event->unsupported);
+	}
+	return 0;
+}
+
 int config_resolve_events(const struct config *config, struct event_specs **result,
 			  struct error *error)
 {
 	const struct event_sources sources = { "/sys", config_event_tables(config) };
 	CLEANUP(event_specs_free) struct event_specs *specs = NULL;
 	CLEANUP(event_set_unref) struct event_set *events = NULL;
+	auto_free char *spelt = NULL;
 	int r = config_resolve_event_tables(config, error);
 
+	if (r >= 0 && config->is_private)
+		r = event_keys_spell_out(config->events, &sources, &spelt, error);
 	if (r < 0)
 		return r;
-	r = event_specs_parse(config->events, &sources, &specs, error);
+	r = event_specs_parse(spelt ?: config->events, &sources, &specs, error);
+	if (r >= 0 && config->is_private)
+		r = refuse_unknown_names(specs, error);
 	if (r < 0)
 		return blame(config, "events", r, error);
 	events = events_of(specs);

@@ -4,6 +4,7 @@ lib_libintervals_a_SOURCES += \
 	%D%/amount.c %D%/amount.h \
 	%D%/cgroup-path.c %D%/cgroup-path.h \
 	%D%/event.c %D%/event.h \
+	%D%/event-list.c %D%/event-list.h \
 	%D%/group.c %D%/group.h \
 	%D%/interval.c %D%/interval.h \
 	%D%/layout.c %D%/layout.h \
