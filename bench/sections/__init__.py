@@ -5,7 +5,7 @@ from typing import Callable
 
 from harness.rounds import Options
 
-from .clients import ps, run, stream
+from .clients import ps, stream
 from .instructions import instructions
 from .memory import many_cpus, memory
 from .merges import merges
@@ -13,6 +13,7 @@ from .moves import moves
 from .recall import recall
 from .recording import recording
 from .replay import replay
+from .run import run
 from .service import redis
 from .switch import flat, overhead, switch
 from .tick import many_ticks, tick

@@ -2,7 +2,7 @@
 
 client_libclient_a_SOURCES += \
 	%D%/commands.h \
-	%D%/delegate.c \
+	%D%/delegate.c %D%/delegate.h \
 	%D%/export.c \
 	%D%/intervals.c \
 	%D%/output-file.c %D%/output-file.h \

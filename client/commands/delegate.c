@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* events and doctor. cgperfd does their work, so that their answers are what it would find. */
+#include "commands/delegate.h"
+
 #include <libgen.h>
 
 #include "commands/commands.h"
@@ -14,6 +16,23 @@ static void try_exec(const char *directory, const char *relative, const char **a
 		execv(path, (char *const *)arguments);
 }
 
+int exec_cgperfd(const char **arguments)
+{
+	auto_free char *self = realpath("/proc/self/exe", NULL);
+
+	if (self) {
+		const char *directory = dirname(self);
+
+		try_exec(directory, "cgperfd", arguments);
+		try_exec(directory, "../sbin/cgperfd", arguments);
+	}
+	try_exec(SBINDIR, "cgperfd", arguments);
+	execvp("cgperfd", (char *const *)arguments);
+	return complain(-ENOENT, "cannot run cgperfd from beside cgperfctl, " SBINDIR
+				 " or PATH: %m (it must be "
+				 "installed, though it need not be running)");
+}
+
 static const char *socket_to_check(const struct options *options)
 {
 	const char *from_environment = getenv("CGPERF_SOCKET");
@@ -25,7 +44,6 @@ static const char *socket_to_check(const struct options *options)
 
 static int delegate(const struct options *options, const char *mode)
 {
-	auto_free char *self = realpath("/proc/self/exe", NULL);
 	const char *arguments[9] = { "cgperfd", mode }, **end = arguments + 2;
 
 	if (options->value[FLAG_JSON])
@@ -40,17 +58,7 @@ static int delegate(const struct options *options, const char *mode)
 		*end++ = "--config";
 		*end++ = options->value[FLAG_CONFIG];
 	}
-	if (self) {
-		const char *directory = dirname(self);
-
-		try_exec(directory, "cgperfd", arguments);
-		try_exec(directory, "../sbin/cgperfd", arguments);
-	}
-	try_exec(SBINDIR, "cgperfd", arguments);
-	execvp("cgperfd", (char *const *)arguments);
-	return complain(-ENOENT, "cannot run cgperfd from beside cgperfctl, " SBINDIR
-				 " or PATH: %m (it must be "
-				 "installed, though it need not be running)");
+	return exec_cgperfd(arguments);
 }
 
 int command_events(const struct options *options)

@@ -2,47 +2,62 @@
 #include "run/child.h"
 
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include "run/signals.h"
 #include "util/terminal.h"
 
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127
-#define EXIT_SIGNAL_BASE 128
+#define US_PER_S (NS_PER_S / NS_PER_US)
+/* A process that leaves the cgroup, or is no child of ours, sends no SIGCHLD. */
+#define ORPHAN_POLL_NS (100 * NS_PER_MS)
 
-/* Those of job control stop and continue this process as well, and faults are its own. */
-static sigset_t held_signals(void)
+/*
+ * A forked process faults its code in anew, and that must not be counted as the command's. So it
+ * goes as much of the way to the exec as has no effect: no file has so long a name.
+ */
+static void rehearse_exec(int channel, char **command)
 {
-	static const int left_alone[] = { SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT, SIGSEGV,
-					  SIGBUS,  SIGFPE,  SIGILL,  SIGTRAP, SIGSYS };
-	sigset_t signals;
+	char name[NAME_MAX + 2] = "";
+	sigset_t mask;
 
-	sigfillset(&signals);
-	for (size_t i = 0; i < ARRAY_SIZE(left_alone); i++)
-		sigdelset(&signals, left_alone[i]);
-	return signals;
+	memset(name, 'x', NAME_MAX + 1);
+	if (read(channel, name, 0) == 0 && sigprocmask(SIG_BLOCK, NULL, &mask) == 0)
+		execvp(name, command);
 }
 
 /* The channel closes on exec, which is how the parent learns that it worked. */
-static _Noreturn void be_child(int channel, char **command, const sigset_t *mask)
+static _Noreturn void be_child(int channel, char **command)
 {
 	int cause;
 	char go;
 
+	rehearse_exec(channel, command);
 	if (write(channel, "", 1) != 1 || read(channel, &go, 1) != 1)
 		_exit(EXIT_FAILURE);
-	sigprocmask(SIG_SETMASK, mask, NULL);
+	signals_restore();
 	execvp(command[0], command);
 	cause = errno;
 	send(channel, &cause, sizeof(cause), MSG_NOSIGNAL);
 	_exit(EXIT_CANNOT_RUN);
 }
 
+static struct cpu_times reaped_times(void)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_CHILDREN, &usage);
+	return (struct cpu_times){
+		(uint64_t)usage.ru_utime.tv_sec * US_PER_S + (uint64_t)usage.ru_utime.tv_usec,
+		(uint64_t)usage.ru_stime.tv_sec * US_PER_S + (uint64_t)usage.ru_stime.tv_usec,
+	};
+}
+
 int child_start(struct child *child, char **command, bool adopt_orphans)
 {
-	sigset_t held = held_signals(), before;
-	sighandler_t inherited;
 	int channel[2];
 	char ready;
 
@@ -50,15 +65,13 @@ int child_start(struct child *child, char **command, bool adopt_orphans)
 		return complain(-EIO, "cannot adopt orphans: %m");
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, channel) < 0)
 		return complain(-EIO, "cannot make a socket pair: %m");
-	/* With SIGCHLD ignored, as a caller may leave it, there would be no status to collect. */
-	inherited = signal(SIGCHLD, SIG_DFL);
-	sigprocmask(SIG_BLOCK, &held, &before);
+	signals_hold();
+	*child = (struct child){ .reaped_before = reaped_times() };
 	child->channel = channel[0];
 	child->pid = fork();
 	if (child->pid == 0) {
 		close(channel[0]);
-		signal(SIGCHLD, inherited);
-		be_child(channel[1], command, &before);
+		be_child(channel[1], command);
 	}
 	close(channel[1]);
 	if (child->pid < 0 || read(child->channel, &ready, 1) != 1)
@@ -79,12 +92,12 @@ int child_release(struct child *child, const char *name)
 }
 
 /* Returns whether any process is left to wait for. */
-static bool reap(struct child *child)
+static bool reap(struct child *child, bool orphans)
 {
 	int status;
-	pid_t pid;
+	pid_t pid, which = orphans ? -1 : child->pid;
 
-	while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+	while ((pid = waitpid(which, &status, WNOHANG)) > 0) {
 		if (pid == child->pid) {
 			child->wait_status = status;
 			child->pid = 0;
@@ -104,22 +117,26 @@ static bool should_pass_on(const struct child *child, const siginfo_t *info)
 	return info->si_pid != getpid() && info->si_pid != child->pid;
 }
 
-void child_wait(struct child *child, bool for_all)
+/* A private daemon is a child too, so having children does not mean that there are orphans. */
+void child_wait(struct child *child, const char *cgroup)
 {
-	sigset_t held = held_signals();
-	bool told_to_stop = false;
 	siginfo_t info;
 
-	while (reap(child) && (child->pid > 0 || (for_all && !told_to_stop))) {
-		int number = sigwaitinfo(&held, &info);
-
-		if (number < 0 || number == SIGCHLD)
-			continue;
-		if (child->pid > 0 && should_pass_on(child, &info))
-			kill(child->pid, number);
-		told_to_stop |= number == SIGINT || number == SIGTERM || number == SIGHUP ||
-				number == SIGQUIT;
+	while (reap(child, cgroup != NULL)) {
+		if (child->pid == 0 && (signals_interrupt() || count_processes(cgroup) == 0))
+			return;
+		if (signals_take(&info, child->pid > 0 ? 0 : ORPHAN_POLL_NS) && child->pid > 0 &&
+		    info.si_signo != SIGCHLD && should_pass_on(child, &info))
+			kill(child->pid, info.si_signo);
 	}
+}
+
+struct cpu_times child_cpu_times(const struct child *child)
+{
+	struct cpu_times now = reaped_times();
+
+	return (struct cpu_times){ now.user_us - child->reaped_before.user_us,
+				   now.system_us - child->reaped_before.system_us };
 }
 
 void child_abandon(struct child *child)
@@ -139,15 +156,7 @@ int child_exit_status(const struct child *child)
 	return WEXITSTATUS(child->wait_status);
 }
 
-void child_imitate_interrupt(const struct child *child)
+bool child_died_of_interrupt(const struct child *child)
 {
-	sigset_t interrupt;
-
-	if (!WIFSIGNALED(child->wait_status) || WTERMSIG(child->wait_status) != SIGINT)
-		return;
-	sigemptyset(&interrupt);
-	sigaddset(&interrupt, SIGINT);
-	signal(SIGINT, SIG_DFL);
-	raise(SIGINT);
-	sigprocmask(SIG_UNBLOCK, &interrupt, NULL);
+	return WIFSIGNALED(child->wait_status) && WTERMSIG(child->wait_status) == SIGINT;
 }

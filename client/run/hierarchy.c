@@ -111,6 +111,23 @@ int move_process(const char *directory, pid_t pid)
 	return fd < 0 || dprintf(fd, "%d", pid) < 0 ? -errno : 0;
 }
 
+bool read_cpu_times(const char *directory, struct cpu_times *times)
+{
+	auto_free char *path = path_join(directory, "cpu.stat");
+	auto_fclose FILE *file = path ? fopen(path, "re") : NULL;
+	const char *value;
+	char line[128];
+	int found = 0;
+
+	while (file && fgets(line, sizeof(line), file)) {
+		if ((value = skip_prefix(line, "user_usec ")))
+			found += number_scan(&value, 10, &times->user_us) == 0;
+		else if ((value = skip_prefix(line, "system_usec ")))
+			found += number_scan(&value, 10, &times->system_us) == 0;
+	}
+	return found == 2;
+}
+
 static FTS *start_walk(const char *directory)
 {
 	char *roots[] = { (char *)directory, NULL };

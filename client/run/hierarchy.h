@@ -20,6 +20,13 @@ const char *path_within(const char *directory, const char *top);
 bool is_cgroup(const char *directory);
 int move_process(const char *directory, pid_t pid);
 
+struct cpu_times {
+	uint64_t user_us, system_us;
+};
+
+/* Of a cgroup and all below it. False on cgroup v1, and once it has been removed. */
+bool read_cpu_times(const char *directory, struct cpu_times *times);
+
 /* The processes in a cgroup and all below it. */
 size_t count_processes(const char *directory);
 

@@ -12,18 +12,17 @@
 #include "util/terminal.h"
 
 #define NAME_PREFIX "cgperf-run-"
-#define NAME_SIZE 64
 #define POLL_US 1000
 #define REMOVAL_PATIENCE_NS (2 * NS_PER_S)
 
 /* Random, as a pid alone can recur in another pid namespace. */
-static void choose_name(char name[NAME_SIZE], const char *suffix)
+void run_choose_name(char name[RUN_NAME_SIZE], const char *suffix)
 {
 	uint32_t random;
 
 	if (getrandom(&random, sizeof(random), GRND_NONBLOCK) != sizeof(random))
 		random = (uint32_t)now_ns(CLOCK_MONOTONIC);
-	snprintf(name, NAME_SIZE, NAME_PREFIX "%d-%08x%s", getpid(), random, suffix);
+	snprintf(name, RUN_NAME_SIZE, NAME_PREFIX "%d-%08x%s", getpid(), random, suffix);
 }
 
 /* A scope would lie outside a daemon's smaller tree, and outside the count of an outer `run`. */
@@ -37,10 +36,10 @@ static int make_scope(struct run_cgroup *cgroup, pid_t pid, unsigned timeout_ms,
 		      struct error *error)
 {
 	uint64_t give_up_ns = now_ns(CLOCK_MONOTONIC) + timeout_ms * NS_PER_MS;
-	char unit[NAME_SIZE];
+	char unit[RUN_NAME_SIZE];
 	int r;
 
-	choose_name(unit, ".scope");
+	run_choose_name(unit, ".scope");
 	r = scope_start(unit, pid, timeout_ms, error);
 	if (r < 0)
 		return r;
@@ -74,10 +73,10 @@ static int make_directory(struct run_cgroup *cgroup, pid_t pid, struct error *er
 {
 	bool at_home = cgroup->home && path_within(cgroup->home, cgroup->root);
 	const char *parent = at_home ? cgroup->home : cgroup->root;
-	char name[NAME_SIZE];
+	char name[RUN_NAME_SIZE];
 	int r;
 
-	choose_name(name, "");
+	run_choose_name(name, "");
 	cgroup->directory = path_join(parent, name);
 	if (!cgroup->directory)
 		return error_no_memory(error);
@@ -87,54 +86,52 @@ static int make_directory(struct run_cgroup *cgroup, pid_t pid, struct error *er
 	return r;
 }
 
-static int make(struct run_cgroup *cgroup, bool version1, pid_t pid, unsigned timeout_ms)
+static int make(struct run_cgroup *cgroup, bool version1, pid_t pid, unsigned timeout_ms,
+		struct error *error)
 {
-	struct error no_scope = { "" }, error;
+	struct error no_scope = { "" }, no_directory;
 
 	if (version1 && version1_is_mounted_at(cgroup->mount))
 		cgroup->kind = RUN_CGROUP_VERSION1;
 	if (!version1 && wants_scope(cgroup) && make_scope(cgroup, pid, timeout_ms, &no_scope) == 0)
 		return 0;
 	if (cgroup->kind == RUN_CGROUP_SCOPE)
-		return complain(-EIO, "%s", no_scope.text);
-	if (make_directory(cgroup, pid, &error) == 0)
+		return error_set(error, -EIO, "%s", no_scope.text);
+	if (make_directory(cgroup, pid, &no_directory) == 0)
 		return 0;
-	if (*no_scope.text)
-		notice("%s", no_scope.text);
-	return complain(-EIO, "%s%s", error.text,
-			geteuid() ? " (run as root, or from a cgroup that is delegated to you)"
-				  : "");
+	return error_set(error, -EIO, "%s%s%s%s", no_scope.text, *no_scope.text ? "; " : "",
+			 no_directory.text,
+			 geteuid() ? " (run as root, or from a cgroup that is delegated to you)"
+				   : "");
 }
 
-static int identify(struct run_cgroup *cgroup)
+static int identify(struct run_cgroup *cgroup, struct error *error)
 {
 	const char *path = path_within(cgroup->directory, cgroup->root);
 	struct stat status;
 
 	if (stat(cgroup->directory, &status) < 0)
-		return complain(-EIO, "%s: %m", cgroup->directory);
+		return error_set(error, -EIO, "%s: %m", cgroup->directory);
 	cgroup->id = status.st_ino;
 	cgroup->path = malloc(ESCAPED_SIZE(strlen(path)));
 	if (!cgroup->path)
-		return complain_no_memory();
+		return error_no_memory(error);
 	escape_name(path, cgroup->path);
 	return 0;
 }
 
 int run_cgroup_make(struct run_cgroup *cgroup, const char *root, bool version1, pid_t pid,
-		    unsigned timeout_ms)
+		    unsigned timeout_ms, struct error *error)
 {
-	int r;
-
 	cgroup->root = realpath(root, NULL);
 	if (!cgroup->root || !is_cgroup(cgroup->root))
-		return complain(-ENOENT, "the daemon's cgroup tree, %s, is not mounted here", root);
+		return error_set(error, -ENOENT,
+				 "the daemon's cgroup tree, %s, is not mounted here", root);
 	cgroup->mount = find_mount(cgroup->root);
 	if (!cgroup->mount)
-		return complain_no_memory();
+		return error_no_memory(error);
 	cgroup->home = find_cgroup_of(cgroup->mount, getpid());
-	r = make(cgroup, version1, pid, timeout_ms);
-	return r < 0 ? r : identify(cgroup);
+	return make(cgroup, version1, pid, timeout_ms, error) ?: identify(cgroup, error);
 }
 
 static int remove_empty(const struct run_cgroup *cgroup)

@@ -4,7 +4,9 @@
 
 #include <sys/types.h>
 
-#include "common/util.h"
+#include "common/error.h"
+
+#define RUN_NAME_SIZE 64
 
 enum run_cgroup_kind {
 	RUN_CGROUP_DIRECTORY,
@@ -21,9 +23,12 @@ struct run_cgroup {
 	uint64_t id;
 };
 
-/* Makes it in the tree at `root`, and moves `pid` there. Complains if it fails. */
+/* A name that nothing else has. */
+void run_choose_name(char name[RUN_NAME_SIZE], const char *suffix);
+
+/* Makes it in the tree at `root`, and moves `pid` there. */
 int run_cgroup_make(struct run_cgroup *cgroup, const char *root, bool version1, pid_t pid,
-		    unsigned timeout_ms);
+		    unsigned timeout_ms, struct error *error);
 
 /* Survivors go back to the caller's cgroup. A scope keeps them, and systemd removes it later. */
 void run_cgroup_remove(struct run_cgroup *cgroup);

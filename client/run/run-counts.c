@@ -4,8 +4,8 @@
 #include <inttypes.h>
 
 #include "output/column.h"
+#include "run/signals.h"
 #include "util/query-list.h"
-#include "util/terminal.h"
 
 #define POLL_US 2000
 /* Merging costs the daemon a pass over each interval, and the report should come at once. */
@@ -42,8 +42,6 @@ static int fetch(const struct run_counts *counts, const char *when,
 	query_list_add(&query, "%s", when);
 	query_list_add(&query, "cgroup=%s", counts->path);
 	query_list_add(&query, "depth=0");
-	if (counts->events)
-		query_list_add(&query, "events=%s", counts->events);
 	r = query_list_get_snapshot(&query, counts->client, &reply, error);
 	if (r < 0)
 		return r;
@@ -72,28 +70,30 @@ static bool daemon_is_folding(struct cgperf_client *client)
 	return folded > 0;
 }
 
-int run_counts_start(struct run_counts *counts)
+int run_counts_start(struct run_counts *counts, struct error *error)
 {
 	uint64_t start_ns = now_ns(CLOCK_MONOTONIC), timeout_ns = counts->timeout_ms * NS_PER_MS;
-	struct error error;
 	int r;
 
-	while ((r = fetch(counts, "now=1", &counts->before, &error)) == -ENOENT) {
+	while ((r = fetch(counts, "now=1", &counts->before, error)) == -ENOENT) {
 		uint64_t waited_ns = now_ns(CLOCK_MONOTONIC) - start_ns;
 
+		if (signals_interrupt())
+			return error_set(error, -EINTR, "interrupted");
 		if (waited_ns >= MIN(FOLDED_PATIENCE_NS, timeout_ns) &&
 		    daemon_is_folding(counts->client))
-			return complain(r, "cgperfd cannot count the command apart: it folds new "
-					   "cgroups into their parents (raise max_cgroups)");
+			return error_set(error, r,
+					 "cgperfd cannot count the command apart: it folds new "
+					 "cgroups into their parents (raise max_cgroups)");
 		if (waited_ns >= timeout_ns)
-			return complain(
-				r,
+			return error_set(
+				error, r,
 				"cgperfd does not show %s with id %" PRIu64
 				" (does it run on this machine, with the same cgroup mounts?)",
 				counts->path, counts->id);
 		usleep(POLL_US + (useconds_t)MIN(waited_ns / NS_PER_US / 4, 100000));
 	}
-	return r < 0 ? complain(r, "%s", error.text) : 0;
+	return r;
 }
 
 /* The interval before the one in which the command started. */
@@ -118,89 +118,83 @@ static int fetch_removed(struct run_counts *counts, uint64_t latest, struct erro
 	return r == -ENOENT ? fetch_since(counts, seq_before(counts), &counts->after, error) : r;
 }
 
-static int complain_of_restart(void)
+static int check_same_daemon(const struct run_counts *counts, const char *instance,
+			     struct error *error)
 {
-	return complain(-ESTALE, "the counts are lost: cgperfd restarted while the command ran");
+	if (instance && streq(cgperf_snapshot_instance(counts->before), instance))
+		return 0;
+	return error_set(error, -ESTALE, "cgperfd restarted while the command ran");
 }
 
-static bool is_same_daemon(const struct run_counts *counts, const char *instance)
-{
-	return streq(cgperf_snapshot_instance(counts->before), instance);
-}
-
-static int stop_removed(struct run_counts *counts)
+static int stop_removed(struct run_counts *counts, struct error *error)
 {
 	CLEANUP(cgperf_status_free) struct cgperf_status *status = NULL;
-	struct error error;
 	uint64_t latest = 0;
-	int r = cgperf_get_status(counts->client, &status, &error);
+	int r = cgperf_get_status(counts->client, &status, error)
+			?: check_same_daemon(counts, cgperf_status_text(status, "instance"), error);
 
 	if (r < 0)
-		return complain(r, "the counts are lost: %s", error.text);
-	if (!is_same_daemon(counts, cgperf_status_text(status, "instance")))
-		return complain_of_restart();
+		return r;
 	cgperf_status_number(status, "seq", &latest);
-	r = fetch_removed(counts, latest, &error);
+	r = fetch_removed(counts, latest, error);
 	if (r == -ENOENT || (r == 0 && !cgperf_row_removed(own_row(counts, counts->after))))
-		return complain(-ENOENT, "the counts are lost: %s is gone, also from the history",
-				counts->path);
-	return r < 0 ? complain(r, "the counts are lost: %s", error.text) : 0;
+		return error_set(error, -ENOENT, "%s is gone, also from the history", counts->path);
+	return r;
 }
 
-int run_counts_stop(struct run_counts *counts)
+int run_counts_stop(struct run_counts *counts, struct error *error)
 {
-	struct error error;
-	int r = fetch(counts, "now=1", &counts->after, &error);
+	int r = fetch(counts, "now=1", &counts->after, error);
 	uint64_t latest;
 
 	if (r == -ENOENT)
-		return stop_removed(counts);
+		return stop_removed(counts, error);
+	if (r == 0)
+		r = check_same_daemon(counts, cgperf_snapshot_instance(counts->after), error);
 	if (r < 0)
-		return complain(r, "the counts are lost: %s", error.text);
-	if (!is_same_daemon(counts, cgperf_snapshot_instance(counts->after)))
-		return complain_of_restart();
+		return r;
 
 	/* The last moments may have been too short to show that events take turns. */
 	latest = cgperf_snapshot_seq(counts->after) - 1;
 	if (latest > seq_before(counts))
-		fetch_since(counts, recent_seq(counts, latest), &counts->between, &error);
+		fetch_since(counts, recent_seq(counts, latest), &counts->between, NULL);
 	return 0;
 }
 
 /* Whether the event was counted, if only by estimate, in some part of the run. */
-static bool judge_status(const struct run_counts *counts, struct run_total *total)
+static bool judge_status(const struct run_counts *counts, const char *key, bool *estimated)
 {
 	const struct cgperf_snapshot *parts[] = { counts->after, counts->between ?: counts->after };
 	bool counted = false;
 
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
-		const struct cgperf_event *event =
-			cgperf_snapshot_find_event(parts[i], cgperf_event_key(total->event));
+		const struct cgperf_event *event = cgperf_snapshot_find_event(parts[i], key);
 
-		total->estimated |= event && event_is_estimated(event);
+		*estimated |= event && event_is_estimated(event);
 		counted |= event && cgperf_event_status(event) != CGPERF_STARVED;
 	}
 	return counted;
 }
 
-bool run_counts_read(const struct run_counts *counts, size_t index, struct run_total *total)
+const char *run_counts_read(const struct run_counts *counts, const char *name, uint64_t *count,
+			    bool *estimated)
 {
-	const struct cgperf_event *event = cgperf_snapshot_event(counts->after, index);
+	const struct cgperf_event *event;
 	const char *key;
 
+	for (size_t i = 0; (event = cgperf_snapshot_event(counts->after, i)); i++)
+		if (streq(cgperf_event_name(event), name))
+			break;
 	if (!event)
-		return false;
+		return "it is not among the daemon's events";
 	key = cgperf_event_key(event);
-	*total = (struct run_total){ .event = event };
 	if (cgperf_event_system_only(event))
-		total->missing = "no cgroup can own it";
-	else if (!cgperf_snapshot_find_event(counts->before, key))
-		total->missing = "a reload added it meanwhile";
-	else if (cgperf_row_count(own_row(counts, counts->after), CGPERF_TOTAL, key,
-				  &total->count) ||
-		 (!judge_status(counts, total) && total->count == 0))
-		total->missing = *cgperf_event_reason(event) ? cgperf_event_reason(event)
-							     : "it was not counted";
-	total->estimated &= !total->missing;
-	return true;
+		return "no cgroup can own it";
+	if (!cgperf_snapshot_find_event(counts->before, key))
+		return "a reload added it meanwhile";
+	if (cgperf_row_count(own_row(counts, counts->after), CGPERF_TOTAL, key, count) == 0 &&
+	    (judge_status(counts, key, estimated) || *count > 0))
+		return NULL;
+	*estimated = false;
+	return *cgperf_event_reason(event) ? cgperf_event_reason(event) : "it was not counted";
 }

@@ -8,7 +8,6 @@
 struct run_counts {
 	struct cgperf_client *client;
 	unsigned timeout_ms;
-	const char *events; /* keys, or NULL for all */
 	const char *path;
 	uint64_t id;
 
@@ -18,16 +17,10 @@ struct run_counts {
 
 void run_counts_clear(struct run_counts *counts);
 
-/* Both complain if they fail. The first waits until the daemon counts the cgroup. */
-int run_counts_start(struct run_counts *counts);
-int run_counts_stop(struct run_counts *counts);
+/* The first waits until the daemon counts the cgroup. */
+int run_counts_start(struct run_counts *counts, struct error *error);
+int run_counts_stop(struct run_counts *counts, struct error *error);
 
-struct run_total {
-	const struct cgperf_event *event;
-	const char *missing; /* why there is no count, or NULL */
-	uint64_t count;
-	bool estimated;
-};
-
-/* Once it has stopped. False past the last event. */
-bool run_counts_read(const struct run_counts *counts, size_t index, struct run_total *total);
+/* Once it has stopped. Returns NULL, or why the event of that name has no count. */
+const char *run_counts_read(const struct run_counts *counts, const char *name, uint64_t *count,
+			    bool *estimated);

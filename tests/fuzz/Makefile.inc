@@ -7,6 +7,7 @@ fuzzers = \
 	%D%/fuzz-config \
 	%D%/fuzz-cpu-list \
 	%D%/fuzz-cpu-model \
+	%D%/fuzz-event-list \
 	%D%/fuzz-event-tables \
 	%D%/fuzz-events \
 	%D%/fuzz-frame \
@@ -34,6 +35,7 @@ tests_fuzz_fuzz_block_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_config_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_cpu_list_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_cpu_model_LDADD = $(fuzz_libs)
+tests_fuzz_fuzz_event_list_LDADD = $(fuzz_main) $(client_libs)
 tests_fuzz_fuzz_event_tables_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_events_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_frame_LDADD = $(fuzz_libs)

@@ -25,3 +25,11 @@ def perf_stat(events: str, cgroup: Optional[Cgroup] = None) -> Iterator[dict[str
     for line in report.splitlines():
         count, _, name, *_ = line.split(";")
         counts[name] = int(count)
+
+
+def perf_stat_mean(event: str, runs: int, *command: object) -> int:
+    """What `perf stat -r` gives for a command that prints nothing."""
+    words = ["perf", "stat", "-x", ";", "-r", runs, "-e", event, "--", *command]
+    done = subprocess.run(list(map(str, words)), check=True, capture_output=True, text=True,
+                          timeout=PATIENCE_S)
+    return int(done.stderr.split(";")[0])

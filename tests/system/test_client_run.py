@@ -8,15 +8,19 @@ import os
 import re
 import shlex
 import signal
+import statistics
 import subprocess
 from pathlib import Path
 
 import pytest
-from support.host import CGPERFCTL
+from support.host import CGPERFCTL, usable_cpus
 from support.waiting import PATIENCE_S, wait_for
-from support.workloads import CALLS, workload_command
+from support.workloads import CALLS, Background, workload_command
 
 CALL = shlex.join(workload_command("calls", "-"))
+CPU = usable_cpus()[-1]
+SPIN = shlex.join(workload_command("spin", "-", cpu=CPU))
+WAITS = "cpu-clock,page-faults,cpu-wait,cpu-throttled,io-wait"
 
 
 @pytest.fixture
@@ -93,7 +97,7 @@ def test_a_command_that_cannot_run_exits_as_in_a_shell(daemon, scratch):
 
 
 def test_the_command_does_not_start_unless_it_can_be_reported(daemon, scratch, tmp_path):
-    for flags, status in (["-o", tmp_path / "no/file"], 1), (["-e", "typo"], 2):
+    for flags, status in (["-o", tmp_path / "no/file"], 1), (["-r", "10001"], 2):
         done = daemon.ctl("run", *flags, "echo", "started", check=False)
         assert (done.returncode, done.stdout) == (status, "")
     assert cgroups_in(scratch) == []
@@ -158,14 +162,6 @@ def test_a_cgroup_that_was_removed_is_read_from_the_history(daemon, scratch, int
     assert (status, json.loads(errors)["total"][CALLS]) == (0, 99)
 
 
-def test_a_folded_cgroup_is_an_error_and_not_zeros(start_daemon, scratch):
-    scratch.make("only")
-    daemon = start_daemon(cgroup_root=scratch, max_cgroups=2)
-    done = daemon.ctl("run", "echo", "started", check=False)
-    assert (done.returncode, done.stdout) == (1, "") and "max_cgroups" in done.stderr
-    assert len(cgroups_in(scratch)) == 1
-
-
 def test_a_restart_of_the_daemon_is_an_error_and_not_part_of_the_count(start_daemon, scratch):
     first = start_daemon(cgroup_root=scratch)
     with running(first, "echo; read _; true") as process:
@@ -181,3 +177,114 @@ def test_an_event_that_was_not_counted_is_null(start_daemon, scratch):
     unsupported = daemon.snapshot()["events"]["cycles"]["status"] == "unsupported"
     total = report_of(daemon, "true", env={"PATH": os.defpath})["total"]
     assert (total["cycles"] is None) == unsupported and total["page_faults"] > 0
+
+
+def test_repeats_give_each_run_and_their_mean_and_spread(daemon, tmp_path):
+    """Run N makes 100 N calls, and the second fails."""
+    script = f'echo >>$0; n=$(wc -l <$0); {CALL} ${{n}}00; [ $n != 2 ] || exit 7'
+
+    def repeat(*flags):
+        (tmp_path / "runs").write_text("")
+        done = daemon.ctl("run", "-r", 3, "-e", CALLS, *flags, "sh", "-c", script,
+                          tmp_path / "runs", check=False, env={"PATH": os.defpath})
+        assert done.returncode == 7
+        return done.stderr
+
+    # Some shells ask for their process group as they start.
+    report = json.loads(repeat("--json"))
+    base = report["runs"][0]["total"][CALLS] - 100
+    assert [(run["total"][CALLS] - base, run["exit_status"]) for run in report["runs"]] == [
+        (100, 0), (200, 7), (300, 0)]
+    assert report["mean"] == report["total"] == {CALLS: base + 200}
+    assert report["spread"] == {CALLS: 100}
+    assert report["time_spread"]["elapsed_ns"] == pytest.approx(
+        statistics.stdev(run["elapsed_ns"] for run in report["runs"]))
+
+    rows = csv.DictReader(repeat("--csv").splitlines())
+    assert [(row["run"], int(row["total"]) - base, row["spread"]) for row in rows] == [
+        ("1", 100, "100"), ("2", 200, "100"), ("3", 300, "100")]
+
+    table = repeat()
+    assert f"syscalls:sys_enter_getpgid  +- {100 * 100 / (base + 200):.2f}%" in table
+    assert "(the mean of 3 runs)" in table and "1 of 3, from run 2 on" in table
+
+
+@pytest.mark.parametrize("disposition, status, runs", [(signal.SIG_DFL, 129, 1),
+                                                       (signal.SIG_IGN, 0, 3)])
+def test_an_interrupt_ends_the_series_unless_the_caller_ignores_it(daemon, disposition, status,
+                                                                   runs):
+    with running(daemon, "trap '' HUP; echo; cat", "-r", "3",
+                 preexec_fn=lambda: signal.signal(signal.SIGHUP, disposition)) as process:
+        process.send_signal(signal.SIGHUP)
+        ended_with, errors = end_of(process)
+    assert (ended_with, len(json.loads(errors)["runs"])) == (status, runs)
+
+
+def test_user_and_system_time_include_an_orphans(daemon):
+    script = f"( ({SPIN} 100; echo) & ) | cat >/dev/null"
+    report = report_of(daemon, "sh", "-c", script)
+    assert 100e6 <= report["user_ns"] + report["system_ns"] < 1.2 * report["total"]["cpu_clock"]
+    kernel = report_of(daemon, "dd", "if=/dev/zero", "of=/dev/null", "bs=4M", "count=500",
+                       "status=none")
+    assert kernel["system_ns"] > kernel["user_ns"]
+
+
+def test_waits_that_were_not_measured_are_no_number(daemon):
+    report = report_of(daemon, "true")
+    assert [report[name] for name in ("waited_ns", "waits", "disturbed")] == [None] * 3
+    assert "Waits were not measured" in daemon.ctl("run", "true").stderr
+
+
+@pytest.fixture
+def hog(scratch):
+    with Background("spin", scratch.make("hog.service"), 10**6, cpu=CPU) as process:
+        yield process
+
+
+def behind_hog_ns(report):
+    return sum(wait["ns"] for wait in report["waits"] if wait["name"] == "hog.service")
+
+
+def go_on(process):
+    process.stdin.write("\n")
+    process.stdin.flush()
+    assert process.stdout.readline()
+
+
+def wait_until_forgotten(daemon):
+    latest = daemon.settle()["seq"]
+    wait_for(lambda: daemon.status()["history"]["oldest_seq"] > latest)
+
+
+def test_a_neighbour_is_blamed_for_the_run_that_it_disturbed(start_daemon, scratch, hog):
+    daemon = start_daemon(cgroup_root=scratch, events=WAITS)
+    with running(daemon, f"echo; read _; {SPIN} 100", "-r", "2", "-e", "page-faults") as process:
+        go_on(process)
+        hog.process.kill()
+        hog.process.wait()
+        beside, alone = json.loads(end_of(process)[1])["runs"]
+    assert beside["disturbed"] and behind_hog_ns(beside) > 50e6 > behind_hog_ns(alone)
+    assert beside["waited_ns"] == sum(wait["ns"] for wait in beside["waits"])
+
+
+def test_waits_are_kept_for_longer_than_the_history(start_daemon, scratch, hog):
+    daemon = start_daemon(cgroup_root=scratch, events=WAITS, history="2s")
+    with running(daemon, f"{SPIN} 100; echo; read _; true") as process:
+        hog.process.kill()
+        wait_until_forgotten(daemon)
+        report = json.loads(end_of(process)[1])
+    assert report["unrecorded_ns"] == 0 and behind_hog_ns(report) > 50e6
+
+
+def test_waits_that_the_history_lost_are_said_to_be_missing(start_daemon, scratch, hog):
+    daemon = start_daemon(cgroup_root=scratch, events=WAITS, history="100ms")
+    with running(daemon, f"echo; read _; {SPIN} 100; echo; read _; true") as process:
+        process.send_signal(signal.SIGSTOP)
+        go_on(process)
+        hog.process.kill()
+        wait_until_forgotten(daemon)
+        process.send_signal(signal.SIGCONT)
+        report = json.loads(end_of(process)[1])
+    assert report["unrecorded_ns"] > 50e6 and report["disturbed"] is not False
+    assert report["waited_ns"] == report["unrecorded_ns"] + sum(
+        wait["ns"] for wait in report["waits"])

@@ -37,6 +37,7 @@ unit_tests = \
 	%D%/test-processes \
 	%D%/test-query \
 	%D%/test-ring-record \
+	%D%/test-run \
 	%D%/test-scaling \
 	%D%/test-select \
 	%D%/test-self-count \
@@ -60,6 +61,7 @@ tests_unit_test_libcgperf_LDADD = $(unit_libs) $(libcgperf_parts)
 tests_unit_test_nodes_LDADD = $(unit_libs) $(libcgperf_parts) $(JANSSON_LIBS)
 tests_unit_test_cgperfctl_LDADD = $(unit_libs) $(client_libs)
 tests_unit_test_cgperfctl_names_LDADD = $(unit_libs) $(client_libs)
+tests_unit_test_run_LDADD = $(unit_libs) $(client_libs)
 tests_unit_test_when_LDADD = $(unit_libs) $(client_libs)
 tests_unit_test_why_LDADD = $(unit_libs) $(client_libs)
 
