@@ -5,7 +5,7 @@ from typing import Callable
 
 from harness.rounds import Options
 
-from .clients import ps, stream
+from .clients import csv, ps, stream, watch
 from .instructions import instructions
 from .memory import many_cpus, memory
 from .merges import merges
@@ -25,6 +25,7 @@ DEFAULT_SECTIONS: dict[str, Section] = {
     "switch": switch, "flat": flat, "waits": waits, "processes": processes, "tick": tick,
     "stream": stream, "merges": merges, "memory": memory, "replay": replay, "redis": redis,
     "ps": ps, "run": run, "moves": moves, "overhead": overhead,
+    "watch": watch, "csv": csv,
 }
 SECTIONS = DEFAULT_SECTIONS | {"recording": recording, "recall": recall,
                                "instructions": instructions, "many-cpus": many_cpus,

@@ -2,17 +2,33 @@
 """What readers of the daemon cost, and how long they wait."""
 
 import contextlib
+import os
+import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
+from typing import Iterator
 
-from harness.contenders import cgperf, make_groups
-from harness.report import Target, print_table, print_targets
+from harness.contenders import Watcher, cgperf, make_groups
+from harness.release_build import RELEASE, release_programs
+from harness.report import Target, print_table, print_targets, ratio
 from harness.rounds import Figures, Options, interleave
 from support import unix_http
 from support.cgroups import scratch_cgroup
+from support.daemon import Daemon
+from support.host import CGPERFCTL, CGPERFD
 from support.workloads import Background
 
 INTERVALS = 3
+
+# Below a container, every row has a long path, labels and a short name, as on a Kubernetes node.
+CONTAINER = ("kubepods.slice/kubepods-burstable.slice/kubepods-burstable-pod1f0c93aa_5be2_4c1d_"
+             f"9e07_3d5a8c41b6f2.slice/cri-containerd-{'c5bcd38f' * 8}.scope")
+RELEASE_EVENTS = ("{cycles,instructions},cache-misses,branch-misses,cpu-clock,context-switches,"
+                  "cgroup-switches,page-faults")
+OLD, SAME, DEFAULTS = f"{RELEASE}, its defaults", "today, the same events", "today, its defaults"
+KEPT_INTERVALS = 10
 
 
 def stream(options: Options) -> None:
@@ -82,3 +98,77 @@ def run(options: Options) -> None:
 
     print_table(["Before", "After"], [[found["before"], found["after"]]])
     print_targets(Target("after, in the slowest round", max(found["after"]), 100))
+
+
+@contextlib.contextmanager
+def beside_release(count: int) -> Iterator[tuple[dict[str, Daemon], Background]]:
+    """Three daemons that count the same cgroups, in each of which a task wakes once a second."""
+    variants = {OLD: (release_programs() / "cgperfd", None), SAME: (CGPERFD, RELEASE_EVENTS),
+                DEFAULTS: (CGPERFD, None)}
+    with scratch_cgroup() as scratch, contextlib.ExitStack() as stack:
+        waking = stack.enter_context(Background("wake", scratch.make(CONTAINER), count, 1000))
+        yield {name: stack.enter_context(cgperf(program=program, events=events,
+                                                cgroup_root=scratch))[0].wait_until_healthy()
+               for name, (program, events) in variants.items()}, waking
+
+
+def client_of(name: str, daemon: Daemon) -> list[str]:
+    program = release_programs() / "cgperfctl" if name == OLD else CGPERFCTL
+    return [str(program), "--socket", str(daemon.socket)]
+
+
+def watch(options: Options) -> None:
+    """The share of a CPU that `watch --json` takes with 10,000 busy cgroups, beside the release."""
+    def measure(name: str) -> Figures:
+        with subprocess.Popen([*client_of(name, daemons[name]), "watch", "--json"],
+                              stdout=subprocess.PIPE) as process:
+            assert process.stdout
+            client = Watcher([process.pid])
+            process.stdout.readline()
+            before_ns = client.cpu_ns()
+            rows = [process.stdout.readline().count(b'"cgroup":') for _ in range(INTERVALS)]
+            figures = {"cpu": (client.cpu_ns() - before_ns) / INTERVALS / 1e7}
+            peak = Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0]
+            process.terminate()
+        if min(rows) < count:
+            sys.exit(f"bench: watch of {name} lacks rows")
+        return figures | {"peak": int(peak) / 1024}
+
+    count = options.size(10_000)
+    with beside_release(count) as (daemons, _):
+        results = interleave(options, list(daemons), measure, rounds=3, budget_s=40)
+
+    print_table(["Client and daemon", "% of a CPU, client", "Peak MiB"],
+                ([name, found["cpu"], found["peak"]] for name, found in results.items()))
+    print_targets(Target("% of a CPU, defaults", results[DEFAULTS]["cpu"].median, 10))
+
+
+def csv(options: Options) -> None:
+    """Seconds for `history --csv` of 10 intervals of 10,000 busy cgroups, beside the release."""
+    def measure(name: str) -> Figures:
+        command = [*client_of(name, daemons[name]), "history", "--csv", "--since",
+                   str(starts[name]), "-n", str(KEPT_INTERVALS)]
+        with tempfile.TemporaryFile() as sheet:
+            start, before = time.monotonic(), os.times()
+            subprocess.run(command, stdout=sheet, check=True)
+            wall_s, after = time.monotonic() - start, os.times()
+            sheet.seek(0)
+            if sum(b"/group-" in line for line in sheet) != KEPT_INTERVALS * count:
+                sys.exit(f"bench: the history of {name} lacks rows")
+            return {"wall": wall_s, "cpu": sum(after[2:4]) - sum(before[2:4]),
+                    "size": sheet.tell() / 1e6}
+
+    count = options.size(10_000)
+    with beside_release(count) as (daemons, waking):
+        starts = {name: daemon.status()["seq"] for name, daemon in daemons.items()}
+        for name, daemon in daemons.items():
+            while daemon.status()["seq"] < starts[name] + KEPT_INTERVALS:
+                time.sleep(0.2)
+        waking.finish()
+        results = interleave(options, list(daemons), measure, rounds=7, budget_s=25)
+
+    speeds = {name: ratio(results[OLD]["wall"], found["wall"]) for name, found in results.items()}
+    print_table(["Client and daemon", "Wall s", "CPU s, client", "MB", "Times as fast"],
+                ([name, found["wall"], found["cpu"], found["size"], speeds[name]]
+                 for name, found in results.items()))
+    print_targets(Target("wall time / the release's, the same events", 1 / speeds[SAME], 0.1))

@@ -50,7 +50,7 @@ class Daemon:
     def __init__(self, *flags: object, config: str = "", nofile: Optional[int] = None,
                  without: Sequence[str] = (), wrapper: Sequence[object] = (),
                  env: Optional[Mapping[str, str]] = None, stderr: Optional[int] = None,
-                 **settings: object) -> None:
+                 program: Path = CGPERFD, **settings: object) -> None:
         # The path of a socket has about 100 bytes, which pytest's own directories can exceed.
         self.directory = Path(tempfile.mkdtemp(prefix="cgperf-"))
         self.directory.chmod(0o755)
@@ -60,7 +60,7 @@ class Daemon:
         self._log_file = self.directory / "log"
         self._ended = False
 
-        command = [*wrapper, *_limits(nofile, without), CGPERFD, "--config", self.config_file]
+        command = [*wrapper, *_limits(nofile, without), program, "--config", self.config_file]
         settings = {"socket": self.socket, "interval": "50ms", "events": TEST_EVENTS, **settings}
         for name, value in settings.items():
             if value is not None:
