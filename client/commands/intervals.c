@@ -1,15 +1,34 @@
 /* SPDX-License-Identifier: MIT */
 /* The commands that print intervals: snapshot, watch and history. */
 #include <inttypes.h>
+#include <malloc.h>
 
+#include "cgperf/client.h"
 #include "commands/commands.h"
 #include "names/resolve.h"
 #include "util/terminal.h"
 #include "views/coverage.h"
 #include "views/printer.h"
 
+#define OUTPUT_BUFFER_SIZE 65536 /* what a pipe holds */
+
 typedef int (*stream_opener)(struct cgperf_client *client, const char *const *query,
 			     struct cgperf_stream **stream, struct error *error);
+
+/* JSON is passed on as it came, so its rows are checked but not read. */
+static int open_client(const struct options *options, struct cgperf_client **client)
+{
+	static char buffer[OUTPUT_BUFFER_SIZE];
+	int r = options_client(options, client);
+
+	if (r == 0)
+		(*client)->hollow = options->value[FLAG_JSON];
+	/* Each line takes as much memory as the last, so none is given back in between. */
+	mallopt(M_MMAP_MAX, 0);
+	mallopt(M_TRIM_THRESHOLD, -1);
+	setvbuf(stdout, buffer, _IOFBF, sizeof(buffer));
+	return r;
+}
 
 static int print_snapshot(struct printer *printer, const struct cgperf_snapshot *snapshot)
 {
@@ -41,7 +60,7 @@ int command_snapshot(const struct options *options)
 	CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *snapshot = NULL;
 	auto_printer struct printer printer = { .options = options, .out = stdout };
 	struct error error;
-	int r = options_client(options, &client);
+	int r = open_client(options, &client);
 
 	if (r < 0)
 		return r;
@@ -137,7 +156,7 @@ static int print_stream(const struct options *options, stream_opener open_stream
 	CLEANUP(cgperf_stream_free) struct cgperf_stream *stream = NULL;
 	auto_printer struct printer printer = { .options = options, .out = stdout };
 	struct error error;
-	int r = options_client(options, &client) ?: expect_columns(&printer, client);
+	int r = open_client(options, &client) ?: expect_columns(&printer, client);
 
 	if (r < 0)
 		return r;

@@ -3,7 +3,7 @@
 #include "commands/commands.h"
 #include "names/resolve.h"
 #include "output/csv.h"
-#include "output/table.h"
+#include "output/fit.h"
 #include "util/terminal.h"
 #include "views/coverage.h"
 #include "views/past-processes.h"
@@ -59,12 +59,14 @@ static void add_process(struct table *table, const struct cgperf_process *proces
 }
 
 static int print_table(const struct cgperf_processes *processes, const struct cgperf_process **list,
-		       const struct output_columns *columns, const struct name_index *names)
+		       const struct output_columns *columns, const struct name_index *names,
+		       const struct options *options)
 {
 	static const char *const numbers[] = { "PID", "PPID", "THREADS" };
 	double duration_ns = (double)cgperf_processes_duration_ns(processes);
 	auto_table struct table table = { 0 };
 	char duration[NUMBER_SIZE];
+	size_t hidden;
 	int r;
 
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
@@ -81,7 +83,10 @@ static int print_table(const struct cgperf_processes *processes, const struct cg
 		table_cell(&table, LEFT, "all, in %s", format_ns(duration_ns, duration));
 		table_values(&table, columns, cgperf_processes_subtree(processes));
 	}
+	hidden = fit_columns(&table, columns, options->value[FLAG_BY], options->value[FLAG_EVENTS],
+			     stdout);
 	r = table_print(&table, stdout);
+	print_hidden_columns(hidden, stdout);
 	print_event_notes(columns, stdout);
 	return r;
 }
@@ -117,7 +122,7 @@ static int print_present(struct cgperf_client *client, const struct cgperf_proce
 		return complain_no_memory();
 	if (options->value[FLAG_CSV])
 		return print_csv(list, &columns, &names);
-	return print_table(processes, list, &columns, &names);
+	return print_table(processes, list, &columns, &names, options);
 }
 
 static int print_past(const struct cgperf_processes *processes, const struct options *options)

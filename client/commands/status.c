@@ -30,7 +30,7 @@ static void add_field(struct table *table, const struct cgperf_status *status, c
 	else if (is_number && ends_with(field, "bytes"))
 		table_cell(table, LEFT, "%s", format_bytes((double)number, text));
 	else
-		table_cell(table, LEFT, "%s", cgperf_status_text(status, field));
+		table_cell(table, PROSE, "%s", cgperf_status_text(status, field));
 	table_end_row(table);
 }
 
@@ -89,10 +89,10 @@ static void add_event(struct table *table, const struct cgperf_event *event)
 	table_cell(table, LEFT, "%s", cgperf_event_key(event));
 	table_cell(table, LEFT, "%s", cgperf_event_status_name(event));
 	if (cgperf_event_status(event) == CGPERF_SCALED)
-		table_cell(table, LEFT, "counted %.0f%% of the time%s%s",
+		table_cell(table, PROSE, "counted %.0f%% of the time%s%s",
 			   100 * cgperf_event_running(event), *note ? "; " : "", note);
 	else
-		table_cell(table, LEFT, "%s", *reason ? reason : note);
+		table_cell(table, PROSE, "%s", *reason ? reason : note);
 	table_end_row(table);
 }
 

@@ -54,11 +54,17 @@ static const char *id_of(const struct cgperf_row *row, const struct naming *nami
 	return naming->id ? cgperf_row_label(row, naming->id->label) : NULL;
 }
 
+static char *append(char *end, const char *limit, const char *text, size_t length)
+{
+	return mempcpy(end, text, strnlen(text, MIN(length, (size_t)(limit - end))));
+}
+
 void name_append(char text[SHORT_NAME_SIZE], const char *before, const char *value, int length)
 {
-	size_t used = strlen(text);
+	const char *limit = text + SHORT_NAME_SIZE - 1;
+	char *end = append(strchr(text, '\0'), limit, before, SIZE_MAX);
 
-	snprintf(text + used, SHORT_NAME_SIZE - used, "%s%.*s", before, length, value);
+	*append(end, limit, value, (size_t)length) = '\0';
 }
 
 static void append_own(char text[SHORT_NAME_SIZE], const struct cgperf_row *row,
@@ -92,6 +98,8 @@ const char *short_name(const struct cgperf_row *row, enum name_form form,
 /* In a path, a dash may be escaped, an underscore, or left out. Returns the end, or NULL. */
 static const char *skip_spelling(const char *text, const char *value)
 {
+	if (!strchr(value, '-'))
+		return skip_prefix(text, value);
 	for (; *value; value++) {
 		if (*text == *value)
 			text++;
@@ -116,8 +124,8 @@ size_t short_name_extent(const struct cgperf_row *row)
 	if (!naming || !*path)
 		return 0;
 	value = id_of(row, naming) ?: cgperf_row_label(row, naming->label);
-	for (const char *at = path + 1; *at; at++) {
-		const char *end = *at == *value ? skip_spelling(at, value) : NULL;
+	for (const char *at = path; *value && (at = strchr(at + 1, *value));) {
+		const char *end = skip_spelling(at, value);
 
 		if (end && (end - at >= LONG_ID ||
 			    (starts_word(path, at) && !isalnum((unsigned char)*end))))

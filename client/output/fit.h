@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Which columns matter most where room is short. A table has names, and then `columns`. */
+/* Which columns matter most where room is short. */
 #pragma once
 
 #include "output/table.h"
@@ -14,12 +14,19 @@ enum worth {
 /* Whether it is a mean number of tasks that were running or waiting. */
 bool metric_is_time(const char *name);
 
+/* The same from its event, for the rows that have no metrics, such as idle. NAN for any other. */
+double time_metric_of(const struct output_column *metric, const struct cgperf_row *row,
+		      uint64_t interval_ns);
+
 enum worth column_worth(const struct output_column *column, const struct output_columns *columns);
 
-/* Hides the columns that say least until it fits. That of `by`, which may be NULL, stays. */
-void fit_columns(struct table *table, const struct output_columns *columns, const char *by,
-		 size_t width);
+/*
+ * On a terminal, hides the columns that have only dashes, and then those that say least until the
+ * names have room. That of `by`, which may be NULL, stays. Events that were `asked_for` outlast
+ * metrics. Returns how many had to go for lack of room.
+ */
+size_t fit_columns(struct table *table, const struct output_columns *columns, const char *by,
+		   bool asked_for, FILE *out);
 
 /* The line under a table that says how many were hidden, if any. */
-void print_hidden_columns(const struct table *table, const struct output_columns *columns,
-			  FILE *out);
+void print_hidden_columns(size_t hidden, FILE *out);

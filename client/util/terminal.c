@@ -1,42 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 #include "util/terminal.h"
 
-#include <langinfo.h>
+#include <ctype.h>
 #include <sys/ioctl.h>
-#include <wchar.h>
 
 #include "common/escape.h"
+#include "util/shorten.h"
 #include "util/zone.h"
 
-bool locale_is_utf8(void)
-{
-	return streq(nl_langinfo(CODESET), "UTF-8");
-}
-
-static bool sets_direction(wchar_t c)
-{
-	return c == 0x61c || c == 0x200e || c == 0x200f || (c >= 0x202a && c <= 0x202e) ||
-	       (c >= 0x2066 && c <= 0x2069);
-}
-
-/* The length of the printable character at `text`, or 0 if there is none. */
-static size_t next_character(const char *text, size_t *width)
-{
-	mbstate_t state = { 0 };
-	size_t length;
-	wchar_t c;
-
-	*width = 1;
-	if ((unsigned char)*text < 0x80)
-		return *text >= ' ' && *text != 0x7f;
-	if (!locale_is_utf8())
-		return 0;
-	length = mbrtowc(&c, text, strnlen(text, MB_LEN_MAX), &state);
-	if (length > MB_LEN_MAX || wcwidth(c) < 0 || sets_direction(c))
-		return 0;
-	*width = (size_t)wcwidth(c);
-	return length;
-}
+#define JSON_RUN_SIZE ((size_t)512)
 
 char *terminal_vformat(const char *format, va_list arguments)
 {
@@ -70,32 +42,6 @@ char *terminal_format(const char *format, ...)
 	return text;
 }
 
-size_t terminal_width(const char *text)
-{
-	size_t columns = 0, width;
-
-	while (*text) {
-		text += next_character(text, &width) ?: 1;
-		columns += width;
-	}
-	return columns;
-}
-
-size_t terminal_fit(const char *text, size_t columns)
-{
-	size_t fitting = 0, width;
-
-	while (text[fitting]) {
-		size_t length = next_character(text + fitting, &width) ?: 1;
-
-		if (width > columns)
-			break;
-		columns -= width;
-		fitting += length;
-	}
-	return fitting;
-}
-
 void upper_case(char *text)
 {
 	for (; *text; text++)
@@ -110,29 +56,52 @@ size_t terminal_columns(FILE *out)
 	return ioctl(fileno(out), TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : SIZE_MAX;
 }
 
-PRINTF(3, 0) static void print(FILE *out, const char *prefix, const char *format, va_list arguments)
+void print_wrapped(FILE *out, const char *text, size_t columns, size_t indent)
 {
-	auto_free char *text = terminal_vformat(format, arguments);
+	while (terminal_width(text) > columns) {
+		const char *end = memrchr(text, ' ', terminal_fit(text, columns) + 1);
+		auto_free char *word = NULL, *shortened = NULL;
 
-	fprintf(out, "%s%s\n", prefix, text ?: "out of memory");
+		if (end && end > text) {
+			fwrite(text, 1, (size_t)(end - text), out);
+		} else {
+			end = strchrnul(text + 1, ' ');
+			word = strndup(text, (size_t)(end - text));
+			shortened = word ? terminal_shorten(word, columns) : NULL;
+			fputs(shortened ?: "", out);
+		}
+		text = end + strspn(end, " ");
+		if (*text)
+			fprintf(out, "\n%*s", (int)indent, "");
+	}
+	fputs(text, out);
 }
 
+/* The rest of a note is lined up after its mark, as in "- " or "! ". */
 void print_line(FILE *out, const char *format, ...)
 {
+	size_t columns = MAX(terminal_columns(out), (size_t)3), mark;
+	auto_free char *text = NULL;
 	va_list arguments;
 
 	va_start(arguments, format);
-	print(out, "", format, arguments);
+	text = terminal_vformat(format, arguments);
 	va_end(arguments);
+	mark = text && ispunct((unsigned char)text[0]) && text[1] == ' ' ? 2 : 0;
+	fprintf(out, "%.*s", (int)mark, text ?: "");
+	print_wrapped(out, text ? text + mark : "out of memory", columns - mark, mark);
+	putc('\n', out);
 }
 
 void notice(const char *format, ...)
 {
+	auto_free char *text = NULL;
 	va_list arguments;
 
 	va_start(arguments, format);
-	print(stderr, "cgperfctl: ", format, arguments);
+	text = terminal_vformat(format, arguments);
 	va_end(arguments);
+	fprintf(stderr, "cgperfctl: %s\n", text ?: "out of memory");
 }
 
 int complain_of_request(int code, const struct error *error)
@@ -144,15 +113,31 @@ int complain_of_request(int code, const struct error *error)
 }
 
 /* Valid JSON can hold DEL and C1 controls in its strings, and some C0 ones between its tokens. */
-void print_json(FILE *out, const char *json)
+static void print_json_bytes(FILE *out, const char *json, size_t length)
 {
-	for (const unsigned char *at = (const unsigned char *)json; *at; at++) {
+	for (const unsigned char *at = (const unsigned char *)json, *end = at + length; at < end;
+	     at++) {
 		if (*at == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0)
 			fprintf(out, "\\u%04x", *++at);
 		else if (*at == 0x7f)
 			fputs("\\u007f", out);
 		else if (*at >= ' ')
 			putc_unlocked(*at, out);
+	}
+}
+
+void print_json(FILE *out, const char *json)
+{
+	const char *end = strchr(json, '\0');
+
+	/* Nearly all that a daemon writes can go as it is. */
+	for (size_t length; json < end; json += length) {
+		length = MIN((size_t)(end - json), JSON_RUN_SIZE);
+		length += (unsigned char)json[length - 1] == 0xc2 && json[length];
+		if (is_printable_ascii(json, length))
+			fwrite_unlocked(json, 1, length, out);
+		else
+			print_json_bytes(out, json, length);
 	}
 	putc('\n', out);
 }

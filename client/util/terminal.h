@@ -6,8 +6,7 @@
 #include <stdarg.h>
 
 #include "common/error.h"
-
-bool locale_is_utf8(void);
+#include "util/glyphs.h"
 
 /*
  * Formats, then writes as %XX whatever the locale cannot print or would reorder a line. Release it
@@ -16,17 +15,19 @@ bool locale_is_utf8(void);
 char *terminal_format(const char *format, ...) PRINTF(1, 2);
 char *terminal_vformat(const char *format, va_list arguments) PRINTF(1, 0);
 
-/* For a result of terminal_format(): its columns, and the bytes of it that fit in `columns`. */
-size_t terminal_width(const char *text);
-size_t terminal_fit(const char *text, size_t columns);
-
 /* For a heading. It changes ASCII letters only, whatever the locale. */
 void upper_case(char *text);
 
 /* The width of the terminal that `out` is, or SIZE_MAX if it is none. */
 size_t terminal_columns(FILE *out);
 
-/* Both add the newline. */
+/*
+ * Writes a result of terminal_format(), and breaks it between words so that each line has at most
+ * `columns`, besides `indent` spaces before all but the first. A word that is wider is shortened.
+ */
+void print_wrapped(FILE *out, const char *text, size_t columns, size_t indent);
+
+/* Both add the newline. On a terminal, the first is wrapped. */
 void print_line(FILE *out, const char *format, ...) PRINTF(2, 3);
 void print_json(FILE *out, const char *json);
 

@@ -97,7 +97,8 @@ struct sheet {
 	struct output_columns columns;
 	bool per_cpu, grouped;
 	bool of_span; /* it has the columns that follow "estimated" */
-	char local_time[NUMBER_SIZE];
+	/* The fields that are the same in every row. */
+	char interval[CSV_INTERVAL_SIZE], span[2 * NUMBER_SIZE];
 };
 
 /* A user's label can have the name of another column. */
@@ -141,14 +142,17 @@ static void write_start(struct sheet *sheet, const struct cgperf_row *row, const
 {
 	struct csv *csv = &sheet->csv;
 
-	csv_interval(csv, sheet->snapshot);
+	csv_fields(csv, sheet->interval);
 	if (sheet->grouped) {
 		csv_group_labels(csv, sheet->snapshot, row);
 		return;
 	}
-	csv_text(csv, "%s", sum ?: cgperf_row_cgroup(row));
-	csv_number(csv, "%.0" PRIu64, cgperf_row_id(row)); /* nothing for 0 */
-	csv_text(csv, "%s", sum ? "" : cgperf_row_removed(row) ? "removed" : "live");
+	csv_string(csv, sum ?: cgperf_row_cgroup(row));
+	if (cgperf_row_id(row))
+		csv_integer(csv, cgperf_row_id(row));
+	else
+		csv_fields(csv, "");
+	csv_fields(csv, sum ? "" : cgperf_row_removed(row) ? "removed" : "live");
 	csv_name(csv, row);
 }
 
@@ -157,10 +161,9 @@ static void write_end(struct sheet *sheet, const struct cgperf_row *row)
 	const struct headings *labels = &sheet->printer->labels;
 
 	if (sheet->of_span)
-		csv_number(&sheet->csv, "%s,%" PRIu64, sheet->local_time,
-			   cgperf_snapshot_missing_ns(sheet->snapshot));
+		csv_fields(&sheet->csv, sheet->span);
 	for (size_t i = 0; i < labels->count; i++)
-		csv_text(&sheet->csv, "%s", cgperf_row_label(row, labels->items[i]) ?: "");
+		csv_string(&sheet->csv, cgperf_row_label(row, labels->items[i]));
 	csv_end_row(&sheet->csv);
 }
 
@@ -171,12 +174,12 @@ static void write_row(struct sheet *sheet, const struct cgperf_row *row, const c
 
 	write_start(sheet, row, sum);
 	if (sheet->per_cpu)
-		csv_text(&sheet->csv, "all");
+		csv_fields(&sheet->csv, "all");
 	csv_values(&sheet->csv, &sheet->columns, row);
 	write_end(sheet, row);
 	for (size_t i = 0; sheet->per_cpu && (part = cgperf_row_per_cpu(row, i, &cpu)); i++) {
 		write_start(sheet, row, sum);
-		csv_number(&sheet->csv, "%u", cpu);
+		csv_integer(&sheet->csv, cpu);
 		csv_values(&sheet->csv, &sheet->columns, part);
 		write_end(sheet, row);
 	}
@@ -208,6 +211,7 @@ int print_snapshot_csv(struct printer *printer, const struct cgperf_snapshot *sn
 		.of_span = options_have_span(printer->options),
 	};
 	int added = learn_csv_headings(printer, snapshot, columns);
+	char local_time[NUMBER_SIZE];
 
 	if (added < 0 || arrange(&printer->values, columns, &sheet.columns) < 0)
 		return complain_no_memory();
@@ -217,7 +221,10 @@ int print_snapshot_csv(struct printer *printer, const struct cgperf_snapshot *sn
 		write_heading(&sheet);
 	}
 	format_wall_time(cgperf_snapshot_time(snapshot), cgperf_snapshot_interval_ns(snapshot),
-			 sheet.local_time);
+			 local_time);
+	snprintf(sheet.span, sizeof(sheet.span), "%s,%" PRIu64, local_time,
+		 cgperf_snapshot_missing_ns(snapshot));
+	csv_format_interval(snapshot, sheet.interval);
 	write_rows(&sheet);
 	output_columns_clear(&sheet.columns);
 	return sheet.csv.out_of_memory ? complain_no_memory() : 0;

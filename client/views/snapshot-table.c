@@ -1,15 +1,19 @@
 /* SPDX-License-Identifier: MIT */
 /* A snapshot as an aligned tree, or a list of cgroups or groups. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "names/name-index.h"
 #include "names/short-name.h"
 #include "output/fit.h"
 #include "output/outline.h"
 #include "output/table.h"
+#include "util/shorten.h"
 #include "util/terminal.h"
 #include "views/coverage.h"
 #include "views/printer.h"
+
+#define ROOM_FOR_A_LEVEL 10 /* so the branches of a tree take a fifth of a terminal at most */
 
 /* A row that is cut off shows its subtree's. */
 static bool shows_own_counts(const struct cgperf_snapshot *snapshot,
@@ -25,10 +29,11 @@ static bool shows_own_counts(const struct cgperf_snapshot *snapshot,
 	return false;
 }
 
-static const char *describe_intervals(const struct cgperf_snapshot *snapshot,
+static const char *describe_intervals(const struct cgperf_snapshot *snapshot, bool numbered,
 				      char text[SPAN_TEXT_SIZE])
 {
 	uint64_t first = cgperf_snapshot_first_seq(snapshot), seq = cgperf_snapshot_seq(snapshot);
+	const char *partial = cgperf_snapshot_partial(snapshot) ? " so far" : "";
 	char length[NUMBER_SIZE], from[NUMBER_SIZE] = "";
 
 	format_length(cgperf_snapshot_interval_ns(snapshot), length);
@@ -37,16 +42,21 @@ static const char *describe_intervals(const struct cgperf_snapshot *snapshot,
 	/* Across a break, the numbers are only those of the last run. */
 	if (cgperf_snapshot_start_time(snapshot) > 0)
 		snprintf(text, SPAN_TEXT_SIZE, "%s recorded", length);
-	else
+	else if (numbered)
 		snprintf(text, SPAN_TEXT_SIZE, "interval%s %" PRIu64 " (%s%s)", from, seq, length,
-			 cgperf_snapshot_partial(snapshot) ? " so far" : "");
+			 partial);
+	else
+		snprintf(text, SPAN_TEXT_SIZE, "%s%s", length, partial);
 	return text;
 }
 
+/* Where a terminal is short of room, the machine goes first, and then the sequence numbers. */
 void print_title(const struct cgperf_snapshot *snapshot, const char *suffix, FILE *out)
 {
-	char when[SPAN_TEXT_SIZE], intervals[SPAN_TEXT_SIZE];
+	char when[SPAN_TEXT_SIZE], intervals[SPAN_TEXT_SIZE], machine[SPAN_TEXT_SIZE];
+	const char *host = cgperf_snapshot_host(snapshot);
 	unsigned cpus = cgperf_snapshot_cpus(snapshot);
+	size_t room = terminal_columns(out), width;
 
 	if (cgperf_snapshot_first_seq(snapshot) != cgperf_snapshot_seq(snapshot) ||
 	    cgperf_snapshot_start_time(snapshot) > 0)
@@ -54,9 +64,13 @@ void print_title(const struct cgperf_snapshot *snapshot, const char *suffix, FIL
 	else
 		format_time(cgperf_snapshot_time(snapshot), cgperf_snapshot_interval_ns(snapshot),
 			    when);
-	print_line(out, "%s, %s, %s, %u CPU%s, %s engine%s", cgperf_snapshot_host(snapshot), when,
-		   describe_intervals(snapshot, intervals), cpus, cpus == 1 ? "" : "s",
-		   cgperf_snapshot_engine(snapshot), suffix);
+	snprintf(machine, sizeof(machine), ", %u CPU%s, %s engine", cpus, cpus == 1 ? "" : "s",
+		 cgperf_snapshot_engine(snapshot));
+	width = strlen(host) + strlen(when) + strlen(", , ") + strlen(suffix) +
+		strlen(describe_intervals(snapshot, true, intervals));
+	print_line(out, "%s, %s, %s%s%s", host, when,
+		   describe_intervals(snapshot, width <= room, intervals),
+		   width + strlen(machine) <= room ? machine : "", suffix);
 }
 
 static void print_losses(const struct cgperf_snapshot *snapshot, FILE *out)
@@ -75,15 +89,30 @@ struct page {
 	struct table table;
 	const struct cgperf_snapshot *snapshot;
 	const struct output_columns *columns;
+	size_t room;	   /* the width of the terminal */
 	size_t name_cells; /* one, or for groups one for each label */
 	bool own;	   /* the title says "own counts" */
 };
+
+static void add_value(struct page *page, const struct output_column *column,
+		      const struct cgperf_row *row)
+{
+	double tasks = time_metric_of(column, row, cgperf_snapshot_interval_ns(page->snapshot));
+	char text[CELL_SIZE];
+
+	if (isnan(tasks) || !isnan(output_column_value(column, row)))
+		table_cell(&page->table, RIGHT, "%s", output_column_format(column, row, text));
+	else
+		table_cell(&page->table, RIGHT, "%s%s", column->estimated ? "~" : "",
+			   format_real(tasks, text));
+}
 
 static void end_row(struct page *page, const struct cgperf_row *row)
 {
 	while (!page->table.out_of_memory && page->table.column < page->name_cells)
 		table_cell(&page->table, LEFT, "%s", "");
-	table_values(&page->table, page->columns, row);
+	for (size_t i = 0; i < page->columns->count; i++)
+		add_value(page, &page->columns->items[i], row);
 	table_end_row(&page->table);
 }
 
@@ -122,24 +151,42 @@ static void add_start(struct page *page)
 		add_sum(page, "unattributed", unattributed);
 }
 
+/* `fallback` is for a terminal that has no room for `name`. */
 static void add_cgroup(struct page *page, const struct cgperf_row *row, const char *branch,
-		       const char *name)
+		       const char *name, const char *fallback)
 {
 	bool subtree = cgperf_row_cut_off(row) && page->own;
-	char folded[NUMBER_SIZE] = "";
+	char folded[NUMBER_SIZE] = "", marks[2 * NUMBER_SIZE];
 
 	if (cgperf_row_folded(row))
 		snprintf(folded, sizeof(folded), " (+%" PRIu64 " folded)", cgperf_row_folded(row));
-	table_cell(&page->table, LEFT, "%s%s%s%s%s%s", branch, name,
-		   row_is_sandbox(row) ? " (sandbox)" : "", subtree ? " (subtree)" : "",
-		   cgperf_row_removed(row) ? " (removed)" : "", folded);
+	snprintf(marks, sizeof(marks), "%s%s%s%s", row_is_sandbox(row) ? " (sandbox)" : "",
+		 subtree ? " (subtree)" : "", cgperf_row_removed(row) ? " (removed)" : "", folded);
+	table_cell(&page->table, LEFT, "%s%s%s", branch, name, marks);
+	if (fallback)
+		table_fallback(&page->table, "%s%s%s", branch, fallback, marks);
 	add_values(page, row, terminal_width(branch));
+}
+
+/* A container's name starts with that of its pod, which a tree has just above it. */
+static const char *name_in_pod(const struct entry *entry, const char *name,
+			       char text[SHORT_NAME_SIZE])
+{
+	const char *rest;
+
+	if (!entry->parent || !*short_name(entry->parent->row, NAME_PLAIN, text))
+		return NULL;
+	rest = skip_prefix(name, text);
+	if (!rest || *rest != '/')
+		return NULL;
+	snprintf(text, SHORT_NAME_SIZE, "%s%s", ellipsis(), rest);
+	return text;
 }
 
 static int add_tree(struct page *page)
 {
 	auto_outline struct outline outline = { 0 };
-	char branch[BRANCH_SIZE];
+	char branch[BRANCH_SIZE], in_pod[SHORT_NAME_SIZE];
 
 	if (outline_build(&outline, page->snapshot, &(struct outline_options){ 0 }) < 0)
 		return -ENOMEM;
@@ -149,7 +196,9 @@ static int add_tree(struct page *page)
 
 		if (!name)
 			return -ENOMEM;
-		add_cgroup(page, entry->row, entry_branch(entry, BRANCH_LEVELS_MAX, branch), name);
+		add_cgroup(page, entry->row,
+			   entry_branch(entry, page->room / ROOM_FOR_A_LEVEL, branch), name,
+			   name_in_pod(entry, name, in_pod));
 	}
 	return 0;
 }
@@ -159,12 +208,15 @@ static int add_list(struct page *page, bool paths)
 	auto_name_index struct name_index names = { 0 };
 	const struct cgperf_row *row;
 
-	if (!paths)
+	if (!paths || page->room != SIZE_MAX)
 		name_index_add_all(&names, page->snapshot);
 	if (name_index_finish(&names) < 0)
 		return -ENOMEM;
-	for (size_t i = 0; (row = cgperf_snapshot_row(page->snapshot, i)); i++)
-		add_cgroup(page, row, "", name_index_shorten(&names, cgperf_row_cgroup(row)));
+	for (size_t i = 0; (row = cgperf_snapshot_row(page->snapshot, i)); i++) {
+		const char *path = cgperf_row_cgroup(row), *name = name_index_shorten(&names, path);
+
+		add_cgroup(page, row, "", paths ? path : name, paths ? name : NULL);
+	}
 	return 0;
 }
 
@@ -188,15 +240,16 @@ int print_snapshot_table(struct printer *printer, const struct cgperf_snapshot *
 	const struct options *options = printer->options;
 	struct page page = { .snapshot = snapshot, .columns = columns };
 	char missing[NUMBER_SIZE];
+	size_t hidden;
 	int r;
 
+	page.room = terminal_columns(printer->out);
 	page.own = shows_own_counts(snapshot, columns);
 	add_start(&page);
 	if (add_body(&page, options) < 0)
 		page.table.out_of_memory = true;
-	if (!options->value[FLAG_EVENTS] && !options->value[FLAG_RAW])
-		fit_columns(&page.table, columns, options->value[FLAG_BY],
-			    terminal_columns(printer->out));
+	hidden = fit_columns(&page.table, columns, options->value[FLAG_BY],
+			     options->value[FLAG_EVENTS] || options->value[FLAG_RAW], printer->out);
 
 	if (printer->printed > 0)
 		putc('\n', printer->out);
@@ -207,7 +260,7 @@ int print_snapshot_table(struct printer *printer, const struct cgperf_snapshot *
 		    printer->out);
 	r = table_print(&page.table, printer->out);
 	if (printer->printed == 0) {
-		print_hidden_columns(&page.table, columns, printer->out);
+		print_hidden_columns(hidden, printer->out);
 		print_event_notes(columns, printer->out);
 	}
 	print_losses(snapshot, printer->out);

@@ -82,7 +82,7 @@ static char *write_utf8(char *out, unsigned code)
 static const char *read_escape(struct parser *parser, const char *at, char **out)
 {
 	static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
-	const char *letter = memchr(letters, at[1], strlen(letters));
+	const char *letter = at[1] ? strchr(letters, at[1]) : NULL;
 	int code = letter ? meanings[letter - letters] : code_unit(at);
 	size_t length = letter ? 2 : 6;
 

@@ -157,6 +157,7 @@ static int read_metrics(struct metrics *metrics, struct reply *reply, const stru
 {
 	if (!node_is(object, NODE_OBJECT))
 		return 0;
+	metrics->given = true;
 	metrics->items = reply_alloc(reply, object->count, sizeof(*metrics->items));
 	if (!metrics->items)
 		return -ENOMEM;
@@ -185,7 +186,7 @@ static void read_labels(struct cgperf_row *row, struct reply *reply, const struc
 	size_t count = 0;
 
 	for_each_member(member, object)
-		count += is_label(member, mixed);
+		count += node_is(member, NODE_STRING);
 	row->labels = count ? reply_alloc(reply, count, sizeof(*row->labels)) : NULL;
 	for_each_member(member, object)
 		if (row->labels && is_label(member, mixed))
@@ -343,7 +344,7 @@ static bool ran_alone(const struct cgperf_row *row)
 /* An older daemon writes no "self_metrics", even where they would differ from "metrics". */
 int cgperf_row_self_metric(const struct cgperf_row *row, const char *name, double *value)
 {
-	bool same = !row->self_metrics.items && ran_alone(row);
+	bool same = !row->self_metrics.given && ran_alone(row);
 
 	return get_metric(row->reply, same ? &row->metrics : &row->self_metrics, name, value);
 }
@@ -358,7 +359,7 @@ const char *cgperf_row_key(const struct cgperf_row *row, size_t index)
 const char *cgperf_row_label(const struct cgperf_row *row, const char *name)
 {
 	for (size_t i = 0; i < row->label_count; i++)
-		if (streq(row->labels[i].name, name))
+		if (*row->labels[i].name == *name && streq(row->labels[i].name, name))
 			return row->labels[i].value;
 	return NULL;
 }

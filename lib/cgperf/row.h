@@ -7,8 +7,9 @@
 #define COUNT_KINDS (CGPERF_SELF_RAW_RUNNING_NS + 1)
 
 struct metrics {
-	struct metric *items; /* NULL if the row lacks that member */
+	struct metric *items;
 	size_t count;
+	bool given; /* the row has that member, even if it is empty */
 };
 
 struct cgperf_row {

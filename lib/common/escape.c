@@ -3,6 +3,26 @@
 
 #include "common/util.h"
 
+#define BLOCK 16
+
+/* A loop of fixed length with no branch, which the compiler does in one step. */
+static bool is_printable_block(const char *text, size_t length)
+{
+	unsigned char highest = 0;
+
+	for (size_t i = 0; i < length; i++)
+		highest = MAX(highest, (unsigned char)(text[i] - ' '));
+	return highest <= '~' - ' ';
+}
+
+bool is_printable_ascii(const char *text, size_t length)
+{
+	for (; length >= BLOCK; text += BLOCK, length -= BLOCK)
+		if (!is_printable_block(text, BLOCK))
+			return false;
+	return is_printable_block(text, length);
+}
+
 size_t utf8_length(const char *bytes)
 {
 	static const uint32_t smallest[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };

@@ -2,6 +2,7 @@
 /* Makes untrusted bytes into printable UTF-8, by writing the others as %XX. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* The room that `length` bytes may need once escaped, with the final NUL. */
@@ -15,6 +16,9 @@ size_t escape_name(const char *name, char *escaped);
 
 /* For messages, which may quote names that are escaped already: leaves `%` alone. */
 size_t escape_text(const char *text, char *escaped);
+
+/* Whether it has only bytes from the space to the tilde, so that escape_text() changes nothing. */
+bool is_printable_ascii(const char *text, size_t length);
 
 /* The length of the UTF-8 character beyond ASCII at `bytes`, or 0 if there is none. */
 size_t utf8_length(const char *bytes);

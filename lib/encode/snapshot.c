@@ -211,10 +211,15 @@ static void write_start(const struct writer *writer)
 	text_string(text, writer->view->group_by ? "\"groups\":[" : "\"cgroups\":[");
 }
 
-/* Near enough that the buffer is seldom moved. */
+/* Near enough that the buffer is seldom moved. Labels are about as long as their path. */
 static size_t likely_size(const struct selection *selection)
 {
-	return MIN((selection->row_count + 8) * (200 + 80 * selection->events.count), TEXT_MAX / 2);
+	const struct cgroup_path *typical =
+		selection->row_count ? selection->rows[selection->row_count / 2]->path : NULL;
+	size_t row_size =
+		200 + 80 * selection->events.count + (typical ? 2 * strlen(typical->text) : 0);
+
+	return MIN((uint64_t)(selection->row_count + 8) * row_size, TEXT_MAX / 2);
 }
 
 int encode_snapshot(struct text *text, const struct view *view, size_t *done, int64_t *budget)

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* How cgperfctl turns counts and names into text. */
+#include <inttypes.h>
 #include <locale.h>
 #include <math.h>
 
@@ -8,6 +9,7 @@
 #include "output/outline.h"
 #include "output/table.h"
 #include "top/sparkline.h"
+#include "util/shorten.h"
 #include "util/terminal.h"
 
 static void use_utf8(void)
@@ -105,8 +107,112 @@ START_TEST(csv_holds_no_formula_and_no_control_character)
 	struct csv csv = { .out = fmemopen(printed, sizeof(printed), "w") };
 
 	csv_text(&csv, "%s", fields[_i][0]);
+	csv_end_row(&csv);
 	fclose(csv.out);
-	ck_assert_str_eq(printed, fields[_i][1]);
+	ck_assert_str_eq(strtok(printed, "\n"), fields[_i][1]);
+}
+END_TEST
+
+static double some_real(void)
+{
+	static const double edges[] = { 0,   -0.0, 1e-9, 1e-4, 9.9999999996e-5, 0.99999999996,
+					1e9, 1e10, -1 };
+	char text[NUMBER_SIZE];
+
+	if (random_below(20) == 0)
+		return edges[random_below(ARRAY_SIZE(edges))];
+	snprintf(text, sizeof(text), "%" PRIu64 "e%d", random_u64() >> (20 + random_below(44)),
+		 (int)random_below(30) - 24);
+	return strtod(text, NULL);
+}
+
+START_TEST(csv_has_reals_as_printf_writes_them)
+{
+	for (int round = 0; round < 50000; round++) {
+		char printed[NUMBER_SIZE] = "", expected[NUMBER_SIZE];
+		struct csv csv = { .out = fmemopen(printed, sizeof(printed), "w") };
+		double value = some_real();
+
+		csv_real(&csv, value);
+		csv_end_row(&csv);
+		fclose(csv.out);
+		snprintf(expected, sizeof(expected), "%.10g\n", value);
+		if (!streq(printed, expected))
+			ck_abort_msg("%s is not %s", printed, expected);
+	}
+}
+END_TEST
+
+START_TEST(json_is_passed_on_with_no_control_character_wherever_that_is)
+{
+	for (int before = 0; before < 1100; before++) {
+		char json[1200], expected[1200], printed[1200] = "";
+		FILE *out = fmemopen(printed, sizeof(printed), "w");
+
+		snprintf(json, sizeof(json), "%*s\xc2\x9b\x7f£\r", before, "");
+		snprintf(expected, sizeof(expected), "%*s\\u009b\\u007f£\n", before, "");
+		print_json(out, json);
+		fclose(out);
+		ck_assert_str_eq(printed, expected);
+	}
+}
+END_TEST
+
+#define ID "c5bcd38f04df9a1e7b3360c2f1d84a95e0b7c6d21f3a4958b7c6d5e4f3a2b1c0"
+#define POD                                         \
+	"/kubepods.slice/kubepods-burstable.slice/" \
+	"kubepods-burstable-pod1f0c93aa_5be2_4c1d_9e07_3d5a8c41b6f2.slice"
+
+static const struct {
+	const char *text;
+	size_t columns;
+	const char *shortened;
+} shortenings[] = {
+	{ "/a/b", 4, "/a/b" },
+	{ "/docker/" ID, 20, "/docker/c5bcd38f…" },
+	{ POD, 45, "…/kubepods-burstable-pod1f0c93aa….slice" },
+	{ POD "/cri-containerd-" ID ".scope", 40, "…/cri-containerd-c5bcd38f….scope" },
+	{ POD "/cri-containerd-" ID ".scope", 20, "…/…d-c5bcd38f….scope" },
+	{ "/system.slice/docker-" ID ".scope/init.scope", 36,
+	  "…/docker-c5bcd38f….scope/init.scope" },
+	{ "shop/checkout-7d9f8b6c5d-x2k4q/api", 30, "shop/checkout-7…6c5d-x2k4q/api" },
+	{ "│ └─shop/checkout-7d9f8b6c5d-x2k4q/api (removed)", 36,
+	  "│ └─…/checkout…d-x2k4q/api (removed)" },
+	{ "systemd-networkd-wait-online.service/worker", 27, "systemd-ne…e.service/worker" },
+	{ "40% behind /system.slice/system-getty.slice/getty@tty1.service", 32,
+	  "40% behind …/getty@tty1.service" },
+	{ "日本語のとても長い名前.service", 20, "日本語のと….service" },
+};
+
+START_TEST(a_name_keeps_its_telling_part)
+{
+	auto_free char *text = NULL;
+
+	use_utf8();
+	text = terminal_shorten(shortenings[_i].text, shortenings[_i].columns);
+	ck_assert_str_eq(text, shortenings[_i].shortened);
+}
+END_TEST
+
+START_TEST(any_text_is_shortened_to_whole_characters_that_fit)
+{
+	static const char *const parts[] = { "/",	  " ", "a",    "word", "日",
+					     "e\xcc\x81", "…", "\033", ID };
+
+	ck_assert_ptr_nonnull(setlocale(LC_CTYPE, _i ? "C" : "C.UTF-8"));
+	for (int round = 0; round < 3000; round++) {
+		auto_free char *safe = NULL, *text = NULL, *again = NULL;
+		char raw[40 * sizeof(ID)] = "", *end = raw;
+		size_t columns = random_below(60);
+
+		for (uint64_t count = random_below(40); count > 0; count--)
+			end = stpcpy(end, parts[random_below(ARRAY_SIZE(parts))]);
+		safe = terminal_format("%s", raw);
+		text = terminal_shorten(safe, columns);
+		again = terminal_format("%s", text);
+		if (terminal_width(text) > columns || !streq(text, again))
+			ck_abort_msg("%s in %zu columns is %s", safe, columns, text);
+	}
 }
 END_TEST
 
@@ -206,6 +312,10 @@ void add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, numbers_read_well, 0, ARRAY_SIZE(numbers));
 	tcase_add_loop_test(tests, text_is_made_safe_and_measured_in_columns, 0, ARRAY_SIZE(texts));
+	tcase_add_test(tests, csv_has_reals_as_printf_writes_them);
+	tcase_add_test(tests, json_is_passed_on_with_no_control_character_wherever_that_is);
+	tcase_add_loop_test(tests, a_name_keeps_its_telling_part, 0, ARRAY_SIZE(shortenings));
+	tcase_add_loop_test(tests, any_text_is_shortened_to_whole_characters_that_fit, 0, 2);
 	tcase_add_test(tests, a_wide_character_is_never_halved);
 	tcase_add_test(tests, tables_align_by_columns_and_not_by_bytes);
 	tcase_add_loop_test(tests, csv_holds_no_formula_and_no_control_character, 0,
