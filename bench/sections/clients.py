@@ -85,33 +85,6 @@ def ps(options: Options) -> None:
     print_targets(Target("/v1/processes, threads", results["threads"]["route"].median, 10))
 
 
-def run(options: Options) -> None:
-    """Milliseconds that `cgperfctl run` takes before its command starts and after it ends."""
-    def measure(_: None) -> Figures:
-        start_ns = time.time_ns()
-        ran_ns = int(daemon.ctl("run", "--", "date", "+%s%N").stdout)
-        return {"before": (ran_ns - start_ns) / 1e6, "after": (time.time_ns() - ran_ns) / 1e6}
-
-    with cgperf() as (daemon, _):
-        daemon.wait_until_healthy()
-        found = interleave(options, [None], measure, rounds=21, budget_s=10)[None]
-
-    print_table(["Before", "After"], [[found["before"], found["after"]]])
-    print_targets(Target("after, in the slowest round", max(found["after"]), 100))
-
-
-@contextlib.contextmanager
-def beside_release(count: int) -> Iterator[tuple[dict[str, Daemon], Background]]:
-    """Three daemons that count the same cgroups, in each of which a task wakes once a second."""
-    variants = {OLD: (release_programs() / "cgperfd", None), SAME: (CGPERFD, RELEASE_EVENTS),
-                DEFAULTS: (CGPERFD, None)}
-    with scratch_cgroup() as scratch, contextlib.ExitStack() as stack:
-        waking = stack.enter_context(Background("wake", scratch.make(CONTAINER), count, 1000))
-        yield {name: stack.enter_context(cgperf(program=program, events=events,
-                                                cgroup_root=scratch))[0].wait_until_healthy()
-               for name, (program, events) in variants.items()}, waking
-
-
 def client_of(name: str, daemon: Daemon) -> list[str]:
     program = release_programs() / "cgperfctl" if name == OLD else CGPERFCTL
     return [str(program), "--socket", str(daemon.socket)]

@@ -65,17 +65,17 @@ static void add_remark(struct table *table, const struct run_report *report,
 	char amount[CELL_SIZE], ratio[NUMBER_SIZE];
 
 	if (total->missing)
-		table_cell(table, LEFT, "%s", total->missing);
+		table_cell(table, PROSE, "%s", total->missing);
 	else if (streq(key, "cpu_clock") || streq(key, "task_clock"))
-		table_cell(table, LEFT, "%s, %s CPUs", format_ns(count, amount),
+		table_cell(table, PROSE, "%s, %s CPUs", format_ns(count, amount),
 			   format_real(count / report->series->times[TIME_ELAPSED].mean, ratio));
 	else if (streq(key, "instructions") && cycles > 0)
-		table_cell(table, LEFT, "%s per cycle", format_real(count / cycles, ratio));
+		table_cell(table, PROSE, "%s per cycle", format_real(count / cycles, ratio));
 	else if (describe_wait(key) && streq(cgperf_event_unit(event), "ns"))
-		table_cell(table, LEFT, "%s %s", count > 0 ? format_ns(count, amount) : "never",
+		table_cell(table, PROSE, "%s %s", count > 0 ? format_ns(count, amount) : "never",
 			   describe_wait(key));
 	else if (*cgperf_event_unit(event))
-		table_cell(table, LEFT, "%s", event_format(event, total->count, amount));
+		table_cell(table, PROSE, "%s", event_format(event, total->count, amount));
 }
 
 static int print_events(const struct run_report *report, FILE *out)
@@ -121,7 +121,7 @@ static void add_wait(struct table *table, double ns, const char *before, const c
 	if (ns <= 0)
 		return;
 	table_cell(table, RIGHT, "  %s", format_ns(ns, text));
-	table_cell(table, LEFT, "%s%s", before, who);
+	table_cell(table, PROSE, "%s%s", before, who);
 	table_end_row(table);
 }
 

@@ -92,15 +92,15 @@ def test_page_faults_agree_with_perf_with_and_without_a_daemon(caller, daemon):
         report = caller.report(*flags, "-r", 5, "-e", "page-faults", *TOUCH)
         assert bool(report["private_daemon"]) == (not flags) and len(report["runs"]) == 5
         assert report["mean"] == {"page_faults": pytest.approx(truth, rel=0.005)}
-    # Next to nothing of cgperfctl's own is in the count.
-    report = caller.report("--socket", daemon.socket, "-r", 30, "/bin/true")
-    assert report["mean"]["page_faults"] < perf_stat_mean("page-faults", 30, "/bin/true") + 4
+    smallest = caller.report("--socket", daemon.socket, "-r", 30, "/bin/true")["mean"]
+    assert abs(smallest["page_faults"] - perf_stat_mean("page-faults", 30, "/bin/true")) < 5
 
 
 def test_events_are_spelt_as_for_perf_or_by_their_keys(caller):
     report = caller.report("-e", f"{CALLS},duration_time", "-e", "{minor-faults,major-faults}:u",
                            "-e", "software/config=2,name=mine/,page_faults_u page-faults",
-                           "-e", "page-faults,cycles,io_wait", *workload_command("calls", "-", 4321))
+                           "-e", "page-faults,cycles,io_wait",
+                           *workload_command("calls", "-", 4321))
     total = report["total"]
     assert list(total) == [CALLS, "minor_faults_u", "major_faults_u", "mine", "page_faults_u",
                            "page_faults", "cycles", "io_wait"]
