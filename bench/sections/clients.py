@@ -85,6 +85,18 @@ def ps(options: Options) -> None:
     print_targets(Target("/v1/processes, threads", results["threads"]["route"].median, 10))
 
 
+@contextlib.contextmanager
+def beside_release(count: int) -> Iterator[tuple[dict[str, Daemon], Background]]:
+    """Three daemons that count the same cgroups, in each of which a task wakes once a second."""
+    variants = {OLD: (release_programs() / "cgperfd", None), SAME: (CGPERFD, RELEASE_EVENTS),
+                DEFAULTS: (CGPERFD, None)}
+    with scratch_cgroup() as scratch, contextlib.ExitStack() as stack:
+        waking = stack.enter_context(Background("wake", scratch.make(CONTAINER), count, 1000))
+        yield {name: stack.enter_context(cgperf(program=program, events=events,
+                                                cgroup_root=scratch))[0].wait_until_healthy()
+               for name, (program, events) in variants.items()}, waking
+
+
 def client_of(name: str, daemon: Daemon) -> list[str]:
     program = release_programs() / "cgperfctl" if name == OLD else CGPERFCTL
     return [str(program), "--socket", str(daemon.socket)]
