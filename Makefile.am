@@ -3,7 +3,7 @@
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -include build-config.h -I$(srcdir)/lib -I$(srcdir)/daemon -Idaemon \
-	-I$(srcdir)/client -DSYSCONFDIR='"$(sysconfdir)"' -DSBINDIR='"$(sbindir)"' \
+	-I$(srcdir)/client -Iclient -DSYSCONFDIR='"$(sysconfdir)"' -DSBINDIR='"$(sbindir)"' \
 	-DPKGDATADIR='"$(pkgdatadir)"' \
 	$(SYSTEMD_CFLAGS) $(CGROUP_CFLAGS) $(JANSSON_CFLAGS) $(MHD_CFLAGS) $(CURL_CFLAGS) \
 	$(MD_CFLAGS) $(CAP_CFLAGS) $(BPF_CFLAGS) $(NCURSES_CFLAGS) $(SQLITE_CFLAGS) $(ZSTD_CFLAGS)
@@ -78,6 +78,7 @@ include client/output/Makefile.inc
 include client/views/Makefile.inc
 include client/commands/Makefile.inc
 include client/diff/Makefile.inc
+include client/report/Makefile.inc
 include client/run/Makefile.inc
 include client/top/Makefile.inc
 include client/why/Makefile.inc

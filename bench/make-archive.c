@@ -9,7 +9,7 @@
  * An incident has the default events and a PMU, and needs three pods and two hours. The first pod
  * serves, and the third is always in its own way. Counting back from the end:
  *
- *   100 to 90 minutes   the second pod takes four CPUs, and the first waits behind it
+ *   100 to 90 minutes   the second pod takes four CPUs, and it and the first wait for each other
  *   60 to 40            nothing is recorded
  *   the last 20         the PMU counts for half of the time
  */
@@ -154,6 +154,8 @@ static uint32_t play_incident(const struct node *node, uint32_t slot, uint64_t *
 		holder = HOG;
 	} else if (slot == HOG && is_troubled) {
 		counts[CLOCK] = 4 * NS_PER_S;
+		counts[WAIT] = 600 * NS_PER_MS;
+		holder = SERVER;
 	} else if (slot == CROWD) {
 		counts[CLOCK] = 2 * NS_PER_S;
 		counts[WAIT] = 3 * NS_PER_S + below(NS_PER_S);

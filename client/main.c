@@ -17,7 +17,7 @@ static int dispatch(struct options *options)
 		[COMMAND_WAITS] = command_waits,       [COMMAND_PS] = command_ps,
 		[COMMAND_RUN] = command_run,	       [COMMAND_STATUS] = command_status,
 		[COMMAND_EVENTS] = command_events,     [COMMAND_DOCTOR] = command_doctor,
-		[COMMAND_EXPORT] = command_export,
+		[COMMAND_EXPORT] = command_export,     [COMMAND_REPORT] = command_report,
 	};
 
 	if (options->value[FLAG_HELP])

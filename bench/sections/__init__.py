@@ -13,6 +13,7 @@ from .moves import moves
 from .recall import recall
 from .recording import recording
 from .replay import replay
+from .report import report
 from .run import run
 from .service import redis
 from .switch import flat, overhead, switch
@@ -27,6 +28,6 @@ DEFAULT_SECTIONS: dict[str, Section] = {
     "ps": ps, "run": run, "moves": moves, "overhead": overhead,
     "watch": watch, "csv": csv,
 }
-SECTIONS = DEFAULT_SECTIONS | {"recording": recording, "recall": recall,
+SECTIONS = DEFAULT_SECTIONS | {"recording": recording, "recall": recall, "report": report,
                                "instructions": instructions, "many-cpus": many_cpus,
                                "many-ticks": many_ticks}

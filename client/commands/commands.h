@@ -13,6 +13,7 @@ int command_why(const struct options *options);
 int command_waits(const struct options *options);
 int command_ps(const struct options *options);
 int command_export(const struct options *options);
+int command_report(const struct options *options);
 int command_run(const struct options *options);
 int command_status(const struct options *options);
 int command_events(const struct options *options);

@@ -11,6 +11,7 @@
 #define TIMEOUT_MAX_NS (86400 * NS_PER_S)
 #define PAST_ARCHIVE_NS (3600 * NS_PER_S) /* a time just past a file's end is not yesterday's */
 #define WHY_WINDOW "10s"
+#define REPORT_WINDOW "1h"
 
 static const enum flag_id times[] = {
 	FLAG_WINDOW, FLAG_SINCE, FLAG_AT, FLAG_FROM, FLAG_TO, FLAG_NOW
@@ -227,8 +228,11 @@ static int check_command(const struct options *options)
 		return -EINVAL;
 	if (options->command == COMMAND_RUN && !options->arguments)
 		return complain(-EINVAL, "run needs a command: cgperfctl run -- CMD...");
-	if (options->command == COMMAND_EXPORT && !options->value[FLAG_OUTPUT])
-		return complain(-EINVAL, "export needs a file to write: cgperfctl export -o FILE");
+	if ((options->command == COMMAND_EXPORT || options->command == COMMAND_REPORT) &&
+	    !options->value[FLAG_OUTPUT])
+		return complain(-EINVAL, "%s needs a file to write: cgperfctl %s -o FILE",
+				command_infos[options->command].name,
+				command_infos[options->command].name);
 	return check_flags(options);
 }
 
@@ -242,6 +246,15 @@ static int read_count(const struct options *options, enum flag_id flag, uint64_t
 	return 0;
 }
 
+static int read_step(struct options *options)
+{
+	const char *text = options->command == COMMAND_REPORT ? options->value[FLAG_STEP] : NULL;
+
+	if (text && (duration_parse(text, &options->step_ns) < 0 || options->step_ns == 0))
+		return complain(-EINVAL, "--step is a time such as 1min, not \"%s\"", text);
+	return 0;
+}
+
 static int read_numbers(struct options *options)
 {
 	const char *timeout = options->value[FLAG_TIMEOUT];
@@ -251,7 +264,7 @@ static int read_numbers(struct options *options)
 		return complain(-EINVAL, "--timeout is a time from 1ms to 24h, not \"%s\"",
 				timeout);
 	options->timeout_ms = (unsigned)(ns / NS_PER_MS);
-	return read_count(options, FLAG_TOP, &options->top)
+	return read_step(options) ?: read_count(options, FLAG_TOP, &options->top)
 		       ?: read_count(options, FLAG_REPEAT, &options->repeat)
 		       ?: read_count(options, FLAG_COUNT, &options->count);
 }
@@ -308,6 +321,23 @@ static int read_spans(struct options *options)
 				    &options->vs_span);
 }
 
+/* One interval would tell why and report nothing. A report of a file is of all that it has. */
+static void set_default_span(struct options *options)
+{
+	const char **value = options->value;
+
+	if ((options->command != COMMAND_WHY && options->command != COMMAND_REPORT) ||
+	    value[FLAG_SINCE] || value[FLAG_FROM] || value[FLAG_WINDOW])
+		return;
+	options->has_default_span = !options_have_time(options);
+	if (options->command == COMMAND_WHY)
+		value[FLAG_WINDOW] = WHY_WINDOW;
+	else if (value[FLAG_ARCHIVE] && options->has_default_span)
+		value[FLAG_FROM] = "0";
+	else
+		value[FLAG_WINDOW] = REPORT_WINDOW;
+}
+
 /* A ranked table has a row for each path, with the counts and metrics that ranked it. */
 static bool wants_own_counts(const struct options *options)
 {
@@ -340,9 +370,7 @@ int options_parse(struct options *options, int argc, char **argv)
 	if (r < 0 || options->value[FLAG_HELP] || options->value[FLAG_VERSION])
 		return r;
 	r = check_command(options) ?: read_spans(options);
-	if (options->command == COMMAND_WHY && !options->value[FLAG_SINCE] &&
-	    !options->value[FLAG_FROM])
-		options->value[FLAG_WINDOW] = options->value[FLAG_WINDOW] ?: WHY_WINDOW;
+	set_default_span(options);
 	for (int flag = 0; r >= 0 && flag < FLAGS; flag++)
 		if (options->value[flag] && is_passed_on(options, flag))
 			add_parameter(&options->query, flag, options->value[flag]);

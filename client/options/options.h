@@ -16,6 +16,7 @@ enum command {
 	COMMAND_PS,
 	COMMAND_RUN,
 	COMMAND_EXPORT,
+	COMMAND_REPORT,
 	COMMAND_STATUS,
 	COMMAND_EVENTS,
 	COMMAND_DOCTOR,
@@ -81,6 +82,8 @@ struct options {
 	struct span_flags span, vs_span; /* their `value` is the text in here */
 	unsigned timeout_ms;
 	uint64_t count, top, repeat; /* 0 if not given */
+	uint64_t step_ns;	     /* likewise; only report reads it */
+	bool has_default_span;	     /* the time in `value` was not asked for */
 
 	struct query_list query; /* what is the daemon's business */
 	size_t cgroup_count;

@@ -9,7 +9,8 @@
 #define FILTERING (SHOWING | ONLY(DIFF))
 #define BLAMING (ONLY(WHY) | ONLY(WAITS))
 #define MERGING (ONLY(SNAPSHOT) | ONLY(DIFF) | BLAMING | ONLY(PS))
-#define SPANNING (MERGING | ONLY(HISTORY) | ONLY(EXPORT))
+#define WRITING (ONLY(EXPORT) | ONLY(REPORT))
+#define SPANNING (MERGING | ONLY(HISTORY) | WRITING)
 
 const struct command_info command_infos[COMMANDS] = {
 	[COMMAND_SNAPSHOT] = { "snapshot", "", "show the latest interval, or an earlier one" },
@@ -23,6 +24,7 @@ const struct command_info command_infos[COMMANDS] = {
 	[COMMAND_PS] = { "ps", " [CGROUP]", "list processes, or the busiest of an earlier time" },
 	[COMMAND_RUN] = { "run", " -- CMD...", "count a command and all its descendants" },
 	[COMMAND_EXPORT] = { "export", " -o FILE", "write a span of time to one small file" },
+	[COMMAND_REPORT] = { "report", " -o FILE", "write a span of time as one page with charts" },
 	[COMMAND_STATUS] = { "status", "", "show the daemon's engine, events, limits and costs" },
 	[COMMAND_EVENTS] = { "events", "", "list what this machine can count" },
 	[COMMAND_DOCTOR] = { "doctor", "", "check what this host allows, and say how to mend it" },
@@ -40,17 +42,17 @@ const struct flag_info flag_infos[FLAGS] = {
 	[FLAG_TIMEOUT] = { { "--timeout", 0, "TIME",
 		"how long to wait for the daemon (default: 10s)" }, NULL, ASKING },
 	[FLAG_JSON] = { { "--json", 0, NULL, "write JSON, one document to a line" },
-		NULL, ALL & ~(ONLY(TOP) | ONLY(EXPORT)) },
+		NULL, ALL & ~(ONLY(TOP) | WRITING) },
 	[FLAG_CSV] = { { "--csv", 0, NULL, "write comma-separated values" },
 		NULL, PRINTING | ONLY(DIFF) | ONLY(WAITS) | ONLY(PS) | ONLY(RUN) },
 	[FLAG_CGROUP] = { { "--cgroup", 0, "CGROUP",
 		"only this subtree, by name, path or glob; may repeat" },
-		"cgroup", FILTERING | BLAMING | ONLY(PS) },
+		"cgroup", FILTERING | BLAMING | ONLY(PS) | ONLY(REPORT) },
 	[FLAG_LABEL] = { { "--label", 0, "NAME=GLOB", "only cgroups with this label; may repeat" },
-		"label", FILTERING | BLAMING | ONLY(PS) },
+		"label", FILTERING | BLAMING | ONLY(PS) | ONLY(REPORT) },
 	[FLAG_GROUP_BY] = { { "--group-by", 0, "NAME,...",
 		"add up the cgroups that share these labels" },
-		"group_by", FILTERING | ONLY(WAITS) },
+		"group_by", FILTERING | ONLY(WAITS) | ONLY(REPORT) },
 	[FLAG_DEPTH] = { { "--depth", 0, "N", "only N levels below it" },
 		"depth", FILTERING },
 	[FLAG_EVENTS] = { { "--events", 'e', "KEY,...",
@@ -69,7 +71,7 @@ const struct flag_info flag_infos[FLAGS] = {
 	[FLAG_WINDOW] = { { "--window", 0, "TIME", "merge the intervals of this length of time" },
 		"window", SPANNING },
 	[FLAG_SINCE] = { { "--since", 0, "SEQ", "the intervals after SEQ" },
-		"since", ONLY(WATCH) | ONLY(HISTORY) | MERGING },
+		"since", ONLY(WATCH) | ONLY(HISTORY) | MERGING | ONLY(REPORT) },
 	[FLAG_AT] = { { "--at", 0, "WHEN", "the interval at a time, such as 03:10 or -2min" },
 		"at", SPANNING | ONLY(TOP) },
 	[FLAG_FROM] = { { "--from", 0, "WHEN", "the start of a span, such as 'yesterday 22:00'" },
@@ -77,7 +79,7 @@ const struct flag_info flag_infos[FLAGS] = {
 	[FLAG_TO] = { { "--to", 0, "WHEN", "its end (default: now)" },
 		"to", SPANNING },
 	[FLAG_STEP] = { { "--step", 0, "TIME", "merge the intervals into steps of this length" },
-		"step", ONLY(HISTORY) | ONLY(EXPORT) },
+		"step", ONLY(HISTORY) | WRITING },
 	[FLAG_NOW] = { { "--now", 0, NULL, "the interval in progress, so far" },
 		"now", ONLY(SNAPSHOT) | ONLY(WAITS) | ONLY(PS) },
 	[FLAG_VS_WINDOW] = { { "--vs-window", 0, "TIME",
@@ -104,8 +106,8 @@ const struct flag_info flag_infos[FLAGS] = {
 		NULL, ONLY(TOP) },
 	[FLAG_DURATION] = { { "--duration", 0, "TIME",
 		"count each process for this long, up to 60s" }, "duration", ONLY(PS) },
-	[FLAG_OUTPUT] = { { "--output", 'o', "FILE", "where to write the export, or run's report" },
-		NULL, ONLY(RUN) | ONLY(EXPORT) },
+	[FLAG_OUTPUT] = { { "--output", 'o', "FILE", "where to write the export or the report" },
+		NULL, ONLY(RUN) | WRITING },
 	[FLAG_WAIT] = { { "--wait", 0, NULL, "also wait for descendants that outlive the command" },
 		NULL, ONLY(RUN) },
 	[FLAG_REPEAT] = { { "--repeat", 'r', "N", "run N times, and give the mean and the spread" },
@@ -139,6 +141,8 @@ static const struct {
 	{ COMMAND_WAITS, "--window 1min --group-by namespace" },
 	{ COMMAND_PS, "redis.service --at -2min --window 10s" },
 	{ COMMAND_EXPORT, "--from 03:00 --to 04:00 -o night.cgperf" },
+	{ COMMAND_REPORT, "--from 03:00 --to 04:00 -o night.html" },
+	{ COMMAND_REPORT, "--archive night.cgperf --group-by namespace -o night.html" },
 };
 
 #define HELP_COLUMN 27

@@ -36,6 +36,7 @@ unit_tests = \
 	%D%/test-process-sums \
 	%D%/test-processes \
 	%D%/test-query \
+	%D%/test-report \
 	%D%/test-ring-record \
 	%D%/test-run \
 	%D%/test-scaling \
@@ -62,6 +63,7 @@ tests_unit_test_nodes_LDADD = $(unit_libs) $(libcgperf_parts) $(JANSSON_LIBS)
 tests_unit_test_cgperfctl_LDADD = $(unit_libs) $(client_libs)
 tests_unit_test_cgperfctl_names_LDADD = $(unit_libs) $(client_libs)
 tests_unit_test_run_LDADD = $(unit_libs) $(client_libs)
+tests_unit_test_report_LDADD = $(unit_libs) $(client_libs)
 tests_unit_test_when_LDADD = $(unit_libs) $(client_libs)
 tests_unit_test_why_LDADD = $(unit_libs) $(client_libs)
 
