@@ -169,7 +169,7 @@ int main(int argc, char **argv)
 	if (r < 0)
 		return exit_status(r, &error);
 	mallopt(M_MMAP_THRESHOLD, HEAP_KEEPS_BYTES);
-	mallopt(M_TRIM_THRESHOLD, HEAP_KEEPS_BYTES);
+	mallopt(M_TRIM_THRESHOLD, 2 * HEAP_KEEPS_BYTES); /* a reply, and the snapshot behind it */
 
 	switch (config->action) {
 	case ACTION_HELP:

@@ -86,15 +86,15 @@ def ps(options: Options) -> None:
 
 
 @contextlib.contextmanager
-def beside_release(count: int) -> Iterator[tuple[dict[str, Daemon], Background]]:
-    """Three daemons that count the same cgroups, in each of which a task wakes once a second."""
+def beside_release(count: int, *names: str) -> Iterator[tuple[dict[str, Daemon], Background]]:
+    """Daemons that count the same cgroups, in each of which a task wakes once a second."""
     variants = {OLD: (release_programs() / "cgperfd", None), SAME: (CGPERFD, RELEASE_EVENTS),
                 DEFAULTS: (CGPERFD, None)}
     with scratch_cgroup() as scratch, contextlib.ExitStack() as stack:
         waking = stack.enter_context(Background("wake", scratch.make(CONTAINER), count, 1000))
         yield {name: stack.enter_context(cgperf(program=program, events=events,
                                                 cgroup_root=scratch))[0].wait_until_healthy()
-               for name, (program, events) in variants.items()}, waking
+               for name, (program, events) in variants.items() if name in names}, waking
 
 
 def client_of(name: str, daemon: Daemon) -> list[str]:
@@ -120,7 +120,7 @@ def watch(options: Options) -> None:
         return figures | {"peak": int(peak) / 1024}
 
     count = options.size(10_000)
-    with beside_release(count) as (daemons, _):
+    with beside_release(count, OLD, DEFAULTS) as (daemons, _):
         results = interleave(options, list(daemons), measure, rounds=3, budget_s=40)
 
     print_table(["Client and daemon", "% of a CPU, client", "Peak MiB"],
@@ -144,13 +144,13 @@ def csv(options: Options) -> None:
                     "size": sheet.tell() / 1e6}
 
     count = options.size(10_000)
-    with beside_release(count) as (daemons, waking):
+    with beside_release(count, OLD, SAME, DEFAULTS) as (daemons, waking):
         starts = {name: daemon.status()["seq"] for name, daemon in daemons.items()}
         for name, daemon in daemons.items():
             while daemon.status()["seq"] < starts[name] + KEPT_INTERVALS:
                 time.sleep(0.2)
         waking.finish()
-        results = interleave(options, list(daemons), measure, rounds=7, budget_s=25)
+        results = interleave(options, list(daemons), measure, rounds=7, budget_s=20)
 
     speeds = {name: ratio(results[OLD]["wall"], found["wall"]) for name, found in results.items()}
     print_table(["Client and daemon", "Wall s", "CPU s, client", "MB", "Times as fast"],

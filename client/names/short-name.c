@@ -76,11 +76,9 @@ static void append_own(char text[SHORT_NAME_SIZE], const struct cgperf_row *row,
 		    naming->length);
 }
 
-const char *short_name(const struct cgperf_row *row, enum name_form form,
-		       char text[SHORT_NAME_SIZE])
+static const char *name_of(const struct cgperf_row *row, const struct naming *naming,
+			   enum name_form form, char text[SHORT_NAME_SIZE])
 {
-	const struct naming *naming = naming_of(row);
-
 	*text = '\0';
 	if (!naming || (form != NAME_PLAIN && !id_of(row, naming)))
 		return text;
@@ -95,11 +93,15 @@ const char *short_name(const struct cgperf_row *row, enum name_form form,
 	return text;
 }
 
+const char *short_name(const struct cgperf_row *row, enum name_form form,
+		       char text[SHORT_NAME_SIZE])
+{
+	return name_of(row, naming_of(row), form, text);
+}
+
 /* In a path, a dash may be escaped, an underscore, or left out. Returns the end, or NULL. */
 static const char *skip_spelling(const char *text, const char *value)
 {
-	if (!strchr(value, '-'))
-		return skip_prefix(text, value);
 	for (; *value; value++) {
 		if (*text == *value)
 			text++;
@@ -116,17 +118,25 @@ static bool starts_word(const char *path, const char *at)
 	return !isalnum((unsigned char)at[-1]) || (at - path > 4 && skip_prefix(at - 4, "\\x2d"));
 }
 
-size_t short_name_extent(const struct cgperf_row *row)
+/* The next place in a path where `value` can start, and where it then ends, or NULL. */
+static const char *find_spelling(const char *at, const char *value, const char **end)
 {
-	const struct naming *naming = naming_of(row);
-	const char *path = cgperf_row_cgroup(row), *value;
+	bool literal = !strchr(value, '-');
+
+	at = literal ? strstr(at, value) : strchr(at, *value);
+	if (at)
+		*end = literal ? at + strlen(value) : skip_spelling(at, value);
+	return at;
+}
+
+static size_t extent_of(const struct cgperf_row *row, const struct naming *naming)
+{
+	const char *path = cgperf_row_cgroup(row), *value, *end;
 
 	if (!naming || !*path)
 		return 0;
 	value = id_of(row, naming) ?: cgperf_row_label(row, naming->label);
-	for (const char *at = path; *value && (at = strchr(at + 1, *value));) {
-		const char *end = skip_spelling(at, value);
-
+	for (const char *at = path; *value && (at = find_spelling(at + 1, value, &end));) {
 		if (end && (end - at >= LONG_ID ||
 			    (starts_word(path, at) && !isalnum((unsigned char)*end))))
 			return (size_t)(strchrnul(end, '/') - path);
@@ -134,11 +144,17 @@ size_t short_name_extent(const struct cgperf_row *row)
 	return 0;
 }
 
+size_t short_name_extent(const struct cgperf_row *row)
+{
+	return extent_of(row, naming_of(row));
+}
+
 const char *short_name_with_tail(const struct cgperf_row *row, char text[SHORT_NAME_SIZE])
 {
-	size_t extent = short_name_extent(row);
+	const struct naming *naming = naming_of(row);
+	size_t extent = extent_of(row, naming);
 
-	if (*short_name(row, NAME_PLAIN, text) && extent)
+	if (*name_of(row, naming, NAME_PLAIN, text) && extent)
 		name_append(text, "", cgperf_row_cgroup(row) + extent, INT_MAX);
 	return text;
 }

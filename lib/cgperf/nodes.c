@@ -223,44 +223,60 @@ static inline const char *read_key(struct parser *parser, const char *at, struct
 }
 
 /* It may move the nodes before it. */
-static inline struct node *add_node(struct parser *parser)
+static inline bool add_node(struct parser *parser, const struct node *node)
 {
 	if (!GROW(parser->nodes->root, parser->capacity, parser->count + 1))
-		return NULL;
-	return memset(&parser->nodes->root[parser->count++], 0, sizeof(struct node));
+		return false;
+	parser->nodes->root[parser->count++] = *node;
+	return true;
 }
 
-/* Completes the node that was added last, as an array or an object. */
-static const char *read_list(struct parser *parser, const char *at, unsigned depth)
+static const char *read_list(struct parser *parser, const char *at, struct node list,
+			     unsigned depth);
+
+/* An item, or a member from its key on. */
+static inline const char *read_entry(struct parser *parser, const char *at, bool has_key,
+				     unsigned depth)
+{
+	struct node node = { 0 };
+
+	if (has_key && !(at = read_key(parser, at, &node)))
+		return NULL;
+	if (*at == '{' || *at == '[')
+		return read_list(parser, at, node, depth + 1);
+	at = read_scalar(parser, at, &node);
+	return at && add_node(parser, &node) ? at : NULL;
+}
+
+/* An array or an object. `list` has its key. */
+static const char *read_list(struct parser *parser, const char *at, struct node list,
+			     unsigned depth)
 {
 	bool is_object = *at == '{', more;
 	char closer = is_object ? '}' : ']';
-	size_t first = parser->count - 1, count = 0;
-	struct node *node;
+	size_t first = parser->count;
 
 	if (depth > NODES_DEPTH_MAX)
 		return fail(parser, at, "nesting that is too deep");
+	if (!add_node(parser, &list))
+		return NULL;
 	at = skip_space(at + 1);
 	for (more = *at != closer; more; at = more ? skip_space(at + 1) : at) {
+		bool left_out = !is_object && parser->hollow && *at == '{';
 		size_t before = parser->count;
-		bool left_out = parser->hollow && !is_object && *at == '{';
 
-		if (!(node = add_node(parser)) || (is_object && !(at = read_key(parser, at, node))))
-			return NULL;
-		at = *at == '{' || *at == '[' ? read_list(parser, at, depth + 1)
-					      : read_scalar(parser, at, node);
+		at = read_entry(parser, at, is_object, depth);
 		if (!at)
 			return NULL;
 		if (left_out)
 			parser->count = before;
-		count += !left_out;
+		list.count += !left_out;
 		at = skip_space(at);
 		more = *at == ',';
 	}
-	node = &parser->nodes->root[first];
-	node->type = is_object ? NODE_OBJECT : NODE_ARRAY;
-	node->count = count;
-	node->size = (uint32_t)(parser->count - first);
+	list.type = is_object ? NODE_OBJECT : NODE_ARRAY;
+	list.size = (uint32_t)(parser->count - first);
+	parser->nodes->root[first] = list;
 	return *at == closer ? at + 1 : fail(parser, at, "a comma or a bracket is missing");
 }
 
@@ -293,12 +309,12 @@ int nodes_parse(struct nodes *nodes, const char *json, size_t length, bool hollo
 	}
 	parser.length = length;
 	nodes->text = malloc(length + PADDING);
-	if (!nodes->text || !GROW(nodes->root, parser.capacity, likely_nodes) || !add_node(&parser))
+	if (!nodes->text || !GROW(nodes->root, parser.capacity, likely_nodes))
 		return error_no_memory(error);
 	memset(mempcpy(nodes->text, length ? json : "", length), 0, PADDING);
 
 	at = skip_space(nodes->text);
-	at = *at == '{' || *at == '[' ? read_list(&parser, at, 1)
+	at = *at == '{' || *at == '[' ? read_list(&parser, at, (struct node){ 0 }, 1)
 				      : fail(&parser, at, "an object is missing");
 	if (at && skip_space(at) != nodes->text + length)
 		at = fail(&parser, skip_space(at), "text after the end");

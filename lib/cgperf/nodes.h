@@ -73,9 +73,15 @@ static inline const struct node *node_after(const struct node *node)
 #define for_each_item(item, array) for_each_child(item, array, NODE_ARRAY)
 #define for_each_member(member, object) for_each_child(member, object, NODE_OBJECT)
 
+/* A call would cost more than the comparison, and the usual key is covered by two words. */
 static inline bool node_has_key(const struct node *member, const char *key, size_t length)
 {
-	return member->key_length == length && memcmp(member->key, key, length) == 0;
+	if (member->key_length != length)
+		return false;
+	if (length < 8 || length > 16)
+		return memcmp(member->key, key, length) == 0;
+	return memcmp(member->key, key, 8) == 0 &&
+	       memcmp(member->key + length - 8, key + length - 8, 8) == 0;
 }
 
 /* The last member with that key, or NULL. */

@@ -111,7 +111,7 @@ static uint64_t *read_counts(struct reply *reply, const struct node *section, co
 	for_each_member(member, section) {
 		size_t event = find_event(reply, member, likely);
 
-		if (event < reply->event_count)
+		if (event < reply->event_count && member->type != NODE_NULL)
 			node_to_u64(field ? node_get(member, field) : member, &counts[event]);
 		likely = event + 1;
 	}
@@ -174,22 +174,25 @@ static int read_metrics(struct metrics *metrics, struct reply *reply, const stru
 	return 0;
 }
 
-/* `mixed`: among the fields of a row. */
-static bool is_label(const struct node *member, bool mixed)
+/* `fields` is NULL, or the members of the row whose labels stand among them. */
+static bool is_label(const struct node *member, const struct node *const *fields)
 {
-	return node_is(member, NODE_STRING) && (!mixed || identify(member) > MEMBER_COMM);
+	for (enum member field = 0; fields && field <= MEMBER_COMM; field++)
+		if (member == fields[field])
+			return false;
+	return node_is(member, NODE_STRING);
 }
 
 static void read_labels(struct cgperf_row *row, struct reply *reply, const struct node *object,
-			bool mixed)
+			const struct node *const *fields)
 {
 	size_t count = 0;
 
 	for_each_member(member, object)
-		count += node_is(member, NODE_STRING);
+		count += is_label(member, fields);
 	row->labels = count ? reply_alloc(reply, count, sizeof(*row->labels)) : NULL;
 	for_each_member(member, object)
-		if (row->labels && is_label(member, mixed))
+		if (row->labels && is_label(member, fields))
 			row->labels[row->label_count++] = (struct label){
 				reply_key(reply, member),
 				reply_text(reply, member),
@@ -199,7 +202,7 @@ static void read_labels(struct cgperf_row *row, struct reply *reply, const struc
 void row_read_labels(struct cgperf_row *row, struct reply *reply, const struct node *labels)
 {
 	row->reply = reply;
-	read_labels(row, reply, labels, false);
+	read_labels(row, reply, labels, NULL);
 }
 
 static bool cpu_of(const struct node *member, unsigned *cpu)
@@ -282,12 +285,13 @@ int row_read(struct cgperf_row *row, struct reply *reply, const struct node *obj
 	row->removed = node_is_text(members[MEMBER_STATE], "removed");
 	row->cut_off = node_is(members[MEMBER_CUT_OFF], NODE_TRUE);
 	for (size_t kind = 0; kind < COUNT_KINDS; kind++)
-		row->counts[kind] =
-			read_counts(reply, members[sources[kind].section], sources[kind].field);
+		if (members[sources[kind].section])
+			row->counts[kind] = read_counts(reply, members[sources[kind].section],
+							sources[kind].field);
 	if (node_is(members[MEMBER_LABELS], NODE_OBJECT))
 		row_read_labels(row, reply, members[MEMBER_LABELS]);
 	else
-		read_labels(row, reply, object, true);
+		read_labels(row, reply, object, members);
 	read_per_cpu(row, reply, members[MEMBER_PER_CPU], members[MEMBER_SELF_PER_CPU]);
 	return reply->failure
 		       ?: read_metrics(&row->metrics, reply, members[MEMBER_METRICS], error)
