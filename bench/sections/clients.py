@@ -28,7 +28,7 @@ CONTAINER = ("kubepods.slice/kubepods-burstable.slice/kubepods-burstable-pod1f0c
 RELEASE_EVENTS = ("{cycles,instructions},cache-misses,branch-misses,cpu-clock,context-switches,"
                   "cgroup-switches,page-faults")
 OLD, SAME, DEFAULTS = f"{RELEASE}, its defaults", "today, the same events", "today, its defaults"
-KEPT_INTERVALS = 10
+KEPT_INTERVALS = 20
 
 
 def stream(options: Options) -> None:
@@ -129,7 +129,7 @@ def watch(options: Options) -> None:
 
 
 def csv(options: Options) -> None:
-    """Seconds for `history --csv` of 10 intervals of 10,000 busy cgroups, beside the release."""
+    """Seconds for `history --csv` of 20 intervals of 10,000 busy cgroups, beside the release."""
     def measure(name: str) -> Figures:
         command = [*client_of(name, daemons[name]), "history", "--csv", "--since",
                    str(starts[name]), "-n", str(KEPT_INTERVALS)]
