@@ -80,6 +80,7 @@ include client/commands/Makefile.inc
 include client/diff/Makefile.inc
 include client/report/Makefile.inc
 include client/run/Makefile.inc
+include client/top/source/Makefile.inc
 include client/top/Makefile.inc
 include client/why/Makefile.inc
 

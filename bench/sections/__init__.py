@@ -18,6 +18,7 @@ from .run import run
 from .service import redis
 from .switch import flat, overhead, switch
 from .tick import many_ticks, tick
+from .top import top
 from .waits import processes, waits
 
 Section = Callable[[Options], None]
@@ -26,6 +27,7 @@ DEFAULT_SECTIONS: dict[str, Section] = {
     "switch": switch, "flat": flat, "waits": waits, "processes": processes, "tick": tick,
     "stream": stream, "merges": merges, "memory": memory, "replay": replay, "redis": redis,
     "ps": ps, "run": run, "moves": moves, "overhead": overhead,
+    "top": top,
     "watch": watch, "csv": csv,
 }
 SECTIONS = DEFAULT_SECTIONS | {"recording": recording, "recall": recall, "report": report,

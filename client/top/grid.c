@@ -3,6 +3,9 @@
 
 #include <ctype.h>
 
+#include "output/fit.h"
+#include "why/verdict.h"
+
 #define NUMBER_WIDTH 6 /* "~1.23M" */
 #define HEADING_WIDTH_MAX 24
 
@@ -29,9 +32,9 @@ static int width_of(const struct output_column *column)
 	return 1 + (int)MIN(MAX(number, MAX(upper, lower)), HEADING_WIDTH_MAX);
 }
 
-struct grid grid_plan(const struct top *top, int reserved)
+struct grid grid_plan(const struct top *top, int y, int reserved)
 {
-	struct grid grid = { &top->columns, top->sort, 0, 0, COLS - 1 };
+	struct grid grid = { &top->columns, top->sort, top->by_load, 0, 0, COLS - 1, y };
 	const struct output_column *items = top->columns.items;
 	size_t sorted = top->sort ? (size_t)(top->sort - items) : 0;
 
@@ -42,10 +45,26 @@ struct grid grid_plan(const struct top *top, int reserved)
 		while (grid.x < reserved && grid.first < grid.end)
 			grid.x += width_of(&items[grid.first++]);
 	}
+	for (size_t i = grid.first; i < grid.end; i++)
+		if (heading_break(items[i].key))
+			grid.heading_y = y + 1;
 	return grid;
 }
 
-static void draw_heading(const struct output_column *column, int x)
+static bool counts_tasks(const struct output_column *column)
+{
+	return !column->event && metric_is_time(column->key);
+}
+
+bool grid_has_only_tasks(const struct grid *grid)
+{
+	for (size_t i = grid->first; i < grid->end; i++)
+		if (!counts_tasks(&grid->columns->items[i]))
+			return false;
+	return true;
+}
+
+static void draw_heading(const struct output_column *column, int y, int x)
 {
 	size_t upper = heading_break(column->key);
 	char key[SORT_KEY_SIZE] = "";
@@ -53,9 +72,9 @@ static void draw_heading(const struct output_column *column, int x)
 	for (size_t i = 0; column->key[i] && i + 1 < sizeof(key); i++)
 		key[i] = (char)toupper((unsigned char)column->key[i]);
 	upper = MIN(upper, sizeof(key) - 2);
-	screen_right(GRID_HEADING_Y, x + 1, width_of(column) - 1, "%.*s", (int)upper, key);
-	screen_right(GRID_HEADING_Y + 1, x + 1, width_of(column) - 1, "%s",
-		     key + upper + (upper > 0));
+	if (upper)
+		screen_right(y - 1, x + 1, width_of(column) - 1, "%.*s", (int)upper, key);
+	screen_right(y, x + 1, width_of(column) - 1, "%s", key + upper + (upper > 0));
 }
 
 void grid_draw_headings(const struct grid *grid)
@@ -65,15 +84,32 @@ void grid_draw_headings(const struct grid *grid)
 	for (size_t i = grid->first; i < grid->end; i++) {
 		const struct output_column *column = &grid->columns->items[i];
 
-		screen_style(column == grid->sort ? STYLE_SORTED : STYLE_HEADING);
-		draw_heading(column, x);
+		screen_style(column == grid->sort || (grid->by_load && counts_tasks(column))
+				     ? STYLE_SORTED
+				     : STYLE_HEADING);
+		draw_heading(column, grid->heading_y, x);
 		x += width_of(column);
 	}
 	screen_style(STYLE_STRONG);
 	if (grid->first > 0)
-		screen_left(GRID_HEADING_Y + 1, grid->x, 1, "<");
+		screen_left(grid->heading_y, grid->x, 1, "<");
 	if (grid->end < grid->columns->count)
-		screen_left(GRID_HEADING_Y + 1, COLS - 1, 1, ">");
+		screen_left(grid->heading_y, COLS - 1, 1, ">");
+}
+
+/* A delay stands out if `why` would call it one. */
+static enum style style_of(const struct grid *grid, const struct output_column *column,
+			   const struct cgperf_row *row)
+{
+	const struct output_column *cpus = output_columns_find(grid->columns, "cpus");
+	double value = output_column_value(column, row);
+
+	if (column->estimated)
+		return STYLE_ESTIMATE;
+	if (counts_tasks(column) && cpus && column != cpus && value >= DELAY_OF_WINDOW_MIN &&
+	    value >= DELAY_OF_RUN_MIN * output_column_value(cpus, row))
+		return STYLE_ALERT;
+	return value > 0 ? STYLE_PLAIN : STYLE_FAINT;
 }
 
 void grid_draw_row(const struct grid *grid, int y, const struct cgperf_row *row, enum style style)
@@ -84,7 +120,7 @@ void grid_draw_row(const struct grid *grid, int y, const struct cgperf_row *row,
 	for (size_t i = grid->first; i < grid->end; i++) {
 		const struct output_column *column = &grid->columns->items[i];
 
-		screen_style(column->estimated && style == STYLE_PLAIN ? STYLE_ESTIMATE : style);
+		screen_style(style == STYLE_PLAIN ? style_of(grid, column, row) : style);
 		screen_right(y, x, width_of(column), "%s", output_column_format(column, row, text));
 		x += width_of(column);
 	}

@@ -5,18 +5,19 @@
 #include "top/screen.h"
 #include "top/top.h"
 
-#define GRID_HEADING_Y 2 /* headings take this line and the next */
-#define GRID_BODY_Y 4
-
 struct grid {
 	const struct output_columns *columns;
 	const struct output_column *sort;
+	bool by_load;
 	size_t first, end;
 	int x;
+	int heading_y; /* a long heading also takes the line before */
 };
 
-/* Leaves at least `reserved` columns of the screen free at the left. */
-struct grid grid_plan(const struct top *top, int reserved);
+/* From line `y` on. Leaves at least `reserved` columns of the screen free at the left. */
+struct grid grid_plan(const struct top *top, int y, int reserved);
+/* Whether it has only the mean numbers of tasks, which say nothing of idle time. */
+bool grid_has_only_tasks(const struct grid *grid);
 void grid_draw_headings(const struct grid *grid);
 void grid_draw_row(const struct grid *grid, int y, const struct cgperf_row *row, enum style style);
 

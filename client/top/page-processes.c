@@ -49,10 +49,10 @@ static void draw_list(struct top *top, const struct grid *grid)
 {
 	const struct cgperf_processes *processes = top->view.processes;
 	auto_free const struct cgperf_process **list =
-		sort_processes(processes, top->sort, top->rising);
+		sort_processes(processes, top->sort, top->choices.layout.rising);
 	struct cursor *cursor = &top->processes;
 	char all[NUMBER_SIZE];
-	int y = GRID_BODY_Y;
+	int y = grid->heading_y + 1;
 
 	if (top->view.seq) {
 		draw_sum(grid, y++, "all", cgperf_processes_subtree(processes));
@@ -69,16 +69,17 @@ static void draw_list(struct top *top, const struct grid *grid)
 
 void draw_processes(struct top *top)
 {
-	struct grid grid = grid_plan(top, MAX(NUMBERS_WIDTH + COMMAND_WIDTH, COLS / 3));
+	int y = header_height(top);
+	struct grid grid = grid_plan(top, y + 1, MAX(NUMBERS_WIDTH + COMMAND_WIDTH, COLS / 3));
 
 	screen_style(STYLE_PLAIN);
-	screen_left(1, 0, COLS, "%s in %s",
+	screen_left(y, 0, COLS, "%s in %s",
 		    top->view.seq	 ? "the busiest processes of this interval"
 		    : top->columns.count ? "processes of the last second"
 					 : "processes now",
-		    top->full_names ? process_view_cgroup(&top->view) : top->view_name);
+		    top->full_names ? process_view_cgroup(&top->view) : top->subject_name);
 	screen_style(STYLE_HEADING);
-	screen_left(GRID_HEADING_Y + 1, 0, grid.x, NUMBERS_FORMAT "COMMAND", "PID", "PPID",
+	screen_left(grid.heading_y, 0, grid.x, NUMBERS_FORMAT "COMMAND", "PID", "PPID",
 		    top->view.seq ? "EXITED" : "THREADS");
 	grid_draw_headings(&grid);
 	if (top->view.processes)

@@ -19,6 +19,8 @@ static const struct {
 	[STYLE_ESTIMATE] = { A_NORMAL, COLOR_YELLOW },
 	[STYLE_TREND] = { A_NORMAL, COLOR_CYAN },
 	[STYLE_ALERT] = { A_BOLD, COLOR_RED },
+	[STYLE_FAINT] = { A_DIM, COLOR_BLACK },
+	[STYLE_DELAY] = { A_NORMAL, COLOR_RED },
 };
 
 static void choose_colors(void)

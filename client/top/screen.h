@@ -15,6 +15,8 @@ enum style {
 	STYLE_ESTIMATE,
 	STYLE_TREND,
 	STYLE_ALERT,
+	STYLE_FAINT,
+	STYLE_DELAY,
 };
 
 /* Complains if it fails. */

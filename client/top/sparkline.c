@@ -7,23 +7,26 @@
 
 #define LEVELS 8
 
-const char *sparkline(const double *values, size_t count, char text[SPARKLINE_SIZE])
+const char *spark(double value, double largest)
 {
 	static const char *const marks[2][LEVELS] = {
 		{ "_", ".", ":", "-", "=", "+", "*", "#" },
 		{ "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" },
 	};
-	bool utf8 = locale_is_utf8();
+	double level = value > 0 ? fmin(ceil(value / largest * (LEVELS - 1)), LEVELS - 1) : 0;
+
+	return isnan(value) ? " " : marks[locale_is_utf8()][(size_t)level];
+}
+
+const char *sparkline(const double *values, size_t count, char text[SPARKLINE_SIZE])
+{
 	double largest = 0;
 	char *end = text;
 
 	*end = '\0';
 	for (size_t i = 0; i < count; i++)
 		largest = fmax(largest, values[i]);
-	for (size_t i = 0; i < count; i++) {
-		double level = values[i] > 0 ? ceil(values[i] / largest * (LEVELS - 1)) : 0;
-
-		end = stpcpy(end, isnan(values[i]) ? " " : marks[utf8][(size_t)level]);
-	}
+	for (size_t i = 0; i < count; i++)
+		end = stpcpy(end, spark(values[i], largest));
 	return text;
 }

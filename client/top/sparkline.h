@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: MIT */
-/* A row's recent values, one character each. */
+/* Values over time, one character each. */
 #pragma once
 
-#include "top/timeline.h"
+#include "top/source/trends.h"
 
-#define SPARKLINE_SIZE (TIMELINE_FRAMES * sizeof("█"))
+#define SPARKLINE_SIZE (TREND_MARKS * sizeof("█"))
 
-/* Oldest first, scaled to the largest. NAN is a space; only 0 gets the lowest mark. */
+/* NAN is a space; only 0 gets the lowest mark. */
+const char *spark(double value, double largest);
+
+/* Oldest first, scaled to the largest. */
 const char *sparkline(const double *values, size_t count, char text[SPARKLINE_SIZE]);

@@ -3,6 +3,7 @@
 client_libclient_a_SOURCES += \
 	%D%/ask.c %D%/ask.h \
 	%D%/culprits.c %D%/culprits.h \
+	%D%/explain.c %D%/explain.h \
 	%D%/facts.c %D%/facts.h \
 	%D%/findings.c %D%/findings.h \
 	%D%/print.h \

@@ -45,8 +45,9 @@ struct findings {
 };
 
 /*
- * For a cgroup, there is one finding, on its subtree. For the host, each cgroup is judged by its
- * own tasks, so that none repeats the trouble of a descendant, and the `most` worst are kept.
+ * `names` may have rows already. For a cgroup, there is one finding, on its subtree. For the host,
+ * each cgroup is judged by its own tasks, so that none repeats the trouble of a descendant, and the
+ * `most` worst are kept.
  */
 int findings_make(struct findings *findings, const struct replies *replies, size_t most);
 void findings_clear(struct findings *findings);

@@ -125,7 +125,7 @@ static int print_cgroup(const struct findings *findings, const struct name_index
 		say_ipc_fell(&finding->facts, out);
 	putc('\n', out);
 	print_window(findings->replies, out);
-	return print_evidence(&finding->facts, names, out) ?: print_suspects(finding, names, out);
+	return print_evidence(&finding->facts, names, out);
 }
 
 static void add_victim(struct table *table, const struct finding *finding,
@@ -199,12 +199,17 @@ static void print_lacks(const struct cgperf_snapshot *snapshot, FILE *out)
 	}
 }
 
-int print_findings_text(const struct findings *findings, FILE *out)
+int print_conclusions(const struct findings *findings, FILE *out)
+{
+	return findings->replies->cgroup ? print_cgroup(findings, &findings->names, out)
+					 : print_host(findings, &findings->names, out);
+}
+
+int print_afterword(const struct findings *findings, FILE *out)
 {
 	const struct replies *replies = findings->replies;
 	bool has_ipc = replies->cgroup && !isnan(usage_ipc(&findings->items->facts.now));
-	int r = replies->cgroup ? print_cgroup(findings, &findings->names, out)
-				: print_host(findings, &findings->names, out);
+	int r = replies->cgroup ? print_suspects(findings->items, &findings->names, out) : 0;
 
 	if (r < 0)
 		return r;
@@ -213,4 +218,9 @@ int print_findings_text(const struct findings *findings, FILE *out)
 	print_line(out, "Not looked at: locks, memory, %sthe network and other services.",
 		   has_ipc ? "" : "caches, ");
 	return 0;
+}
+
+int print_findings_text(const struct findings *findings, FILE *out)
+{
+	return print_conclusions(findings, out) ?: print_afterword(findings, out);
 }

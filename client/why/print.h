@@ -10,6 +10,10 @@
 int print_findings_text(const struct findings *findings, FILE *out);
 int print_findings_json(const struct findings *findings, FILE *out);
 
+/* The text in two parts. The second has the processes, and what was not looked at. */
+int print_conclusions(const struct findings *findings, FILE *out);
+int print_afterword(const struct findings *findings, FILE *out);
+
 /* What follows "held up by". Release it with free(). NULL if out of memory. */
 char *describe_cause(const struct finding *finding, const struct name_index *names);
 /* What follows "lost 2s". */

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #define PASS_COST 30 /* for each row */
+#define ALSO_TURNS_MAX 16
 
 bool id_list_has(const struct id_list *list, uint64_t id)
 {
@@ -33,12 +34,11 @@ void layout_clear_at(struct layout *layout)
 /* What was not measured comes last, either way. */
 static int compare_weights(const void *left, const void *right, const void *options)
 {
-	double a = ((const struct layout_row *)left)->weight;
-	double b = ((const struct layout_row *)right)->weight;
+	const struct layout_row *a = left, *b = right;
+	int sign = ((const struct layout_options *)options)->rising ? 1 : -1;
 
-	if (isnan(a) || isnan(b))
-		return !!isnan(a) - !!isnan(b);
-	return ((const struct layout_options *)options)->rising ? COMPARE(a, b) : COMPARE(b, a);
+	return !!isnan(a->weight) - !!isnan(b->weight)
+		       ?: sign * COMPARE(a->weight, b->weight) ?: b->ran - a->ran;
 }
 
 static int sort_window(struct layout *layout, const struct layout_options *options, int64_t *budget)
@@ -66,6 +66,11 @@ static bool hides_children(const struct layout_row *row)
 }
 
 /* A row competes for a line with all that it stands for. */
+static double weigh(const struct layout_row *row, struct layout_value value)
+{
+	return hides_children(row) ? value.shown : value.own;
+}
+
 static int list_candidates(struct layout *layout, const struct layout_options *options,
 			   UNUSED int64_t *budget)
 {
@@ -80,7 +85,7 @@ static int list_candidates(struct layout *layout, const struct layout_options *o
 		row->unfolded = options->tree && id_list_has(&options->unfold, row->id);
 		row->in_fold = parent && (parent->in_fold || parent->folded);
 		row->in_auto_fold = parent && (parent->in_auto_fold || hides_children(parent));
-		row->weight = hides_children(row) ? row->value : row->own_value;
+		row->weight = weigh(row, row->sort);
 		row->shown = all_fit && row->wanted && !row->in_fold;
 		if (!all_fit && row->wanted && !row->in_auto_fold && row->weight > 0)
 			layout->window[layout->window_count++] = row;
@@ -104,14 +109,32 @@ static void show(struct layout_row *row)
 		row->shown = true;
 }
 
+static struct layout_row *next_by_also(struct layout *layout)
+{
+	struct layout_row *best = NULL;
+
+	for (size_t i = 0; i < layout->window_count; i++) {
+		struct layout_row *row = layout->window[i];
+
+		if (!row->had_turn && weigh(row, row->also) > (best ? weigh(best, best->also) : 0))
+			best = row;
+	}
+	if (best)
+		best->had_turn = true;
+	return best;
+}
+
 /* It stops at the first that does not fit, so no hidden row is higher than one that was picked. */
 static void fill_screen(struct layout *layout, uint64_t fit)
 {
-	for (size_t i = 0, used = 0; i < layout->window_count; i++) {
-		used += lines_needed(layout->window[i]);
-		if (i > 0 && used > fit)
+	for (size_t turn = 0, next = 0, used = 0; next < layout->window_count; turn++) {
+		bool is_also = turn % 3 == 1 && turn / 3 < ALSO_TURNS_MAX;
+		struct layout_row *row = is_also ? next_by_also(layout) : layout->window[next++];
+
+		used += lines_needed(row);
+		if (turn > 0 && used > fit)
 			return;
-		show(layout->window[i]);
+		show(row);
 	}
 }
 
@@ -136,7 +159,7 @@ static int choose_lines(struct layout *layout, const struct layout_options *opti
 			row->parent->place.hidden += 1 + row->place.hidden;
 	layout->window_count = 0;
 	for (struct layout_row *row = layout->rows; row < end; row++) {
-		row->weight = row->value;
+		row->weight = row->sort.shown;
 		if (row->shown)
 			layout->window[layout->window_count++] = row;
 	}

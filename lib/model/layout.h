@@ -39,12 +39,18 @@ struct placement {
 	bool last;	 /* no sibling has a line after it */
 };
 
+/* NAN if it was not measured. */
+struct layout_value {
+	double shown, own; /* the second is without descendants */
+};
+
 struct layout_row {
 	/* The caller sets these. Parents come before their children. */
 	struct layout_row *parent; /* NULL in a list */
 	uint64_t id;
-	double value, own_value; /* as shown, and without its descendants; NAN if not measured */
-	bool wanted;		 /* by the filters; its ancestors stay too */
+	struct layout_value sort, also; /* see layout_step() */
+	bool wanted;			/* by the filters; its ancestors stay too */
+	bool ran;			/* such rows go first among equals */
 	bool starts_folded;
 
 	struct placement place; /* for those in `window` */
@@ -52,7 +58,7 @@ struct layout_row {
 	/* Private. */
 	struct layout_row *first_child, *next_sibling;
 	double weight;
-	bool folded, unfolded, in_fold, in_auto_fold, shown;
+	bool folded, unfolded, in_fold, in_auto_fold, had_turn, shown;
 };
 
 /* Start from zeros. */
@@ -72,5 +78,10 @@ struct layout {
 
 /* Makes `count` rows of zeros, for the caller to fill in. Fails with -ENOMEM. */
 int layout_begin(struct layout *layout, size_t count);
+
+/*
+ * Lines are in the order of `sort`. Of the rows that are picked to fit, every third is the next
+ * highest by `also`, so that a busy host does not hide who suffers on it.
+ */
 int layout_step(struct layout *layout, const struct layout_options *options, int64_t *budget);
 void layout_clear_at(struct layout *layout);

@@ -106,7 +106,12 @@ static int set_layout(struct query *query, char *value, struct error *error)
 
 static int set_sort(struct query *query, char *value, struct error *error)
 {
-	return add_keys(query->sort, &query->sort_count, SORT_KEYS_MAX, value, error);
+	return add_keys(query->sort.keys, &query->sort.count, SORT_KEYS_MAX, value, error);
+}
+
+static int set_also(struct query *query, char *value, struct error *error)
+{
+	return add_keys(query->also.keys, &query->also.count, SORT_KEYS_MAX, value, error);
 }
 
 static int set_search(struct query *query, char *value, struct error *error)
@@ -228,7 +233,7 @@ static const struct parameter {
 	{ "joined", ON(ROUTE_WAITS), FLAG(joined), .shapes = true },
 	{ "id", ON_JSON, IDS(ids), .shapes = true },
 	{ "layout", ON_JSON, set_layout, .shapes = true },
-	{ "sort", ON_JSON, set_sort, OF_LAYOUT },
+	{ "sort", ON_JSON, set_sort, OF_LAYOUT, .repeats = true },
 	{ "rising", ON_JSON, FLAG(layout.rising), OF_LAYOUT },
 	{ "self", ON_JSON, FLAG(self), OF_LAYOUT },
 	{ "search", ON_JSON, set_search, OF_LAYOUT },
@@ -236,6 +241,7 @@ static const struct parameter {
 	{ "lines", ON_JSON, NUMBER(layout.lines, 0, UINT32_MAX), OF_LAYOUT },
 	{ "selected", ON_JSON, NUMBER(layout.selected, 0, UINT64_MAX), OF_LAYOUT },
 	{ "fit", ON_JSON, NUMBER(layout.fit, 0, UINT32_MAX), OF_LAYOUT },
+	{ "also", ON_JSON, set_also, OF_LAYOUT, .repeats = true },
 	{ "fold", ON_JSON, IDS(layout.fold), OF_LAYOUT },
 	{ "unfold", ON_JSON, IDS(layout.unfold), OF_LAYOUT },
 };
@@ -469,8 +475,10 @@ void query_free(struct query *query)
 	}
 	for (size_t i = 0; i < query->group_by.count; i++)
 		free(query->group_by.names[i]);
-	for (size_t i = 0; i < query->sort_count; i++)
-		free(query->sort[i]);
+	for (size_t i = 0; i < SORT_KEYS_MAX; i++) {
+		free(query->sort.keys[i]);
+		free(query->also.keys[i]);
+	}
 	free(query->by);
 	free(query->grouping);
 	free(query->shape);

@@ -41,6 +41,12 @@ struct label_filter {
 	char *pattern; /* as printed; empty for rows that lack the label */
 };
 
+/* The keys of some events to add up, or that of one metric. */
+struct sum_keys {
+	char *keys[SORT_KEYS_MAX];
+	size_t count;
+};
+
 struct moment {
 	bool given, relative;
 	uint64_t ns; /* since the epoch, or before the present if relative */
@@ -69,8 +75,7 @@ struct query {
 	/* How to lay the rows out for a screen. */
 	bool has_layout, self;
 	struct layout_options layout;
-	char *sort[SORT_KEYS_MAX]; /* the keys of events to add up, or of one metric */
-	size_t sort_count;
+	struct sum_keys sort, also;
 	struct search search;
 
 	/* Equal for two queries that give the same bytes for the same snapshot. */

@@ -7,50 +7,63 @@
 #define METRIC_COST 300
 #define SEARCH_COST 500 /* for each word */
 
-/* What rows are sorted by: the sum of some events, or one metric. */
+/* Some keys, as the snapshot has them. */
+struct sum {
+	int metric; /* negative for events */
+	size_t events[SORT_KEYS_MAX], count;
+};
+
 struct describer {
 	const struct query *query;
 	const struct snapshot *snapshot;
 	const struct selection *selection;
 	const struct metric_plan *plan;
-	int metric; /* negative for events */
-	size_t events[SORT_KEYS_MAX];
+	struct sum sort, also;
 };
 
-static int find_keys(struct describer *describer, struct error *error)
+static int find_keys(const struct describer *describer, const char *parameter,
+		     const struct sum_keys *keys, struct sum *sum, struct error *error)
 {
+	const struct metric_plan *plan = keys->count == 1 ? describer->plan : NULL;
 	const struct event_set *events = describer->snapshot->events;
-	const struct query *query = describer->query;
 
-	describer->metric = -ENOENT;
-	for (size_t i = 0; i < query->sort_count; i++) {
-		int event = event_set_find(events, query->sort[i]);
+	*sum = (struct sum){ .metric = -ENOENT, .count = keys->count };
+	for (size_t i = 0; i < keys->count; i++) {
+		int event = event_set_find(events, keys->keys[i]);
 
-		if (event < 0 && query->sort_count == 1)
-			describer->metric = find_metric(describer->plan, query->sort[i]);
-		if (event < 0 && describer->metric < 0)
-			return refuse_key(events, query->sort_count == 1 ? describer->plan : NULL,
-					  "sort", query->sort[i], error);
-		describer->events[i] = (size_t)event;
+		if (event < 0 && plan)
+			sum->metric = find_metric(plan, keys->keys[i]);
+		if (event < 0 && sum->metric < 0)
+			return refuse_key(events, plan, parameter, keys->keys[i], error);
+		sum->events[i] = (size_t)event;
 	}
 	return 0;
 }
 
-static double value_of(const struct describer *describer, const struct row *row,
-		       const struct amount *amounts)
+static double add_up(const struct describer *describer, const struct sum *sum,
+		     const struct row *row, const struct amount *amounts)
 {
-	double sum = NAN;
+	double value = NAN;
 
-	if (describer->metric >= 0)
-		return row_metric(describer->plan, describer->metric, describer->snapshot, row,
-				  amounts);
-	for (size_t i = 0; i < describer->query->sort_count; i++) {
-		size_t event = describer->events[i];
+	if (sum->metric >= 0)
+		return row_metric(describer->plan, sum->metric, describer->snapshot, row, amounts);
+	for (size_t i = 0; i < sum->count; i++) {
+		size_t event = sum->events[i];
 
 		if (snapshot_has_count(describer->snapshot, row, event, &amounts[event]))
-			sum = (isnan(sum) ? 0 : sum) + (double)amounts[event].value;
+			value = (isnan(value) ? 0 : value) + (double)amounts[event].value;
 	}
-	return sum;
+	return value;
+}
+
+static struct layout_value value_of(const struct describer *describer, const struct sum *sum,
+				    const struct row *row, const struct amount *own)
+{
+	double value = add_up(describer, sum, row, own);
+
+	if (describer->query->self || own == row->delta)
+		return (struct layout_value){ value, value };
+	return (struct layout_value){ add_up(describer, sum, row, row->delta), value };
 }
 
 static bool finds_group(const struct query *query, const struct row_group *group)
@@ -118,14 +131,14 @@ static int describe(const struct describer *describer, struct layout *layout, si
 	struct layout_row *line = &layout->rows[index];
 
 	line->id = row->id;
-	line->own_value = value_of(describer, row, own);
-	line->value = query->self || own == row->delta ? line->own_value
-						       : value_of(describer, row, row->delta);
+	line->sort = value_of(describer, &describer->sort, row, own);
+	line->also = value_of(describer, &describer->also, row, own);
+	line->ran = query->self && own != row->delta ? row->time_ns > 0 : row->active;
 	if (!row->path) {
 		line->wanted = finds_group(query, group_of_row(row));
 		return 0;
 	}
-	line->wanted = !query->active || !query->self || row->time_ns > 0 || own == row->delta;
+	line->wanted = line->ran || !query->active;
 	line->parent = query->layout.tree ? find_parent(layout, describer->selection, index) : NULL;
 	return describe_cgroup(query, row, line, budget);
 }
@@ -136,13 +149,19 @@ static int describe_rows(struct screenful *screen, struct describer *describer,
 {
 	CLEANUP(metric_plan_free)
 	struct metric_plan *plan = metric_plan_new(metrics, describer->snapshot->events);
-	int64_t cost = ROW_COST + SEARCH_COST * (int64_t)describer->query->search.count;
+	const struct query *query = describer->query;
+	int64_t cost = ROW_COST + SEARCH_COST * (int64_t)query->search.count;
 	int r;
 
 	describer->plan = plan;
-	r = plan ? find_keys(describer, error) : -ENOMEM;
+	if (!plan)
+		return -ENOMEM;
+	r = find_keys(describer, "sort", &query->sort, &describer->sort, error)
+		    ?: find_keys(describer, "also", &query->also, &describer->also, error);
+	if (describer->sort.metric >= 0 || describer->also.metric >= 0)
+		cost += METRIC_COST;
 	for (; r == 0 && screen->described < screen->layout.row_count; screen->described++) {
-		if (!budget_spend(budget, cost + (describer->metric >= 0 ? METRIC_COST : 0)))
+		if (!budget_spend(budget, cost))
 			return -EAGAIN;
 		r = describe(describer, &screen->layout, screen->described, budget);
 	}

@@ -7,6 +7,7 @@ import os
 import re
 import shlex
 import socket
+import socketserver
 import subprocess
 import tempfile
 import threading
@@ -73,16 +74,56 @@ def scripted_server(*replies):
             thread.join()
 
 
-class Terminal:
-    """cgperfctl on an 80x24 screen of a private tmux server."""
+class Relay(socketserver.ThreadingUnixStreamServer):
+    """
+    Passes requests on to a daemon, and notes the longest line of any reply. Streams stand still
+    while `flowing` is clear. A request with the parameter `unknown` is refused, as by a daemon that
+    is too old for it.
+    """
 
-    def __init__(self, *arguments, **environment):
+    daemon_threads = True
+
+    def __init__(self, daemon, unknown=None):
+        self.path = f"{daemon.socket}.{unknown}"
+        self.longest_line = 0
+        self.flowing = threading.Event()
+        self.flowing.set()
+        self._daemon, self._unknown = daemon, unknown
+        super().__init__(self.path, None)
+        threading.Thread(target=self.serve_forever, args=(0.01,)).start()
+
+    def finish_request(self, request, _):
+        with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as onward:
+            head = request.recv(65536)
+            if f"{self._unknown}=".encode() in head:
+                request.sendall(http(json.dumps(
+                    {"error": f'unknown parameter "{self._unknown}"'}).encode(), 400))
+                return
+            onward.connect(str(self._daemon.socket))
+            onward.sendall(head.replace(b"\r\n", b"\r\nConnection: close\r\n", 1))
+            for line in onward.makefile("rb"):
+                self.longest_line = max(self.longest_line, len(line))
+                if b"/v1/stream" in head:
+                    self.flowing.wait()
+                request.sendall(line)
+
+    def __exit__(self, *_):
+        self.flowing.set()
+        self.shutdown()
+        self.server_close()
+        os.unlink(self.path)
+
+
+class Terminal:
+    """cgperfctl on a screen of a private tmux server."""
+
+    def __init__(self, *arguments, size=(80, 24), **environment):
         self._directory = tempfile.TemporaryDirectory()
         self._errors = Path(self._directory.name, "errors")
         command = shlex.join(["env", "-u", "NO_COLOR", "TERM=screen",
                               *(f"{name}={value}" for name, value in environment.items()),
                               str(CGPERFCTL), *map(str, arguments)])
-        self.tmux("new-session", "-d", "-x", "80", "-y", "24", "sh", "-c",
+        self.tmux("new-session", "-d", "-x", str(size[0]), "-y", str(size[1]), "sh", "-c",
                   f'trap : INT; {command} 2>{self._errors}; echo "exit status $?"; read _')
 
     def tmux(self, *arguments):

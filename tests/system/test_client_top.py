@@ -8,7 +8,7 @@ import tempfile
 
 import pytest
 from client_scene import OLD, restarted
-from client_tools import RECORDING, Terminal, document, ended_cleanly, http, scripted_server, status
+from client_tools import RECORDING, Terminal, document
 from support.daemon import ctl
 from support.waiting import wait_for
 from support.workloads import CALLS, CALLS_EVENT, Background, workload
@@ -47,7 +47,7 @@ def still(tmp_path):
 
 def test_keys_sort_flatten_and_search(still):
     with Terminal("top", "--replay", still) as terminal:
-        terminal.until(r"├─beta +\S +50 +~3 +-\n│ └─shop +\S +30 .*├─alpha")
+        terminal.until(r"├─beta +\S +50 +~3\n│ └─shop +\S +30 .*├─alpha")
         terminal.press(">")
         terminal.until(r"by m$.*├─alpha.*├─beta")
         terminal.press("Left", "t", "o")
@@ -73,8 +73,8 @@ def test_it_fits_80x24_and_any_other_size(still):
         for width, height in (1, 1), (12, 4), (45, 9):
             terminal.tmux("resize-window", "-x", str(width), "-y", str(height))
             terminal.press("End", "PgUp")
-        terminal.press("End", "Left")
-        terminal.until(r"<+ +U$.*└─日本語[^\n]* -$")
+        terminal.press("*", "Left", "End")
+        terminal.until(r"by m$.*└─日本語[^\n]* ~0$")
         terminal.tmux("resize-window", "-x", "160", "-y", "40")
         terminal.until(r"長{40} ")
         terminal.quit()
@@ -86,9 +86,11 @@ def test_waits_are_in_view_at_80_columns_beside_a_pmus_metrics(tmp_path):
     metrics = "cpus waiting throttled blocked ipc ghz cache_mpki branch_mpki".split()
     (tmp_path / "pmu").write_bytes(document(events=events, metric_names=metrics))
     with Terminal("top", "--replay", tmp_path / "pmu") as terminal:
-        terminal.until(r"CPUS +WAITING +THROTTLED +BLOCKED +CLOCK")
+        terminal.until(r"by load$.*CPUS +WAITING +THROTTLED +BLOCKED>")
         terminal.press("o")
-        terminal.until(r"CLOCK +WAIT +THROTTLED +WAIT")
+        terminal.until(r"own counts, by load$.*CPUS +WAITING +THROTTLED +BLOCKED>")
+        terminal.press("Left")
+        terminal.until(r"by io_wait$.*<.*THROTTLED +WAIT$")
         terminal.quit()
 
 
@@ -166,6 +168,7 @@ def test_enter_in_the_past_shows_the_processes_of_that_interval(start_daemon, sc
 
 def test_an_engine_that_cannot_count_processes_still_lists_them(start_daemon, scratch):
     daemon = start_daemon(cgroup_root=scratch, engine="ring")
+    daemon.settle()
     with Background("threads", scratch.make("calm"), 2) as calm, top(daemon) as terminal:
         terminal.until("calm")
         terminal.press("Enter")
@@ -222,7 +225,7 @@ def test_it_starts_in_an_earlier_run_with_the_processes_of_that_time(scene):
         terminal.press("Escape")
         terminal.until("TREND")
         terminal.press("Space")
-        terminal.until(r"LIVE\n0 cgroups")
+        terminal.until(r"LIVE$.*^0 cgroups")
         terminal.quit()
 
 
@@ -287,15 +290,6 @@ def test_a_pause_outlasts_a_restart_if_the_archive_has_that_interval(start_daemo
         second.stop()
 
 
-def test_it_reconnects_after_a_clean_end():
-    with scripted_server(http(document(1)), status("first"), ended_cleanly(document(2)),
-                         status("first"), ended_cleanly(document(3))) as (path, targets):
-        with Terminal("--socket", path, "top") as terminal:
-            terminal.until("#3 ")
-            terminal.quit()
-    assert targets[2::2] == ["/v1/stream?since=1", "/v1/stream?since=2"]
-
-
 def test_what_watch_wrote_is_replayed_even_if_damaged_and_cut_short(daemon, tmp_path):
     lines = daemon.ctl("watch", "--json", "--since=0", "-n5").stdout.splitlines(keepends=True)
     (tmp_path / "cut").write_text("".join([*lines[:2], "damage\n", lines[3], lines[4][:100]]))
@@ -306,21 +300,34 @@ def test_what_watch_wrote_is_replayed_even_if_damaged_and_cut_short(daemon, tmp_
         terminal.quit()
 
 
+def test_a_recording_reads_the_same_however_it_was_saved(tmp_path):
+    lines = [document(seq, cgroups=[row("/", {"n": seq})]).strip() for seq in (1, 2)]
+    (tmp_path / "saved").write_bytes(b"\xef\xbb\xbf\r\n%s\r\n \t\r\n%s\r\n\r\n\n " % (*lines,))
+    with Terminal("top", "--replay", tmp_path / "saved") as terminal:
+        terminal.until(r"#2 [^\n]*PAUSED 2/2.*^end of the recording$")
+        terminal.press("[")
+        terminal.until(r"#1 [^\n]*PAUSED 1/2.*^\? help")
+        terminal.quit()
+
+
 def test_a_recording_of_the_first_release_still_opens():
     last = json.loads(RECORDING.read_text().splitlines()[-1])
     faults = last["cgroups"][0]["delta"]["page_faults"]
     with Terminal("top", "--replay", RECORDING) as terminal:
-        terminal.until(rf"#{last['seq']} [^\n]*web-1 +PAUSED.*^/ [^\n]* {faults} +-$.*nginx")
+        terminal.until(rf"#{last['seq']} [^\n]*web-1 +PAUSED.*^/ [^\n]* {faults}$.*nginx")
         terminal.quit()
 
 
 def test_what_cannot_be_shown_is_refused_before_the_screen_is_taken(tmp_path, still):
     (tmp_path / "empty").touch()
     (tmp_path / "table").write_text("CGROUP  CPUS\n")
-    for file, named in [("absent", "No such file"), ("empty", "no whole snapshot"),
+    (tmp_path / "ms").write_bytes(b"\n" + document(time=1790000000001))
+    (tmp_path / "dense").write_bytes(document(cgroups=[{}] * 10**6).replace(b" ", b"").strip())
+    for file, named in [("ms", "line 2: .*milliseconds"), ("dense", "line 1: .*limit"),
+                        ("absent", "No such file"), ("empty", "no whole snapshot"),
                         ("table", "line 1: not JSON"), (".", "regular file"), (still, "terminal")]:
         done = ctl("top", "--replay", tmp_path / file, check=False)
-        assert done.returncode == 1 and named in done.stderr and not done.stdout
+        assert done.returncode == 1 and re.search(named, done.stderr) and not done.stdout
     with Terminal("top", "--replay", still, TERM="dumb") as terminal:
         code, errors = terminal.ended()
     assert code == 1 and "dumb" in errors

@@ -26,6 +26,7 @@ unit_tests = \
 	%D%/test-journal \
 	%D%/test-labels-builtin \
 	%D%/test-labels \
+	%D%/test-layout \
 	%D%/test-ledger-model \
 	%D%/test-libcgperf \
 	%D%/test-lookups \
@@ -54,6 +55,7 @@ unit_libs = tests/libunit.a $(CHECK_LIBS)
 LDADD = $(unit_libs) tests/libsample.a tests/libmachines.a $(daemon_libs)
 # What answers a query needs nothing of the daemon.
 tests_unit_test_answer_LDADD = $(unit_libs) tests/libsample.a $(intervals_libs)
+tests_unit_test_layout_LDADD = $(tests_unit_test_answer_LDADD)
 tests_unit_test_archive_LDADD = tests/libworld.a $(unit_libs) $(client_libs)
 tests_unit_test_archive_model_LDADD = $(tests_unit_test_archive_LDADD)
 tests_unit_test_server_LDADD = tests/libserving.a $(LDADD)
