@@ -25,12 +25,21 @@ static size_t take_records(struct cursor *cursor, const struct place *first)
 	return end;
 }
 
-/* A block in memory has neither an author nor names. */
-static int complete(struct block *copy, const struct answer_context *context)
+/*
+ * A block in memory has neither an author nor names. The history notes which names are in use when
+ * a block begins, so a copy that opens later needs those since then.
+ */
+static int complete(struct block *copy, const struct block *original,
+		    const struct answer_context *context)
 {
+	uint64_t began = block_first_seq(original), opens = block_first_seq(copy);
+
 	if (copy->author.instance[0] || !copy->columns)
 		return 0;
 	origin_to_author(&context->origin, &copy->author);
+	if (began < opens &&
+	    name_table_save(&context->source->paths->names, began, opens, &copy->names) < 0)
+		return -ENOMEM;
 	return history_copy_names(context->source->live, copy);
 }
 
@@ -70,7 +79,7 @@ int export_step(struct block **last, struct cursor *cursor, const struct place *
 	end = take_records(cursor, place);
 	copy = opens && place->index ? replay_reopen(replay, end)
 				     : block_copy(place->block, place->index, end, opens);
-	if (!copy || complete(copy, cursor->context) < 0)
+	if (!copy || complete(copy, place->block, cursor->context) < 0)
 		return -ENOMEM;
 	if (!cursor->before_piece.time_ns) {
 		write_integer(text, "{\"format\":", ARCHIVE_FORMAT);
