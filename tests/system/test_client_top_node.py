@@ -60,7 +60,7 @@ def body(terminal, pattern):
 @pytest.mark.parametrize("size", [SMALL, LARGE])
 def test_the_first_screen_has_who_is_busy_and_who_waits_and_nobody_else(scene, size):
     with top_then(scene, size=size) as terminal:
-        lines = body(terminal, r"^busy .*^held up .*▲.*by load$.*redis")
+        lines = body(terminal, r"^busy .*^held up .*▲.*by load$(?=.*redis).*session.*help")
         terminal.quit()
     rows = lines[next(i for i, line in enumerate(lines) if line.startswith("/")):]
     names = [line.lstrip("│├└─ ").split()[0] for line in rows]
