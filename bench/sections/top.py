@@ -24,7 +24,7 @@ from support.waiting import PATIENCE_S
 from support.workloads import Background
 
 LINES, COLUMNS = 50, 160
-WARM_S, WINDOW_S = 2, 5
+WARM_S, WINDOW_S = 2, 4
 
 # Down, sort, list, own counts, End, reverse, a search, and back to the start.
 KEYS = [b"j", b">", b"t", b"o", b"G", b"r", b"/7\n", b"t", b"o"]

@@ -213,11 +213,12 @@ static void fold(struct top *top, int key)
 	if (!line || key == '*')
 		return;
 	opens = key == '\t' ? line->hidden > 0 : key != '-';
-	if (!opens && !shows_children(top) && key == '-' && entry->parent)
+	if (key == '-' && !shows_children(top) && entry->parent) {
 		entry = entry->parent;
-	top->selected_id = cgperf_row_id(entry->row);
-	remove_id(opens ? &layout->fold : &layout->unfold, top->selected_id);
-	add_id(opens ? &layout->unfold : &layout->fold, top->selected_id);
+		top->selected_id = cgperf_row_id(entry->row);
+	}
+	remove_id(opens ? &layout->fold : &layout->unfold, cgperf_row_id(entry->row));
+	add_id(opens ? &layout->unfold : &layout->fold, cgperf_row_id(entry->row));
 }
 
 /* What --group-by asked for comes last. */

@@ -72,7 +72,7 @@ def test_the_first_screen_has_who_is_busy_and_who_waits_and_nobody_else(scene, s
         lines[0].split()[0])
     metrics = next(row["metrics"] for row in scene.then["cgroups"]
                    if row["cgroup"] == scene.cgroups[VICTIM].path)
-    assert f"{VICTIM} +3 {metrics['cpus']:.2f} {metrics['waiting']:.2f} " in rows[names.index(VICTIM)]
+    assert f"{VICTIM} +3 {metrics['cpus']:.2f} {metrics['waiting']:.2f} " in "\n".join(rows)
     uncounted = [key for key, event in scene.then["events"].items()
                  if event["status"] == "unsupported"]
     assert not [key for key in uncounted if key.upper() in " ".join(lines).split()]

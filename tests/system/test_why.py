@@ -298,7 +298,7 @@ def test_tables_and_top_show_the_waits_in_80_columns(pair):
     with Terminal("--socket", daemon.socket, "watch", "-n1") as terminal:
         terminal.until(r"^CGROUP +CPUS[^\n]* WAITING +THROTTLED +BLOCKED[^\n]*\nsystem.*do not fit")
     with Terminal("--socket", daemon.socket, "snapshot", "--top", 2, *when) as terminal:
-        terminal.until(r"^CGROUP[^\n]* CPU_WAIT +CPU_THROTTLED +IO_WAIT[^\n]*\nsystem")
+        terminal.until(r"^CGROUP[^\n]* WAITING +THROTTLED +BLOCKED[^\n]*\nsystem")
     with Terminal("--socket", daemon.socket, "top") as terminal:
         terminal.until(r"WAITING +THROTTLED +BLOCKED")
     assert "LONG_WAITS" in daemon.ctl("snapshot").stdout

@@ -32,7 +32,8 @@ def add_pod(tree, files, namespace, pod):
     qos = QOS.get(namespace, "burstable")
     parent = f"kubepods.slice/kubepods-{qos}.slice/kubepods-{qos}" if qos else \
         "kubepods.slice/kubepods"
-    made = {f"{namespace}/{pod}": (cgroup := tree.make(f"{parent}-pod{uid.replace('-', '_')}.slice"))}
+    cgroup = tree.make(f"{parent}-pod{uid.replace('-', '_')}.slice")
+    made = {f"{namespace}/{pod}": cgroup}
     files.pod_logs(namespace, pod, uid)
     for name in "POD", "app", "envoy":
         container = id_of(pod + name)

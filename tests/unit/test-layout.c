@@ -20,7 +20,7 @@ static const char *lay_out(struct sample *sample, const char *parameters, struct
 	while (r == -EAGAIN)
 		r = select_step(selector, query, snapshot, sample->metrics, &(int64_t){ 1 },
 				&result);
-	if (r < 0)
+	if (r < 0 || !selector->selection)
 		return result.text;
 	result.text[0] = '\0';
 	for (size_t i = selector->selection->row_count; i-- > 0;) {

@@ -137,10 +137,11 @@ static int show_latest(struct source *source, const struct choices *choices)
 
 static int take_restart(struct source *source, const struct choices *choices)
 {
-	int r = source->paused ? seek_again(source, choices) : -ENOENT;
+	int r;
 
-	source->restarted = false;
+	source->restarted = source->whole = false;
 	learn_interval(source, NULL);
+	r = source->paused ? seek_again(source, choices) : -ENOENT;
 	if (r < 0) {
 		source->paused = false;
 		r = show_latest(source, choices);
