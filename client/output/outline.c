@@ -7,7 +7,6 @@
 
 void outline_clear(struct outline *outline)
 {
-	free(outline->lines);
 	free(outline->entries);
 	*outline = (struct outline){ 0 };
 }
@@ -33,11 +32,6 @@ static void find_parent(struct entry *entry, const struct entry *previous)
 			return;
 	}
 	entry->tail = path;
-}
-
-static struct entry *parent_of(struct outline *outline, const struct entry *entry)
-{
-	return entry->parent ? &outline->entries[entry->parent - outline->entries] : NULL;
 }
 
 struct named_entry {
@@ -88,79 +82,33 @@ static int find_namesakes(struct entry *entries, size_t entry_count)
 	return r;
 }
 
-static void choose_lines(struct outline *outline, size_t count,
-			 const struct outline_options *options)
+/* An entry is the last among its siblings until another comes. */
+static void place(struct entry *entries, struct entry *entry)
 {
-	for (size_t i = count; i-- > 0;) {
-		struct entry *entry = &outline->entries[i];
+	const struct entry *before = entry > entries ? entry - 1 : NULL;
 
-		if (!entry->shown && options->keep && !options->keep(entry, options->userdata))
-			continue;
-		entry->shown = true;
-		if (entry->parent && !options->flat)
-			parent_of(outline, entry)->shown = true;
-		if (options->sort)
-			entry->value = output_column_value(options->sort, entry->row);
-		outline->lines[outline->count++] = entry;
-	}
+	find_parent(entry, before);
+	entry->depth = entry->parent ? entry->parent->depth + 1 : 0;
+	entry->last = true;
+	while (before && before->depth > entry->depth)
+		before = before->parent;
+	if (before && before != entry->parent)
+		entries[before - entries].last = false;
 }
 
-static int compare_lines(const void *left, const void *right, void *rising)
-{
-	const struct entry *a = *(struct entry *const *)left, *b = *(struct entry *const *)right;
-
-	return compare_values(a->value, b->value, *(bool *)rising) ?: COMPARE(a, b);
-}
-
-/* Siblings keep the order that they have in `lines`. */
-static void arrange_as_tree(struct outline *outline)
-{
-	struct entry *entry = NULL;
-	size_t count = 0;
-
-	for (size_t i = outline->count; i-- > 0;) {
-		struct entry *line = outline->lines[i], *parent = parent_of(outline, line);
-		struct entry **first = parent ? &parent->first_child : &entry;
-
-		line->next_sibling = *first;
-		line->last = !*first;
-		*first = line;
-	}
-	while (entry) {
-		entry->depth = entry->parent ? entry->parent->depth + 1 : 0;
-		outline->lines[count++] = entry;
-		if (entry->first_child) {
-			entry = entry->first_child;
-			continue;
-		}
-		while (entry->last && entry->parent)
-			entry = parent_of(outline, entry);
-		entry = entry->next_sibling;
-	}
-}
-
-int outline_build(struct outline *outline, const struct cgperf_snapshot *snapshot,
-		  const struct outline_options *options)
+int outline_build(struct outline *outline, const struct cgperf_snapshot *snapshot)
 {
 	size_t count = snapshot_subject_count(snapshot);
-	bool rising = options->rising;
 
 	outline_clear(outline);
 	outline->entries = calloc(count + 1, sizeof(*outline->entries));
-	outline->lines = calloc(count + 1, sizeof(struct entry *));
-	if (!outline->entries || !outline->lines)
+	if (!outline->entries)
 		return -ENOMEM;
-	for (size_t i = 0; i < count; i++) {
-		outline->entries[i].row = snapshot_subject(snapshot, i);
-		find_parent(&outline->entries[i], i > 0 ? &outline->entries[i - 1] : NULL);
+	for (; outline->count < count; outline->count++) {
+		outline->entries[outline->count].row = snapshot_subject(snapshot, outline->count);
+		place(outline->entries, &outline->entries[outline->count]);
 	}
-	if (find_namesakes(outline->entries, count) < 0)
-		return -ENOMEM;
-	choose_lines(outline, count, options);
-	qsort_r(outline->lines, outline->count, sizeof(struct entry *), compare_lines, &rising);
-	if (!options->flat)
-		arrange_as_tree(outline);
-	return 0;
+	return find_namesakes(outline->entries, count);
 }
 
 const char *entry_branch(const struct entry *entry, size_t levels, char text[BRANCH_SIZE])

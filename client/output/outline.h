@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The rows of a snapshot in the order to show them, as a tree or a list. */
+/* The rows of a snapshot as a tree, and what to call each. */
 #pragma once
 
 #include "output/column.h"
@@ -12,33 +12,18 @@ struct entry {
 	const struct cgperf_row *row;
 	const struct entry *parent; /* its nearest ancestor in the snapshot */
 	const char *tail;	    /* its path from there */
-	size_t depth;		    /* 0 in a list */
-	bool has_namesake;	    /* another container or pod has its name */
-	bool last;		    /* no sibling is shown after it */
-
-	struct entry *first_child, *next_sibling;
-	double value;
-	bool shown;
+	size_t depth;
+	bool has_namesake; /* another container or pod has its name */
+	bool last;	   /* no sibling is shown after it */
 };
 
-struct outline_options {
-	bool flat;
-	const struct output_column *sort; /* NULL keeps the snapshot's order */
-	bool rising;
-	/* NULL keeps all. In a tree, the ancestors of a kept entry are shown too. */
-	bool (*keep)(const struct entry *entry, const void *userdata);
-	const void *userdata;
-};
-
-/* It borrows the snapshot. */
+/* It borrows the snapshot, and has an entry for each subject, in the same order. */
 struct outline {
-	struct entry **lines;
-	size_t count;
 	struct entry *entries;
+	size_t count;
 };
 
-int outline_build(struct outline *outline, const struct cgperf_snapshot *snapshot,
-		  const struct outline_options *options);
+int outline_build(struct outline *outline, const struct cgperf_snapshot *snapshot);
 void outline_clear(struct outline *outline);
 #define auto_outline __attribute__((cleanup(outline_clear)))
 

@@ -188,10 +188,10 @@ static int add_tree(struct page *page)
 	auto_outline struct outline outline = { 0 };
 	char branch[BRANCH_SIZE], in_pod[SHORT_NAME_SIZE];
 
-	if (outline_build(&outline, page->snapshot, &(struct outline_options){ 0 }) < 0)
+	if (outline_build(&outline, page->snapshot) < 0)
 		return -ENOMEM;
 	for (size_t i = 0; i < outline.count; i++) {
-		const struct entry *entry = outline.lines[i];
+		const struct entry *entry = &outline.entries[i];
 		auto_free char *name = entry_short_name(entry, false);
 
 		if (!name)

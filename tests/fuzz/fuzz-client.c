@@ -50,16 +50,12 @@ static void print_with(const struct cgperf_snapshot *snapshot, enum flag_id form
 
 static void check_outline(const struct cgperf_snapshot *snapshot, bool flat)
 {
-	auto_columns struct output_columns columns = { 0 };
 	auto_outline struct outline outline = { 0 };
 
-	assert(output_columns_add_events(&columns, snapshot, CGPERF_SELF, false) == 0);
-	assert(outline_build(&outline, snapshot,
-			     &(struct outline_options){ .flat = flat, .sort = columns.items }) ==
-	       0);
+	assert(outline_build(&outline, snapshot) == 0);
 	assert(outline.count == snapshot_subject_count(snapshot));
 	for (size_t i = 0; i < outline.count; i++) {
-		auto_free char *name = entry_short_name(outline.lines[i], flat);
+		auto_free char *name = entry_short_name(&outline.entries[i], flat);
 
 		check_printable(name);
 	}

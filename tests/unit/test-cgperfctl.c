@@ -247,44 +247,27 @@ static struct cgperf_snapshot *sample(void)
 	return snapshot;
 }
 
-static bool is_y(const struct entry *entry, UNUSED const void *userdata)
-{
-	return streq(entry->tail, "x/y");
-}
-
-static const struct output_column by_n = { .key = "n", .kind = CGPERF_DELTA };
-
-static const struct {
-	struct outline_options options;
-	const char *lines;
-} outlines[] = {
-	{ { 0 }, "/;|-docker:0123456789ab;| `-x/y;|-ab;`-c;" },
-	{ { .sort = &by_n }, "/;|-c;|-docker:0123456789ab;| `-x/y;`-ab;" },
-	{ { .sort = &by_n, .flat = true, .rising = true },
-	  "docker:0123456789ab/x/y;docker:0123456789ab;/c;/;/ab;" },
-	{ { .keep = is_y }, "/;`-docker:0123456789ab;  `-x/y;" },
-	{ { .keep = is_y, .flat = true }, "docker:0123456789ab/x/y;" },
+static const char *const outlines[] = {
+	"/;|-docker:0123456789ab;| `-x/y;|-ab;`-c;",
+	"/;docker:0123456789ab;docker:0123456789ab/x/y;/ab;/c;",
 };
 
-START_TEST(rows_are_arranged_sorted_filtered_and_named)
+START_TEST(rows_are_named_for_a_tree_or_a_list)
 {
 	CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *snapshot = sample();
-	struct outline_options options = outlines[_i].options;
 	auto_outline struct outline outline = { 0 };
 	char lines[256] = "", *end = lines, branch[BRANCH_SIZE];
-	struct output_column sort = by_n;
+	bool flat = _i;
 
 	ck_assert_ptr_nonnull(setlocale(LC_CTYPE, "C"));
-	sort.event = cgperf_snapshot_event(snapshot, 0);
-	options.sort = options.sort ? &sort : NULL;
-	ck_assert_int_eq(outline_build(&outline, snapshot, &options), 0);
-	for (size_t i = 0; i < outline.count; i++) {
-		auto_free char *name = entry_short_name(outline.lines[i], options.flat);
+	ck_assert_int_eq(outline_build(&outline, snapshot), 0);
+	for (const struct entry *entry = outline.entries; entry->row; entry++) {
+		auto_free char *name = entry_short_name(entry, flat);
 
-		end = stpcpy(stpcpy(stpcpy(end, entry_branch(outline.lines[i], 9, branch)), name),
+		end = stpcpy(stpcpy(stpcpy(end, entry_branch(entry, flat ? 0 : 9, branch)), name),
 			     ";");
 	}
-	ck_assert_str_eq(lines, outlines[_i].lines);
+	ck_assert_str_eq(lines, outlines[_i]);
 }
 END_TEST
 
@@ -321,7 +304,6 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, csv_holds_no_formula_and_no_control_character, 0,
 			    ARRAY_SIZE(fields));
 	tcase_add_test(tests, a_sparkline_tells_nothing_from_little_from_unknown);
-	tcase_add_loop_test(tests, rows_are_arranged_sorted_filtered_and_named, 0,
-			    ARRAY_SIZE(outlines));
+	tcase_add_loop_test(tests, rows_are_named_for_a_tree_or_a_list, 0, ARRAY_SIZE(outlines));
 	tcase_add_test(tests, estimates_are_marked_and_a_subtree_metric_is_not_shown_as_own);
 }

@@ -147,7 +147,7 @@ int frame_make(struct frame *frame, const struct cgperf_snapshot *snapshot, bool
 	       const struct choices *choices, struct error *error)
 {
 	CLEANUP(frame_clear) struct frame made = { .choices = *choices };
-	int r = outline_build(&made.outline, snapshot, &(struct outline_options){ .flat = true });
+	int r = outline_build(&made.outline, snapshot);
 
 	made.lines = calloc(snapshot_subject_count(snapshot) + 1, sizeof(*made.lines));
 	if (r < 0 || !made.lines)
