@@ -144,16 +144,22 @@ bool top_lacks_lines(const struct top *top)
 	       (end > 0 && (!frame_line(frame, cursor->first_line) || !frame_line(frame, end - 1)));
 }
 
-/* If other lines could not be had, the cursor stays among those that there are. */
 void top_follow_selection(struct top *top)
+{
+	const struct frame *frame = &top->source.frame;
+
+	for (size_t i = 0; top->selected_id && i < frame->count; i++)
+		if (subject_id(frame->lines[i].entry->row) == top->selected_id)
+			top->cgroups.line = frame->first + i;
+}
+
+void top_fall_back(struct top *top)
 {
 	const struct frame *frame = &top->source.frame;
 	struct cursor *cursor = &top->cgroups;
 	size_t end = frame->first + frame->count;
 
-	for (size_t i = 0; top->selected_id && i < frame->count; i++)
-		if (subject_id(frame->lines[i].entry->row) == top->selected_id)
-			cursor->line = frame->first + i;
+	top->choices = frame->choices;
 	cursor->line = MAX(MIN(cursor->line + 1, end), frame->first + 1) - 1;
 	cursor->first_line =
 		MAX(MIN(cursor->first_line, end - MIN(end, cursor->page)), frame->first);

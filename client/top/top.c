@@ -147,7 +147,6 @@ static int update_aside(struct top *top, bool has_lines)
 	return update.result;
 }
 
-/* If the lines cannot be had, the choices go back to those of the lines that it has. */
 static int catch_up(struct top *top)
 {
 	int r = top_arrange(top);
@@ -161,7 +160,7 @@ static int catch_up(struct top *top)
 		failed = update_aside(top, has_lines) < 0;
 		top->move.kind = MOVE_NONE;
 		if (failed)
-			top->choices = top->source.frame.choices;
+			top_fall_back(top);
 		top_follow_selection(top);
 		r = top_arrange(top);
 		if (failed)
@@ -181,12 +180,15 @@ static bool expire_message(struct top *top)
 
 static bool take_news(struct top *top)
 {
+	bool was_in_reach = !*top->source.trouble.text;
 	char state[STATE_SIZE];
 	int r = 1, count = 0;
 
 	for (; r > 0 && count < NEWS_MAX && (r = source_listen(&top->source)); count++)
 		if (r > 0)
 			timeline_add(&top->timeline, top->source.latest);
+	if (was_in_reach && *top->source.trouble.text)
+		top->message.text[0] = '\0';
 	if (!top->move.kind && source_is_due(&top->source))
 		top->move.kind = MOVE_ON;
 	return count > 0 || top->move.kind || !streq(state_text(&top->source, state), top->state);

@@ -68,6 +68,8 @@ int top_arrange(struct top *top);
 bool top_lacks_lines(const struct top *top);
 /* After an update, puts the cursor on the selected row again. */
 void top_follow_selection(struct top *top);
+/* After one that failed, takes the choices and the cursor back to the lines that there are. */
+void top_fall_back(struct top *top);
 
 void top_press(struct top *top, int key);
 

@@ -11,7 +11,7 @@
 #include "common/escape.h"
 #include "diff/print.h"
 #include "output/outline.h"
-#include "top/recording.h"
+#include "top/source/recording.h"
 #include "views/past-processes.h"
 #include "views/printer.h"
 #include "views/process-list.h"

@@ -91,12 +91,12 @@ int source_listen(struct source *source)
 
 	if (r == -EAGAIN)
 		return 0;
+	source->has_news = r > 0;
 	if (r <= 0)
 		return error_set(&source->trouble, -1, "%s", error.text);
 	source->restarted |= !source_is_current(source, snapshot);
 	source->trouble.text[0] = '\0';
 	source->heard_ns = boot_ns();
-	source->has_news = true;
 	SWAP(source->latest, snapshot);
 	return 1;
 }
