@@ -2,6 +2,7 @@
 """How long a report takes, and how large it is."""
 
 import resource
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -24,7 +25,8 @@ def children_cpu_ms() -> float:
 def measure(output: Path, *arguments: object) -> Figures:
     before = children_cpu_ms()
     with output.open("w") as file:
-        wall_ms = timed_ms(lambda: ctl(*arguments, capture_output=False, stdout=file))
+        wall_ms = timed_ms(lambda: ctl(*arguments, capture_output=False, stdout=file,
+                                       stderr=subprocess.PIPE))
     return {"wall": wall_ms, "cpu": children_cpu_ms() - before, "size": output.stat().st_size / 1e6}
 
 

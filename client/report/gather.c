@@ -17,7 +17,7 @@
 #define HARM_SHARE_MIN 0.05
 /* Whoever waits for its own threads is nobody's victim. */
 #define OWN_HARM_WEIGHT 0.1
-/* The archive has such steps ready, and shorter ones would cost sixty times as much. */
+/* Summaries have no shorter steps, and the story of a long span needs none. */
 #define CLOSEST_STEP_NS (60 * NS_PER_S)
 
 void report_clear_at(struct report *report)
@@ -31,19 +31,30 @@ void report_clear_at(struct report *report)
 	cgperf_processes_free(report->chosen_processes);
 }
 
-/* It keeps replies short. But an event that was counted for only a part of the time is refused. */
-static void add_events(struct query_list *query, const struct cgperf_snapshot *span)
+static bool is_counted_now(const struct cgperf_status *status, const char *key)
 {
-	for (enum measure measure = 0; measure < MEASURES; measure++) {
-		const struct cgperf_event *event =
-			cgperf_snapshot_find_event(span, measure_infos[measure].key);
+	const struct cgperf_event *event;
 
-		if (event && cgperf_event_status(event) == CGPERF_STARVED)
+	for (size_t i = 0; (event = cgperf_status_event(status, i)); i++)
+		if (streq(cgperf_event_key(event), key))
+			return true;
+	return false;
+}
+
+/* It keeps replies short. But a history refuses to name an event that is no longer counted. */
+static void add_events(struct query_list *query, const struct report *report)
+{
+	auto_query_list struct query_list events = { 0 };
+
+	for (enum measure measure = 0; measure < MEASURES; measure++) {
+		const char *key = measure_infos[measure].key;
+
+		if (is_counted_now(report->source->status, key))
+			query_list_add(&events, "events=%s", key);
+		else if (cgperf_snapshot_find_event(report->span, key))
 			return;
 	}
-	for (enum measure measure = 0; measure < MEASURES; measure++)
-		if (!measure_lack(span, measure))
-			query_list_add(query, "events=%s", measure_infos[measure].key);
+	query_list_copy(query, &events, "");
 }
 
 /* The daemon knows what each label makes of a cgroup, so it is asked for both side by side. */
@@ -65,7 +76,7 @@ static int ask_workloads(struct report *report, struct error *error)
 		has_cgroup |= end == at + strlen("cgroup") && skip_prefix(at, "cgroup");
 	}
 	span_choose_same(&query, report->span);
-	add_events(&query, report->span);
+	add_events(&query, report);
 	query_list_add(&query, "group_by=%s%s", labels, has_cgroup ? "" : ",cgroup");
 	r = query_list_get_snapshot(&query, report->source->client, &groups, error);
 	if (r == 0 && workloads_from_groups(&report->workloads, groups, count) < 0)
@@ -83,7 +94,7 @@ static int ask_series(const struct report *report, const struct query_list *time
 
 	query_list_copy(&query, time, "");
 	source_add_filters(report->source, &query);
-	add_events(&query, report->span);
+	add_events(&query, report);
 	query_list_add(&query, "group_by=cgroup");
 	query_list_add(&query, "active=1");
 	query_list_add(&query, "step=%s", duration_format(series->step_ns, step));

@@ -246,6 +246,23 @@ def test_by_default_it_asks_for_no_more_than_there_is(start_daemon, tree, show, 
     assert text(browser, "#totals .sum td").split()[2:] == ["–"] * 3
 
 
+def test_an_event_that_a_reload_dropped_is_drawn_while_it_lasted(start_daemon, tree, show, browser):
+    daemon = start_daemon(cgroup_root=tree, engine="bpf", events=None,
+                          config="events = cpu-clock, cpu-wait")
+    fight([tree.make("a"), tree.make("b")], usable_cpus()[-1])
+    counted = daemon.settle()
+    assert daemon.reload("events = cpu-clock")
+    reloaded = daemon.settle()["time"]
+    wait_for(lambda: daemon.snapshot()["time"] > reloaded + 0.3, "some more steps")
+
+    show("--socket", daemon.socket)
+    assert {"/a", "/b"} == set(legend(browser, "#waiting")) and browser.each("#waiting rect.gap")
+    assert tip(browser, "#waiting", 0.995)[1:] == ["Not measured"]
+    assert "Partly measured. cpu-wait" in text(browser, "#coverage")
+    show("--socket", daemon.socket, "--since", 1, "--at", f"{counted['time']:.3f}")
+    assert {"/a", "/b"} == set(table(browser, "#matrix")) and not browser.each("rect.gap")
+
+
 def test_an_empty_span_says_what_is_kept(scene, show, browser):
     done = show("--socket", scene.daemon.socket, "--from", "2020-01-01", "--to", "2020-01-02")
     assert "the report is empty" in done.stderr
