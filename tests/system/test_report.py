@@ -235,7 +235,7 @@ def test_by_default_it_asks_for_no_more_than_there_is(start_daemon, tree, show, 
     daemon.settle()
     assert not show("--socket", daemon.socket).stderr
     assert "All of this span was recorded" in text(browser, "#coverage")
-    ((shown, whole),) = browser.each("#totals bdi", "[it.textContent, it.title]")
+    ((shown, whole),) = browser.each("#totals bdi[title]", "[it.textContent, it.title]")
     assert whole == long.path and len(shown) <= 100 and shown.endswith("/end")
 
     # This engine has no waits and no processes.
@@ -364,7 +364,8 @@ def test_a_file_is_replaced_whole_or_not_at_all(incident, tmp_path, command):
 @pytest.mark.parametrize("flags, status, named", [
     ("--step soon", 2, "--step is a time"), ("--step 1s", 2, "more than 500 steps"),
     ("--cgroup /absent", 1, "no cgroup /absent"), ("--group-by pdo", 2, "pdo"),
-    ("--label pod=absent", 1, "no cgroup of that time fits"), ("--json", 2, "does not take --json")])
+    ("--label pod=absent", 1, "no cgroup of that time fits"),
+    ("--json", 2, "does not take --json")])
 def test_a_mistake_is_named_and_writes_nothing(incident, tmp_path, flags, status, named):
     done = ctl("--archive", incident.archive, "report", "-o", tmp_path / "page", *flags.split(),
                check=False)

@@ -22,7 +22,7 @@ PROGRAMS = {
 # What a build in place leaves among the sources, where make would take it for its own work.
 BUILD_PRODUCTS = shutil.ignore_patterns(
     ".*", "_build*", "autom4te.cache", "__pycache__", "debian", "*.a", "*.la", "*.lo", "*.o",
-    "*.skel.h", "Makefile", "build-config.h", "config.status", "libtool", "stamp-h1")
+    "*.skel.h", "style.inc", "Makefile", "build-config.h", "config.status", "libtool", "stamp-h1")
 
 
 def host_build() -> Path:
