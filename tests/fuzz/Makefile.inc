@@ -19,7 +19,6 @@ fuzzers = \
 	%D%/fuzz-number \
 	%D%/fuzz-process-status \
 	%D%/fuzz-query \
-	%D%/fuzz-recording \
 	%D%/fuzz-ring \
 	%D%/fuzz-when
 
@@ -48,7 +47,6 @@ tests_fuzz_fuzz_nodes_LDADD = $(fuzz_main) $(libcgperf_parts) $(JANSSON_LIBS)
 tests_fuzz_fuzz_number_LDADD = $(fuzz_main) lib/libcommon.la
 tests_fuzz_fuzz_process_status_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_query_LDADD = $(fuzz_libs)
-tests_fuzz_fuzz_recording_LDADD = $(fuzz_main) $(client_libs)
 tests_fuzz_fuzz_ring_LDADD = $(fuzz_libs)
 tests_fuzz_fuzz_when_LDADD = $(fuzz_main) $(client_libs)
 

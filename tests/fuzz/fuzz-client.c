@@ -11,7 +11,7 @@
 #include "common/escape.h"
 #include "diff/print.h"
 #include "output/outline.h"
-#include "top/source/recording.h"
+#include "top/source/earlier.h"
 #include "views/past-processes.h"
 #include "views/printer.h"
 #include "views/process-list.h"
@@ -96,6 +96,21 @@ static void check_snapshot(const struct cgperf_snapshot *snapshot)
 	check_outline(snapshot, true);
 }
 
+static void check_frame(const struct cgperf_snapshot *snapshot, bool laid_out)
+{
+	const struct choices choices = { .sort = { { "cpu_clock" }, 1 },
+					 .layout = {
+						 .tree = true, .skip = 1, .lines = 4, .fit = 3 } };
+	struct marks marks = marks_of(snapshot, NS_PER_MS);
+	CLEANUP(frame_clear) struct frame frame = { 0 };
+	int r = frame_make(&frame, snapshot, laid_out, &choices, NULL);
+	char branch[BRANCH_SIZE];
+
+	assert((r == 0 || laid_out) && marks.first <= marks.last);
+	for (size_t i = 0; i < frame.count; i++)
+		entry_branch(frame_line(&frame, frame.first + i)->entry, 8, branch);
+}
+
 static void read_as_recording(const uint8_t *data, size_t size)
 {
 	CLEANUP(recording_free) struct recording *recording = NULL;
@@ -107,10 +122,13 @@ static void read_as_recording(const uint8_t *data, size_t size)
 		CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *snapshot = NULL;
 		struct error error;
 
-		if (recording_read(recording, line, &snapshot, &error) == 0)
-			check_snapshot(snapshot);
-		else
+		if (recording_read(recording, line, &snapshot, &error) < 0) {
 			check_printable(error.text);
+			continue;
+		}
+		check_snapshot(snapshot);
+		check_frame(snapshot, false);
+		check_frame(snapshot, true);
 	}
 }
 

@@ -87,6 +87,13 @@ static void reach_end(struct source *source)
 		      *source->notice.text ? "; " : "");
 }
 
+/* If all is damaged from there to the end, it goes as near as it can. */
+static void leap(struct source *source, uint64_t line, int direction, const struct choices *choices)
+{
+	if (show_nearest(source, line, direction, choices) < 0)
+		show_nearest(source, line, -direction, choices);
+}
+
 static void take_steps(struct source *source, int64_t steps, const struct choices *choices)
 {
 	uint64_t line = source->line, ahead = recording_lines(source->recording) - line;
@@ -94,11 +101,11 @@ static void take_steps(struct source *source, int64_t steps, const struct choice
 	if (steps < 0 && line == 1)
 		error_format(&source->notice, "this is the oldest interval");
 	else if (steps < 0)
-		show_nearest(source, line - MIN((uint64_t)-steps, line - 1), -1, choices);
+		leap(source, line - MIN((uint64_t)-steps, line - 1), -1, choices);
 	else if (ahead == 0)
 		reach_end(source);
 	else
-		show_nearest(source, line + MIN((uint64_t)steps, ahead), 1, choices);
+		leap(source, line + MIN((uint64_t)steps, ahead), 1, choices);
 }
 
 int replay_update(struct source *source, const struct move *move, const struct choices *choices)
