@@ -18,15 +18,10 @@ typedef int (*stream_opener)(struct cgperf_client *client, const char *const *qu
 /* JSON is passed on as it came, so its rows are checked but not read. */
 static int open_client(const struct options *options, struct cgperf_client **client)
 {
-	static char buffer[OUTPUT_BUFFER_SIZE];
 	int r = options_client(options, client);
 
 	if (r == 0)
 		(*client)->hollow = options->value[FLAG_JSON];
-	/* Each line takes as much memory as the last, so none is given back in between. */
-	mallopt(M_MMAP_MAX, 0);
-	mallopt(M_TRIM_THRESHOLD, -1);
-	setvbuf(stdout, buffer, _IOFBF, sizeof(buffer));
 	return r;
 }
 
@@ -129,6 +124,16 @@ static void note_coverage(struct coverage *sum, const struct cgperf_snapshot *sn
 		coverage_report(&line, "the span so far");
 }
 
+/* Each line takes as much memory as the last, so none is given back in between. */
+static void prepare_for_many_lines(void)
+{
+	static char buffer[OUTPUT_BUFFER_SIZE];
+
+	mallopt(M_MMAP_MAX, 0);
+	mallopt(M_TRIM_THRESHOLD, -1);
+	setvbuf(stdout, buffer, _IOFBF, sizeof(buffer));
+}
+
 static int print_lines(struct printer *printer, struct cgperf_stream *stream)
 {
 	const struct options *options = printer->options;
@@ -163,6 +168,7 @@ static int print_stream(const struct options *options, stream_opener open_stream
 	r = open_stream(client, options_query(options), &stream, &error);
 	if (r < 0)
 		return complain_of_request(r, &error);
+	prepare_for_many_lines();
 	return print_lines(&printer, stream);
 }
 

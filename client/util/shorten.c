@@ -7,7 +7,8 @@
 #include "common/util.h"
 #include "util/glyphs.h"
 
-#define ID_LEAST 24 /* no word has so many hexadecimal digits and dashes in a row */
+#define WIDTH_MAX ((size_t)4096) /* so that no text makes the steps slow */
+#define ID_LEAST 24		 /* no word has so many hexadecimal digits and dashes in a row */
 #define ID_KEPT 8
 #define COMMON_NAME_MAX 16 /* such as "init.scope", which says little without its parent */
 #define WORD_AMPLE 20	   /* a name keeps its namespace while its words can have this much */
@@ -141,7 +142,7 @@ char *terminal_shorten(const char *text, size_t columns)
 
 	if (!copy)
 		return NULL;
-	stpcpy(copy, text);
+	cut_word(copy, stpcpy(copy, text), MAX(columns, WIDTH_MAX));
 	if (terminal_width(copy) > columns)
 		cut_ids(copy);
 	if (width_with_limit(copy, *copy == '/' ? SIZE_MAX : WORD_AMPLE) > columns)

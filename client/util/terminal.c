@@ -58,7 +58,7 @@ size_t terminal_columns(FILE *out)
 
 void print_wrapped(FILE *out, const char *text, size_t columns, size_t indent)
 {
-	while (terminal_width(text) > columns) {
+	while (text[terminal_fit(text, columns)]) {
 		const char *end = memrchr(text, ' ', terminal_fit(text, columns) + 1);
 		auto_free char *word = NULL, *shortened = NULL;
 
