@@ -132,13 +132,13 @@ def test_unsupported_events_have_one_line_and_no_column(node):
 
 def test_columns_give_way_in_the_order_of_their_worth(node):
     def heading(*flags):
-        return on_terminal(node, "snapshot", *flags).splitlines()[1].split()[1:]
+        return re.search("^CGROUP(.*)", on_terminal(node, "snapshot", *flags), re.M)[1].split()
 
     for shown in heading(), heading("--self"):
         assert shown[:4] == ["CPUS", "WAITING", "THROTTLED", "BLOCKED"] and "CPU_CLOCK" not in shown
     assert "CONTEXT_SWITCHES" in heading("--top", 400, "--by", "context-switches")
     assert heading("-e", "context-switches,page-faults")[-2:] == ["CONTEXT_SWITCHES", "PAGE_FAULTS"]
-    assert re.search(r"^idle( +<?\d\.\d\d){4}", on_terminal(node, "snapshot"), re.M)
+    assert re.search(r"^idle( +<?\d+\.\d\d){4}", on_terminal(node, "snapshot"), re.M)
 
 
 def test_a_pipe_loses_nothing(node):
