@@ -24,11 +24,11 @@ from support.waiting import PATIENCE_S
 from support.workloads import Background
 
 LINES, COLUMNS = 50, 160
-WARM_S, WINDOW_S = 2, 4
+WARM_S, WINDOW_S = 2, 3
 
-# Down, sort, list, own counts, End, reverse, a search, and back to the start.
+# Down, sort, list, own counts, End, reverse, a search, tree, and subtree counts.
 KEYS = [b"j", b">", b"t", b"o", b"G", b"r", b"/7\n", b"t", b"o"]
-STEPS_BACK = [b"[", b"[", b"["]
+STEPS_BACK = [b"[", b"["]
 
 # Keys are taken in order, so the screen is cleared once the key before Ctrl-L has had its answer.
 REDRAW, CLEAR = b"\x0c", b"\x1b[H\x1b[J"
