@@ -6,7 +6,8 @@ AM_CPPFLAGS = -include build-config.h -I$(srcdir)/lib -I$(srcdir)/daemon -Idaemo
 	-I$(srcdir)/client -Iclient -DSYSCONFDIR='"$(sysconfdir)"' -DSBINDIR='"$(sbindir)"' \
 	-DPKGDATADIR='"$(pkgdatadir)"' \
 	$(SYSTEMD_CFLAGS) $(CGROUP_CFLAGS) $(JANSSON_CFLAGS) $(MHD_CFLAGS) $(CURL_CFLAGS) \
-	$(MD_CFLAGS) $(CAP_CFLAGS) $(BPF_CFLAGS) $(NCURSES_CFLAGS) $(SQLITE_CFLAGS) $(ZSTD_CFLAGS)
+	$(MD_CFLAGS) $(CAP_CFLAGS) $(BPF_CFLAGS) $(NCURSES_CFLAGS) $(SQLITE_CFLAGS) $(ZSTD_CFLAGS) \
+	$(ZLIB_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wstrict-prototypes \
 	-Wmissing-prototypes $(WERROR) $(SANITIZE)
 AM_LDFLAGS = -Wl,--as-needed
@@ -32,7 +33,7 @@ intervals_libs = lib/libintervals.a lib/libcommon.la $(JANSSON_LIBS) $(MD_LIBS) 
 # Each program but for its main(), so that tests link what they need.
 daemon_libdaemon_a_SOURCES =
 daemon_libs = daemon/libdaemon.a $(intervals_libs) $(SYSTEMD_LIBS) $(CGROUP_LIBS) $(MHD_LIBS) \
-	$(CAP_LIBS) $(BPF_LIBS)
+	$(ZLIB_LIBS) $(CAP_LIBS) $(BPF_LIBS)
 client_libclient_a_SOURCES =
 client_libs = client/libclient.a lib/libintervals.a $(libcgperf_parts) $(SYSTEMD_LIBS) \
 	$(CGROUP_LIBS) $(NCURSES_LIBS) $(JANSSON_LIBS) $(MD_LIBS) $(archive_libs) -lm

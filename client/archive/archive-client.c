@@ -19,7 +19,8 @@ struct response {
 static bool needs_daemon(const struct query *query)
 {
 	return query->now || query->per_cpu || query->route == ROUTE_STREAM ||
-	       query->route == ROUTE_HEALTH || query->route == ROUTE_METRICS ||
+	       query->route == ROUTE_INDEX || query->route == ROUTE_HEALTH ||
+	       query->route == ROUTE_METRICS ||
 	       (query->route == ROUTE_PROCESSES && query->format != FORMAT_PROCESSES);
 }
 

@@ -4,6 +4,7 @@ daemon_libdaemon_a_SOURCES += \
 	%D%/body.c %D%/body.h \
 	%D%/bounds.h \
 	%D%/client.c %D%/client.h \
+	%D%/gzip.c %D%/gzip.h \
 	%D%/http.c \
 	%D%/listener.c \
 	%D%/plain.c \

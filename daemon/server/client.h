@@ -31,6 +31,7 @@ struct request {
 	struct answer *answer; /* if it is about intervals */
 	size_t spare_bytes;    /* the answer's, as the server has counted them */
 	client_job job;
+	bool only_head;	   /* the transport will send no body */
 	bool lasting;	   /* it may hold its connection for as long as it likes */
 	struct call *call; /* while calling */
 

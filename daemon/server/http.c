@@ -4,6 +4,7 @@
 #include <microhttpd.h>
 #include <sys/socket.h>
 
+#include "server/gzip.h"
 #include "server/private.h"
 #include "server/routes.h"
 
@@ -12,7 +13,8 @@
 
 struct exchange {
 	struct MHD_Connection *connection;
-	char *target; /* as it was sent, until the request has been started */
+	char *target;	   /* as it was sent, until the request has been started */
+	struct gzip *gzip; /* if the reply is compressed */
 	bool headers_seen, suspended;
 };
 
@@ -69,8 +71,10 @@ static int on_hangup(UNUSED sd_event_source *source, UNUSED int fd, UNUSED uint3
 static ssize_t read_reply(void *userdata, UNUSED uint64_t position, char *buffer, size_t size)
 {
 	struct client *client = userdata;
-	const char *data;
+	const struct exchange *exchange = client->transport;
+	const char *data = "";
 	size_t length;
+	ssize_t written;
 
 	if (client->state == CLIENT_DROPPED) {
 		hasten_cleanup(client);
@@ -81,40 +85,71 @@ static ssize_t read_reply(void *userdata, UNUSED uint64_t position, char *buffer
 		suspend(client);
 		return 0;
 	}
-	if (length == 0)
-		return MHD_CONTENT_READER_END_OF_STREAM;
-	length = MIN(length, size);
-	memcpy(buffer, data, length);
-	reply_advance(client, length);
-	return (ssize_t)length;
+	if (exchange->gzip) {
+		written = gzip_write(exchange->gzip, data, &length, buffer, size);
+	} else {
+		length = MIN(length, size);
+		memcpy(buffer, data, length);
+		written = (ssize_t)length;
+	}
+	if (written < 0) {
+		hasten_cleanup(client);
+		return MHD_CONTENT_READER_END_WITH_ERROR;
+	}
+	if (length > 0)
+		reply_advance(client, length);
+	return written ?: MHD_CONTENT_READER_END_OF_STREAM;
 }
 
-static bool add_headers(struct MHD_Response *response, const struct request *request)
+static bool add_headers(struct MHD_Response *response, const struct client *client)
 {
-	bool ok = MHD_add_response_header(response, "Content-Type", request->content_type);
+	const struct request *request = &client->request;
+	const struct exchange *exchange = client->transport;
+	const char *allowed = request->only_head ? "GET" : "GET, HEAD";
+	const char *const headers[][2] = {
+		{ "Content-Type", request->content_type },
+		{ "Content-Encoding", exchange->gzip ? "gzip" : NULL },
+		{ "Vary", "Accept-Encoding" },
+		{ "Allow", request->status == MHD_HTTP_METHOD_NOT_ALLOWED ? allowed : NULL },
+		{ "Retry-After", request->status == MHD_HTTP_TOO_MANY_REQUESTS ? "1" : NULL },
+	};
 
-	if (request->status == MHD_HTTP_METHOD_NOT_ALLOWED)
-		return ok && MHD_add_response_header(response, "Allow", "GET");
-	if (request->status == MHD_HTTP_TOO_MANY_REQUESTS)
-		return ok && MHD_add_response_header(response, "Retry-After", "1");
-	return ok;
+	for (size_t i = 0; i < ARRAY_SIZE(headers); i++)
+		if (headers[i][1] &&
+		    !MHD_add_response_header(response, headers[i][0], headers[i][1]))
+			return false;
+	return true;
+}
+
+static const char *header(struct MHD_Connection *connection, const char *name)
+{
+	return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
 /* The library copies from our bodies, so that we see progress and can free them at any time. */
 static enum MHD_Result queue_reply(struct client *client, struct MHD_Connection *connection)
 {
 	const struct request *request = &client->request;
+	struct exchange *exchange = client->transport;
 	size_t length = (request->body ? request->body->length : 0) +
 			(request->tail ? request->tail->length : 0);
-	struct MHD_Response *response = MHD_create_response_from_callback(
-		request->in_pieces ? MHD_SIZE_UNKNOWN : length,
-		request->in_pieces ? PIECE_BUFFER_SIZE : MIN(length, CONNECTION_BUFFER_SIZE),
-		read_reply, client, NULL);
+	struct MHD_Response *response;
 	enum MHD_Result result = MHD_NO;
+	bool unsized;
 
+	if (!exchange->gzip && gzip_is_accepted(header(connection, "Accept-Encoding")))
+		exchange->gzip = gzip_new();
+	unsized = request->in_pieces || exchange->gzip;
+	response = MHD_create_response_from_callback(unsized ? MHD_SIZE_UNKNOWN : length,
+						     unsized ? PIECE_BUFFER_SIZE
+							     : MIN(length, CONNECTION_BUFFER_SIZE),
+						     read_reply, client, NULL);
 	if (!response)
 		return MHD_NO;
-	if (add_headers(response, request))
+	/* The library would send a last chunk after the head. This has it close instead. */
+	if (unsized && request->only_head)
+		MHD_set_response_options(response, MHD_RF_HTTP_VERSION_1_0_ONLY, MHD_RO_END);
+	if (add_headers(response, client))
 		result = MHD_queue_response(connection, request->status, response);
 	MHD_destroy_response(response);
 	return result;
@@ -122,13 +157,11 @@ static enum MHD_Result queue_reply(struct client *client, struct MHD_Connection 
 
 static int check_request(struct MHD_Connection *connection, const char *method, struct error *error)
 {
-	const char *length =
-		MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Content-Length");
+	const char *length = header(connection, "Content-Length");
 
-	if (!streq(method, MHD_HTTP_METHOD_GET))
+	if (!streq(method, MHD_HTTP_METHOD_GET) && !streq(method, MHD_HTTP_METHOD_HEAD))
 		return error_set(error, -EROFS, "%.20s is not allowed: every route is GET", method);
-	if ((length && !streq(length, "0")) ||
-	    MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Transfer-Encoding"))
+	if ((length && !streq(length, "0")) || header(connection, "Transfer-Encoding"))
 		return error_set(error, -EINVAL, "a request has no body: parameters go in the URL");
 	return 0;
 }
@@ -158,6 +191,7 @@ static enum MHD_Result on_request(UNUSED void *userdata, struct MHD_Connection *
 	} else if (client->state == CLIENT_IDLE) {
 		auto_free char *target = TAKE(exchange->target);
 
+		client->request.only_head = streq(method, MHD_HTTP_METHOD_HEAD);
 		route_request(client, target);
 		/*
 		 * Suspended in this call, the connection would be read again when resumed, and
@@ -196,9 +230,12 @@ static void on_completed(UNUSED void *userdata, struct MHD_Connection *connectio
 			 UNUSED void **context, UNUSED enum MHD_RequestTerminationCode reason)
 {
 	struct client *client = client_of(connection);
+	struct exchange *exchange = client ? client->transport : NULL;
 
-	if (client)
-		client_reset(client);
+	if (!client)
+		return;
+	gzip_free(TAKE(exchange->gzip));
+	client_reset(client);
 }
 
 static struct client *open_client(struct server *server, struct MHD_Connection *connection)
@@ -227,6 +264,7 @@ static void on_connection(void *server, struct MHD_Connection *connection, void 
 	} else if (client) {
 		struct exchange *exchange = client->transport;
 
+		gzip_free(exchange->gzip);
 		free(exchange->target);
 		free(exchange);
 		client_free(client);

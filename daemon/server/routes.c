@@ -27,15 +27,39 @@ static int ask_about_intervals(struct client *client, struct error *error)
 	return enqueue(client, route_intervals, slow ? CLIENT_SLOW : CLIENT_QUICK);
 }
 
+/* Two routes name processes, which are not for the network. */
+static bool is_served(const struct client *client, enum route route)
+{
+	return client->kind != LISTENER_TCP || (route != ROUTE_PROCESSES && route != ROUTE_EXPORT);
+}
+
+static int list_routes(struct client *client, struct error *error)
+{
+	CLEANUP(text_clear) struct text text = { 0 };
+
+	text_string(&text, "{\"routes\":[");
+	for (enum route route = 0; route < ROUTE_COUNT; route++) {
+		if (!is_served(client, route))
+			continue;
+		text_quoted(&text, route_path(route));
+		text_string(&text, ",");
+	}
+	text_close(&text, "]}\n");
+	return reply_text(client, &text, error);
+}
+
 static int dispatch(struct client *client, struct error *error)
 {
 	enum route route = client->request.query->route;
 
-	/* Both name processes. */
-	if (client->kind == LISTENER_TCP && (route == ROUTE_PROCESSES || route == ROUTE_EXPORT))
+	if (!is_served(client, route))
 		return error_set(error, -ENOENT, "%s is served on the Unix socket only",
 				 route_path(route));
+	if (route == ROUTE_STREAM && client->request.only_head)
+		return error_set(error, -EROFS, "a stream takes GET only");
 	switch (route) {
+	case ROUTE_INDEX:
+		return list_routes(client, error);
 	case ROUTE_PROCESSES:
 		if (client->request.query->format == FORMAT_PROCESSES)
 			return ask_about_intervals(client, error);

@@ -4,6 +4,9 @@
 #include "history/history.h"
 #include "query/export.h"
 
+/* A count with its key, in JSON. */
+#define COUNT_BYTES 64
+
 void piece_clear(struct piece *piece)
 {
 	text_clear(&piece->text);
@@ -264,6 +267,41 @@ static int encode(struct piece_maker *maker, int64_t *budget, UNUSED struct erro
 		       ?: piece->text.failure;
 }
 
+/* Errs on the large side: a format may repeat a row's name for each event, and a count for each
+ * CPU. */
+static bool may_be_too_large(const struct piece_maker *maker)
+{
+	const struct selection *selection = maker->piece.selector.selection;
+	const struct interval *interval = maker->piece.snapshot->interval;
+	size_t cpus = maker->query->per_cpu && interval ? interval->cpu_limit : 0, bytes = 0;
+
+	if (!query_has_rows(maker->query))
+		return false;
+	for (size_t i = 0; i < selection->row_count; i++) {
+		const struct row *row = selection->rows[i];
+
+		bytes += (row->path ? row->path->length : group_of_row(row)->values_size) +
+			 COUNT_BYTES * (4 + cpus);
+	}
+	return bytes * (selection->events.count + 1) > TEXT_MAX;
+}
+
+/* Encodes and keeps nothing, so that a reply past the limit is refused before it takes memory. */
+static int measure(struct piece_maker *maker, int64_t *budget, struct error *error)
+{
+	struct piece *piece = &maker->piece;
+	int r;
+
+	if (!piece->measured_bytes && !may_be_too_large(maker))
+		return 0;
+	r = encode(maker, budget, error);
+	piece->measured_bytes += piece->text.length;
+	piece->text.length = 0;
+	if (r == 0)
+		piece->encoded = 0;
+	return piece->measured_bytes > TEXT_MAX ? -EFBIG : r;
+}
+
 static int export(struct piece_maker *maker, int64_t *budget, UNUSED struct error *error)
 {
 	struct piece *piece = &maker->piece;
@@ -302,6 +340,7 @@ static int (*const phases[])(struct piece_maker *maker, int64_t *budget, struct 
 	[PHASE_TOTAL_GROUPS] = total_groups,
 	[PHASE_SELECT_WAITS] = select_waits,
 	[PHASE_SELECT_PROCESSES] = select_processes,
+	[PHASE_MEASURE] = measure,
 	[PHASE_ENCODE] = encode,
 	[PHASE_EXPORT] = export,
 	[PHASE_DISCARD] = discard,

@@ -21,6 +21,7 @@ enum phase {
 	PHASE_TOTAL_GROUPS,
 	PHASE_SELECT_WAITS,
 	PHASE_SELECT_PROCESSES,
+	PHASE_MEASURE,
 	PHASE_ENCODE,
 	PHASE_EXPORT, /* the only one of its pieces */
 	PHASE_DISCARD,
@@ -40,7 +41,7 @@ struct piece {
 	struct wait_selector waits;
 	struct process_selector processes;
 	struct text text;
-	size_t encoded;
+	size_t encoded, measured_bytes;
 	int failure; /* told once the work is discarded; after -ESTALE it is done again instead */
 	struct error error;
 };

@@ -12,7 +12,7 @@ static const char *const route_paths[ROUTE_COUNT] = {
 	[ROUTE_STREAM] = "/v1/stream",	   [ROUTE_PROCESSES] = "/v1/processes",
 	[ROUTE_STATUS] = "/v1/status",	   [ROUTE_HEALTH] = "/healthz",
 	[ROUTE_METRICS] = "/metrics",	   [ROUTE_WAITS] = "/v1/waits",
-	[ROUTE_EXPORT] = "/v1/export",
+	[ROUTE_EXPORT] = "/v1/export",	   [ROUTE_INDEX] = "/",
 };
 
 const char *route_path(enum route route)

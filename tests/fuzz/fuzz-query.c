@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The first line is a request target. Any others name cgroups, each a child of the one before. */
+/*
+ * The first line is a request target. Any others name cgroups, each a child of the one before. The
+ * whole is also read as an Accept-Encoding header.
+ */
 #include <assert.h>
 #include <jansson.h>
 
@@ -9,6 +12,7 @@
 #include "encode/encode.h"
 #include "query/glob.h"
 #include "query/select.h"
+#include "server/gzip.h"
 
 #define DEPTH_MAX 8
 
@@ -80,6 +84,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct error error = { "" };
 	char *names = input;
 
+	assert(!gzip_is_accepted(input) || strcasestr(input, "gzip"));
 	if (query_parse(strsep(&names, "\n"), &query, &error) < 0) {
 		check_error(&error);
 		return 0;

@@ -98,7 +98,7 @@ def test_a_bad_request_gets_json_that_names_the_cause(daemon, tree):
     tree.make("web")
     daemon.settle()
     for target, status, words in [
-        ("/", 404, "/v1/snapshot"),
+        ("/v1", 404, "/v1/snapshot"),
         ("/v1/snapshot?colour=1", 400, "colour"),
         ("/v1/snapshot?depth=deep", 400, "depth=deep"),
         ("/v1/snapshot?%FF%1B=1", 400, "%FF%1B"),
@@ -116,7 +116,7 @@ def test_a_bad_request_gets_json_that_names_the_cause(daemon, tree):
         assert words in reply.json()["error"]
 
     reply = daemon.request("/v1/snapshot", "DELETE")
-    assert (reply.status, reply.headers["Allow"]) == (405, "GET")
+    assert (reply.status, reply.headers["Allow"]) == (405, "GET, HEAD")
 
 
 def test_one_connection_serves_many_requests(daemon):

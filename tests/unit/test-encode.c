@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include <inttypes.h>
 #include <math.h>
+#include <sys/resource.h>
 
 #include "common/escape.h"
 #include "encode/encode.h"
@@ -46,6 +47,42 @@ START_TEST(a_text_past_its_limit_fails_for_good)
 	text_string(&text, "b");
 	text_close(&text, "}");
 	ck_assert(text.failure == -EFBIG && text.length == 0 && !text.data);
+}
+
+static long peak_kib(void)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_SELF, &usage);
+	return usage.ru_maxrss;
+}
+
+/* Each path is printed as 12 KB, and stands once in /metrics for each event and for its labels. */
+START_TEST(a_reply_past_the_limit_is_refused_before_it_is_built)
+{
+	const size_t count = 4000;
+	uint32_t parent = SLOT_ROOT;
+	char name[256] = "";
+	size_t lines = 0;
+	long before_kib;
+
+	memset(name, 0xff, 250);
+	for (int depth = 0; depth < 16; depth++)
+		parent = sample_add(sample, parent, name);
+	for (size_t i = 0; i < count; i++) {
+		snprintf(name, sizeof(name), "%zu", i);
+		sample_add(sample, parent, name);
+	}
+	sample_tick(sample);
+	encoded("/metrics?depth=0");
+
+	before_kib = peak_kib();
+	assert_has(refusal("/metrics", -EFBIG), "larger than 128 MiB; narrow it");
+	ck_assert_int_lt(peak_kib() - before_kib, 16 << 10);
+
+	for (const char *at = encoded("/metrics?events=cpu_clock"); (at = strchr(at, '\n')); at++)
+		lines += strncmp(at, "\ncgperf_cgroup_", 15) == 0;
+	ck_assert_uint_eq(lines, 2 * (count + 17));
 }
 
 START_TEST(a_snapshot_has_the_documented_form)
@@ -219,6 +256,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, integers_and_decimals_are_exact);
 	tcase_add_test(tests, reals_keep_nine_digits_at_any_size);
 	tcase_add_test(tests, a_text_past_its_limit_fails_for_good);
+	tcase_add_test(tests, a_reply_past_the_limit_is_refused_before_it_is_built);
 	tcase_add_test(tests, a_snapshot_has_the_documented_form);
 	tcase_add_test(tests, a_scaled_count_comes_with_its_raw_reading_and_its_cpus);
 	tcase_add_test(tests, jansson_reads_back_any_name_and_count);

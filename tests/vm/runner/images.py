@@ -54,7 +54,7 @@ MASKED_UNITS = """
 SYSROOT_PACKAGES = """
     busybox-static curl jq libbpf-dev libc6-dev libcap-dev libcgroup-dev libcurl4-openssl-dev
     libjansson-dev libmd-dev libmicrohttpd-dev libncurses-dev libpfm4-dev libsystemd-dev
-    libsqlite3-dev libzstd-dev uthash-dev
+    libsqlite3-dev libzstd-dev uthash-dev zlib1g-dev
 """.split()
 
 
