@@ -18,14 +18,16 @@ LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 
+AC_CHECK_TYPE([__int128], [], [AC_MSG_ERROR([cgperf needs a 64-bit machine])])
+
 PKG_CHECK_MODULES([SYSTEMD], [libsystemd >= 247])
-PKG_CHECK_MODULES([CGROUP], [libcgroup])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 PKG_CHECK_MODULES([MHD], [libmicrohttpd >= 0.9.72])
 PKG_CHECK_MODULES([CURL], [libcurl >= 7.68])
 PKG_CHECK_MODULES([MD], [libmd])
 PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.31])
 PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4])
+PKG_CHECK_MODULES([ZLIB], [zlib])
 PKG_CHECK_MODULES([CAP], [libcap])
 PKG_CHECK_MODULES([NCURSES], [ncursesw])
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash is missing])])
@@ -35,17 +37,44 @@ AC_SEARCH_LIBS([dlopen], [dl])
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [],
 		  [AC_MSG_WARN([Check is missing: "make check" will not build])])
 
+AC_ARG_WITH([libcgroup],
+	    [AS_HELP_STRING([--without-libcgroup], [leave out cgroup v1; needs no libcgroup])],
+	    [], [with_libcgroup=yes])
+AS_IF([test "$with_libcgroup" != no],
+      [PKG_CHECK_MODULES([CGROUP], [libcgroup],
+			 [AC_DEFINE([HAVE_LIBCGROUP], [1], [Define to support cgroup v1.])],
+			 [AC_MSG_ERROR([libcgroup is missing. Install it, or use --without-libcgroup,
+which gives up only cgroup v1])])])
+
 AC_ARG_ENABLE([bpf],
 	      [AS_HELP_STRING([--disable-bpf], [leave out the bpf engine; needs no clang or libbpf])],
 	      [], [enable_bpf=yes])
 AC_ARG_VAR([CLANG], [the compiler for the BPF program])
 AC_ARG_VAR([BPFTOOL], [the generator of the BPF skeleton])
 AS_IF([test "$enable_bpf" = yes], [
-	PKG_CHECK_MODULES([BPF], [libbpf >= 1.0])
+	PKG_CHECK_MODULES([BPF], [libbpf >= 1.0], [], [
+		found=`$PKG_CONFIG --modversion libbpf 2>/dev/null || echo none`
+		AC_MSG_ERROR([the bpf engine needs libbpf 1.0 or later, and this system has $found.
+Install one, and name the folder of its libbpf.pc in PKG_CONFIG_PATH; or use --disable-bpf])])
 	AC_PATH_PROG([CLANG], [clang])
 	AC_PATH_PROG([BPFTOOL], [bpftool], [], [$PATH:/usr/sbin:/sbin])
 	AS_IF([test -z "$CLANG" || test -z "$BPFTOOL"],
 	      [AC_MSG_ERROR([the bpf engine needs clang and bpftool; or use --disable-bpf])])
+
+	# Without -mcpu, a new clang emits instructions that Linux 5.10 refuses.
+	AC_SUBST([BPF_TARGET], ["-target bpf -mcpu=v2"])
+	AC_MSG_CHECKING([whether clang and bpftool work])
+	echo 'int value = 1;' >conftest.c
+	AS_IF([! $CLANG $BPF_TARGET -g -O2 -c conftest.c -o conftest.o 2>&AS_MESSAGE_LOG_FD],
+	      [AC_MSG_ERROR([$CLANG cannot compile for BPF; config.log has its words.
+Name another in CLANG, or use --disable-bpf])])
+	AS_IF([! { $BPFTOOL gen object conftest.bpf.o conftest.o &&
+		   $BPFTOOL gen skeleton conftest.bpf.o name test; } >/dev/null 2>&AS_MESSAGE_LOG_FD],
+	      [AC_MSG_ERROR([$BPFTOOL cannot make a skeleton; config.log has its words.
+It must be from Linux 5.13 or later. Ubuntu's is a wrapper, which needs the running kernel's
+linux-tools: install linux-tools-generic, and name the real one in /usr/lib/linux-tools in BPFTOOL.
+Or use --disable-bpf])])
+	AC_MSG_RESULT([yes])
 	AC_SUBST([MULTIARCH], [`$CC -print-multiarch 2>/dev/null`])
 	AC_DEFINE([HAVE_BPF], [1], [Define to build the bpf engine.])
 ])

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "run/version1.h"
 
+#include <errno.h>
+
+#ifdef HAVE_LIBCGROUP
 #include <libcgroup.h>
 
 #define CONTROLLER "perf_event"
@@ -48,3 +51,18 @@ void version1_delete(const char *path)
 	if (group)
 		cgroup_delete_cgroup_ext(group, CGFLAG_DELETE_EMPTY_ONLY);
 }
+#else
+bool version1_is_mounted_at(UNUSED const char *mount)
+{
+	return false;
+}
+
+int version1_create(UNUSED const char *path, UNUSED pid_t pid, struct error *error)
+{
+	return error_set(error, -EOPNOTSUPP, "this cgperfctl was built --without-libcgroup");
+}
+
+void version1_delete(UNUSED const char *path)
+{
+}
+#endif

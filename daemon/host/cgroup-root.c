@@ -2,11 +2,14 @@
 #include "host/cgroup-root.h"
 
 #include <fcntl.h>
-#include <libcgroup.h>
 #include <linux/magic.h>
 #include <mntent.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
+
+#ifdef HAVE_LIBCGROUP
+#include <libcgroup.h>
+#endif
 
 #define USUAL_MOUNT "/sys/fs/cgroup"
 
@@ -54,6 +57,9 @@ static char *find_v2_mount(void)
 	return choice.path;
 }
 
+#ifdef HAVE_LIBCGROUP
+#define V1_IS_REFUSED "is in a cgroup v1 hierarchy other than that of perf_event"
+
 static char *find_v1_mount(void)
 {
 	struct choice choice = { 0 };
@@ -68,6 +74,14 @@ static char *find_v1_mount(void)
 	cgroup_get_subsys_mount_point_end(&handle);
 	return choice.path;
 }
+#else
+#define V1_IS_REFUSED "is in cgroup v1, and this cgperfd was built --without-libcgroup"
+
+static char *find_v1_mount(void)
+{
+	return NULL;
+}
+#endif
 
 struct controllers {
 	bool has_perf_event, any_on_v1;
@@ -77,22 +91,23 @@ struct controllers {
 /* Newer kernels list version 1's controllers only, so perf_event may be there though unlisted. */
 static struct controllers read_controllers(void)
 {
-	struct controllers controllers = { 0 };
-	struct controller_data controller;
-	bool listed = false;
-	void *handle = NULL;
+	struct controllers controllers = { .has_perf_event = true };
+	FILE *file = fopen("/proc/cgroups", "re");
+	char line[128], name[32];
+	unsigned hierarchy, enabled;
 
-	for (int r = cgroup_get_all_controller_begin(&handle, &controller); r == 0;
-	     r = cgroup_get_all_controller_next(&handle, &controller)) {
-		controllers.any_on_v1 |= controller.hierarchy != 0;
-		if (!streq(controller.name, "perf_event"))
+	while (file && fgets(line, sizeof(line), file)) {
+		/* NOLINTNEXTLINE(cert-err34-c): the kernel prints them from ints */
+		if (sscanf(line, "%31s %u %*u %u", name, &hierarchy, &enabled) != 3)
 			continue;
-		listed = true;
-		controllers.has_perf_event = controller.enabled;
-		controllers.perf_event_hierarchy = (unsigned)controller.hierarchy;
+		controllers.any_on_v1 |= hierarchy != 0;
+		if (!streq(name, "perf_event"))
+			continue;
+		controllers.has_perf_event = enabled;
+		controllers.perf_event_hierarchy = hierarchy;
 	}
-	cgroup_get_all_controller_end(&handle);
-	controllers.has_perf_event |= !listed;
+	if (file)
+		fclose(file);
 	return controllers;
 }
 
@@ -163,9 +178,7 @@ static int inspect(struct cgroup_root *root, struct error *error)
 	if (fs.f_type != CGROUP2_SUPER_MAGIC && fs.f_type != CGROUP_SUPER_MAGIC)
 		return error_set(error, -EINVAL, "%s is not a cgroup", root->path);
 	if (fs.f_type == CGROUP_SUPER_MAGIC && !is_in_perf_event_mount(status.st_dev))
-		return error_set(error, -EINVAL,
-				 "%s is in a cgroup v1 hierarchy other than that of perf_event",
-				 root->path);
+		return error_set(error, -EINVAL, "%s " V1_IS_REFUSED, root->path);
 
 	root->id = status.st_ino;
 	root->version = fs.f_type == CGROUP2_SUPER_MAGIC ? 2 : 1;

@@ -23,9 +23,10 @@ CLEANFILES += daemon/engine/bpf/hooks.bpf.o daemon/engine/bpf/hooks.skel.h
 # The program reads nothing that differs between architectures, and is built once for all.
 daemon/engine/bpf/hooks.bpf.o: $(bpf_sources) daemon/engine/bpf/shared.h lib/model/wait-kind.h
 	$(AM_V_at)$(MKDIR_P) $(@D)
-	$(AM_V_GEN)$(CLANG) -target bpf -std=gnu11 -O2 -g -Wall -Wextra -Wno-unused-parameter $(WERROR) \
-		-fdebug-prefix-map=$(abs_builddir)=. $(BPF_CFLAGS) -idirafter /usr/include/$(MULTIARCH) \
-		-I$(srcdir)/daemon -I$(srcdir)/lib -c $(srcdir)/%D%/hooks.bpf.c -o $@.full
+	$(AM_V_GEN)$(CLANG) $(BPF_TARGET) -std=gnu11 -O2 -g -Wall -Wextra -Wno-unused-parameter \
+		$(WERROR) -fdebug-prefix-map=$(abs_builddir)=. $(BPF_CFLAGS) \
+		-idirafter /usr/include/$(MULTIARCH) -I$(srcdir)/daemon -I$(srcdir)/lib \
+		-c $(srcdir)/%D%/hooks.bpf.c -o $@.full
 	$(AM_V_at)$(BPFTOOL) gen object $@ $@.full && rm $@.full
 
 daemon/engine/bpf/hooks.skel.h: daemon/engine/bpf/hooks.bpf.o
