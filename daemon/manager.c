@@ -25,7 +25,10 @@ static int identify(struct manager *manager)
 	sd_id128_t instance;
 	int r = sd_id128_randomize(&instance);
 
-	gethostname(host, sizeof(host) - 1);
+	if (manager->config->hostname)
+		strncpy(host, manager->config->hostname, sizeof(host) - 1);
+	else
+		gethostname(host, sizeof(host) - 1);
 	escape_name(host, manager->host);
 	if (r >= 0)
 		sd_id128_to_string(instance, manager->instance);

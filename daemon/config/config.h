@@ -30,7 +30,7 @@ struct config {
 	char *events;
 	char *event_tables; /* use config_event_tables() */
 	char *engine;	    /* "auto", "bpf", "ring" or "native" */
-	char *cgroup_root, *names_root;
+	char *cgroup_root, *names_root, *hostname;
 	char *cpus;
 	uint64_t max_cgroups;
 	uint64_t history_ns, history_bytes, process_history;

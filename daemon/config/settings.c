@@ -163,6 +163,8 @@ const struct setting settings[SETTINGS_COUNT] = {
 	  TEXT(archive_keep, NAME_MAX), .check = check_keep, .reloads = true },
 	{ "names_root", "DIR", "where container runtimes' files are, or off", "/",
 	  TEXT(names_root, PATH_MAX / 2), .unset = "off", .path = true },
+	{ "hostname", "NAME", "what replies and the archive call this host", "auto",
+	  TEXT(hostname, NAME_MAX), .unset = "auto" },
 	{ "socket", "PATH", "Unix socket that serves HTTP", "/run/cgperf/cgperf.sock",
 	  TEXT(socket, SOCKET_PATH_MAX), .path = true },
 	{ "socket_group", "GROUP", "group that may use the sockets", "auto",

@@ -30,7 +30,7 @@ struct setting {
 	bool reloads;
 };
 
-#define SETTINGS_COUNT 23
+#define SETTINGS_COUNT 24
 extern const struct setting settings[SETTINGS_COUNT];
 
 /* NULL if there is none. */
