@@ -4,12 +4,17 @@
 import contextlib
 import os
 import signal
+from pathlib import Path
 
 import pytest
 
-from support.host import cgroup_mount, children_of
+from support.host import cgroup_mount, children_of, process_status
+from support.kubernetes import daemon_set
+from support.runtimes import RuntimeFiles
+from support.waiting import wait_for
 from support.workloads import Background
 
+PARANOID = Path("/proc/sys/kernel/perf_event_paranoid")
 JOIN = 'echo $$ > "$0/cgroup.procs" && exec "$@"'
 
 
@@ -102,3 +107,24 @@ def test_of_two_parts_the_larger_is_taken(with_mounts, scratch):
     daemon = with_mounts("mount --bind $part/inner $first; mount --bind $part $second; "
                          'umount $whole; exec "$@"')
     assert daemon.settle()["cgroups"][0]["id"] == scratch.id
+
+
+def test_the_daemon_sets_capabilities_are_enough(start_daemon, tree, archive, tmp_path):
+    (container,) = daemon_set()["spec"]["template"]["spec"]["containers"]
+    # With SYS_ADMIN, which some nodes demand, PERFMON and BPF would do nothing.
+    needed = set(container["securityContext"]["capabilities"]["add"]) - {"SYS_ADMIN"}
+    spare = {"SYS_ADMIN"} if int(PARANOID.read_text()) > 2 else set()
+    uid = "11111111-2222-4333-8444-555555555555"
+    pod = tree.make(f"kubepods/pod{uid}")
+    RuntimeFiles(tmp_path).pod_logs("shop", "checkout", uid)
+    (tmp_path / "var/log/pods").chmod(0o750)
+
+    kept = "".join(f",+{name.lower()}" for name in needed | spare)
+    for _ in "first", "with the archive of the first":
+        daemon = start_daemon(wrapper=["setpriv", "--no-new-privs", f"--bounding-set=-all{kept}"],
+                              cgroup_root=tree, archive=archive, names_root=tmp_path, engine="bpf",
+                              events="cpu-clock,cpu-wait", hostname="node-7" + "." * 100)
+        wait_for(lambda: daemon.row(pod).get("pod") == "checkout", "the pod's name")
+        assert (daemon.status()["warnings"], daemon.status()["host"]) == ([], "node-7" + "." * 58)
+        assert process_status(daemon.pid)["Uid"].split()[0] != "0"
+        daemon.stop()

@@ -105,3 +105,15 @@ def boot(runs):
     # The scenarios that ended before a guest failed still count.
     complaints = "\n@ guest\n" + stderr.getvalue().decode(errors="replace")
     return {run: Records(run, output + complaints) for run, output in zip(runs, outputs)}
+
+
+def boot_alone(name, guest):
+    """The Records of a scenario in a guest of its own. If it broke off, the later ones are absent."""
+    guest = dataclasses.replace(guest, files=[SCENARIOS, *guest.files], timeout_s=TIMEOUT_S)
+    stdout, stderr = io.BytesIO(), io.BytesIO()
+    with tempfile.NamedTemporaryFile("w") as script:
+        print(f"cd scenarios && sh -eu {name}.sh", file=script, flush=True)
+        qemu.run(guest, Path(script.name), stdout, stderr)
+    records = Records(Run(guest.machine, guest.kernel, (name,), False), stdout.getvalue().decode())
+    print(stderr.getvalue().decode(), records.text("last-journal"))
+    return records

@@ -11,6 +11,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 import boots  # noqa: E402
+from support import release  # noqa: E402
 
 
 def run_of(item):
@@ -61,6 +62,18 @@ def seen(request, shared_boots):
         pytest.fail(f"the scenario failed: {records.text('exit') or 'it never ended'}", False)
     assert "Call trace:" not in records.text("kernel").replace("Call Trace:", "Call trace:")
     return records
+
+
+@pytest.fixture(scope="session")
+def packages(tmp_path_factory):
+    """The directory with the packages."""
+    directory = tmp_path_factory.mktemp("packages")
+    release.run("dpkg-buildpackage", "--build=binary", "--no-sign",
+                cwd=release.unpack_release(directory),
+                DEB_BUILD_OPTIONS=f"nocheck noautodbgsym parallel={release.JOBS}",
+                DPKG_GENSYMBOLS_CHECK_LEVEL="4",
+                PATH=f"/usr/lib/ccache:{os.environ['PATH']}")
+    return directory
 
 
 @pytest.fixture

@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: MIT
 """The Debian packages, built from the release tarball and tried under their units in one guest."""
 
-import io
-import os
 import re
 from collections import Counter
 
@@ -11,7 +9,7 @@ import pytest
 import boots
 from runner import debian, programs, qemu
 from support.equation import row_of
-from support.release import JOBS, run, unpack_release
+from support.release import run
 from support.workloads import CALLS
 
 DAC_READ_SEARCH, SYS_ADMIN, PERFMON, BPF = (1 << bit for bit in (2, 21, 38, 39))
@@ -19,28 +17,10 @@ AROUND_REBOOT = {"known-before-reboot.service": 100, "known-after-reboot.service
 
 
 @pytest.fixture(scope="module")
-def packages(tmp_path_factory):
-    """The directory with the packages."""
-    directory = tmp_path_factory.mktemp("packages")
-    run("dpkg-buildpackage", "--build=binary", "--no-sign", cwd=unpack_release(directory),
-        DEB_BUILD_OPTIONS=f"nocheck noautodbgsym parallel={JOBS}",
-        DPKG_GENSYMBOLS_CHECK_LEVEL="4", PATH=f"/usr/lib/ccache:{os.environ['PATH']}")
-    return directory
-
-
-@pytest.fixture(scope="module")
 def life(packages):
-    """What scenarios/package.sh recorded. If it broke off, the tests of its later steps fail."""
-    script = packages / "script"
-    script.write_text("sh -eu scenarios/package.sh\n")
-    files = [boots.SCENARIOS, programs.host_build() / "tests/workload", *packages.glob("*.deb")]
-    stdout, stderr = io.BytesIO(), io.BytesIO()
-    qemu.run(qemu.Guest("x86", files=files, with_programs=False, may_reboot=True,
-                        timeout_s=boots.TIMEOUT_S), script, stdout, stderr)
-    records = boots.Records(boots.Run("x86", qemu.Guest.kernel, ("package",), False),
-                            stdout.getvalue().decode())
-    print(stderr.getvalue().decode(), records.text("last-journal"))
-    return records
+    files = [programs.host_build() / "tests/workload", *packages.glob("*.deb")]
+    return boots.boot_alone("package", qemu.Guest("x86", files=files, with_programs=False,
+                                                  may_reboot=True))
 
 
 def credentials(text):
