@@ -22,6 +22,10 @@ uninstall-config:
 
 agentsdir = $(docdir)/examples
 dist_agents_DATA = %D%/collectd.conf %D%/telegraf.conf
+kubernetesdir = $(agentsdir)/kubernetes
+dist_kubernetes_DATA = %D%/kubernetes/cgperf.yaml
+grafanadir = $(agentsdir)/grafana
+dist_grafana_DATA = %D%/grafana/fleet.json
 prometheusdir = $(agentsdir)/prometheus
 dist_prometheus_DATA = %D%/prometheus/alerts.yml %D%/prometheus/prometheus.yml \
-	%D%/prometheus/recording.yml %D%/prometheus/rules-test.yml
+	%D%/prometheus/kubernetes.yml %D%/prometheus/recording.yml %D%/prometheus/rules-test.yml

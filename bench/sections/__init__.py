@@ -6,6 +6,7 @@ from typing import Callable
 from harness.rounds import Options
 
 from .clients import csv, ps, stream, watch
+from .fleet import fleet
 from .instructions import instructions
 from .memory import many_cpus, memory
 from .merges import merges
@@ -32,4 +33,4 @@ DEFAULT_SECTIONS: dict[str, Section] = {
 }
 SECTIONS = DEFAULT_SECTIONS | {"recording": recording, "recall": recall, "report": report,
                                "instructions": instructions, "many-cpus": many_cpus,
-                               "many-ticks": many_ticks}
+                               "many-ticks": many_ticks, "fleet": fleet}

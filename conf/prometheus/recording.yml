@@ -35,6 +35,18 @@ groups:
           rate(cgperf_system_instructions_total[5m])
           / (rate(cgperf_system_cycles_total[5m]) > 0)
 
+  # For the dashboard, which looks through hours of these. Only pods that were held up have a series.
+  - name: cgperf-recording-fleet
+    rules:
+      - record: pod:cgperf_waiting:rate5m
+        expr: sum by (job, instance, namespace, pod) (group:cgperf_waiting:rate5m{pod!=""}) > 0.05
+
+      - record: pod:cgperf_throttled:rate5m
+        expr: sum by (job, instance, namespace, pod) (group:cgperf_throttled:rate5m{pod!=""}) > 0.05
+
+      - record: instance:cgperf_waiting:rate5m
+        expr: sum by (job, instance) (group:cgperf_waiting:rate5m)
+
   # These need the job cgperf-paths. A path includes its descendants, so never sum them.
   - name: cgperf-recording-paths
     rules:

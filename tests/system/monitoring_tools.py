@@ -4,11 +4,17 @@
 import contextlib
 import hashlib
 import http.client
+import json
 import re
 import socket
+import subprocess
+import time
+import urllib.parse
 
+from support.host import SOURCE
 from support.waiting import PATIENCE_S
 
+CONF = SOURCE / "conf"
 ODD_NAMES = [rb"a\x2db", b"a-b", b'say "hi"', b"say _hi_", b"\xff", b"%FF", b"\xfe", b"\t\x1b[2J",
              b"x" * 255, b"x" * 254 + b"y", b"root", b"a:b", b"a/b", "größe".encode(), b"}{,\\"]
 
@@ -23,6 +29,43 @@ def http_get(address, target):
         connection.request("GET", target)
         response = connection.getresponse()
         return response.status, response.read()
+
+
+@contextlib.contextmanager
+def running(*command):
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+class QueryApi:
+    """That of Prometheus, or of a program that speaks it. It has nothing while that starts."""
+
+    def __init__(self, address, process):
+        self.address, self.process = address, process
+
+    def get(self, route, **parameters):
+        assert self.process.poll() is None
+        try:
+            status, body = http_get(self.address, f"{route}?{urllib.parse.urlencode(parameters)}")
+        except ConnectionError:
+            return None
+        assert status in (200, 503), body
+        return json.loads(body)["data"] if status == 200 else None
+
+    def ask(self, query, at=None):
+        """The labels and the value of each series."""
+        data = self.get("/api/v1/query", query=query, time=at or time.time()) or {"result": []}
+        return [(result["metric"], float(result["value"][1])) for result in data["result"]]
+
+
+def prometheus(stack, directory):
+    address = free_address()
+    return QueryApi(address, stack.enter_context(running(
+        "prometheus", f"--config.file={directory}/prometheus.yml",
+        f"--storage.tsdb.path={directory}/data", f"--web.listen-address={address}")))
 
 
 def samples(body):

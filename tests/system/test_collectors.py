@@ -5,7 +5,6 @@ Prometheus and collectd. The tree is that of a Kubernetes node with users and te
 """
 
 import contextlib
-import json
 import re
 import shutil
 import subprocess
@@ -16,14 +15,13 @@ import urllib.parse
 
 import pytest
 
-from monitoring_tools import ODD_NAMES, free_address, http_get, keyed_name, samples
+from monitoring_tools import CONF, ODD_NAMES, free_address, keyed_name, prometheus, running, samples
 from support.cgroups import scratch_cgroup
 from support.daemon import TEST_EVENTS, UNCOUNTABLE_EVENT, Daemon
 from support.host import SOURCE
 from support.waiting import wait_for
 from support.workloads import CALLS, CALLS_EVENT, workload
 
-CONF = SOURCE / "conf"
 MANUAL = (SOURCE / "docs/monitoring.md").read_text()
 QUERIES = dict(re.findall(r"^# (.*)\n(.*)", "".join(re.findall(r"```promql(.*?)```", MANUAL, re.S)),
                           re.M))
@@ -62,15 +60,6 @@ def work(tree):
         workload("calls", tree / path[1:], calls)
 
 
-@contextlib.contextmanager
-def running(*command):
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
 def copy_example(source, destination, replacements):
     text = source.read_text()
     for old, new in replacements.items():
@@ -94,22 +83,7 @@ class Prometheus:
               metric_relabel_configs:
                 - { source_labels: [__name__], target_label: __name__, replacement: filtered_$1 }
             """) + textwrap.indent(params, "  "), "  "))
-        self.address = free_address()
-        self.process = stack.enter_context(running(
-            "prometheus", f"--config.file={config}", f"--storage.tsdb.path={directory}/data",
-            f"--web.listen-address={self.address}"))
-
-    def ask(self, query, at=None):
-        """The labels and the value of each series. Nothing while Prometheus starts."""
-        assert self.process.poll() is None
-        parameters = urllib.parse.urlencode({"query": query, "time": at or time.time()})
-        try:
-            status, body = http_get(self.address, f"/api/v1/query?{parameters}")
-        except ConnectionError:
-            return []
-        assert status in (200, 503), body
-        results = json.loads(body)["data"]["result"] if status == 200 else []
-        return [(result["metric"], float(result["value"][1])) for result in results]
+        self.ask = prometheus(stack, directory).ask
 
     def wait_for_scrapes(self):
         now = time.time()
@@ -241,7 +215,8 @@ def test_the_filters_of_the_manual_keep_template_units(node):
 def test_every_rule_has_what_it_needs_from_the_shipped_jobs(node):
     rules = "".join((CONF / f"prometheus/{name}.yml").read_text()
                     for name in ("recording", "alerts"))
-    names = set(re.findall(r"(?:\w+:)?cgperf_[\w:]+", rules))
+    # Those of pods have series only under a load, which test_fleet.py makes.
+    names = set(re.findall(r"(?:\w+:)?cgperf_[\w:]+", re.sub(r"record: pod:\S+", "", rules)))
     released = {"cgroup:cgperf_cpus:rate5m", "cgroup:cgperf_ipc:ratio_rate5m",
                 "cgroup:cgperf_cache_mpki:ratio_rate5m", "instance:cgperf_ipc:ratio_rate5m"}
     assert names > released
@@ -255,6 +230,8 @@ def test_every_rule_has_what_it_needs_from_the_shipped_jobs(node):
 def test_the_rules_list_the_labels_that_the_job_groups_by():
     text = {path.stem: path.read_text() for path in (CONF / "prometheus").glob("*.yml")}
     labels = re.search(r'group_by: \["(.*)"\]', text["prometheus"])[1].split(",")
+    for line in re.findall(r"(?:job_name|group_by|waits): .*", text["prometheus"])[:3]:
+        assert line in text["kubernetes"]
     assert re.findall(r"[( ]behind_(\w+)[,)]", text["recording"]) == labels
     assert re.findall(r"(\w+)=%q", text["alerts"]) == ["instance", *labels]
 
@@ -262,6 +239,14 @@ def test_the_rules_list_the_labels_that_the_job_groups_by():
 def test_the_rules_pass_their_own_tests():
     for command in ["check", "config", "prometheus.yml"], ["test", "rules", "rules-test.yml"]:
         subprocess.run(["promtool", *command], cwd=CONF / "prometheus", check=True)
+
+
+def test_the_job_for_kubernetes_is_valid(tmp_path):
+    """Debian builds Prometheus without Kubernetes, so VictoriaMetrics is the judge."""
+    jobs = "".join((CONF / "prometheus/kubernetes.yml").read_text().partition("scrape_configs:")[1:])
+    (tmp_path / "jobs.yml").write_text(jobs)
+    subprocess.run(["victoria-metrics", "-promscrape.config=jobs.yml", "-promscrape.config.dryRun"],
+                   cwd=tmp_path, check=True)
 
 
 def test_the_url_for_telegraf_gives_groups_that_add_up(start_daemon, tree):
