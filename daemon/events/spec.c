@@ -6,9 +6,8 @@
 #include "events/terms.h"
 #include "events/topdown.h"
 #include "events/waits.h"
+#include "model/event-list.h"
 
-#define SPACES " \t\n\r"
-#define SEPARATORS "," SPACES
 #define QUOTED_MAX 60 /* of a text that is too long to repeat */
 
 struct parser {
@@ -21,35 +20,20 @@ struct parser {
 /* Steps to the next event or brace, and returns its first character. */
 static char peek(struct parser *parser)
 {
-	parser->rest += strspn(parser->rest, SEPARATORS);
+	parser->rest += strspn(parser->rest, EVENT_SEPARATORS);
 	return parser->rest[0];
-}
-
-/* Between slashes or quotes, nothing ends an event. */
-static size_t event_length(const char *text)
-{
-	bool in_terms = false, quoted = false;
-	size_t length;
-
-	for (length = 0; text[length]; length++) {
-		quoted ^= in_terms && text[length] == '\'';
-		in_terms ^= !quoted && text[length] == '/';
-		if (!in_terms && strchr(SEPARATORS "{}", text[length]))
-			break;
-	}
-	return length;
 }
 
 static int take_word(struct parser *parser, char word[EVENT_NAME_SIZE])
 {
-	size_t length = event_length(parser->rest);
+	size_t length = event_list_name_length(parser->rest);
 
 	if (length >= EVENT_NAME_SIZE)
 		return error_set(parser->error, -EINVAL,
 				 "event \"%.*s...\" is longer than %d bytes", QUOTED_MAX,
 				 parser->rest, EVENT_NAME_SIZE - 1);
 	for (size_t i = 0; i < length; i++) {
-		unsigned char c = strchr(SPACES, parser->rest[i]) ? ' ' : parser->rest[i];
+		unsigned char c = strchr(EVENT_SPACES, parser->rest[i]) ? ' ' : parser->rest[i];
 
 		if (c < ' ' || c > '~')
 			return error_set(
@@ -74,7 +58,8 @@ static int take_event(struct parser *parser)
 	if (index == EVENTS_MAX + MIN(waits, WAIT_KINDS))
 		return error_set(parser->error, -EINVAL,
 				 "there are more than %d events, from \"%.*s\" on", EVENTS_MAX,
-				 (int)MIN(event_length(parser->rest), QUOTED_MAX), parser->rest);
+				 (int)MIN(event_list_name_length(parser->rest), QUOTED_MAX),
+				 parser->rest);
 	specs->count++;
 	specs->specs[index].leader = index;
 	return take_word(parser, specs->specs[index].event.name);

@@ -1,21 +1,29 @@
 /* SPDX-License-Identifier: MIT */
 #include "model/event-list.h"
 
-#define SEPARATORS ", \t\n\r"
+size_t event_list_name_length(const char *text)
+{
+	bool in_terms = false, quoted = false;
+	size_t length;
+
+	for (length = 0; text[length]; length++) {
+		quoted ^= in_terms && text[length] == '\'';
+		in_terms ^= !quoted && text[length] == '/';
+		if (!in_terms && strchr(EVENT_SEPARATORS "{}", text[length]))
+			break;
+	}
+	return length;
+}
 
 size_t event_list_next(const char **list)
 {
-	const char *item = *list + strspn(*list, SEPARATORS), *end;
-	bool in_group = false, in_terms = false, quoted = false;
+	const char *end = *list += strspn(*list, EVENT_SEPARATORS);
 
-	for (end = item; *end && (in_group || in_terms || !strchr(SEPARATORS, *end)); end++) {
-		if (*end == '\'' && in_terms)
-			quoted = !quoted;
-		else if (*end == '/' && !quoted)
-			in_terms = !in_terms;
-		else if (!in_terms && strchr("{}", *end))
+	for (bool in_group = false;; end++) {
+		end += event_list_name_length(end);
+		if (*end == '{' || *end == '}')
 			in_group = *end == '{';
+		else if (!*end || !in_group)
+			return (size_t)(end - *list);
 	}
-	*list = item;
-	return (size_t)(end - item);
 }
