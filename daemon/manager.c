@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "manager.h"
 
-#include <malloc.h>
 #include <signal.h>
 #include <systemd/sd-daemon.h>
 
@@ -304,7 +303,7 @@ int manager_run(struct config *config, struct event_specs *specs, const struct c
 	log_info("counting with the %s engine (%s) in %s, and serving on %s", manager.engine->name,
 		 manager.engine_reason, root->path, listeners->path);
 	sd_notify(false, "READY=1");
-	malloc_trim(0); /* loading the hooks took a copy of the kernel's BTF */
+	headroom_shed_start();
 	r = sd_event_loop(manager.loop);
 	if (r == -ECHILD)
 		return error_set(error, r, "the privileged helper has died");
