@@ -4,6 +4,7 @@ groups:
   - name: cgperf-alerts
     rules:
       # One alert for each victim, so that it holds while the culprits come and go.
+      # In vmalert, only `index` gives an absent label as "".
       - alert: CgperfNoisyNeighbour
         expr: group:cgperf_waiting_behind_neighbours:sum > 0.2
         for: 10m
@@ -15,8 +16,9 @@ groups:
             "the rest" }} on {{ $labels.instance }} waits for a CPU, most of all behind
             {{ range printf `topk(1, cgperf_group_waiting_behind{kind="neighbour", instance=%q,
             unit=%q, uid=%q, namespace=%q, pod=%q, pod_uid=%q, qos=%q, container_name=%q, vm=%q})`
-            $labels.instance $labels.unit $labels.uid $labels.namespace $labels.pod $labels.pod_uid
-            $labels.qos $labels.container_name $labels.vm | query -}}
+            $labels.instance (index $labels "unit") (index $labels "uid") (index $labels "namespace")
+            (index $labels "pod") (index $labels "pod_uid") (index $labels "qos")
+            (index $labels "container_name") (index $labels "vm") | query -}}
             {{ or .Labels.behind_pod .Labels.behind_container_name .Labels.behind_vm
             .Labels.behind_pod_uid .Labels.behind_unit "the rest" }}{{ end }}
 

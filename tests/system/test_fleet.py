@@ -167,7 +167,7 @@ def comes_near(database, query, expected):
 
 
 def chosen(query):
-    return re.sub(r"\$\w+", lambda found: CHOSEN[found[0]], query)
+    return re.sub(r"\$\w+", lambda found: CHOSEN[found[0]], query).replace(":1m]", ":1s]")
 
 
 def rules_of(name):
