@@ -27,9 +27,8 @@ Section = Callable[[Options], None]
 DEFAULT_SECTIONS: dict[str, Section] = {
     "switch": switch, "flat": flat, "waits": waits, "processes": processes, "tick": tick,
     "stream": stream, "merges": merges, "memory": memory, "replay": replay, "redis": redis,
-    "ps": ps, "run": run, "moves": moves, "overhead": overhead,
-    "top": top,
-    "watch": watch, "csv": csv,
+    "ps": ps, "run": run, "moves": moves, "top": top, "watch": watch, "csv": csv,
+    "overhead": overhead,
 }
 SECTIONS = DEFAULT_SECTIONS | {"recording": recording, "recall": recall, "report": report,
                                "instructions": instructions, "many-cpus": many_cpus,

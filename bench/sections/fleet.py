@@ -82,8 +82,8 @@ def measure(options: Options, daemon: Daemon, job: dict[str, str]) -> list[Cell]
     with tempfile.TemporaryDirectory() as directory:
         each = [size / sum(map(len, scrapes)) for size in stored_bytes(scrapes, Path(directory))]
     series, rate = len(scrapes[-1]), NODES / SCRAPE_PERIOD_S
-    return [series, len(texts[-1]) / 1e3, len(replies[-1]) / 1e3, cpu_ns / len(replies) / 1e6, *each,
-            series * NODES / 1e6, len(replies[-1]) * rate / 1e6,
+    return [series, len(texts[-1]) / 1e3, len(replies[-1]) / 1e3, cpu_ns / len(replies) / 1e6,
+            *each, series * NODES / 1e6, len(replies[-1]) * rate / 1e6,
             *(size * series * rate * 86400 / 1e9 for size in each)]
 
 

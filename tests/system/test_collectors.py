@@ -243,8 +243,8 @@ def test_the_rules_pass_their_own_tests():
 
 def test_the_job_for_kubernetes_is_valid(tmp_path):
     """Debian builds Prometheus without Kubernetes, so VictoriaMetrics is the judge."""
-    jobs = "".join((CONF / "prometheus/kubernetes.yml").read_text().partition("scrape_configs:")[1:])
-    (tmp_path / "jobs.yml").write_text(jobs)
+    config = (CONF / "prometheus/kubernetes.yml").read_text()
+    (tmp_path / "jobs.yml").write_text(config[config.index("scrape_configs:"):])
     subprocess.run(["victoria-metrics", "-promscrape.config=jobs.yml", "-promscrape.config.dryRun"],
                    cwd=tmp_path, check=True)
 

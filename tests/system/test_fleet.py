@@ -82,7 +82,7 @@ VARIABLES = {"instance": {"crowded", "limited", "blind", "dead"}, "namespace": {
 
 def start_hosts(stack):
     """Returns the address of each."""
-    trees = {host: stack.enter_context(scratch_cgroup()) for host in ("crowded", "limited", "blind")}
+    trees = {host: stack.enter_context(scratch_cgroup()) for host in CPU_OF}
     for pod in "checkout", "batch":
         trees["crowded"].make(pod)
     limit = stack.enter_context(limited_cpu(20, trees["limited"].make("limited")))

@@ -113,5 +113,5 @@ def test_tcp_serves_all_but_processes(start_daemon, tree):
     status, body = http_get(address, "/v1/processes?cgroup=/")
     assert (status, "Unix socket only" in json.loads(body)["error"]) == (404, True)
     assert daemon.get("/v1/processes", cgroup="/") == {"processes": []}
-    assert set(daemon.get("/")["routes"]) - set(json.loads(http_get(address, "/")[1])["routes"]) == {
-        "/v1/processes", "/v1/export"}
+    on_tcp = json.loads(http_get(address, "/")[1])["routes"]
+    assert set(daemon.get("/")["routes"]) - set(on_tcp) == {"/v1/processes", "/v1/export"}

@@ -108,7 +108,7 @@ def boot(runs):
 
 
 def boot_alone(name, guest):
-    """The Records of a scenario in a guest of its own. If it broke off, the later ones are absent."""
+    """The Records of a scenario in a guest of its own, up to where it may have broken off."""
     guest = dataclasses.replace(guest, files=[SCENARIOS, *guest.files], timeout_s=TIMEOUT_S)
     stdout, stderr = io.BytesIO(), io.BytesIO()
     with tempfile.NamedTemporaryFile("w") as script:
