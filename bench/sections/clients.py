@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from typing import Iterator
 
-from harness.contenders import Watcher, cgperf, make_groups
+from harness.contenders import WORKER_CPU, Watcher, cgperf, make_groups
 from harness.release_build import RELEASE, release_programs
 from harness.report import Target, print_table, print_targets, ratio
 from harness.rounds import Figures, Options, interleave
@@ -99,7 +99,7 @@ def beside_release(count: int, *names: str) -> Iterator[tuple[dict[str, Daemon],
 
 def client_of(name: str, daemon: Daemon) -> list[str]:
     program = release_programs() / "cgperfctl" if name == OLD else CGPERFCTL
-    return [str(program), "--socket", str(daemon.socket)]
+    return ["taskset", "--cpu-list", str(WORKER_CPU), str(program), "--socket", str(daemon.socket)]
 
 
 def watch(options: Options) -> None:
