@@ -12,8 +12,6 @@
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127
 #define US_PER_S (NS_PER_S / NS_PER_US)
-/* A process that leaves the cgroup, or is no child of ours, sends no SIGCHLD. */
-#define ORPHAN_POLL_NS (100 * NS_PER_MS)
 
 /*
  * A forked process faults its code in anew, and that must not be counted as the command's. So it
@@ -117,16 +115,28 @@ static bool should_pass_on(const struct child *child, const siginfo_t *info)
 	return info->si_pid != getpid() && info->si_pid != child->pid;
 }
 
-/* A private daemon is a child too, so having children does not mean that there are orphans. */
-void child_wait(struct child *child, const char *cgroup)
+/* waitpid() cannot leave one child out. A kernel that does not list them has only the cgroup. */
+static bool is_only_child(pid_t pid, const char *cgroup)
+{
+	auto_fclose FILE *list = fopen("/proc/thread-self/children", "re");
+	char text[2 * sizeof("2147483647")], alone[sizeof(text)];
+
+	if (!list)
+		return count_processes(cgroup) == 0;
+	snprintf(alone, sizeof(alone), "%d ", pid);
+	return !fgets(text, sizeof(text), list) || streq(text, alone);
+}
+
+void child_wait(struct child *child, const char *cgroup, pid_t daemon)
 {
 	siginfo_t info;
 
 	while (reap(child, cgroup != NULL)) {
-		if (child->pid == 0 && (signals_interrupt() || count_processes(cgroup) == 0))
+		if (child->pid == 0 &&
+		    (signals_interrupt() || (daemon && is_only_child(daemon, cgroup))))
 			return;
-		if (signals_take(&info, child->pid > 0 ? 0 : ORPHAN_POLL_NS) && child->pid > 0 &&
-		    info.si_signo != SIGCHLD && should_pass_on(child, &info))
+		if (signals_take(&info) && child->pid > 0 && info.si_signo != SIGCHLD &&
+		    should_pass_on(child, &info))
 			kill(child->pid, info.si_signo);
 	}
 }

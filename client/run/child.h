@@ -22,8 +22,11 @@ int child_start(struct child *child, char **command, bool adopt_orphans);
 /* Lets it exec. If that fails, returns the exit status that a shell would give: 126 or 127. */
 int child_release(struct child *child, const char *name);
 
-/* Given the directory of a `cgroup`, goes on until that is empty too, or an interrupt comes. */
-void child_wait(struct child *child, const char *cgroup);
+/*
+ * Given the directory of its `cgroup`, waits for its orphans too, until an interrupt comes.
+ * `daemon` is a child that is none of them, or 0.
+ */
+void child_wait(struct child *child, const char *cgroup, pid_t daemon);
 
 /* Its own, and those of the descendants that were waited for. */
 struct cpu_times child_cpu_times(const struct child *child);

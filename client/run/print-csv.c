@@ -54,23 +54,32 @@ static void write_run(struct csv *csv, const struct outcome *run)
 	csv_number(csv, "%d", run->interrupted);
 }
 
-int run_print_csv(const struct run_report *report, FILE *out)
+/* If -e names only times, there is no event, and the run still has its line. */
+static void write_line(struct csv *csv, const struct run_report *report, size_t run, size_t event)
 {
 	const struct run_series *series = report->series;
+	bool has_event = event < report->events->count;
+
+	if (has_event)
+		write_total(csv, report->events->items[event], &series->runs[run].totals[event]);
+	else
+		csv_number(csv, ",,,,");
+	write_run(csv, &series->runs[run]);
+	if (report->repeat) {
+		csv_number(csv, "%zu", run + 1);
+		csv_real(csv, has_event ? series->events[event].mean : NAN);
+		csv_real(csv, has_event ? series->events[event].spread : NAN);
+	}
+	csv_end_row(csv);
+}
+
+int run_print_csv(const struct run_report *report, FILE *out)
+{
 	struct csv csv = { .out = out };
 
 	write_headings(&csv, report->repeat);
-	for (size_t run = 0; run < series->count; run++) {
-		for (size_t i = 0; i < report->events->count; i++) {
-			write_total(&csv, report->events->items[i], &series->runs[run].totals[i]);
-			write_run(&csv, &series->runs[run]);
-			if (report->repeat) {
-				csv_number(&csv, "%zu", run + 1);
-				csv_real(&csv, series->events[i].mean);
-				csv_real(&csv, series->events[i].spread);
-			}
-			csv_end_row(&csv);
-		}
-	}
+	for (size_t run = 0; run < report->series->count; run++)
+		for (size_t i = 0; i < MAX(report->events->count, 1); i++)
+			write_line(&csv, report, run, i);
 	return csv.out_of_memory ? complain_no_memory() : 0;
 }

@@ -162,6 +162,10 @@ static int print_times(const struct run_report *report, FILE *out)
 		print_line(out, "Waits were not measured (cpu-wait: %s)", outcome->why_no_waits);
 		return 0;
 	}
+	if (isnan(outcome->ns[TIME_THROTTLED]))
+		print_line(out, "Time under a CPU limit was not measured");
+	if (isnan(outcome->ns[TIME_BLOCKED]))
+		print_line(out, "Time blocked on I/O was not measured");
 	print_line(out, "Waited %s for a CPU", format_run_time(report, TIME_WAITED, text));
 	return print_holders(outcome, out);
 }
@@ -177,7 +181,7 @@ static void print_disturbance(const char *subject, const struct outcome *run, FI
 	if (run->ns[TIME_THROTTLED] > lost_ns / 2)
 		cause = "a CPU limit";
 	else if (neighbour && neighbour->ns > lost_ns / 2)
-		cause = neighbour->name;
+		cause = streq(neighbour->behind, "/") ? "the root cgroup" : neighbour->name;
 	print_line(out, "%s: in %s it lost %s, mostly to %s", subject,
 		   format_ns(run->ns[TIME_ELAPSED], elapsed), format_ns(lost_ns, lost), cause);
 }

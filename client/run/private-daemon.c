@@ -160,6 +160,11 @@ int private_daemon_start(const char *events, unsigned timeout_ms, struct private
 	return 0;
 }
 
+pid_t private_daemon_pid(const struct private_daemon *daemon)
+{
+	return daemon->pid;
+}
+
 const char *private_daemon_socket(const struct private_daemon *daemon)
 {
 	return daemon->socket_path;

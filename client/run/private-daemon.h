@@ -12,6 +12,8 @@ struct private_daemon;
 int private_daemon_start(const char *events, unsigned timeout_ms, struct private_daemon **daemon,
 			 struct error *error);
 
+pid_t private_daemon_pid(const struct private_daemon *daemon);
+
 /* A path to its socket that only this process can follow. */
 const char *private_daemon_socket(const struct private_daemon *daemon);
 

@@ -186,7 +186,7 @@ const char *run_counts_read(const struct run_counts *counts, const char *name, u
 		if (streq(cgperf_event_name(event), name))
 			break;
 	if (!event)
-		return "it is not among the daemon's events";
+		return "the daemon does not count it; name it in -e";
 	key = cgperf_event_key(event);
 	if (cgperf_event_system_only(event))
 		return "no cgroup can own it";

@@ -91,7 +91,8 @@ static int execute(struct session *session, struct run *run, struct outcome *out
 	start_ns = now_ns(CLOCK_MONOTONIC);
 	r = child_release(&run->child, options->arguments[0]);
 	if (r == 0)
-		child_wait(&run->child, options->value[FLAG_WAIT] ? run->cgroup.directory : NULL);
+		child_wait(&run->child, options->value[FLAG_WAIT] ? run->cgroup.directory : NULL,
+			   session->daemon.own ? private_daemon_pid(session->daemon.own) : 0);
 	outcome->ns[TIME_ELAPSED] = (double)(now_ns(CLOCK_MONOTONIC) - start_ns);
 	run_waits_stop(&run->waits);
 

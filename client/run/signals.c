@@ -33,12 +33,9 @@ void signals_restore(void)
 	sigprocmask(SIG_SETMASK, &signals.blocked_before, NULL);
 }
 
-bool signals_take(siginfo_t *info, uint64_t timeout_ns)
+bool signals_take(siginfo_t *info)
 {
-	const struct timespec timeout = { (time_t)(timeout_ns / NS_PER_S),
-					  (long)(timeout_ns % NS_PER_S) };
-
-	return sigtimedwait(&signals.held, info, timeout_ns ? &timeout : NULL) > 0 &&
+	return sigwaitinfo(&signals.held, info) > 0 &&
 	       sigaddset(&signals.taken, info->si_signo) == 0;
 }
 

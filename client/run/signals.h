@@ -13,8 +13,8 @@ void signals_expect_children(void);
 void signals_hold(void);
 void signals_restore(void);
 
-/* Waits for one, with no limit if `timeout_ns` is 0. False if none came. */
-bool signals_take(siginfo_t *info, uint64_t timeout_ns);
+/* Waits for one. False if the wait was cut short. */
+bool signals_take(siginfo_t *info);
 
 /*
  * An interrupt is a SIGINT, SIGTERM, SIGHUP or SIGQUIT that the caller did not have ignored, as

@@ -232,7 +232,19 @@ def test_user_and_system_time_include_an_orphans(daemon):
 def test_waits_that_were_not_measured_are_no_number(daemon):
     report = report_of(daemon, "true")
     assert [report[name] for name in ("waited_ns", "waits", "disturbed")] == [None] * 3
-    assert "Waits were not measured" in daemon.ctl("run", "true").stderr
+    assert re.search("Waits were not measured.*name it in -e", daemon.ctl("run", "true").stderr)
+
+
+def test_silence_about_a_cpu_limit_means_that_there_was_none(start_daemon, scratch):
+    daemon = start_daemon(cgroup_root=scratch, engine="bpf", events="cpu-wait,io-wait")
+    assert re.findall("Time (.*) was not measured", daemon.ctl("run", "true").stderr) == [
+        "under a CPU limit"]
+
+
+def test_csv_has_the_times_when_no_event_is_named(daemon):
+    sheet = daemon.ctl("run", "--csv", "-r", 2, "-e", "duration_time", "true").stderr
+    assert [(row["key"], row["run"], int(row["elapsed_ns"]) > 0, row["spread"])
+            for row in csv.DictReader(sheet.splitlines())] == [("", run, True, "") for run in "12"]
 
 
 @pytest.fixture

@@ -165,6 +165,14 @@ def test_it_is_apart_from_the_caller_and_from_the_command(caller, tmp_path):
             systemd.recv(1)
 
 
+def test_wait_is_for_an_orphan_that_left_the_cgroup_too(caller, daemon, scratch, tmp_path):
+    script = f"""echo 0 >{scratch.make('away').directory}/cgroup.procs
+                 (while kill -0 $$; do sleep 0.01; done; sleep 0.2; : >$0) >&- 2>&- &"""
+    for index, flags in enumerate([[], ["--socket", daemon.socket]]):
+        caller.run(*flags, "--wait", "-e", "page-faults", "sh", "-c", script, tmp_path / f"{index}")
+        assert (tmp_path / f"{index}").exists()
+
+
 def test_it_reads_no_config_of_the_system(caller, tmp_path):
     usage = subprocess.run([CGPERFD, "--help"], capture_output=True, text=True).stdout
     config = Path(re.search(r"/\S*cgperf/cgperf.conf", usage)[0])

@@ -57,6 +57,10 @@ def check_scope(seen):
 @scenario("x86", "whole-host", *ENGINES)
 def test_run_uses_a_transient_scope_under_systemd(seen):
     check_scope(seen)
+    if seen.engine == "bpf":
+        assert seen["private"]["private_daemon"] == "no cgperfd is running"
+        assert [run["total"][CALLS] for run in seen["private"]["runs"]] == [4000, 4000]
+        assert re.search(r"/cgperf-run-[-0-9a-f]+\.scope$", seen["private"]["cgroup"])
 
 
 @scenario("hybrid", "whole-host", "auto")
