@@ -2,7 +2,7 @@
 /*
  * Records made-up intervals of a Kubernetes node through the daemon's own history, feed and writer.
  *
- * usage: make-archive DIRECTORY PODS HOURS MEBIBYTES four|defaults|incident
+ * usage: make-archive DIRECTORY PODS HOURS MEBIBYTES four|defaults|incident [MINUTES]
  *
  * The last interval ends at the last full hour. Each pod is a cgroup with three containers in it.
  *
@@ -12,6 +12,8 @@
  *   100 to 90 minutes   the second pod takes four CPUs, and it and the first wait for each other
  *   60 to 40            nothing is recorded
  *   the last 20         the PMU counts for half of the time
+ *
+ * Given MINUTES, the clock is set back by so many when ten are left, and the end moves with it.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -56,6 +58,7 @@ struct node {
 	uint64_t time_ns, end_ns;
 	struct event_set *events;
 	struct history *history;
+	int64_t set_back_ns;
 };
 
 static void *need(void *memory)
@@ -252,6 +255,10 @@ static void record(struct node *node, struct writer *writer, const struct author
 	history_set_label_rules(node->history, rules);
 	while (intervals-- > 0) {
 		tick(node);
+		if (end_ns == node->end_ns && intervals == 600) {
+			node->time_ns -= (uint64_t)node->set_back_ns;
+			node->end_ns -= (uint64_t)node->set_back_ns;
+		}
 		feed_note(&feed, node->history, author);
 		while (intervals % BATCH == 0 && (block = feed_next(&feed, node->history))) {
 			int r = writer_append(writer, LEVEL_INTERVALS, block);
@@ -287,9 +294,9 @@ int main(int argc, char **argv)
 	auto_free char *json = NULL;
 	struct node node;
 
-	if (argc != 6)
-		errx(2,
-		     "usage: make-archive DIRECTORY PODS HOURS MEBIBYTES four|defaults|incident");
+	if (argc != 6 && argc != 7)
+		errx(2, "usage: make-archive DIRECTORY PODS HOURS MEBIBYTES four|defaults|incident "
+			"[MINUTES]");
 	if (chdir(argv[1]) < 0 || close(creat(ARCHIVE_FILE, 0640)) < 0)
 		err(1, "%s", argv[1]);
 	length_ns = strtoull(argv[3], NULL, 10) * NS_PER_HOUR;
@@ -302,6 +309,7 @@ int main(int argc, char **argv)
 			    : streq(argv[5], "incident") ? INCIDENT
 							 : DEFAULTS),
 		NULL,
+		strtoll(argv[6] ?: "0", NULL, 10) * (int64_t)NS_PER_MINUTE,
 	};
 	json = need(archive_settings_write(
 		&(struct archive_settings){ "node-1", "bpf", "/sys/fs/cgroup", 2, NS_PER_S,

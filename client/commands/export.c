@@ -165,12 +165,13 @@ int command_export(const struct options *options)
 
 	if (r < 0)
 		return r;
-	r = output_file_check(path, "an export", &error) ?: make_draft(&export, client, options, &error)
+	r = output_file_check(path, "an export", options->value[FLAG_ARCHIVE], &error)
+		    ?: make_draft(&export, client, options, &error)
 		    ?: copy_out(export.draft, path, &size, &error);
 	if (r < 0)
 		return complain_of_request(r, &error);
 	tell_gaps(client, options);
-	if (!streq(path, "-"))
+	if (!output_file_is_stdout(path))
 		print_line(stdout, "%s: %s of intervals in %s", path,
 			   format_ns((double)export.length_ns, length),
 			   format_bytes((double)size, bytes));

@@ -5,14 +5,33 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+static bool is_same_file(const char *path, const struct stat *other)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && status.st_dev == other->st_dev &&
+	       status.st_ino == other->st_ino;
+}
+
+bool output_file_is_stdout(const char *path)
+{
+	struct stat out;
+
+	return streq(path, "-") || (fstat(STDOUT_FILENO, &out) == 0 && is_same_file(path, &out));
+}
+
 /* Only a daemon's archive has a log beside it. */
-int output_file_check(const char *path, const char *what, struct error *error)
+int output_file_check(const char *path, const char *what, const char *source, struct error *error)
 {
 	auto_free char *log = NULL;
+	struct stat status;
 
-	if (streq(path, "-") && isatty(STDOUT_FILENO))
+	if (output_file_is_stdout(path) && isatty(STDOUT_FILENO))
 		return error_set(error, -EINVAL,
 				 "%s is not for a terminal; name a file, or use a pipe", what);
+	if (source && stat(source, &status) == 0 && is_same_file(path, &status))
+		return error_set(error, -EINVAL, "%s is what --archive reads; name another file",
+				 path);
 	if (asprintf(&log, "%s-wal", path) >= 0 && access(log, F_OK) == 0)
 		return error_set(error, -EINVAL, "%s is a daemon's archive; name another file",
 				 path);
@@ -87,8 +106,11 @@ static int write_path(const char *path, const void *data, size_t size)
 
 int output_file_write(const char *path, const void *data, size_t size, struct error *error)
 {
-	int r = streq(path, "-") ? write_all(STDOUT_FILENO, data, size)
-				 : write_path(path, data, size);
+	int r = output_file_is_stdout(path) ? write_all(STDOUT_FILENO, data, size)
+					    : write_path(path, data, size);
 
+	if (r == -EACCES && access(path, W_OK) == 0)
+		return error_set(error, -EIO, "cannot replace %s: its directory is not writable",
+				 path);
 	return r < 0 ? error_set(error, -EIO, "cannot write %s: %s", path, strerror(-r)) : 0;
 }

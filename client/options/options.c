@@ -12,6 +12,7 @@
 #define PAST_ARCHIVE_NS (3600 * NS_PER_S) /* a time just past a file's end is not yesterday's */
 #define WHY_WINDOW "10s"
 #define REPORT_WINDOW "1h"
+#define FAR_FUTURE "9000000000" /* a file may be from a clock that was ahead of ours */
 
 static const enum flag_id times[] = {
 	FLAG_WINDOW, FLAG_SINCE, FLAG_AT, FLAG_FROM, FLAG_TO, FLAG_NOW
@@ -332,10 +333,12 @@ static void set_default_span(struct options *options)
 	options->has_default_span = !options_have_time(options);
 	if (options->command == COMMAND_WHY)
 		value[FLAG_WINDOW] = WHY_WINDOW;
-	else if (value[FLAG_ARCHIVE] && options->has_default_span)
-		value[FLAG_FROM] = "0";
-	else
+	else if (!value[FLAG_ARCHIVE] || !options->has_default_span)
 		value[FLAG_WINDOW] = REPORT_WINDOW;
+	if (value[FLAG_WINDOW])
+		return;
+	value[FLAG_FROM] = "0";
+	value[FLAG_TO] = FAR_FUTURE;
 }
 
 /* A ranked table has a row for each path, with the counts and metrics that ranked it. */

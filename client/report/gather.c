@@ -75,7 +75,7 @@ static int ask_workloads(struct report *report, struct error *error)
 		end = strchrnul(at, ',');
 		has_cgroup |= end == at + strlen("cgroup") && skip_prefix(at, "cgroup");
 	}
-	span_choose_same(&query, report->span);
+	query_list_copy(&query, &report->whole.time, "");
 	add_events(&query, report);
 	query_list_add(&query, "group_by=%s%s", labels, has_cgroup ? "" : ",cgroup");
 	r = query_list_get_snapshot(&query, report->source->client, &groups, error);
@@ -249,7 +249,6 @@ static int choose_step(const struct report *report, uint64_t *step_ns, struct er
 
 static int gather_series(struct report *report, struct error *error)
 {
-	auto_query_list struct query_list time = { 0 };
 	uint64_t step_ns;
 	int r = choose_step(report, &step_ns, error) ?: ask_workloads(report, error);
 
@@ -257,8 +256,7 @@ static int gather_series(struct report *report, struct error *error)
 		return r;
 	if (series_init(&report->series, &report->workloads, step_ns) < 0)
 		return error_no_memory(error);
-	span_choose_same(&time, report->span);
-	return ask_series(report, &time, &report->series, error);
+	return ask_series(report, &report->whole.time, &report->series, error);
 }
 
 static int gather_rest(struct report *report, struct error *error)
@@ -272,8 +270,8 @@ static int gather_rest(struct report *report, struct error *error)
 				 "no cgroup of that time fits --cgroup and --label");
 	r = gather_series(report, error);
 	if (r == 0 && whole->processes && source_is_filtered(report->source))
-		r = ask_processes(report->source, report->span, true, &report->chosen_processes,
-				  error);
+		r = ask_processes(report->source, &report->whole.time, true,
+				  &report->chosen_processes, error);
 	r = r ?: judgement_finish(whole, error);
 	if (r < 0)
 		return r;

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "report/series.h"
 #include "util/span.h"
 #include "why/suspects.h"
 
@@ -26,12 +27,12 @@ void source_add_filters(const struct source *source, struct query_list *query)
 	query_list_copy(query, &source->options->query, "label=");
 }
 
-int ask_processes(const struct source *source, const struct cgperf_snapshot *span, bool filtered,
+int ask_processes(const struct source *source, const struct query_list *time, bool filtered,
 		  struct cgperf_processes **processes, struct error *error)
 {
 	auto_query_list struct query_list query = { 0 };
 
-	span_choose_same(&query, span);
+	query_list_copy(&query, time, "");
 	if (filtered)
 		source_add_filters(source, &query);
 	query_list_add(&query, "top=%d", PROCESSES_READ);
@@ -57,7 +58,7 @@ static int request_waits(struct judgement *judgement, const struct source *sourc
 	if (measure_lack(judgement->replies.subject, MEASURE_WAITED))
 		return 0;
 	request->client = source->second;
-	span_choose_same(&request->query, judgement->replies.subject);
+	query_list_copy(&request->query, &judgement->time, "");
 	source_add_filters(source, &request->query);
 	query_list_add(&request->query, "top=%d", WAITS_READ);
 	r = pthread_create(&request->thread, NULL, get_waits, judgement);
@@ -72,15 +73,23 @@ static void await(struct waits_request *request)
 	request->is_running = false;
 }
 
-static int get_chosen_rows(struct replies *replies, const struct source *source,
+static int get_chosen_rows(struct judgement *judgement, const struct source *source,
 			   struct error *error)
 {
 	auto_query_list struct query_list query = { 0 };
+	struct replies *replies = &judgement->replies;
 
-	span_choose_same(&query, replies->subject);
+	query_list_copy(&query, &judgement->time, "");
 	source_add_filters(source, &query);
 	return query_list_get_snapshot(&query, source->client, &replies->labelled, error)
 		       ?: span_check_same(replies->subject, replies->labelled, error);
+}
+
+/* Then not all of it need lie between the times of its start and its end. */
+static bool was_set_back(const struct cgperf_snapshot *span)
+{
+	return (double)cgperf_snapshot_interval_ns(span) / NS_PER_S >
+	       cgperf_snapshot_time(span) - span_start(span) + CLOCK_STEP_MIN_S;
 }
 
 int judgement_begin(struct judgement *judgement, const struct source *source,
@@ -92,12 +101,16 @@ int judgement_begin(struct judgement *judgement, const struct source *source,
 	if (r < 0)
 		return r;
 	replies->host = replies->subject;
+	if (was_set_back(replies->subject))
+		query_list_copy(&judgement->time, time, "");
+	else
+		span_choose_same(&judgement->time, replies->subject);
 	cgperf_status_number(source->status, "limits.long_wait_ns", &replies->long_wait_ns);
 	r = request_waits(judgement, source, error);
 	if (r == 0 && source_is_filtered(source))
-		r = get_chosen_rows(replies, source, error);
+		r = get_chosen_rows(judgement, source, error);
 	if (r == 0)
-		ask_processes(source, replies->subject, false, &judgement->processes,
+		ask_processes(source, &judgement->time, false, &judgement->processes,
 			      &judgement->no_processes);
 	return r;
 }
@@ -121,6 +134,7 @@ void judgement_clear(struct judgement *judgement)
 {
 	await(&judgement->request);
 	query_list_clear(&judgement->request.query);
+	query_list_clear(&judgement->time);
 	findings_clear(&judgement->findings);
 	judgement->replies.host = NULL;
 	replies_clear(&judgement->replies);

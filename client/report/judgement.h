@@ -36,6 +36,7 @@ struct waits_request {
 
 struct judgement {
 	struct replies replies; /* `host` is also the `subject` */
+	struct query_list time; /* chooses the intervals of the `subject` again */
 	struct findings findings;
 	struct waits_request request;
 	struct cgperf_processes
@@ -57,6 +58,6 @@ void judgement_clear(struct judgement *judgement);
 
 void judgement_list(struct judgement *judgement, const struct finding *finding);
 
-/* Gives the busiest of `span`, within the filters of `source` if `filtered`. */
-int ask_processes(const struct source *source, const struct cgperf_snapshot *span, bool filtered,
+/* Gives the busiest of `time`, within the filters of `source` if `filtered`. */
+int ask_processes(const struct source *source, const struct query_list *time, bool filtered,
 		  struct cgperf_processes **processes, struct error *error);

@@ -87,6 +87,7 @@ int page_init(struct page *page, const struct report *report, FILE *out)
 	for (const struct step *at = series->steps; at < series->steps + series->step_count; at++) {
 		page->start = MIN(page->start, at->start);
 		page->end = MAX(page->end, at->end);
+		page->clock_was_set |= at->clock_set_s != 0;
 	}
 	page->end = MAX(page->end, page->start + 0.001);
 	page->has_days = day_of(page->start + 0.001) != day_of(page->end);

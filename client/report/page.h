@@ -22,6 +22,7 @@ struct page {
 	struct palette palette;
 	double start, end; /* of the axis of time */
 	bool has_days;	   /* so a time of day alone would not do */
+	bool clock_was_set;
 };
 
 int page_init(struct page *page, const struct report *report, FILE *out);

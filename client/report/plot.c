@@ -128,7 +128,7 @@ bool plot_end_drawing(struct plot *plot, enum measure measure)
 		any |= at->gap_ns > 0 || is_hatched(at, measure);
 		if (!is_hatched(at, measure))
 			continue;
-		while (at + 1 < end && at[1].gap_ns == 0 && is_hatched(at + 1, measure))
+		while (at + 1 < end && step_adjoins(at + 1) && is_hatched(at + 1, measure))
 			at++;
 		draw_stretch(plot->page, "gap", start, at->end);
 	}
@@ -136,11 +136,12 @@ bool plot_end_drawing(struct plot *plot, enum measure measure)
 	return any;
 }
 
-/* They stand in a row, each as wide as its time. */
+/* Each lies over its time, and over any earlier one of the same time. */
 static void begin_tip(struct page *page, double start, double end)
 {
-	html_markup(&page->html, "<div%s style=flex:%.0f><p><small>",
-		    percent(page, start) > 50 ? " class=late" : "", MAX(end - start, 0) * 1000);
+	html_markup(&page->html, "<div%s style=margin-left:%.2f%%;width:%.2f%%><p><small>",
+		    percent(page, start) > 50 ? " class=late" : "", percent(page, start),
+		    MAX(percent(page, end) - percent(page, start), 0));
 	html_times(&page->html, start, end, page->has_days);
 	html_markup(&page->html, "</small>");
 }

@@ -98,11 +98,10 @@ static void draw_band(struct chart *chart, size_t level)
 
 		for (size_t below = 0; below <= level; below++)
 			top += chart->columns[i].bands[chart->order[below]];
-		if (i == 0 || step->gap_ns > 0 || step->start < step[-1].start)
+		if (i == 0 || !step_adjoins(step))
 			html_markup(html, "M%d %d", plot_x(plot, step->start), PLOT_HEIGHT);
 		html_markup(html, "V%dH%d", plot_y(plot, top), plot_x(plot, step->end));
-		if (i + 1 == series->step_count || step[1].gap_ns > 0 ||
-		    step[1].start < step->start)
+		if (i + 1 == series->step_count || !step_adjoins(step + 1))
 			html_markup(html, "V%dZ", PLOT_HEIGHT);
 	}
 	html_markup(html, "'/>\n");
@@ -243,7 +242,7 @@ static void draw_line(struct chart *chart, int band, bool estimated)
 		double ipc = chart->columns[i].bands[band];
 		bool has = !isnan(ipc) && step->usage.estimated == estimated;
 
-		if (has && goes_on && step->gap_ns == 0)
+		if (has && goes_on && step_adjoins(step))
 			html_markup(&plot->page->html, "V%d", plot_y(plot, ipc));
 		else if (has)
 			html_markup(&plot->page->html, "M%d %d", plot_x(plot, step->start),

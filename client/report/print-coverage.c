@@ -50,6 +50,31 @@ static size_t print_gaps(struct page *page)
 	return count;
 }
 
+static void print_clock_steps(struct page *page)
+{
+	const struct series *series = &page->report->series;
+	double span_ns = (double)cgperf_snapshot_interval_ns(page->report->span);
+	size_t count = 0;
+
+	for (const struct step *at = series->steps; at < series->steps + series->step_count; at++) {
+		if (at->clock_set_s == 0 || ++count > GAPS_LISTED)
+			continue;
+		html_markup(&page->html, "<li><b>The clock was set %s.</b> ",
+			    at->clock_set_s < 0 ? "back" : "forward");
+		html_times(&page->html, MIN(at->start, at[-1].end), MAX(at->start, at[-1].end),
+			   page->has_days);
+		html_text(&page->html,
+			  at->clock_set_s < 0
+				  ? " came twice. The bars overlap, and totals have both."
+				  : " never came.");
+	}
+	if (series->usage.interval_ns < span_ns - CLOCK_STEP_MIN_S * NS_PER_S)
+		html_element(&page->html, "li",
+			     "Of the %s recorded, %s is in no chart or table: it was forgotten "
+			     "meanwhile, or the clock was set back.",
+			     LENGTH(span_ns), LENGTH(span_ns - series->usage.interval_ns));
+}
+
 static void print_event(struct page *page, enum measure measure)
 {
 	const struct series *series = &page->report->series;
@@ -110,6 +135,7 @@ void print_coverage(struct page *page)
 	html_markup(&page->html, "<section id=coverage><h2>Gaps and estimates</h2><ul>");
 	if (print_gaps(page) == 0)
 		html_element(&page->html, "li", "All of this span was recorded.");
+	print_clock_steps(page);
 	if (resolution_ns)
 		html_element(&page->html, "li",
 			     "Some of it is kept only in summaries of %s, so times are rounded to "

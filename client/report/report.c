@@ -26,7 +26,9 @@ static void print_span(struct page *page)
 {
 	const struct cgperf_snapshot *span = page->report->span;
 
-	if (span)
+	if (page->clock_was_set)
+		html_times(&page->html, page->start, page->end, true);
+	else if (span)
 		html_times(&page->html, span_start(span), cgperf_snapshot_time(span), true);
 	else
 		html_text(&page->html, "nothing recorded");
@@ -61,6 +63,9 @@ static void print_facts(struct page *page)
 	if (page_missing_ns(page) > 0)
 		html_markup(&page->html, "<li><a class=warning href=#coverage>%s missing</a>",
 			    LENGTH(page_missing_ns(page)));
+	if (page->clock_was_set)
+		html_markup(&page->html,
+			    "<li><a class=warning href=#coverage>the clock was set</a>");
 	html_element(&page->html, "li", "%u CPU%s", cgperf_snapshot_cpus(span),
 		     cgperf_snapshot_cpus(span) == 1 ? "" : "s");
 	html_element(&page->html, "li", "%zu cgroups",
@@ -127,7 +132,7 @@ static void tell(const struct report *report, const char *path, size_t size)
 		notice("warning: the report is empty: %s", report->emptiness.text);
 	else if (!report->source->options->has_default_span)
 		notice_coverage(report->span);
-	if (!streq(path, "-"))
+	if (!output_file_is_stdout(path))
 		print_line(stdout, "%s: %s in %s", path,
 			   report->span ? describe_span(report->span, span) : "nothing",
 			   format_bytes((double)size, bytes));
@@ -161,7 +166,8 @@ int command_report(const struct options *options)
 		return r;
 	/* The page is UTF-8, and has the same names whatever the terminal can show. */
 	uselocale(utf8);
-	r = output_file_check(path, "a report", &error) ?: report_gather(&report, &error);
+	r = output_file_check(path, "a report", options->value[FLAG_ARCHIVE], &error)
+		    ?: report_gather(&report, &error);
 	if (r == 0 && make_page(&report, &text, &size) < 0)
 		r = error_no_memory(&error);
 	uselocale(LC_GLOBAL_LOCALE);

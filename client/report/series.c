@@ -85,10 +85,13 @@ static int add_step(struct series *series, const struct cgperf_snapshot *line, s
 	if (!GROW(series->steps, series->step_capacity, series->step_count + 1))
 		return -ENOMEM;
 	step.missing_ns = (double)(span_extent_ns(line) - cgperf_snapshot_interval_ns(line));
-	if (series->step_count > 0 && cgperf_snapshot_missing_ns(line)) {
-		double gap_ns = (step.start - series->steps[series->step_count - 1].end) * NS_PER_S;
+	if (series->step_count > 0) {
+		double apart_s = step.start - series->steps[series->step_count - 1].end;
 
-		step.gap_ns = gap_ns > 2 * NS_PER_MS ? gap_ns : 0; /* times are in milliseconds */
+		if (cgperf_snapshot_missing_ns(line) && apart_s > 0.002) /* times are in ms */
+			step.gap_ns = apart_s * NS_PER_S;
+		else if (fabs(apart_s) > CLOCK_STEP_MIN_S)
+			step.clock_set_s = apart_s;
 	}
 	series->steps[series->step_count++] = step;
 	series->usage.interval_ns += blank.interval_ns;

@@ -5,12 +5,22 @@
 #include "report/workloads.h"
 #include "why/facts.h"
 
+/* Less is taken for the jitter of ticks. */
+#define CLOCK_STEP_MIN_S 1
+
 struct step {
 	double start, end;  /* in seconds since the epoch */
 	double gap_ns;	    /* without a record, since the step before */
+	double clock_set_s; /* by how much the clock was set since then: below 0 if back */
 	double missing_ns;  /* without a record, somewhere between `start` and `end` */
 	struct usage usage; /* of all the workloads */
 };
+
+/* Whether it starts where the one before it ended. */
+static inline bool step_adjoins(const struct step *step)
+{
+	return step->gap_ns == 0 && step->clock_set_s == 0;
+}
 
 struct sample {
 	uint32_t step;

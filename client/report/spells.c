@@ -56,7 +56,8 @@ static size_t follow(struct spell *spell, const struct series *series, const dou
 	size_t last = first;
 
 	for (size_t i = first; i < series->step_count && i <= last + 1 + SPELL_LULL_STEPS; i++) {
-		if (i > first && series->steps[i].gap_ns > (double)series->step_ns)
+		if (i > first && (series->steps[i].gap_ns > (double)series->step_ns ||
+				  series->steps[i].clock_set_s != 0))
 			break;
 		if (delays[i] < least)
 			continue;
@@ -146,8 +147,9 @@ int spell_narrow(struct spell *spell, const struct series *closer)
 	for (size_t i = 0; i < closer->step_count; i++) {
 		if (delays[i] < least)
 			continue;
-		spell->start = begun ? spell->start : closer->steps[i].start;
-		spell->end = closer->steps[i].end;
+		/* If the clock was set back, the steps go over these times twice. */
+		spell->start = fmin(begun ? spell->start : NAN, closer->steps[i].start);
+		spell->end = fmax(begun ? spell->end : NAN, closer->steps[i].end);
 		begun = true;
 	}
 	return 0;

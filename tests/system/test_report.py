@@ -16,7 +16,7 @@ from support.archives import Archive, extended, series
 from support.browser import chromium
 from support.cgroups import limited_cpu, scratch_cgroup
 from support.daemon import Daemon, ctl
-from support.host import BUILD, usable_cpus
+from support.host import BUILD, CGPERFCTL, usable_cpus
 from support.waiting import wait_for
 from support.workloads import Background, workload
 
@@ -89,8 +89,9 @@ def scene(tmp_path_factory):
                 flags=("--socket", daemon.socket, "--from", f"{start:.3f}", "--to", f"{end:.3f}"))
 
 
-def make_incident(directory, hours):
-    command = [BUILD / "bench/make-archive", directory, "3", str(hours), "1024", "incident"]
+def make_incident(directory, hours, set_back_minutes=0):
+    command = [BUILD / "bench/make-archive", directory, "3", str(hours), "1024", "incident",
+               str(set_back_minutes)]
     return SimpleNamespace(archive=Archive(directory), end=int(subprocess.check_output(command)))
 
 
@@ -304,6 +305,34 @@ def test_charts_are_drawn_to_scale_and_a_gap_is_not_zero(incident, show, browser
     assert painted(browser, "#cpu", 0.5) == pytest.approx(3, abs=0.02) and browser.each("#cpu .gap")
 
 
+@pytest.mark.parametrize("minutes", [30, 240])
+def test_a_clock_that_was_set_back_loses_nothing(show, browser, tmp_path, minutes):
+    made = make_incident(tmp_path, 2, minutes)
+    start, was = made.end + (minutes - 120) * MINUTE_S, made.end + (minutes - 10) * MINUTE_S
+    became = made.end - 10 * MINUTE_S
+    show("--archive", made.archive)
+    assert "the clock was set" in text(browser, "header")
+    assert re.search(f"set back.*{clock(became)} to .*{clock(was)} UTC came twice",
+                     text(browser, "#coverage"))
+    # Three CPUs for the 100 minutes that were recorded, and 3.6 more for ten.
+    ran_ns = table(browser, "#totals")["in all"][1]
+    assert ran_ns == pytest.approx(336 * MINUTE_S * 1e9, rel=1e-3)
+    assert browser.each("#processes .sum data", "+it.value")[1] == ran_ns
+    assert browser.each("#episode-1 p data", "+it.value") == [360e9, 300e9]
+    first = min(start, became)
+    trouble = (start + 25.5 * MINUTE_S - first) / (was - first)
+    assert tip(browser, "#cpu", trouble)[1:3] == [HOG, "4.00"]
+
+
+def test_no_bar_covers_times_that_the_clock_skipped(show, browser, tmp_path):
+    made = make_incident(tmp_path, 2, -120)
+    show("--archive", made.archive, "--window", "30min")
+    assert re.search(f"set forward.*{clock(made.end - 10 * MINUTE_S)} UTC never came",
+                     text(browser, "#coverage"))
+    assert [painted(browser, "#cpu", across) for across in (0.1, 0.5, 0.97)] == pytest.approx(
+        [3, 0, 3], abs=0.02)
+
+
 def test_ipc_is_marked_where_it_is_an_estimate(incident, show, browser):
     show("--archive", incident.archive)
     for minutes, wanted in (151, "1.50"), (95, "0.50"), (9, "~1.50"):
@@ -311,6 +340,7 @@ def test_ipc_is_marked_where_it_is_an_estimate(incident, show, browser):
         assert shown[shown.index(SERVER) + 1] == wanted
     dashed = browser.each("#ipc .c0.estimated", "[it.getBBox().x, it.getBBox().width]")
     assert dashed == [pytest.approx([10000 * 160 / 180, 10000 * 20 / 180], abs=1)]
+    assert browser.each("#ipc i.dashed", "getComputedStyle(it).backgroundRepeat") == ["no-repeat"]
     assert "Estimated. cycles was counted for 94%" in text(browser, "#coverage")  # 150 of 160 min
 
     show("--archive", incident.archive, "--to", incident.end - 110 * MINUTE_S)
@@ -359,6 +389,37 @@ def test_a_file_is_replaced_whole_or_not_at_all(incident, tmp_path, command):
     link.symlink_to(older)
     assert write(link).returncode == 0 and link.is_symlink()
     assert older.stat().st_size > 8192 and stat.S_IMODE(older.stat().st_mode) == 0o600
+
+
+@pytest.mark.parametrize("command", ["report", "export"])
+def test_the_standard_output_gets_the_file_alone_by_any_name(incident, tmp_path, command):
+    def written(path):
+        with (tmp_path / "log").open("w+b", 0) as log:
+            log.write(b"earlier")
+            ctl("--archive", incident.archive, command, "--window", "1min", "-o", path,
+                capture_output=False, stdout=log)
+        return (tmp_path / "log").read_bytes()
+
+    assert written("/dev/stdout") == written("-") != b"earlier"
+
+
+def test_an_export_is_not_lost_to_its_own_report(incident, tmp_path):
+    export, link = tmp_path / "export", tmp_path / "link"
+    ctl("--archive", incident.archive, "export", "--window", "1min", "-o", export)
+    link.symlink_to(export)
+    done = ctl("--archive", export, "report", "-o", link, check=False)
+    assert done.returncode == 2 and "is what --archive reads" in done.stderr
+    assert export.read_bytes().startswith(b"SQLite")
+
+
+def test_a_directory_that_is_not_writable_is_named_as_the_cause(incident, tmp_path):
+    (tmp_path / "page").write_text("older")
+    tmp_path.chmod(0o555)
+    done = subprocess.run(["setpriv", "--bounding-set=-dac_override", CGPERFCTL, "--archive",
+                           str(incident.archive), "report", "-o", tmp_path / "page"],
+                          capture_output=True, text=True)
+    assert done.returncode == 1 and "its directory is not writable" in done.stderr
+    assert (tmp_path / "page").read_text() == "older"
 
 
 @pytest.mark.parametrize("flags, status, named", [
