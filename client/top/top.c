@@ -205,7 +205,10 @@ static bool take_key(struct top *top)
 	if (key != KEY_RESIZE)
 		top->message.text[0] = '\0';
 	top_press(top, key);
-	trends_hurry(&top->trends);
+	/* Text that was pasted, or typed ahead, is searched for once. */
+	while (top->typing && (key = keyboard_next(&top->keyboard)) != ERR)
+		top_press(top, key);
+	trends_note_key(&top->trends);
 	return true;
 }
 

@@ -5,7 +5,7 @@
 
 /* New rows come up all the time, and a history costs the daemon a pass over every cgroup. */
 #define PAUSE_FACTOR 200
-#define KEYS_QUIET_NS (150 * NS_PER_MS)
+#define KEYS_QUIET_NS (500 * NS_PER_MS) /* longer than between the keys of someone who types */
 
 static struct trend *find(const struct trends *trends, uint64_t id)
 {
@@ -146,7 +146,7 @@ bool trends_fill(struct trends *trends, const struct source *source, size_t coun
 		ask(trends, source, unknown);
 	}
 	snapshot = earlier_next(&trends->earlier);
-	if (!trends->earlier.reading && trends->asked_ns)
+	if (!trends->earlier.reading)
 		trends->next_request_ns = boot_ns() + PAUSE_FACTOR * (boot_ns() - trends->asked_ns);
 	if (snapshot)
 		add_sums(trends, snapshot);
@@ -155,9 +155,19 @@ bool trends_fill(struct trends *trends, const struct source *source, size_t coun
 	return snapshot;
 }
 
-void trends_hurry(struct trends *trends)
+static void call_off(struct trends *trends)
 {
-	trends->asked_ns = 0;
+	earlier_close(&trends->earlier);
+	for (struct trend *trend = trends->rows; trend < trends->rows + TRENDS_MAX; trend++)
+		for (size_t i = 0; i < TREND_MARKS; i++)
+			if (isnan(trend->values[i]))
+				trend->marks[i] = INT64_MIN;
+}
+
+void trends_note_key(struct trends *trends)
+{
+	if (trends->earlier.reading)
+		call_off(trends);
 	trends->next_request_ns = boot_ns() + KEYS_QUIET_NS;
 }
 

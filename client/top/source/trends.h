@@ -43,8 +43,11 @@ void trends_follow(struct trends *trends, const struct source *source, size_t fi
 /* Reads a little of what the last `count` marks lack. Returns whether any changed. */
 bool trends_fill(struct trends *trends, const struct source *source, size_t count);
 
-/* The user has asked for other rows, so their trends need not wait for their turn. */
-void trends_hurry(struct trends *trends);
+/*
+ * A history would slow the answers to keys, so it is called off. What is lacking is asked for as
+ * soon as the keys rest.
+ */
+void trends_note_key(struct trends *trends);
 
 /* Oldest first, and NAN where it is not known. */
 void trends_get(const struct trends *trends, uint64_t id, double *values, size_t count);
