@@ -8,6 +8,7 @@
 #include "output/csv.h"
 #include "output/outline.h"
 #include "output/table.h"
+#include "top/source/timeline.h"
 #include "top/sparkline.h"
 #include "util/shorten.h"
 #include "util/terminal.h"
@@ -291,6 +292,36 @@ START_TEST(estimates_are_marked_and_a_subtree_metric_is_not_shown_as_own)
 }
 END_TEST
 
+/* Of one CPU. */
+static void add_second(struct timeline *timeline, int end, int idle_ms)
+{
+	CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *snapshot = NULL;
+	char json[512];
+	int length =
+		snprintf(json, sizeof(json),
+			 "{\"schema\":1,\"host\":\"h\",\"instance\":\"i\",\"seq\":1,\"time\":%d,"
+			 "\"interval_ns\":1000000000,\"engine\":\"bpf\",\"cpus\":1,\"events\":"
+			 "{\"cpu_clock\":{\"name\":\"cpu-clock\",\"status\":\"exact\"}},"
+			 "\"system\":{\"delta\":{\"cpu_clock\":1000000000}},"
+			 "\"idle\":{\"delta\":{\"cpu_clock\":%d}},\"cgroups\":[]}",
+			 end, idle_ms * 1000000);
+
+	ck_assert_int_eq(cgperf_snapshot_parse(json, (size_t)length, &snapshot, NULL), 0);
+	timeline_add(timeline, snapshot);
+}
+
+START_TEST(the_last_second_of_a_minute_does_not_stand_for_it_on_the_timeline)
+{
+	struct timeline timeline = { .mark_ns = 60 * NS_PER_S, .visible = { 100, 110 } };
+
+	add_second(&timeline, 6060, 0);
+	add_second(&timeline, 6061, 1000);
+	add_second(&timeline, 6062, 500);
+	ck_assert(isnan(timeline_busy(&timeline, 100)));
+	ck_assert_double_eq(timeline_busy(&timeline, 101), 0.25);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, numbers_read_well, 0, ARRAY_SIZE(numbers));
@@ -304,6 +335,7 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, csv_holds_no_formula_and_no_control_character, 0,
 			    ARRAY_SIZE(fields));
 	tcase_add_test(tests, a_sparkline_tells_nothing_from_little_from_unknown);
+	tcase_add_test(tests, the_last_second_of_a_minute_does_not_stand_for_it_on_the_timeline);
 	tcase_add_loop_test(tests, rows_are_named_for_a_tree_or_a_list, 0, ARRAY_SIZE(outlines));
 	tcase_add_test(tests, estimates_are_marked_and_a_subtree_metric_is_not_shown_as_own);
 }

@@ -71,6 +71,13 @@ static void add_to_mark(struct host_mark *mark, const struct host_mark *more, do
 	}
 }
 
+/* Then the mark stays unknown, so that the history is asked for all of it. */
+static bool lacks_start(const struct timeline *timeline, const struct host_mark *more, double start)
+{
+	return SLOT(timeline, more->number)->number != more->number &&
+	       start - (double)more->number * (double)timeline->mark_ns / NS_PER_S > more->recorded;
+}
+
 void timeline_add(struct timeline *timeline, const struct cgperf_snapshot *snapshot)
 {
 	struct marks marks = marks_of(snapshot, timeline->mark_ns ?: NS_PER_S);
@@ -79,7 +86,8 @@ void timeline_add(struct timeline *timeline, const struct cgperf_snapshot *snaps
 
 	for (more.number = MAX(marks.first, timeline->visible.first); more.number <= last;
 	     more.number++)
-		add_to_mark(SLOT(timeline, more.number), &more, span_start(snapshot));
+		if (!lacks_start(timeline, &more, span_start(snapshot)))
+			add_to_mark(SLOT(timeline, more.number), &more, span_start(snapshot));
 }
 
 /* They count as empty from now on, so each is asked for once. */
