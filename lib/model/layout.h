@@ -71,9 +71,10 @@ struct layout {
 	size_t window_count;
 	size_t line_count, wanted_count; /* in all */
 
+	struct sort sort; /* the caller may use it until layout_step() */
+
 	/* Private. */
 	int phase;
-	struct sort sort;
 };
 
 /* Makes `count` rows of zeros, for the caller to fill in. Fails with -ENOMEM. */

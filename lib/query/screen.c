@@ -182,6 +182,23 @@ static int keep_window(const struct layout *layout, struct selection *selection)
 	return 0;
 }
 
+static int compare_addresses(const void *left, const void *right, UNUSED const void *userdata)
+{
+	return COMPARE((uintptr_t)left, (uintptr_t)right);
+}
+
+/* `top` has ranked the rows, but a tree needs them depth first, as the snapshot has them. */
+static int begin(struct layout *layout, const struct query *query, struct selection *selection,
+		 int64_t *budget)
+{
+	int r = 0;
+
+	if (query->top && query->layout.tree && query->group_by.count == 0)
+		r = sort_step(&layout->sort, selection->rows, selection->row_count,
+			      compare_addresses, NULL, budget);
+	return r ?: layout_begin(layout, selection->row_count);
+}
+
 int screenful_step(struct screenful *screen, const struct query *query,
 		   const struct snapshot *snapshot, const struct metric_set *metrics,
 		   struct selection *selection, int64_t *budget, struct error *error)
@@ -189,9 +206,10 @@ int screenful_step(struct screenful *screen, const struct query *query,
 	struct describer describer = { .query = query,
 				       .snapshot = snapshot,
 				       .selection = selection };
+	int r = screen->layout.rows ? 0 : begin(&screen->layout, query, selection, budget);
 
-	if (!screen->layout.rows && layout_begin(&screen->layout, selection->row_count) < 0)
-		return -ENOMEM;
+	if (r < 0)
+		return r;
 	return describe_rows(screen, &describer, metrics, budget, error)
 		       ?: layout_step(&screen->layout, &query->layout, budget)
 		       ?: keep_window(&screen->layout, selection);
