@@ -28,8 +28,8 @@ bool metric_is_time(const char *name)
 	return false;
 }
 
-double time_metric_of(const struct output_column *metric, const struct cgperf_row *row,
-		      uint64_t interval_ns)
+static double time_metric_of(const struct output_column *metric, const struct cgperf_row *row,
+			     uint64_t interval_ns)
 {
 	struct output_column event = *metric;
 	uint64_t ns;
@@ -40,6 +40,18 @@ double time_metric_of(const struct output_column *metric, const struct cgperf_ro
 			return (double)ns / (double)interval_ns;
 	}
 	return NAN;
+}
+
+const char *format_cell(const struct output_column *column, const struct cgperf_row *row,
+			uint64_t interval_ns, char text[CELL_SIZE])
+{
+	double tasks = time_metric_of(column, row, interval_ns);
+	char number[NUMBER_SIZE];
+
+	if (isnan(tasks) || !isnan(output_column_value(column, row)))
+		return output_column_format(column, row, text);
+	snprintf(text, CELL_SIZE, "%s%s", column->estimated ? "~" : "", format_real(tasks, number));
+	return text;
 }
 
 enum worth column_worth(const struct output_column *column, const struct output_columns *columns)

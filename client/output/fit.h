@@ -14,9 +14,9 @@ enum worth {
 /* Whether it is a mean number of tasks that were running or waiting. */
 bool metric_is_time(const char *name);
 
-/* The same from its event, for the rows that have no metrics, such as idle. NAN for any other. */
-double time_metric_of(const struct output_column *metric, const struct cgperf_row *row,
-		      uint64_t interval_ns);
+/* A row that has no metrics, such as idle, gets those numbers from their events. */
+const char *format_cell(const struct output_column *column, const struct cgperf_row *row,
+			uint64_t interval_ns, char text[CELL_SIZE]);
 
 enum worth column_worth(const struct output_column *column, const struct output_columns *columns);
 

@@ -34,7 +34,10 @@ static int width_of(const struct output_column *column)
 
 struct grid grid_plan(const struct top *top, int y, int reserved)
 {
-	struct grid grid = { &top->columns, top->sort, top->by_load, 0, 0, COLS - 1, y };
+	uint64_t interval_ns = cgperf_snapshot_interval_ns(top->source.shown);
+	struct grid grid = {
+		&top->columns, top->sort, top->by_load, interval_ns, 0, 0, COLS - 1, y
+	};
 	const struct output_column *items = top->columns.items;
 	size_t sorted = top->sort ? (size_t)(top->sort - items) : 0;
 
@@ -121,7 +124,8 @@ void grid_draw_row(const struct grid *grid, int y, const struct cgperf_row *row,
 		const struct output_column *column = &grid->columns->items[i];
 
 		screen_style(style == STYLE_PLAIN ? style_of(grid, column, row) : style);
-		screen_right(y, x, width_of(column), "%s", output_column_format(column, row, text));
+		screen_right(y, x, width_of(column), "%s",
+			     format_cell(column, row, grid->interval_ns, text));
 		x += width_of(column);
 	}
 }

@@ -9,6 +9,7 @@ struct grid {
 	const struct output_columns *columns;
 	const struct output_column *sort;
 	bool by_load;
+	uint64_t interval_ns;
 	size_t first, end;
 	int x;
 	int heading_y; /* a long heading also takes the line before */

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* A snapshot as an aligned tree, or a list of cgroups or groups. */
 #include <inttypes.h>
-#include <math.h>
 
 #include "names/name-index.h"
 #include "names/short-name.h"
@@ -94,25 +93,16 @@ struct page {
 	bool own;	   /* the title says "own counts" */
 };
 
-static void add_value(struct page *page, const struct output_column *column,
-		      const struct cgperf_row *row)
-{
-	double tasks = time_metric_of(column, row, cgperf_snapshot_interval_ns(page->snapshot));
-	char text[CELL_SIZE];
-
-	if (isnan(tasks) || !isnan(output_column_value(column, row)))
-		table_cell(&page->table, RIGHT, "%s", output_column_format(column, row, text));
-	else
-		table_cell(&page->table, RIGHT, "%s%s", column->estimated ? "~" : "",
-			   format_real(tasks, text));
-}
-
 static void end_row(struct page *page, const struct cgperf_row *row)
 {
+	uint64_t interval_ns = cgperf_snapshot_interval_ns(page->snapshot);
+	char text[CELL_SIZE];
+
 	while (!page->table.out_of_memory && page->table.column < page->name_cells)
 		table_cell(&page->table, LEFT, "%s", "");
 	for (size_t i = 0; i < page->columns->count; i++)
-		add_value(page, &page->columns->items[i], row);
+		table_cell(&page->table, RIGHT, "%s",
+			   format_cell(&page->columns->items[i], row, interval_ns, text));
 	table_end_row(&page->table);
 }
 
