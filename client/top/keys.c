@@ -96,6 +96,14 @@ static bool is_no_recording(struct top *top, const char *lack)
 	return !top->source.recording;
 }
 
+/* The same for what a daemon of the first release cannot do either. */
+static bool can_sum(struct top *top, const char *lack)
+{
+	if (is_no_recording(top, lack) && top->source.whole)
+		error_format(&top->source.notice, "this key needs a newer cgperfd");
+	return !top->source.whole;
+}
+
 /* Returns false for a key that is not about the cursor. */
 static bool move_cursor(struct cursor *cursor, int key)
 {
@@ -160,7 +168,7 @@ static void open_why(struct top *top)
 {
 	const struct cgperf_row *row = take_subject(top);
 
-	if (!is_no_recording(top, "does not say who waited for whom") || !row)
+	if (!can_sum(top, "does not say who waited for whom") || !row)
 		return;
 	if (!*cgperf_row_cgroup(row) && !cgperf_row_label_name(row, 0))
 		error_format(&top->source.notice, "these cgroups have no label in common");
@@ -229,7 +237,7 @@ static void regroup(struct top *top, bool forward)
 				    "uid",	 top->source.options->value[FLAG_GROUP_BY] };
 	size_t count = ARRAY_SIZE(groupings) - !groupings[ARRAY_SIZE(groupings) - 1], at = 0;
 
-	if (!is_no_recording(top, "keeps the grouping that it was made with"))
+	if (!can_sum(top, "keeps the grouping that it was made with"))
 		return;
 	while (at < count && groupings[at] != top->choices.group_by)
 		at++;
@@ -243,7 +251,7 @@ static void zoom(struct top *top, bool out)
 	struct source *source = &top->source;
 	uint64_t from_ns = MAX(source->zoom_ns, source->interval_ns), to_ns = 0;
 
-	if (!is_no_recording(top, "can only be stepped through"))
+	if (!can_sum(top, "can only be stepped through"))
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(zooms_s) && !(out && to_ns > from_ns); i++)
 		if (out || zooms_s[i] * NS_PER_S < from_ns)

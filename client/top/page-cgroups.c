@@ -148,20 +148,21 @@ static void draw_choices(const struct top *top, int y)
 {
 	const struct choices *choices = &top->choices;
 	const struct frame *frame = &top->source.frame;
+	const char *counts = choices->own ? ", own counts" : ", subtree counts";
 	char what[NUMBER_SIZE] = "groups", folded[NUMBER_SIZE] = "";
 
 	if (frame->line_count < frame->row_count)
 		snprintf(folded, sizeof(folded), " (%zu folded)",
 			 frame->row_count - frame->line_count);
-	if (!cgperf_snapshot_group_by(top->source.shown, 0))
+	if (cgperf_snapshot_group_by(top->source.shown, 0))
+		counts = top->source.options->value[FLAG_DEPTH] ? ", without what ran below --depth"
+								: "";
+	else
 		snprintf(what, sizeof(what), "cgroups%.20s, %s", folded,
 			 choices->layout.tree ? "tree" : "list");
 	screen_style(STYLE_PLAIN);
 	screen_left(y, 0, COLS, "%zu%s %s%s, by %s%s%s%s", frame->row_count,
-		    choices->only_active ? " active" : "", what,
-		    cgperf_snapshot_group_by(top->source.shown, 0) ? ""
-		    : choices->own				   ? ", own counts"
-								   : ", subtree counts",
+		    choices->only_active ? " active" : "", what, counts,
 		    top->by_load ? "load"
 		    : top->sort	 ? top->sort->key
 				 : "name",
