@@ -76,25 +76,28 @@ def scripted_server(*replies):
 
 class Relay(socketserver.ThreadingUnixStreamServer):
     """
-    Passes requests on to a daemon, and notes the longest line of any reply. Streams stand still
-    while `flowing` is clear. A request with the parameter `unknown` is refused, as by a daemon that
+    Passes requests on to a daemon, and notes their targets and the longest line of any reply.
+    Replies to those with the text `held` stand still while `flowing` is clear. Setting `ending`
+    ends one of them cleanly. A request with the parameter `unknown` is refused, as by a daemon that
     is too old for it.
     """
 
     daemon_threads = True
 
-    def __init__(self, daemon, unknown=None):
+    def __init__(self, daemon, unknown=None, held="/v1/stream"):
         self.path = f"{daemon.socket}.{unknown}"
         self.longest_line = 0
-        self.flowing = threading.Event()
+        self.targets = []
+        self.flowing, self.ending = threading.Event(), threading.Event()
         self.flowing.set()
-        self._daemon, self._unknown = daemon, unknown
+        self._daemon, self._unknown, self._held = daemon, unknown, held.encode()
         super().__init__(self.path, None)
         threading.Thread(target=self.serve_forever, args=(0.01,)).start()
 
     def finish_request(self, request, _):
         with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as onward:
             head = request.recv(65536)
+            self.targets += head.decode().split()[1:2]
             if f"{self._unknown}=".encode() in head:
                 request.sendall(http(json.dumps(
                     {"error": f'unknown parameter "{self._unknown}"'}).encode(), 400))
@@ -103,9 +106,13 @@ class Relay(socketserver.ThreadingUnixStreamServer):
             onward.sendall(head.replace(b"\r\n", b"\r\nConnection: close\r\n", 1))
             for line in onward.makefile("rb"):
                 self.longest_line = max(self.longest_line, len(line))
-                if b"/v1/stream" in head:
+                if self._held in head:
                     self.flowing.wait()
                 request.sendall(line)
+                if self._held in head and line == b"\r\n" and self.ending.is_set():
+                    self.ending.clear()
+                    request.sendall(b"0\r\n\r\n")
+                    return
 
     def __exit__(self, *_):
         self.flowing.set()

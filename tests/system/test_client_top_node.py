@@ -189,6 +189,76 @@ def test_it_is_not_live_while_intervals_are_late_and_skips_those_that_piled_up(s
         terminal.quit()
 
 
+def test_it_reconnects_after_a_clean_end_and_goes_on_where_it_was(scene):
+    def starts():
+        return [int(re.search(r"since=(\d+)", target)[1]) for target in relay.targets
+                if target.startswith("/v1/stream")]
+
+    with Relay(scene.daemon) as relay, Terminal("--socket", relay.path, "top") as terminal:
+        terminal.until("LIVE")
+        terminal.press("Space")
+        paused = int(terminal.until(r"#(\d+) [^\n]*PAUSED -[1-9]")[1])
+        relay.ending.set()
+        wait_for(lambda: len(starts()) > 1, "a second stream")
+        seq = scene.daemon.status()["seq"]
+        assert paused < starts()[1] <= seq
+        wait_for(lambda: int(terminal.until(rf"#{paused} [^\n]*PAUSED -(\d+)")[1]) > seq - paused)
+        terminal.press("Space")
+        assert int(terminal.until(r"#(\d+) [^\n]*LIVE")[1]) > seq
+        terminal.quit()
+
+
+def test_a_key_calls_off_the_history_of_trends_and_they_come_later(scene):
+    def count_asked():
+        return sum("&id=" in target for target in relay.targets)
+
+    with scene.daemon.stream(depth=0) as lines:
+        at = next(line["time"] for line in lines if line["seq"] > 10 and line["interval_ns"] < 3e8)
+    with Relay(scene.daemon, held="&id=") as relay:
+        relay.flowing.clear()
+        with Terminal("--socket", relay.path, "--timeout=1h", "top", "--at", at) as terminal:
+            wait_for(count_asked, "a history")
+            terminal.press("j")
+            wait_for(lambda: count_asked() == 2, "another")
+            terminal.until(r"^/ \+\d+ +[▁-█]{1,2} ")
+            relay.flowing.set()
+            terminal.until(r"^/ \+\d+ +[▁-█]{8} ")
+            terminal.quit()
+
+
+def test_the_highest_rows_make_a_tree_whatever_their_ranks(scene):
+    reply = scene.daemon.snapshot(at=scene.then["time"], top=5, layout="tree", sort="cpu_clock")
+    assert reply["cgroups"][0]["cgroup"] == "/"  # the first of those that did not run
+    assert [bool(place.get("last")) for place in reply["layout"]["places"]] == [
+        True, False, False, False, True]
+
+
+def test_groups_say_that_they_lack_what_depth_left_out(scene):
+    with top_then(scene, "--depth=1") as terminal:
+        terminal.press("b")
+        terminal.until(r"^1 groups, without what ran below --depth, by load$")
+        terminal.quit()
+
+
+def test_idle_has_its_cpus_as_in_a_table(scene):
+    cpus = scene.then["unattributed"]["delta"]["cpu_clock"] / scene.then["interval_ns"]
+    with top_then(scene, size=LARGE) as terminal:
+        shown = terminal.until(r"^idle [ ▁-█]+ <?\d\.\d\d .*^unattributed [ ▁-█]+ <?(\d\.\d\d) ")
+        assert float(shown[1]) == pytest.approx(cpus, abs=0.011)
+        terminal.quit()
+
+
+def test_keys_that_an_old_daemon_cannot_serve_say_so_and_change_nothing(scene):
+    with Relay(scene.daemon, unknown="layout") as old, \
+            Terminal("--socket", old.path, "top", "--at", scene.then["time"]) as terminal:
+        for key in "bwz":
+            terminal.until(r"^\? help")
+            terminal.press(key)
+            terminal.until(r"^200ms .*^335 cgroups.*needs a newer cgperfd")
+            terminal.press("Home")
+        terminal.quit()
+
+
 def test_it_quits_while_the_daemon_does_not_answer(scene):
     with Terminal("--socket", scene.daemon.socket, "--timeout=1h", "top") as terminal:
         terminal.until("LIVE")
