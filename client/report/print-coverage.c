@@ -60,13 +60,13 @@ static void print_clock_steps(struct page *page)
 		if (at->clock_set_s == 0 || ++count > GAPS_LISTED)
 			continue;
 		html_markup(&page->html, "<li><b>The clock was set %s.</b> ",
-			    at->clock_set_s < 0 ? "back" : "forward");
+			    at->clock_set_s < 0 ? "back" : "forward, or the host slept");
 		html_times(&page->html, MIN(at->start, at[-1].end), MAX(at->start, at[-1].end),
 			   page->has_days);
 		html_text(&page->html,
 			  at->clock_set_s < 0
 				  ? " came twice. The bars overlap, and totals have both."
-				  : " never came.");
+				  : " has no record.");
 	}
 	if (series->usage.interval_ns < span_ns - CLOCK_STEP_MIN_S * NS_PER_S)
 		html_element(&page->html, "li",

@@ -65,7 +65,7 @@ static void print_facts(struct page *page)
 			    LENGTH(page_missing_ns(page)));
 	if (page->clock_was_set)
 		html_markup(&page->html,
-			    "<li><a class=warning href=#coverage>the clock was set</a>");
+			    "<li><a class=warning href=#coverage>the clock jumped</a>");
 	html_element(&page->html, "li", "%u CPU%s", cgperf_snapshot_cpus(span),
 		     cgperf_snapshot_cpus(span) == 1 ? "" : "s");
 	html_element(&page->html, "li", "%zu cgroups",

@@ -285,6 +285,7 @@ def test_ten_minutes_of_trouble_lead_the_page(incident, show, browser, tmp_path,
     assert table(browser, "#episode-1 .victims") == {f"{HOG}/app": [2400e9, 360e9]}
     assert CROWD in text(browser, "#whole") and f"{SERVER}/app" not in table(browser, "#whole")
     assert browser.each("#waiting a[href='#episode-1']") == ["1"]
+    assert "clock" not in text(browser, "header, #coverage")
 
 
 def test_charts_are_drawn_to_scale_and_a_gap_is_not_zero(incident, show, browser):
@@ -311,7 +312,7 @@ def test_a_clock_that_was_set_back_loses_nothing(show, browser, tmp_path, minute
     start, was = made.end + (minutes - 120) * MINUTE_S, made.end + (minutes - 10) * MINUTE_S
     became = made.end - 10 * MINUTE_S
     show("--archive", made.archive)
-    assert "the clock was set" in text(browser, "header")
+    assert "the clock jumped" in text(browser, "header")
     assert re.search(f"set back.*{clock(became)} to .*{clock(was)} UTC came twice",
                      text(browser, "#coverage"))
     # Three CPUs for the 100 minutes that were recorded, and 3.6 more for ten.
@@ -327,7 +328,7 @@ def test_a_clock_that_was_set_back_loses_nothing(show, browser, tmp_path, minute
 def test_no_bar_covers_times_that_the_clock_skipped(show, browser, tmp_path):
     made = make_incident(tmp_path, 2, -120)
     show("--archive", made.archive, "--window", "30min")
-    assert re.search(f"set forward.*{clock(made.end - 10 * MINUTE_S)} UTC never came",
+    assert re.search(f"set forward.*{clock(made.end - 10 * MINUTE_S)} UTC has no record",
                      text(browser, "#coverage"))
     assert [painted(browser, "#cpu", across) for across in (0.1, 0.5, 0.97)] == pytest.approx(
         [3, 0, 3], abs=0.02)
