@@ -7,10 +7,9 @@ import tempfile
 from pathlib import Path
 
 from support.host import SOURCE
+from support.release import RELEASE
 
 from .perf_build import CACHE
-
-RELEASE = "e94de20"
 
 
 def release_programs() -> Path:

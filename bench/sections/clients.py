@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import Iterator
 
 from harness.contenders import WORKER_CPU, Watcher, cgperf, make_groups
-from harness.release_build import RELEASE, release_programs
+from harness.release_build import release_programs
 from harness.report import Target, print_table, print_targets, ratio
 from harness.rounds import Figures, Options, interleave
 from support import unix_http
 from support.cgroups import scratch_cgroup
 from support.daemon import Daemon
 from support.host import CGPERFCTL, CGPERFD
+from support.release import RELEASE
 from support.workloads import Background
 
 INTERVALS = 3

@@ -15,11 +15,12 @@ import time
 from typing import Iterator, Optional, Sequence
 
 from harness.contenders import Watcher, cgperf, make_groups
-from harness.release_build import RELEASE, release_programs
+from harness.release_build import release_programs
 from harness.report import Cell, Target, print_table, print_targets
 from harness.rounds import Options, Samples
 from support.cgroups import scratch_cgroup
 from support.host import CGPERFCTL, process_status
+from support.release import RELEASE
 from support.waiting import PATIENCE_S
 from support.workloads import Background
 

@@ -34,7 +34,7 @@ spec:
       hostPID: true
       containers:
         - name: cgperfd
-          image: localhost/cgperf:0.1.0
+          image: localhost/cgperf:0.2.0
           imagePullPolicy: IfNotPresent
           # Where pods have IPv6 addresses, listen on [::]:9776.
           args: ["--hostname=$(NODE_NAME)", "--listen=0.0.0.0:9776"]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from .host import BUILD
 
+RELEASE = "e94de20"  # the commit of 0.1.0
 JOBS = len(os.sched_getaffinity(0))
 
 
@@ -25,3 +26,10 @@ def unpack_release(directory: Path) -> Path:
     run("tar", "--extract", "--file", tarball, cwd=directory)
     (source,) = directory.iterdir()
     return source
+
+
+def build_packages(source: Path) -> None:
+    """Leaves the Debian packages beside the source tree."""
+    run("dpkg-buildpackage", "--build=binary", "--no-sign", cwd=source,
+        DEB_BUILD_OPTIONS=f"nocheck noautodbgsym parallel={JOBS}",
+        DPKG_GENSYMBOLS_CHECK_LEVEL="4", PATH=f"/usr/lib/ccache:{os.environ['PATH']}")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from support.daemon import ctl
 from support.host import cgroup_mount, children_of, process_status
 from support.kubernetes import daemon_set
 from support.runtimes import RuntimeFiles
@@ -111,6 +112,7 @@ def test_of_two_parts_the_larger_is_taken(with_mounts, scratch):
 
 def test_the_daemon_sets_capabilities_are_enough(start_daemon, tree, archive, tmp_path):
     (container,) = daemon_set()["spec"]["template"]["spec"]["containers"]
+    assert container["image"] == "localhost/cgperf:" + ctl("--version").stdout.split()[1]
     # With SYS_ADMIN, which some nodes demand, PERFMON and BPF would do nothing.
     needed = set(container["securityContext"]["capabilities"]["add"]) - {"SYS_ADMIN"}
     spare = {"SYS_ADMIN"} if int(PARANOID.read_text()) > 2 else set()

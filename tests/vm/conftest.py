@@ -68,11 +68,7 @@ def seen(request, shared_boots):
 def packages(tmp_path_factory):
     """The directory with the packages."""
     directory = tmp_path_factory.mktemp("packages")
-    release.run("dpkg-buildpackage", "--build=binary", "--no-sign",
-                cwd=release.unpack_release(directory),
-                DEB_BUILD_OPTIONS=f"nocheck noautodbgsym parallel={release.JOBS}",
-                DPKG_GENSYMBOLS_CHECK_LEVEL="4",
-                PATH=f"/usr/lib/ccache:{os.environ['PATH']}")
+    release.build_packages(release.unpack_release(directory))
     return directory
 
 
