@@ -67,6 +67,9 @@ def test_only_the_helper_is_root(node, figure):
         ("cgperfd", "64776", "2"), ("cgperfd-helper", "0", "2"), ("cgperfd-names", "64776", "2")]
     assert int(processes[0][2], 16) == 0
     figure("peak memory of the container", f"{node['memory'] / 2**20:.0f} MiB")
+    status = node["status"]
+    figure("emulated CPU of the daemon", f"{status['daemon']['cpu_ns'] / 1e9:.0f} s in "
+           f"{status['seq']} intervals")
 
 
 def test_the_probes_pass_and_restart_nothing(node):

@@ -24,7 +24,7 @@ is_healthy() {
 }
 
 is_gone() {
-	! container >/dev/null
+	! pgrep ^cgperfd >/dev/null
 }
 
 # usage: has_probed KIND
