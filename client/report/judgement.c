@@ -3,7 +3,6 @@
 
 #include <errno.h>
 
-#include "report/series.h"
 #include "util/span.h"
 #include "why/suspects.h"
 
@@ -85,13 +84,6 @@ static int get_chosen_rows(struct judgement *judgement, const struct source *sou
 		       ?: span_check_same(replies->subject, replies->labelled, error);
 }
 
-/* Then not all of it need lie between the times of its start and its end. */
-static bool was_set_back(const struct cgperf_snapshot *span)
-{
-	return (double)cgperf_snapshot_interval_ns(span) / NS_PER_S >
-	       cgperf_snapshot_time(span) - span_start(span) + CLOCK_STEP_MIN_S;
-}
-
 int judgement_begin(struct judgement *judgement, const struct source *source,
 		    const struct query_list *time, struct error *error)
 {
@@ -101,7 +93,7 @@ int judgement_begin(struct judgement *judgement, const struct source *source,
 	if (r < 0)
 		return r;
 	replies->host = replies->subject;
-	if (was_set_back(replies->subject))
+	if (span_was_set_back(replies->subject))
 		query_list_copy(&judgement->time, time, "");
 	else
 		span_choose_same(&judgement->time, replies->subject);

@@ -5,9 +5,6 @@
 #include "report/workloads.h"
 #include "why/facts.h"
 
-/* Less is taken for the jitter of ticks. */
-#define CLOCK_STEP_MIN_S 1
-
 struct step {
 	double start, end;  /* in seconds since the epoch */
 	double gap_ns;	    /* without a record, since the step before */

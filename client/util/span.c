@@ -40,6 +40,12 @@ uint64_t span_extent_ns(const struct cgperf_snapshot *span)
 	return MAX(ns_between(span_start(span), cgperf_snapshot_time(span)), recorded_ns);
 }
 
+bool span_was_set_back(const struct cgperf_snapshot *span)
+{
+	return (double)cgperf_snapshot_interval_ns(span) / NS_PER_S >
+	       cgperf_snapshot_time(span) - span_start(span) + CLOCK_STEP_MIN_S;
+}
+
 bool span_same_instance(const struct cgperf_snapshot *a, const struct cgperf_snapshot *b)
 {
 	return streq(cgperf_snapshot_instance(a), cgperf_snapshot_instance(b));
@@ -73,8 +79,10 @@ void span_choose_same(struct query_list *query, const struct cgperf_snapshot *sp
 		query_list_add(query, "since=%" PRIu64, cgperf_snapshot_first_seq(span) - 1);
 		query_list_add(query, "at=%.3f", cgperf_snapshot_time(span));
 	} else {
-		query_list_add(query, "from=%.3f", span_start(span));
-		query_list_add(query, "to=%.3f", cgperf_snapshot_time(span));
+		double start = span_start(span), end = cgperf_snapshot_time(span);
+
+		query_list_add(query, "from=%.3f", MIN(start, end));
+		query_list_add(query, "to=%.3f", MAX(start, end));
 	}
 }
 
@@ -126,6 +134,12 @@ void span_choose_length(struct query_list *query, uint64_t length_ns)
 int span_check_same(const struct cgperf_snapshot *span, const struct cgperf_snapshot *reply,
 		    struct error *error)
 {
+	if (span_was_set_back(span) &&
+	    cgperf_snapshot_interval_ns(reply) != cgperf_snapshot_interval_ns(span))
+		return error_set(
+			error, -ERANGE,
+			"the clock was set back in that span; ask for a time on one side of "
+			"that, or make a report");
 	if (cgperf_snapshot_seq(reply) == cgperf_snapshot_seq(span) &&
 	    span_same_instance(reply, span))
 		return 0;

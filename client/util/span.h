@@ -4,10 +4,15 @@
 
 #include "util/query-list.h"
 
+/* A smaller step of the clock is taken for the jitter of ticks. */
+#define CLOCK_STEP_MIN_S 1
+
 /* In seconds since the epoch. */
 double span_start(const struct cgperf_snapshot *span);
 /* From its start to its end, with any time between that has no record. */
 uint64_t span_extent_ns(const struct cgperf_snapshot *span);
+/* Then not all of it need lie between the times of its start and its end. */
+bool span_was_set_back(const struct cgperf_snapshot *span);
 
 bool span_same_instance(const struct cgperf_snapshot *a, const struct cgperf_snapshot *b);
 /* Whether all of `earlier` comes before `later`. */
@@ -27,6 +32,6 @@ int span_find_end_before(struct query_list *query, struct cgperf_client *client,
 /* Adds a "window". */
 void span_choose_length(struct query_list *query, uint64_t length_ns);
 
-/* Fails with -ESTALE unless `reply` ends where `span` does. */
+/* -ESTALE unless `reply` ends where `span` does; -ERANGE if a clock set back made it differ. */
 int span_check_same(const struct cgperf_snapshot *span, const struct cgperf_snapshot *reply,
 		    struct error *error);

@@ -325,6 +325,15 @@ def test_a_clock_that_was_set_back_loses_nothing(show, browser, tmp_path, minute
     assert tip(browser, "#cpu", trouble)[1:3] == [HOG, "4.00"]
 
 
+@pytest.mark.parametrize("minutes", [60, 200])
+def test_why_refuses_a_span_that_it_cannot_ask_for_twice(tmp_path, minutes):
+    made = make_incident(tmp_path, 2, minutes)
+    done = ctl("--archive", made.archive, "why", "--from", made.end - 20000, "--to",
+               made.end + 20000, check=False)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "the clock was set back in that span" in done.stderr
+
+
 def test_no_bar_covers_times_that_the_clock_skipped(show, browser, tmp_path):
     made = make_incident(tmp_path, 2, -120)
     show("--archive", made.archive, "--window", "30min")
