@@ -190,6 +190,8 @@ int spans_get(struct spans *spans, struct cgperf_client *client, const struct op
 		r = error_no_memory(error);
 	if (r == 0)
 		r = choose_before(spans, client, options, error);
+	for (enum side side = 0; r == 0 && side < SIDES; side++)
+		r = span_check_steady(spans->headings[side], error);
 	if (r == 0)
 		r = resolve_in_both(&filters, client, spans, error);
 	if (r == 0)

@@ -79,10 +79,8 @@ void span_choose_same(struct query_list *query, const struct cgperf_snapshot *sp
 		query_list_add(query, "since=%" PRIu64, cgperf_snapshot_first_seq(span) - 1);
 		query_list_add(query, "at=%.3f", cgperf_snapshot_time(span));
 	} else {
-		double start = span_start(span), end = cgperf_snapshot_time(span);
-
-		query_list_add(query, "from=%.3f", MIN(start, end));
-		query_list_add(query, "to=%.3f", MAX(start, end));
+		query_list_add(query, "from=%.3f", span_start(span));
+		query_list_add(query, "to=%.3f", cgperf_snapshot_time(span));
 	}
 }
 
@@ -131,15 +129,18 @@ void span_choose_length(struct query_list *query, uint64_t length_ns)
 	query_list_add(query, "window=%s", duration_format(length_ns, window));
 }
 
+int span_check_steady(const struct cgperf_snapshot *span, struct error *error)
+{
+	if (!span_was_set_back(span))
+		return 0;
+	return error_set(error, -ERANGE,
+			 "the clock was set back in that span; ask for a time on one side of that, "
+			 "or make a report");
+}
+
 int span_check_same(const struct cgperf_snapshot *span, const struct cgperf_snapshot *reply,
 		    struct error *error)
 {
-	if (span_was_set_back(span) &&
-	    cgperf_snapshot_interval_ns(reply) != cgperf_snapshot_interval_ns(span))
-		return error_set(
-			error, -ERANGE,
-			"the clock was set back in that span; ask for a time on one side of "
-			"that, or make a report");
 	if (cgperf_snapshot_seq(reply) == cgperf_snapshot_seq(span) &&
 	    span_same_instance(reply, span))
 		return 0;

@@ -32,6 +32,8 @@ int span_find_end_before(struct query_list *query, struct cgperf_client *client,
 /* Adds a "window". */
 void span_choose_length(struct query_list *query, uint64_t length_ns);
 
-/* -ESTALE unless `reply` ends where `span` does; -ERANGE if a clock set back made it differ. */
+/* Fails if span_choose_same() could miss a part of it. */
+int span_check_steady(const struct cgperf_snapshot *span, struct error *error);
+/* Fails with -ESTALE unless `reply` ends where `span` does. */
 int span_check_same(const struct cgperf_snapshot *span, const struct cgperf_snapshot *reply,
 		    struct error *error);

@@ -116,7 +116,8 @@ int ask_daemon(struct cgperf_client *client, const struct options *options, stru
 	replies->cgroup = options_cgroup(options);
 	if (options->value[FLAG_WINDOW])
 		duration_parse(options->value[FLAG_WINDOW], &replies->window_ns);
-	r = get_subject(client, options, replies, error);
+	r = get_subject(client, options, replies, error)
+		    ?: span_check_steady(replies->subject, error);
 	if (r == 0)
 		r = get_waits(client, replies, &pairs, &replies->waits, error);
 	if (r == 0)
