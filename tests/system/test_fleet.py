@@ -17,7 +17,7 @@ import socket
 import pytest
 import yaml
 
-from monitoring_tools import CONF, QueryApi, free_address, prometheus, running
+from monitoring_tools import CONF, QueryApi, free_address, http_get, prometheus, running
 from support.cgroups import limited_cpu, scratch_cgroup
 from support.daemon import Daemon
 from support.host import usable_cpus
@@ -119,10 +119,19 @@ def write_configs(directory, addresses):
     (directory / "prometheus.yml").write_text(yaml.safe_dump(config))
 
 
+class FlushedApi(QueryApi):
+    """Unless it is flushed, VictoriaMetrics takes ten seconds to find a new series."""
+
+    def ask(self, query):
+        with contextlib.suppress(ConnectionError):
+            http_get(self.address, "/internal/force_flush")
+        return super().ask(query)
+
+
 def victoria_metrics(stack, directory):
     """Returns the database, and the program that evaluates its rules."""
     address, ruler = free_address(), free_address()
-    return QueryApi(address, stack.enter_context(running(
+    return FlushedApi(address, stack.enter_context(running(
         "victoria-metrics", f"-httpListenAddr={address}", f"-storageDataPath={directory}/vm",
         f"-promscrape.config={directory}/prometheus.yml", "-promscrape.config.strictParse=false",
         "-search.latencyOffset=2s", "-search.disableCache", "-loggerLevel=ERROR"
