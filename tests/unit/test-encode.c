@@ -74,7 +74,7 @@ START_TEST(a_reply_past_the_limit_is_refused_before_it_is_built)
 		sample_add(sample, parent, name);
 	}
 	sample_tick(sample);
-	encoded("/metrics?depth=0");
+	encoded("/v1/snapshot?group_by=unit"); /* labels are worked out once, for any reply */
 
 	before_kib = peak_kib();
 	assert_has(refusal("/metrics", -EFBIG), "larger than 128 MiB; narrow it");
