@@ -11,6 +11,12 @@
 /* Only HTTP/1.0 replies in pieces pass through a buffer of this size. */
 #define PIECE_BUFFER_SIZE 4096
 
+/*
+ * MHD_USE_NO_THREAD_SAFETY, which versions before 1.0 ignore. Without it, later ones take up a new
+ * connection only at their next run, too late to count it or to know which socket it came from.
+ */
+#define ONE_THREAD (1U << 19)
+
 struct exchange {
 	struct MHD_Connection *connection;
 	char *target;	   /* as it was sent, until the request has been started */
@@ -304,8 +310,8 @@ int http_start(struct server *server, struct error *error)
 
 	/* clang-format off */
 	server->http = MHD_start_daemon(
-		MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL,
-		on_request, server,
+		MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME | ONE_THREAD,
+		0, NULL, NULL, on_request, server,
 		MHD_OPTION_CONNECTION_LIMIT, (unsigned)INT_MAX,
 		MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BUFFER_SIZE,
 		MHD_OPTION_URI_LOG_CALLBACK, on_target, server,
