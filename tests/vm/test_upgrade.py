@@ -4,7 +4,7 @@
 import pytest
 
 import boots
-from runner import qemu
+from runner import debian, qemu
 from support.host import SOURCE
 from support.release import RELEASE, build_packages, run
 
@@ -15,9 +15,11 @@ def test_an_upgrade_keeps_the_edited_config_and_starts_to_record(packages, tmp_p
     source, old = tmp_path / "source", tmp_path / "old"
     source.mkdir(), old.mkdir()
     run("sh", "-c", 'git -C "$0" archive "$1" | tar -x', SOURCE, RELEASE, cwd=source)
+    run(SOURCE / "scripts/install-packages", "upgrade", cwd=source)
     build_packages(source)
     for deb in tmp_path.glob("cgperf_*.deb"):
         deb.rename(old / deb.name)
+    debian.Archive("amd64").download("libinih1", old)
     seen = boots.boot_alone("upgrade", qemu.Guest("x86", with_programs=False,
                                                   files=[old, *packages.glob("cgperf_*.deb")]))
 

@@ -6,7 +6,7 @@ unset CGPERF_SOCKET
 export DEBIAN_FRONTEND=noninteractive
 config=/etc/cgperf/cgperf.conf
 
-apt-get install --yes /job/old/cgperf_*.deb >&2
+apt-get install --yes /job/old/*.deb >&2
 sed -i -e 's/^#interval = .*/interval = 500ms/' -e "s/^#listen = .*/listen = $address/" $config
 printf '%s\n' '[metrics]' 'waiting = page_faults / 2' >$config.d/mine.conf
 cp $config /tmp/edited
