@@ -19,6 +19,11 @@ double span_start(const struct cgperf_snapshot *span)
 	return cgperf_snapshot_time(span) - length_s;
 }
 
+double span_middle(const struct cgperf_snapshot *span)
+{
+	return (span_start(span) + cgperf_snapshot_time(span)) / 2;
+}
+
 static bool is_unbroken(const struct cgperf_snapshot *span)
 {
 	return cgperf_snapshot_start_time(span) <= 0;

@@ -9,6 +9,7 @@
 
 /* In seconds since the epoch. */
 double span_start(const struct cgperf_snapshot *span);
+double span_middle(const struct cgperf_snapshot *span);
 /* From its start to its end, with any time between that has no record. */
 uint64_t span_extent_ns(const struct cgperf_snapshot *span);
 /* Then not all of it need lie between the times of its start and its end. */

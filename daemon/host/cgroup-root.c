@@ -92,7 +92,7 @@ struct controllers {
 static struct controllers read_controllers(void)
 {
 	struct controllers controllers = { .has_perf_event = true };
-	FILE *file = fopen("/proc/cgroups", "re");
+	auto_fclose FILE *file = fopen("/proc/cgroups", "re");
 	char line[128], name[32];
 	unsigned hierarchy, enabled;
 
@@ -106,8 +106,6 @@ static struct controllers read_controllers(void)
 		controllers.has_perf_event = enabled;
 		controllers.perf_event_hierarchy = hierarchy;
 	}
-	if (file)
-		fclose(file);
 	return controllers;
 }
 

@@ -236,10 +236,11 @@ static void on_completed(UNUSED void *userdata, struct MHD_Connection *connectio
 			 UNUSED void **context, UNUSED enum MHD_RequestTerminationCode reason)
 {
 	struct client *client = client_of(connection);
-	struct exchange *exchange = client ? client->transport : NULL;
+	struct exchange *exchange;
 
 	if (!client)
 		return;
+	exchange = client->transport;
 	gzip_free(TAKE(exchange->gzip));
 	client_reset(client);
 }

@@ -216,8 +216,7 @@ static size_t likely_size(const struct selection *selection)
 {
 	const struct cgroup_path *typical =
 		selection->row_count ? selection->rows[selection->row_count / 2]->path : NULL;
-	size_t row_size =
-		200 + 80 * selection->events.count + (typical ? 2 * strlen(typical->text) : 0);
+	size_t row_size = 200 + 80 * selection->events.count + (typical ? 2 * typical->length : 0);
 
 	return MIN((uint64_t)(selection->row_count + 8) * row_size, TEXT_MAX / 2);
 }

@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "common/duration.h"
-#include "top/source/seek.h"
 #include "util/span.h"
 
 /* With very many cgroups, a recording's marks fill as it plays, and keys stay prompt. */

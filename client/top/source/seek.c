@@ -16,11 +16,6 @@ struct seeker {
 	struct error error;
 };
 
-double span_middle(const struct cgperf_snapshot *span)
-{
-	return (span_start(span) + cgperf_snapshot_time(span)) / 2;
-}
-
 static const struct cgperf_snapshot *position(const struct seeker *seeker)
 {
 	return seeker->found ?: seeker->source->shown;

@@ -10,6 +10,3 @@ int seek_latest(struct source *source, const struct choices *choices);
 int seek_again(struct source *source, const struct choices *choices);
 int seek_steps(struct source *source, int64_t steps, const struct choices *choices);
 int seek_time(struct source *source, const struct when *when, const struct choices *choices);
-
-/* In seconds since the epoch. */
-double span_middle(const struct cgperf_snapshot *span);
