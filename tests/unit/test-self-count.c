@@ -55,6 +55,28 @@ START_TEST(a_parent_is_not_charged_for_a_child_that_was_not_measured)
 }
 END_TEST
 
+/* The first was seen on a PMU that counts once a nanosecond. */
+START_TEST(a_sliver_of_a_turn_is_not_scaled_up)
+{
+	static const struct {
+		struct reading reading;
+		bool is_measured;
+	} cases[] = {
+		{ { 6824, 47880624, 25088 }, false },
+		{ { 1999999, 1000000000, 1999999 }, false },
+		{ { 2000000, 1000000000, 2000000 }, true },
+		{ { 10000, 160000, 10000 }, true },
+	};
+	struct reading reading = cases[_i].reading;
+	uint64_t ns = reading.enabled_ns, counted = cases[_i].is_measured ? reading.count : 0;
+
+	enter(&parent, NULL, (struct reading){ 2 * ns, 2 * ns, 2 * ns });
+	enter(&child, &parent, reading);
+	assert_reading(self_count_settle(&parent, ns), ns, ns, ns);
+	assert_reading(self_count_settle(&child, ns), counted, ns, counted);
+}
+END_TEST
+
 START_TEST(a_parent_that_was_not_measured_owes_nothing_later)
 {
 	enter(&parent, NULL, (struct reading){ 0, 1000, 0 });
@@ -70,5 +92,6 @@ void add_tests(TCase *tests)
 	tcase_add_loop_test(tests, a_child_that_runs_between_the_reads_is_counted_once, 0, 2);
 	tcase_add_test(tests, counters_that_are_multiplexed_apart_are_subtracted_as_estimates);
 	tcase_add_test(tests, a_parent_is_not_charged_for_a_child_that_was_not_measured);
+	tcase_add_loop_test(tests, a_sliver_of_a_turn_is_not_scaled_up, 0, 4);
 	tcase_add_test(tests, a_parent_that_was_not_measured_owes_nothing_later);
 }

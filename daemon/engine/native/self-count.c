@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "engine/native/self-count.h"
 
+#define SLIVER_NS (2 * NS_PER_MS)
+#define SLIVERS_IN_STEP 16
+
 /* A parent and a child are multiplexed apart, so only their estimates can be subtracted. */
 static uint64_t estimate(const struct reading *reading)
 {
@@ -15,6 +18,15 @@ static bool is_blind(const struct reading *reading)
 	return reading->running_ns == 0 && reading->enabled_ns > 0;
 }
 
+/*
+ * The kernel starts a cgroup's time some microseconds before its counters. Scaling up a turn that
+ * was little longer than that would give a count that is wrong by most of itself.
+ */
+static bool is_sliver(const struct reading *reading)
+{
+	return reading->running_ns < MIN(SLIVER_NS, reading->enabled_ns / SLIVERS_IN_STEP);
+}
+
 /* amount * part / whole, but no more than the amount. */
 static uint64_t fraction(uint64_t amount, uint64_t part, uint64_t whole)
 {
@@ -27,6 +39,8 @@ void self_count_enter(struct self_count *self, struct self_count *parent)
 	self->last = self->fetched;
 	if (!parent)
 		return;
+	if (is_sliver(&self->step))
+		self->step.count = self->step.running_ns = 0;
 	if (is_blind(&self->step))
 		parent->blind_ns += self->step.enabled_ns;
 	else
