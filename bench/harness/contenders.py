@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""cgperf and its peers, each counting the same events in the same cgroups once a second."""
+"""cgperf and its peers, each watching the same cgroups once a second."""
 
 import contextlib
 import os
@@ -7,6 +7,7 @@ import re
 import resource
 import subprocess
 import sys
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,12 +19,15 @@ from support.host import usable_cpus
 from support.waiting import PATIENCE_S
 
 from .perf_build import perf_with_bpf_counters
+from .recorders import atop
 
 EVENTS = "cpu-clock,context-switches,page-faults,cpu-migrations"
+WITH_WAITS = f"{EVENTS},cpu-wait,cpu-throttled,io-wait,long-waits"
 
-NOTHING, BPF, RING = "nothing", "cgperf bpf", "cgperf ring"
-PERF, PERF_BPF = "perf", "perf --bpf-counters"
-CONTENDERS = (NOTHING, BPF, RING, PERF, PERF_BPF)
+NOTHING, WHOLE, NO_WAITS, RING = "nothing", "cgperf", "cgperf without waits", "cgperf ring"
+PERF, PERF_BPF, ATOP = "perf", "perf --bpf-counters", "atop"
+# Each also has names, process history and an archive, as a service does.
+ENGINE_AND_EVENTS = {WHOLE: ("bpf", WITH_WAITS), NO_WAITS: ("bpf", EVENTS), RING: ("ring", EVENTS)}
 
 # Contenders keep off the CPU on which work is timed.
 WATCHER_CPU, WORKER_CPU = usable_cpus()[0], usable_cpus()[-1]
@@ -36,7 +40,7 @@ CPUCLOCK_SCHED = 2
 class Watcher:
     """A contender that is counting."""
     pids: list[int]
-    start_s: float = 0.0
+    start_s: Optional[float] = None
     daemon: Optional[Daemon] = None
 
     def cpu_ns(self) -> int:
@@ -62,10 +66,22 @@ def cgperf(engine: str = "bpf", **settings: object) -> Iterator[tuple[Daemon, fl
         yield daemon, time.monotonic() - start
 
 
+def directory_on_disk() -> ContextManager[str]:
+    return tempfile.TemporaryDirectory(dir="/var/tmp")
+
+
 @contextlib.contextmanager
-def _cgperf_watcher(engine: str) -> Iterator[Watcher]:
-    with cgperf(engine) as (daemon, start_s):
+def _cgperf_watcher(engine: str, events: str) -> Iterator[Watcher]:
+    with (directory_on_disk() as archive,
+          cgperf(engine, events=events, archive=archive) as (daemon, start_s)):
         yield Watcher([daemon.pid, daemon.helper_pid()], start_s, daemon)
+
+
+@contextlib.contextmanager
+def _atop_watcher() -> Iterator[Watcher]:
+    with directory_on_disk() as directory, atop(Path(directory)) as pid:
+        os.sched_setaffinity(pid, [WATCHER_CPU])
+        yield Watcher([pid])
 
 
 def _descriptor_limit() -> int:
@@ -95,14 +111,16 @@ def _perf_watcher(perf: Sequence[str], cgroups: Sequence[Cgroup]) -> Iterator[Wa
 
 
 def watching(contender: str, cgroups: Sequence[Cgroup]) -> ContextManager[Watcher]:
-    """perf is given the cgroups. cgperf needs no list, and counts every one on the machine."""
+    """perf is given the cgroups. The others need no list, and watch the whole machine."""
     if contender == NOTHING:
         return contextlib.nullcontext(Watcher([]))
     if contender == PERF:
         return _perf_watcher(["perf", "stat"], cgroups)
     if contender == PERF_BPF:
         return _perf_watcher([str(perf_with_bpf_counters()), "stat", "--bpf-counters"], cgroups)
-    return _cgperf_watcher(contender.removeprefix("cgperf "))
+    if contender == ATOP:
+        return _atop_watcher()
+    return _cgperf_watcher(*ENGINE_AND_EVENTS[contender])
 
 
 def make_groups(parent: Cgroup, count: int) -> list[Cgroup]:

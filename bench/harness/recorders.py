@@ -90,7 +90,7 @@ class VictoriaMetrics:
 def victoria_metrics(directory: Path) -> Iterator[VictoriaMetrics]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    with _running([unpacked("victoria-metrics"), f"-storageDataPath={directory}",
+    with _running(["victoria-metrics", f"-storageDataPath={directory}",
                    f"-httpListenAddr=127.0.0.1:{port}"]) as pid:
         server = VictoriaMetrics(pid, port)
         wait_for(server.is_up, "VictoriaMetrics")

@@ -5,14 +5,13 @@ import json
 import os
 import random
 import subprocess
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
 
-from harness.contenders import Watcher, cgperf
+from harness.contenders import Watcher, cgperf, directory_on_disk
 from harness.recorders import bytes_in
 from harness.report import Target, print_table, print_targets, ratio
 from harness.rounds import Figures, Options, Results, interleave
@@ -91,7 +90,7 @@ def recall(options: Options) -> None:
     """Queries on archives of 1,000 cgroups, of up to 2.5 GB. Making those takes ten minutes."""
     pods, day_s = options.size(250), HOUR_S if options.quick else DAY_S
     hours = day_s // HOUR_S + 1
-    with tempfile.TemporaryDirectory(dir="/var/tmp") as name:
+    with directory_on_disk() as name:
         work = Path(name)
         archives = {FULL: Archive(work / "full", 1024, day_s, 2 * hours, "defaults"),
                     TEN: Archive(work / "ten", 10240, day_s, 10 * hours, "four"),

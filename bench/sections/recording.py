@@ -2,11 +2,10 @@
 """What it costs to record waking cgroups in the archive."""
 
 import itertools
-import tempfile
 import time
 from pathlib import Path
 
-from harness.contenders import PERF, Watcher, cgperf, make_groups, watching
+from harness.contenders import cgperf, directory_on_disk
 from harness.recorders import atop, bytes_in, bytes_written, victoria_metrics
 from harness.report import Cell, Target, print_table, print_targets
 from harness.rounds import Options
@@ -20,19 +19,11 @@ SECONDS = 360
 SECONDS_IN_DAY = 86400
 
 
-def cpu_ms_per_second(watcher: Watcher, seconds: int) -> float:
-    time.sleep(1.5 + -time.time() % 1)
-    before_ns = watcher.cpu_ns()
-    time.sleep(seconds)
-    return (watcher.cpu_ns() - before_ns) / seconds / 1e6
-
-
-def record_four_events(directory: Path, seconds: int) -> tuple[float, float, int, int]:
-    """CPU, memory, bytes written and intervals."""
+def record_four_events(directory: Path, seconds: int) -> tuple[int, int]:
+    """Bytes written, and intervals."""
     with cgperf(archive=directory, process_history=0) as (daemon, _):
-        watcher = Watcher([daemon.pid, daemon.helper_pid()])
-        return (cpu_ms_per_second(watcher, seconds), watcher.pss_bytes() / 2**20,
-                bytes_written(daemon.pid), daemon.status()["seq"])
+        time.sleep(seconds + 1)
+        return bytes_written(daemon.pid), daemon.status()["seq"]
 
 
 def record_defaults(work: Path, seconds: int) -> dict[str, tuple[int, int]]:
@@ -53,16 +44,12 @@ def record_defaults(work: Path, seconds: int) -> dict[str, tuple[int, int]]:
 
 
 def recording(options: Options) -> None:
-    """The archive's bytes and CPU with 1,000 waking cgroups, beside VictoriaMetrics and atop."""
+    """The archive's bytes with 1,000 waking cgroups, beside VictoriaMetrics and atop."""
     count, seconds = options.size(1000), options.size(SECONDS)
-    with (tempfile.TemporaryDirectory(dir="/var/tmp") as name, scratch_cgroup() as scratch,
+    with (directory_on_disk() as name, scratch_cgroup() as scratch,
           Background("wake", scratch, count, WAKE_PERIOD_MS)):
-        work, groups = Path(name), make_groups(scratch, count)
-        cpu_ms, pss, written, intervals = record_four_events(work / "four", seconds)
-        with watching(PERF, groups) as perf:
-            perf_ms = cpu_ms_per_second(perf, max(1, seconds // 12))
-        with cgperf(process_history=0) as (daemon, _):
-            off_ms = cpu_ms_per_second(Watcher([daemon.pid]), max(1, seconds // 12))
+        work = Path(name)
+        written, intervals = record_four_events(work / "four", seconds)
         four_bytes = bytes_in(work / "four") / count / intervals
         rows: list[list[Cell]] = [["cgperf, four events", four_bytes,
                                    written / intervals * SECONDS_IN_DAY / 1e9]]
@@ -71,7 +58,4 @@ def recording(options: Options) -> None:
 
     print_table(["Recorder", "Bytes kept for each cgroup and interval", "GB written in a day"],
                 rows)
-    print_table(["CPU ms, archive on", "Archive off", "perf", "PSS MiB, archive on"],
-                [[cpu_ms, off_ms, perf_ms, pss]])
-    print_targets(Target("Bytes, four events", four_bytes, 3.2),
-                  Target("CPU, archive on / perf", cpu_ms / perf_ms, 1 / 12))
+    print_targets(Target("Bytes, four events", four_bytes, 3.2))

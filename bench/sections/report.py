@@ -3,10 +3,9 @@
 
 import resource
 import subprocess
-import tempfile
 from pathlib import Path
 
-from harness.contenders import cgperf
+from harness.contenders import cgperf, directory_on_disk
 from harness.report import Target, print_table, print_targets
 from harness.rounds import Figures, Options, interleave
 from support.daemon import ctl
@@ -33,7 +32,7 @@ def measure(output: Path, *arguments: object) -> Figures:
 def report(options: Options) -> None:
     """A report of a day of 1,000 cgroups, ten minutes of it troubled. Making that takes long."""
     day_s = 2 * HOUR_S if options.quick else DAY_S
-    with tempfile.TemporaryDirectory(dir="/var/tmp") as name:
+    with directory_on_disk() as name:
         output = Path(name, "output")
         archive = Archive(Path(name, "archive"), 2048, day_s, day_s // HOUR_S + 1, "incident")
         archive.make(options.size(250))

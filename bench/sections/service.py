@@ -5,25 +5,29 @@ import contextlib
 import csv
 import shutil
 import socket
+import statistics
 import subprocess
 import sys
 import tempfile
 from typing import Iterator
 
-from harness.contenders import CONTENDERS, NOTHING, WORKER_CPU, make_groups, watching
-from harness.report import print_table
-from harness.rounds import Figures, Options, Samples, interleave
+from harness.contenders import (NOTHING, PERF, PERF_BPF, WATCHER_CPU, WHOLE, WORKER_CPU,
+                                make_groups, watching)
+from harness.report import Target, print_table, print_targets
+from harness.rounds import Figures, Options, Results, interleave
 from support.cgroups import Cgroup, scratch_cgroup
 from support.waiting import PATIENCE_S
 from support.workloads import workload_command
 
 LOOPBACK = "127.0.0.1"
 CLIENTS = 4
-REQUESTS = 30000
+REQUESTS = 20000
+CONTENDERS = (NOTHING, WHOLE, PERF, PERF_BPF)
+ROUNDS = 200
 
 
-def inside(cgroup: Cgroup, *command: object) -> list[str]:
-    return workload_command("inside", cgroup, *command, cpu=WORKER_CPU)
+def inside(cgroup: Cgroup, *command: object, cpu: int = WORKER_CPU) -> list[str]:
+    return workload_command("inside", cgroup, *command, cpu=cpu)
 
 
 @contextlib.contextmanager
@@ -43,25 +47,39 @@ def redis_server(cgroup: Cgroup) -> Iterator[int]:
                 server.kill()
 
 
-def redis(options: Options) -> None:
-    """GET requests to Redis on loopback. It shares one CPU with its client, in another cgroup."""
+def change(found: Results, bare: Results) -> tuple[float, float]:
+    """The mean change of the rate in percent, round by round, and its error at 95% confidence."""
+    changes = [100 * (rate / base - 1) for rate, base in zip(found["rate"], bare["rate"])]
+    return statistics.mean(changes), 1.96 * statistics.pstdev(changes) / len(changes) ** 0.5
+
+
+def compare(options: Options, client_cpu: int, rounds: int) -> dict[str, Results]:
     def measure(contender: str) -> Figures:
         command = inside(groups[1], "redis-benchmark", "-h", LOOPBACK, "-p", port, "-t", "get",
-                         "-c", CLIENTS, "-n", options.size(REQUESTS), "--csv")
+                         "-c", CLIENTS, "-n", options.size(REQUESTS), "--csv", cpu=client_cpu)
         with watching(contender, groups):
             output = subprocess.check_output(command, text=True, timeout=PATIENCE_S)
         (row,) = csv.DictReader(output.splitlines())
         return {"rate": float(row["rps"]), "p99": float(row["p99_latency_ms"]) * 1000}
 
-    if not shutil.which("redis-server"):
-        sys.exit("bench: Redis is missing: scripts/install-packages bench")
     with scratch_cgroup() as scratch:
         groups = make_groups(scratch, options.size(100))
         with redis_server(groups[0]) as port:
-            results = interleave(options, CONTENDERS, measure, rounds=11, budget_s=50)
+            results = interleave(options, CONTENDERS, measure, rounds, budget_s=3 * rounds)
+    bare = results[NOTHING]
+    print_table([f"{'One CPU' if client_cpu == WORKER_CPU else 'Two CPUs'}, {len(bare['rate'])} "
+                 "rounds", "Requests a second", "Change in %", "Its error", "p99 in µs"],
+                ([name, found["rate"], *change(found, bare), found["p99"]]
+                 for name, found in results.items()))
+    return results
 
-    bare = results[NOTHING]["rate"]
-    print_table([f"{len(bare)} rounds", "Requests a second", "Change in %", "p99 in µs"],
-                ([name, found["rate"],
-                  Samples(100 * (rate / base - 1) for rate, base in zip(found["rate"], bare)),
-                  found["p99"]] for name, found in results.items()))
+
+def redis(options: Options) -> None:
+    """GET requests to Redis on loopback, from a client on another CPU, and on the same."""
+    if not shutil.which("redis-server"):
+        sys.exit("bench: Redis is missing: scripts/install-packages bench")
+    apart = compare(options, WATCHER_CPU, ROUNDS)
+    compare(options, WORKER_CPU, ROUNDS // 10)
+    gain, error = change(apart[WHOLE], apart[NOTHING])
+    print_targets(Target("cgperf's loss on two CPUs, in %", -gain, 3),
+                  Target("its error", error, 1))

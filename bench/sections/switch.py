@@ -7,8 +7,8 @@ import statistics
 import sys
 from typing import NamedTuple, Sequence
 
-from harness.contenders import (BPF, CONTENDERS, EVENTS, NOTHING, PERF, PERF_BPF, RING, WORKER_CPU,
-                                cgperf, make_groups, watching)
+from harness.contenders import (EVENTS, NO_WAITS, NOTHING, PERF, PERF_BPF, RING, WHOLE, WITH_WAITS,
+                                WORKER_CPU, cgperf, make_groups, watching)
 from harness.report import Cell, Target, print_table, print_targets, ratio
 from harness.rounds import Figures, Options, interleave
 from support.cgroups import Cgroup, scratch_cgroup
@@ -18,8 +18,8 @@ from support.workloads import workload
 
 BURSTS = 400
 SWITCHES_IN_A_BURST = 40
-SOFTWARE_EVENTS = {"four": EVENTS,
-                   "with waits": f"{EVENTS},cpu-wait,cpu-throttled,io-wait,long-waits"}
+SOFTWARE_EVENTS = {"four": EVENTS, "with waits": WITH_WAITS}
+CONTENDERS = (NOTHING, WHOLE, NO_WAITS, RING, PERF, PERF_BPF)
 
 
 @functools.cache
@@ -60,7 +60,7 @@ def switch(options: Options) -> None:
     usual_yardstick_ns()
     with scratch_cgroup() as scratch:
         groups = make_groups(scratch, options.size(100))
-        results = interleave(options, CONTENDERS, measure, rounds=21, budget_s=160)
+        results = interleave(options, CONTENDERS, measure, rounds=31, budget_s=200)
 
     bare = results.pop(NOTHING)
     between, within = ({name: found[kind].minus(bare[kind]) for name, found in results.items()}
@@ -69,10 +69,11 @@ def switch(options: Options) -> None:
     rows += [(f"added by {name}", between[name], within[name]) for name in results]
     print_table([f"{len(bare['within'])} rounds", "Between cgroups", "Within one"], rows)
     print_targets(
-        Target("between, bpf / perf", ratio(between[BPF], between[PERF]), 1 / 10),
-        Target("between, bpf / perf's BPF mode", ratio(between[BPF], between[PERF_BPF]), 1 / 3),
-        Target("within, bpf / a bare switch", ratio(within[BPF], bare["within"]), 0.03),
-        Target("between, ring and its reader / perf", ratio(between[RING], between[PERF]), 1 / 3))
+        Target("cgperf / perf's BPF mode", ratio(between[WHOLE], between[PERF_BPF]), 1 / 3),
+        Target("without waits / perf", ratio(between[NO_WAITS], between[PERF]), 1 / 10),
+        Target("without waits, within one / a bare switch", ratio(within[NO_WAITS], bare["within"]),
+               0.03),
+        Target("ring and its reader / perf", ratio(between[RING], between[PERF]), 1 / 3))
 
 
 def overhead(options: Options) -> None:

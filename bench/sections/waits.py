@@ -5,7 +5,7 @@ import contextlib
 import math
 from typing import Callable, Iterator
 
-from harness.contenders import EVENTS, WORKER_CPU, cgperf, make_groups
+from harness.contenders import EVENTS, WITH_WAITS, WORKER_CPU, cgperf, make_groups
 from harness.report import Target, print_table, print_targets
 from harness.rounds import Figures, Options, Samples, interleave
 from support.cgroups import Cgroup, scratch_cgroup
@@ -13,7 +13,6 @@ from support.workloads import Background, workload
 
 from .switch import switch_ns, usual_yardstick_ns
 
-WITH_WAITS = f"{EVENTS},cpu-wait,cpu-throttled,io-wait,long-waits"
 QUEUES = (2, 20, 200)
 
 # A shared machine's speed drifts by more than is being measured. So a turn lasts only some
