@@ -91,7 +91,8 @@ include systemd/Makefile.inc
 
 include bench/Makefile.inc
 include tests/Makefile.inc
-include tests/support/Makefile.inc
+include tests/programs/Makefile.inc
+include tests/fixtures/Makefile.inc
 include tests/unit/Makefile.inc
 include tests/fuzz/Makefile.inc
 

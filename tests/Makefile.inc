@@ -1,3 +1,3 @@
 # The tests that pytest runs.
 
-EXTRA_DIST += %D%/releases %D%/system %D%/vm
+EXTRA_DIST += %D%/releases %D%/support %D%/system %D%/vm

@@ -2,7 +2,7 @@
 /* A file for cgperfctl --archive; or, if it starts with a brace, only the settings of one. */
 #include <assert.h>
 
-#include "../support/fuzz.h"
+#include "../fixtures/fuzz.h"
 #include "archive/archive-file.h"
 
 static void ask(struct archive_file *file, const char *target)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The items of a block with two records. The first byte says where the first of them ends. */
-#include "../support/fuzz-queries.h"
-#include "../support/fuzz.h"
+#include "../fixtures/fuzz-queries.h"
+#include "../fixtures/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -7,7 +7,7 @@
 #include <locale.h>
 #include <sys/mman.h>
 
-#include "../support/fuzz.h"
+#include "../fixtures/fuzz.h"
 #include "common/escape.h"
 #include "diff/print.h"
 #include "output/outline.h"

@@ -2,7 +2,7 @@
 /* The input is read as a config file, as a serialized config, and as flags, one on each line. */
 #include <assert.h>
 
-#include "../support/fuzz.h"
+#include "../fixtures/fuzz.h"
 #include "config/entry.h"
 
 /* What one process accepts, the other must accept and understand alike. */

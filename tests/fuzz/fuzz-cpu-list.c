@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include <assert.h>
 
-#include "../support/fuzz.h"
+#include "../fixtures/fuzz.h"
 #include "host/cpu-list.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include <assert.h>
 
-#include "../support/fuzz.h"
+#include "../fixtures/fuzz.h"
 #include "doctor/self-test/machine.h"
 
 /* The text goes into a JSON report, and is one line of the other. */

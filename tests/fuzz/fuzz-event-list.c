@@ -2,7 +2,7 @@
 /* The list of `run -e`. Splitting loses only separators, and gives items that are whole. */
 #include <assert.h>
 
-#include "../support/fuzz.h"
+#include "../fixtures/fuzz.h"
 #include "model/event-list.h"
 #include "run/event-choice.h"
 

@@ -2,8 +2,8 @@
 /* The input is a mapfile, a line "%%", and a JSON file, for an x86 and an Arm CPU alike. */
 #include <assert.h>
 
-#include "../support/fuzz.h"
-#include "../support/machines.h"
+#include "../fixtures/fuzz.h"
+#include "../fixtures/machines.h"
 #include "events/sysfs.h"
 
 static int check_indexed(UNUSED void *userdata, const char *name, UNUSED const char *model)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include <assert.h>
 
-#include "../support/fuzz.h"
-#include "../support/machines.h"
+#include "../fixtures/fuzz.h"
+#include "../fixtures/machines.h"
 #include "events/spec.h"
 
 static struct event_lookup *lookup;

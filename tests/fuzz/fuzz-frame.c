@@ -2,8 +2,8 @@
 /* What a frame of an archive expands to. It gets a right checksum, as a crafted one would have. */
 #include <zstd.h>
 
-#include "../support/fuzz-queries.h"
-#include "../support/fuzz.h"
+#include "../fixtures/fuzz-queries.h"
+#include "../fixtures/fuzz.h"
 #include "archive/summary.h"
 
 static struct codec codec;

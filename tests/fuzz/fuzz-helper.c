@@ -2,7 +2,7 @@
 /* Whatever the main process sends, the helper grants only what the config allows. */
 #include <assert.h>
 
-#include "../support/fuzz.h"
+#include "../fixtures/fuzz.h"
 #include "counters/counter.h"
 #include "helper/protocol.h"
 

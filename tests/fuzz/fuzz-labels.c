@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <jansson.h>
 
-#include "../support/fuzz.h"
+#include "../fixtures/fuzz.h"
 #include "common/escape.h"
 #include "labels/labels.h"
 

@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <math.h>
 
-#include "../support/fuzz.h"
+#include "../fixtures/fuzz.h"
 #include "metrics/metric.h"
 
 static struct event_set *read_events(char *lines)

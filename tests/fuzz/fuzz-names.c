@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <errno.h>
 
-#include "../support/fuzz.h"
+#include "../fixtures/fuzz.h"
 #include "names/formats.h"
 
 #define ID "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"

@@ -2,8 +2,8 @@
 /* libcgperf must read from any text what jansson does, and refuse what jansson refuses. */
 #include <assert.h>
 
-#include "../support/fuzz.h"
-#include "../support/nodes-peer.h"
+#include "../fixtures/fuzz.h"
+#include "../fixtures/nodes-peer.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -2,7 +2,7 @@
 /* Holds the integer parser to strtoull(), on the texts that both accept. */
 #include <assert.h>
 
-#include "../support/fuzz.h"
+#include "../fixtures/fuzz.h"
 #include "common/number.h"
 
 static void compare(const char *text, unsigned base, const char *alphabet)

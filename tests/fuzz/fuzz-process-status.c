@@ -2,7 +2,7 @@
 #include <assert.h>
 #include <errno.h>
 
-#include "../support/fuzz.h"
+#include "../fixtures/fuzz.h"
 #include "host/process-status.h"
 
 /* Whatever a thread calls itself, the fields after its name are read rightly. */

@@ -6,8 +6,8 @@
 #include <assert.h>
 #include <jansson.h>
 
-#include "../support/fuzz.h"
-#include "../support/sample.h"
+#include "../fixtures/fuzz.h"
+#include "../fixtures/sample.h"
 #include "common/escape.h"
 #include "encode/encode.h"
 #include "query/glob.h"

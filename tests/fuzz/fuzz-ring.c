@@ -2,7 +2,7 @@
 /* The first byte says where in the ring the rest lies. It is read as samples, and as names. */
 #include <assert.h>
 
-#include "../support/fuzz.h"
+#include "../fixtures/fuzz.h"
 #include "engine/ring/names.h"
 #include "engine/ring/slicer.h"
 

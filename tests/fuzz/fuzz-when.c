@@ -2,7 +2,7 @@
 /* Each line is a time that was typed. The daemon must take it as the client does. */
 #include <assert.h>
 
-#include "../support/fuzz.h"
+#include "../fixtures/fuzz.h"
 #include "common/timestamp.h"
 #include "options/when.h"
 #include "query/value.h"
