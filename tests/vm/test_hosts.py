@@ -110,6 +110,12 @@ def test_denied_bpf_is_an_announced_fall_back(seen):
     check_page_faults(seen)
 
 
+@scenario("x86", "denied", "auto interpreter", kernels=["6.12"], extended=True)
+def test_without_the_jit_compiler_counters_are_read_by_calls(seen):
+    assert seen["status"]["bpf"]["reads_in_place"] == 0
+    check_page_faults(seen)
+
+
 @scenario("x86", "denied", "auto lockdown", last=True)
 def test_locked_down_kernel_is_still_counted(seen, figure):
     figure("engine:", seen["status"]["engine_reason"])

@@ -289,6 +289,8 @@ static const char *report(struct engine *engine, struct stats *stats)
 		    "Kernel memory in BPF tables, at its highest.");
 	stats_gauge(stats, "bpf", "bank_bytes", program->bank_bytes,
 		    "The size of each of a CPU's two banks of accounts.");
+	stats_gauge(stats, "bpf", "reads_in_place", program->reads_in_place,
+		    "1 if a switch reads software events straight from memory.");
 	stats_counter(stats, "bpf", "spilled", bpf->spilled,
 		      "Accounts that did not fit in a bank, and went to the slower spill table.");
 	stats_counter(stats, "bpf", "lost_cgroup_news", *program->lost_cgroups,

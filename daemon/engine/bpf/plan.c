@@ -15,6 +15,15 @@ bool plan_takes_from_runqueue(const struct event_spec *spec)
 	return !spec->group && is_plain(spec, PERF_COUNT_SW_CONTEXT_SWITCHES);
 }
 
+/* The clocks are the only software events that are worked out when they are read. */
+static bool is_clock(const struct event_spec *spec)
+{
+	const struct perf_event_attr *attr = &spec->parts[0].attr;
+
+	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
+						    attr->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
 static bool is_hardware(const struct event_spec *spec)
 {
 	return !spec->software && !spec->is_wait;
@@ -36,7 +45,7 @@ static enum source_kind kind_of(const struct event_specs *specs, size_t event, b
 		return SOURCE_CGROUP_SWITCHES;
 	if (is_plain(spec, PERF_COUNT_SW_CPU_MIGRATIONS))
 		return SOURCE_MIGRATIONS;
-	return SOURCE_COUNT;
+	return is_clock(spec) ? SOURCE_COUNT : SOURCE_STORED;
 }
 
 bool plan_uses_handle(const struct plan *plan, unsigned handle)

@@ -38,8 +38,7 @@ static int print_if_asked(enum libbpf_print_level level, const char *format, va_
 		       : 0;
 }
 
-/* Before Linux 6.1 it is not safe for a hook in the scheduler to allocate a hash entry. */
-static bool can_allocate_in_hooks(void)
+static bool kernel_is_at_least(uint64_t wanted_major, int wanted_minor)
 {
 	struct utsname system;
 	const char *rest = system.release;
@@ -47,7 +46,8 @@ static bool can_allocate_in_hooks(void)
 
 	if (uname(&system) < 0 || number_scan(&rest, 10, &major) < 0)
 		return false;
-	return major > 6 || (major == 6 && *rest && number_leading(rest + 1) >= 1);
+	return major > wanted_major ||
+	       (major == wanted_major && *rest && number_leading(rest + 1) >= wanted_minor);
 }
 
 /* libbpf 1.1 has such a probe, but does not know the words that newer verifiers refuse with. */
@@ -75,7 +75,8 @@ static size_t size_spill_tables(struct program *program, size_t max_cgroups)
 {
 	struct bpf_map *tables[] = { program->skeleton->maps.spill0,
 				     program->skeleton->maps.spill1 };
-	bool on_demand = can_allocate_in_hooks();
+	/* Before that it is not safe for a hook in the scheduler to allocate a hash entry. */
+	bool on_demand = kernel_is_at_least(6, 1);
 	size_t wanted =
 		program->cpu_limit * (on_demand ? max_cgroups : SPILL_PREALLOCATED_ENTRIES_PER_CPU);
 	size_t entries = on_demand ? SPILL_MIN_ENTRIES : SPILL_PREALLOCATED_ENTRIES_PER_CPU;
@@ -195,6 +196,23 @@ int program_hook_waits(const struct program *program, bool on, struct error *err
 	return r < 0 ? explain(error, r, "attach") : 0;
 }
 
+static int open_and_load(struct program *program, const struct engine_context *context,
+			 bool in_place)
+{
+	struct hooks *skeleton;
+
+	hooks__destroy(program->skeleton);
+	program->skeleton = skeleton = hooks__open();
+	if (!skeleton)
+		return -errno;
+	program->reads_in_place = in_place;
+	bpf_program__set_autoload(skeleton->progs.on_switch, !in_place);
+	bpf_program__set_autoload(skeleton->progs.on_switch_in_place, in_place);
+	size_tables(program, context);
+	skeleton->rodata->lacks_read_value = lacks_helper(BPF_FUNC_perf_event_read_value);
+	return hooks__load(skeleton);
+}
+
 int program_load(struct program *program, const struct engine_context *context, struct error *error)
 {
 	struct hooks *skeleton;
@@ -205,16 +223,15 @@ int program_load(struct program *program, const struct engine_context *context, 
 			error, -errno,
 			"cannot read /sys/kernel/btf/vmlinux: %m (it needs a kernel with BTF)");
 	libbpf_set_print(print_if_asked);
-	program->skeleton = skeleton = hooks__open();
-	if (!skeleton)
-		return explain(error, -errno, "open");
 	program->cpu_limit = cpu_list_limit(&context->cpus);
-	size_tables(program, context);
-	skeleton->rodata->lacks_read_value = lacks_helper(BPF_FUNC_perf_event_read_value);
-	r = hooks__load(skeleton);
+	r = open_and_load(program, context, kernel_is_at_least(6, 2));
+	/* That also needs the kernel's compiler for BPF, which can be turned off. */
+	if (r < 0 && program->reads_in_place)
+		r = open_and_load(program, context, false);
 	if (r < 0)
 		return explain(error, r, "load");
 
+	skeleton = program->skeleton;
 	program->cpus = map_array(skeleton->maps.cpus);
 	program->banks = map_array(skeleton->maps.banks);
 	program->processes = map_array(skeleton->maps.processes);

@@ -18,8 +18,8 @@ struct program {
 	const volatile __u64 *lost_cgroups, *lost_others; /* notifications that found no room */
 	const volatile __u64 *lost_waiters;
 	int counters_fd, notify_fd, spill_fds[2];
-	bool reads_runqueue, measures_waits; /* whether it can, on this kernel */
-	size_t fixed_bytes;		     /* of kernel memory */
+	bool reads_runqueue, reads_in_place, measures_waits; /* whether it can, on this kernel */
+	size_t fixed_bytes;				     /* of kernel memory */
 	size_t spill_entry_bytes; /* more for each entry in use; 0 if that is in `fixed_bytes` */
 };
 

@@ -23,6 +23,7 @@
  */
 enum source_kind {
 	SOURCE_COUNT,		/* a counter that always runs: one word */
+	SOURCE_STORED,		/* the same, but only a number in memory: see hooks/in-place.h */
 	SOURCE_TIMED,		/* one that may be multiplexed: count, enabled and running */
 	SOURCE_CGROUP_SWITCHES, /* a counter that rises just after the hook has run */
 	SOURCE_SWITCHES,	/* tallied */

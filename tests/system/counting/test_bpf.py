@@ -41,6 +41,11 @@ def cpu_state(daemon, cpu):
     raise AssertionError("the daemon has no table of CPUs")
 
 
+def test_software_events_are_read_in_place_where_the_kernel_allows(count_tree):
+    version = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
+    assert count_tree().status()["bpf"]["reads_in_place"] == (version >= (6, 2))
+
+
 def test_a_tally_that_is_off_is_corrected_and_the_status_says_by_how_much(tree, count_tree):
     cpu, a, b = usable_cpus()[0], tree.make("a"), tree.make("b")
     daemon = count_tree(cpus=cpu)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# usage: denied.sh auto capabilities|lockdown
+# usage: denied.sh auto capabilities|interpreter|lockdown
 # The daemon picks its own engine on a host that restricts BPF.
 . ./lib.sh
 
@@ -8,6 +8,10 @@ capabilities)
 	echo 2 >/proc/sys/kernel/perf_event_paranoid
 	trap 'echo 3 >/proc/sys/kernel/perf_event_paranoid' EXIT
 	wrapper='setpriv --bounding-set=-bpf,-sys_admin --inh-caps=-bpf,-sys_admin'
+	;;
+interpreter)
+	echo 0 >/proc/sys/net/core/bpf_jit_enable
+	trap 'echo 1 >/proc/sys/net/core/bpf_jit_enable' EXIT
 	;;
 lockdown)
 	echo confidentiality >/sys/kernel/security/lockdown

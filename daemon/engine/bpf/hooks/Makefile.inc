@@ -4,6 +4,7 @@ bpf_sources = \
 	%D%/accounts.h \
 	%D%/blame.h \
 	%D%/hooks.bpf.c \
+	%D%/in-place.h \
 	%D%/kernel.h \
 	%D%/owners.h \
 	%D%/processes.h \

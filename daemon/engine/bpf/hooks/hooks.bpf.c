@@ -20,8 +20,8 @@
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
 
 /*
- * The usual switch makes no call but those that read counters. Where the kernel guards against
- * speculation, a return costs more than all the work around it.
+ * The usual switch makes no call but those that read the time and counters. Where the kernel guards
+ * against speculation, a return costs more than all the work around it.
  */
 static __always_inline __u64 close_slice(struct cpu_state *cpu, __u32 cpu_number, __u32 cut,
 					 bool check)
@@ -66,8 +66,8 @@ static __always_inline __u32 cut_between(struct task_struct *prev, struct task_s
 	return CUT_AT_SWITCH | (cgroup_switch ? CUT_AT_CGROUP_SWITCH : 0);
 }
 
-SEC("tp_btf/sched_switch")
-int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_struct *next)
+static __always_inline int note_switch(struct task_struct *prev, struct task_struct *next,
+				       __u32 cut)
 {
 	__u32 cpu_number = bpf_get_smp_processor_id();
 	struct cpu_state *cpu = state_of(cpu_number);
@@ -87,7 +87,7 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 	}
 	owner = owner_of(cpu, next, true);
 	if (missed || !same_owner(&owner, &cpu->owner))
-		cut_ns = close_slice(cpu, cpu_number, cut_between(prev, next), missed);
+		cut_ns = close_slice(cpu, cpu_number, cut | cut_between(prev, next), missed);
 	if (keeps_processes() && (cut_ns || prev->tgid != next->tgid || ends_process(prev)))
 		charge_process(cpu, cpu_number, prev, time_of_switch(cpu, prev, cut_ns), true);
 	open_slice(cpu, next, owner, true);
@@ -101,6 +101,20 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 	/* NOLINTEND(clang-analyzer-core.uninitialized.Assign) */
 	stop_timing(cpu);
 	return 0;
+}
+
+/* The daemon loads one of these two. */
+
+SEC("tp_btf/sched_switch")
+int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_struct *next)
+{
+	return note_switch(prev, next, 0);
+}
+
+SEC("tp_btf/sched_switch")
+int BPF_PROG(on_switch_in_place, bool preempt, struct task_struct *prev, struct task_struct *next)
+{
+	return note_switch(prev, next, CUT_IN_PLACE);
 }
 
 /* A task can be woken before it has left its CPU, and then does not wait. */

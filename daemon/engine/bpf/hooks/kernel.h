@@ -105,7 +105,7 @@ struct bpf_ringbuf {
 	} spinlock;
 };
 
-/* The rest is for read-value.h alone. */
+/* The rest is for read-value.h and in-place.h. */
 struct hw_perf_event {
 	local64_t prev_count;
 };
@@ -117,6 +117,7 @@ struct perf_event_context {
 struct perf_event {
 	struct perf_event *group_leader;
 	enum perf_event_state state;
+	local64_t count;
 	__u64 total_time_enabled, total_time_running, tstamp;
 	struct hw_perf_event hw;
 	struct perf_event_context *ctx;

@@ -2,6 +2,7 @@
 /* Reads what a CPU's counters advanced by into its slice. */
 #pragma once
 
+#include "in-place.h"
 #include "owners.h"
 #include "read-value.h"
 
@@ -66,6 +67,7 @@ static __always_inline struct rq *runqueue(void)
 /* The circumstances of a cut. */
 #define CUT_AT_SWITCH 1	       /* perf counts it just after the hook */
 #define CUT_AT_CGROUP_SWITCH 2 /* likewise */
+#define CUT_IN_PLACE 4	       /* a constant, since only one program may use in-place.h */
 
 /* Unlike the newer helper, this one does not work out the times. A failed read gives 0. */
 static __always_inline __u64 read_count(__u32 cpu_number, struct source *source, __u32 cut)
@@ -132,6 +134,9 @@ static __always_inline void advance_source(struct cpu_state *cpu, __u32 cpu_numb
 	}
 	if (is_tallied(source))
 		count = tally_of(cpu, source) + source->tally_offset;
+	else if (cut & CUT_IN_PLACE && source->kind == SOURCE_STORED &&
+		 source->handle < HANDLES_PER_CPU)
+		count = count_in_place(&counters, counter_index(cpu_number, source));
 	else
 		count = read_count(cpu_number, source, cut);
 	cpu->slice[source->word] = advance(&source->last.counter, count);
