@@ -13,6 +13,7 @@ void spans_clear(struct spans *spans)
 	for (enum side side = 0; side < SIDES; side++) {
 		cgperf_snapshot_free(TAKE(spans->headings[side]));
 		cgperf_snapshot_free(TAKE(spans->of[side]));
+		query_list_clear(&spans->times[side]);
 	}
 }
 
@@ -21,6 +22,15 @@ static int get_heading(struct cgperf_client *client, struct query_list *time,
 {
 	query_list_add(time, "depth=0");
 	return query_list_get_snapshot(time, client, heading, error);
+}
+
+static int choose(struct spans *spans, enum side side, struct cgperf_client *client,
+		  const struct query_list *time, struct error *error)
+{
+	auto_query_list struct query_list filters = { 0 };
+
+	query_list_add(&filters, "depth=0");
+	return span_get(client, time, &filters, &spans->headings[side], &spans->times[side], error);
 }
 
 /* Whether the span to compare with ends where the other starts. */
@@ -62,7 +72,7 @@ static int choose_after(struct spans *spans, struct cgperf_client *client,
 	if (!options->value[FLAG_WINDOW] && !options->value[FLAG_SINCE] &&
 	    !options->value[FLAG_FROM])
 		r = add_default_window(client, options, &time, error);
-	return r < 0 ? r : get_heading(client, &time, &spans->headings[AFTER], error);
+	return r < 0 ? r : choose(spans, AFTER, client, &time, error);
 }
 
 /* Adds the --vs flags and, unless they give one, the length of `after`. */
@@ -88,18 +98,23 @@ static int choose_before(struct spans *spans, struct cgperf_client *client,
 	const struct cgperf_snapshot *after = spans->headings[AFTER];
 	auto_query_list struct query_list time = { 0 };
 	bool adjoining = spans_adjoin(options);
-	int r = adjoining ? span_find_end_before(&time, client, after, error) : 0;
+	int r = 0;
 
+	if (adjoining)
+		r = span_check_start(after, error)
+			    ?: span_find_end_before(&time, client, after, error);
 	add_vs_flags(&time, options, after);
 	if (r == 0)
-		r = get_heading(client, &time, &spans->headings[BEFORE], error);
+		r = choose(spans, BEFORE, client, &time, error);
 	if (r == 0 && adjoining && !span_precedes(spans->headings[BEFORE], after))
 		r = -ENOENT;
 	if (r == -ENOENT && adjoining && !options->value[FLAG_VS_SINCE])
 		return error_set(error, r,
 				 "nothing is kept from before that span to compare it with; "
 				 "choose a shorter one, or wait");
-	if (r < 0)
+	if (r == -ERANGE)
+		error_prepend(error, "choose the span to compare with by --vs-from or --vs-to: ");
+	else if (r < 0)
 		error_prepend(error, "the span to compare with: ");
 	return r;
 }
@@ -112,11 +127,8 @@ static int resolve_in_both(struct query_list *filters, struct cgperf_client *cli
 	if (!query_has_names(filters))
 		return 0;
 	for (enum side side = 0; side < SIDES; side++) {
-		auto_query_list struct query_list query = { 0 };
-		int r;
+		int r = fetch_names(client, &spans->times[side], &names, error);
 
-		span_choose_same(&query, spans->headings[side]);
-		r = fetch_names(client, &query, &names, error);
 		if (r < 0)
 			return r;
 	}
@@ -124,13 +136,13 @@ static int resolve_in_both(struct query_list *filters, struct cgperf_client *cli
 }
 
 static int check_lived(struct cgperf_client *client, const char *filter,
-		       const struct cgperf_snapshot *span, struct error *error)
+		       const struct query_list *time, struct error *error)
 {
 	CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *reply = NULL;
 	auto_query_list struct query_list query = { 0 };
 
 	query_list_add(&query, "%s", filter);
-	span_choose_same(&query, span);
+	query_list_copy(&query, time, "");
 	return get_heading(client, &query, &reply, error);
 }
 
@@ -147,7 +159,7 @@ static int share_filters(struct query_list queries[SIDES], const struct query_li
 		filtered |= is_cgroup;
 		for (enum side side = 0; side < SIDES; side++) {
 			int r = is_cgroup ? check_lived(client, filters->items[i],
-							spans->headings[side], error)
+							&spans->times[side], error)
 					  : 0;
 
 			if (r == -ENOENT)
@@ -167,15 +179,14 @@ static int share_filters(struct query_list queries[SIDES], const struct query_li
 	return 0;
 }
 
-static int get_counts(struct cgperf_client *client, struct query_list *query, bool grouped,
-		      const struct cgperf_snapshot *span, struct cgperf_snapshot **counts,
-		      struct error *error)
+static int get_counts(struct spans *spans, enum side side, struct cgperf_client *client,
+		      struct query_list *query, bool grouped, struct error *error)
 {
-	span_choose_same(query, span);
+	query_list_copy(query, &spans->times[side], "");
 	if (!grouped)
 		query_list_add(query, "own=1");
-	return query_list_get_snapshot(query, client, counts, error)
-		       ?: span_check_same(span, *counts, error);
+	return query_list_get_snapshot(query, client, &spans->of[side], error)
+		       ?: span_check_same(spans->headings[side], spans->of[side], error);
 }
 
 int spans_get(struct spans *spans, struct cgperf_client *client, const struct options *options,
@@ -190,16 +201,14 @@ int spans_get(struct spans *spans, struct cgperf_client *client, const struct op
 		r = error_no_memory(error);
 	if (r == 0)
 		r = choose_before(spans, client, options, error);
-	for (enum side side = 0; r == 0 && side < SIDES; side++)
-		r = span_check_steady(spans->headings[side], error);
 	if (r == 0)
 		r = resolve_in_both(&filters, client, spans, error);
 	if (r == 0)
 		r = share_filters(queries, &filters, client, spans, error);
 	for (enum side side = 0; side < SIDES; side++) {
 		if (r == 0)
-			r = get_counts(client, &queries[side], options->value[FLAG_GROUP_BY],
-				       spans->headings[side], &spans->of[side], error);
+			r = get_counts(spans, side, client, &queries[side],
+				       options->value[FLAG_GROUP_BY], error);
 		query_list_clear(&queries[side]);
 	}
 	return r;

@@ -13,6 +13,7 @@ enum side {
 struct spans {
 	/* The first replies, which say how much of each span has no record. */
 	struct cgperf_snapshot *headings[SIDES];
+	struct query_list times[SIDES]; /* each chooses its span again */
 	/* Each has groups, or one row for each path, with the counts that the path is ranked by. */
 	struct cgperf_snapshot *of[SIDES];
 };

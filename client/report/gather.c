@@ -75,7 +75,7 @@ static int ask_workloads(struct report *report, struct error *error)
 		end = strchrnul(at, ',');
 		has_cgroup |= end == at + strlen("cgroup") && skip_prefix(at, "cgroup");
 	}
-	query_list_copy(&query, &report->whole.time, "");
+	query_list_copy(&query, &report->whole.replies.time, "");
 	add_events(&query, report);
 	query_list_add(&query, "group_by=%s%s", labels, has_cgroup ? "" : ",cgroup");
 	r = query_list_get_snapshot(&query, report->source->client, &groups, error);
@@ -256,7 +256,7 @@ static int gather_series(struct report *report, struct error *error)
 		return r;
 	if (series_init(&report->series, &report->workloads, step_ns) < 0)
 		return error_no_memory(error);
-	return ask_series(report, &report->whole.time, &report->series, error);
+	return ask_series(report, &report->whole.replies.time, &report->series, error);
 }
 
 static int gather_rest(struct report *report, struct error *error)
@@ -270,7 +270,7 @@ static int gather_rest(struct report *report, struct error *error)
 				 "no cgroup of that time fits --cgroup and --label");
 	r = gather_series(report, error);
 	if (r == 0 && whole->processes && source_is_filtered(report->source))
-		r = ask_processes(report->source, &report->whole.time, true,
+		r = ask_processes(report->source, &report->whole.replies.time, true,
 				  &report->chosen_processes, error);
 	r = r ?: judgement_finish(whole, error);
 	if (r < 0)

@@ -57,7 +57,7 @@ static int request_waits(struct judgement *judgement, const struct source *sourc
 	if (measure_lack(judgement->replies.subject, MEASURE_WAITED))
 		return 0;
 	request->client = source->second;
-	query_list_copy(&request->query, &judgement->time, "");
+	query_list_copy(&request->query, &judgement->replies.time, "");
 	source_add_filters(source, &request->query);
 	query_list_add(&request->query, "top=%d", WAITS_READ);
 	r = pthread_create(&request->thread, NULL, get_waits, judgement);
@@ -78,7 +78,7 @@ static int get_chosen_rows(struct judgement *judgement, const struct source *sou
 	auto_query_list struct query_list query = { 0 };
 	struct replies *replies = &judgement->replies;
 
-	query_list_copy(&query, &judgement->time, "");
+	query_list_copy(&query, &replies->time, "");
 	source_add_filters(source, &query);
 	return query_list_get_snapshot(&query, source->client, &replies->labelled, error)
 		       ?: span_check_same(replies->subject, replies->labelled, error);
@@ -88,21 +88,18 @@ int judgement_begin(struct judgement *judgement, const struct source *source,
 		    const struct query_list *time, struct error *error)
 {
 	struct replies *replies = &judgement->replies;
-	int r = query_list_get_snapshot(time, source->client, &replies->subject, error);
+	int r = span_get(source->client, time, &(struct query_list){ 0 }, &replies->subject,
+			 &replies->time, error);
 
 	if (r < 0)
 		return r;
 	replies->host = replies->subject;
-	if (span_was_set_back(replies->subject))
-		query_list_copy(&judgement->time, time, "");
-	else
-		span_choose_same(&judgement->time, replies->subject);
 	cgperf_status_number(source->status, "limits.long_wait_ns", &replies->long_wait_ns);
 	r = request_waits(judgement, source, error);
 	if (r == 0 && source_is_filtered(source))
 		r = get_chosen_rows(judgement, source, error);
 	if (r == 0)
-		ask_processes(source, &judgement->time, false, &judgement->processes,
+		ask_processes(source, &replies->time, false, &judgement->processes,
 			      &judgement->no_processes);
 	return r;
 }
@@ -126,7 +123,6 @@ void judgement_clear(struct judgement *judgement)
 {
 	await(&judgement->request);
 	query_list_clear(&judgement->request.query);
-	query_list_clear(&judgement->time);
 	findings_clear(&judgement->findings);
 	judgement->replies.host = NULL;
 	replies_clear(&judgement->replies);

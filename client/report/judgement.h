@@ -36,7 +36,6 @@ struct waits_request {
 
 struct judgement {
 	struct replies replies; /* `host` is also the `subject` */
-	struct query_list time; /* chooses the intervals of the `subject` again */
 	struct findings findings;
 	struct waits_request request;
 	struct cgperf_processes

@@ -89,6 +89,46 @@ void span_choose_same(struct query_list *query, const struct cgperf_snapshot *sp
 	}
 }
 
+/*
+ * After the clock was set back, no two times enclose a span, and only the same question gives the
+ * same answer. A window would move on meanwhile, so it is tied to its end.
+ */
+static void choose_again(struct query_list *again, const struct cgperf_snapshot *span,
+			 const struct query_list *time)
+{
+	if (!span_was_set_back(span)) {
+		span_choose_same(again, span);
+		return;
+	}
+	query_list_copy(again, time, "");
+	if (time->count == 1 && skip_prefix(time->items[0], "window="))
+		query_list_add(again, "at=%.3f", cgperf_snapshot_time(span));
+}
+
+int span_get(struct cgperf_client *client, const struct query_list *time,
+	     const struct query_list *filters, struct cgperf_snapshot **span,
+	     struct query_list *again, struct error *error)
+{
+	auto_query_list struct query_list query = { 0 };
+	int r;
+
+	query_list_copy(&query, time, "");
+	query_list_copy(&query, filters, "");
+	r = query_list_get_snapshot(&query, client, span, error);
+	if (r == 0)
+		choose_again(again, *span, time);
+	return r;
+}
+
+int span_check_start(const struct cgperf_snapshot *span, struct error *error)
+{
+	if (!span_was_set_back(span))
+		return 0;
+	return error_set(error, -ERANGE,
+			 "the clock was set back in that span, so its start does not tell what "
+			 "came before it");
+}
+
 void span_choose_end_before(struct query_list *query, const struct cgperf_snapshot *span)
 {
 	query_list_add(query, "at=%.3f", span_start(span) - STEP_BACK_S);
@@ -134,21 +174,16 @@ void span_choose_length(struct query_list *query, uint64_t length_ns)
 	query_list_add(query, "window=%s", duration_format(length_ns, window));
 }
 
-int span_check_steady(const struct cgperf_snapshot *span, struct error *error)
-{
-	if (!span_was_set_back(span))
-		return 0;
-	return error_set(error, -ERANGE,
-			 "the clock was set back in that span; ask for a time on one side of that, "
-			 "or make a report");
-}
-
 int span_check_same(const struct cgperf_snapshot *span, const struct cgperf_snapshot *reply,
 		    struct error *error)
 {
 	if (cgperf_snapshot_seq(reply) == cgperf_snapshot_seq(span) &&
 	    span_same_instance(reply, span))
 		return 0;
+	if (span_was_set_back(span))
+		return error_set(error, -ESTALE,
+				 "the clock was set back in that span; give it an end that does "
+				 "not move, such as --to 03:10");
 	return error_set(error, -ESTALE,
 			 "the daemon restarted, or its clock was set back, meanwhile: try again");
 }

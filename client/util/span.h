@@ -23,8 +23,18 @@ bool span_adjoins(const struct cgperf_snapshot *earlier, const struct cgperf_sna
 /* The time between the two, or 0. */
 uint64_t span_gap_ns(const struct cgperf_snapshot *earlier, const struct cgperf_snapshot *later);
 
-/* Adds what chooses the intervals of `span` again. */
+/*
+ * The first request of several. Adds to `again` what chooses the same intervals as `time` did, even
+ * if the clock was set back among them.
+ */
+int span_get(struct cgperf_client *client, const struct query_list *time,
+	     const struct query_list *filters, struct cgperf_snapshot **span,
+	     struct query_list *again, struct error *error);
+/* Adds what chooses a span again by its ends, for one that is short or was found by them. */
 void span_choose_same(struct query_list *query, const struct cgperf_snapshot *span);
+
+/* Fails with -ERANGE if the next two could find a time inside `span`. */
+int span_check_start(const struct cgperf_snapshot *span, struct error *error);
 /* Adds an "at" in the last interval before `span`. */
 void span_choose_end_before(struct query_list *query, const struct cgperf_snapshot *span);
 /* The same, however long nothing was recorded before `span`. -ENOENT if nothing ever was. */
@@ -33,8 +43,6 @@ int span_find_end_before(struct query_list *query, struct cgperf_client *client,
 /* Adds a "window". */
 void span_choose_length(struct query_list *query, uint64_t length_ns);
 
-/* Fails if span_choose_same() could miss a part of it. */
-int span_check_steady(const struct cgperf_snapshot *span, struct error *error);
 /* Fails with -ESTALE unless `reply` ends where `span` does. */
 int span_check_same(const struct cgperf_snapshot *span, const struct cgperf_snapshot *reply,
 		    struct error *error);

@@ -39,6 +39,7 @@ void coverage_add(struct coverage *coverage, const struct cgperf_snapshot *snaps
 	coverage->missing_ns += cgperf_snapshot_missing_ns(snapshot);
 	coverage->resolution_ns =
 		MAX(coverage->resolution_ns, cgperf_snapshot_resolution_ns(snapshot));
+	coverage->set_back |= span_was_set_back(snapshot);
 }
 
 void coverage_report(const struct coverage *coverage, const char *span)
@@ -53,6 +54,8 @@ void coverage_report(const struct coverage *coverage, const char *span)
 	if (coverage->resolution_ns)
 		notice("%s reaches into summaries of %s, and is rounded to them", span,
 		       format_length(coverage->resolution_ns, first));
+	if (coverage->set_back)
+		notice("the clock was set back in %s, so it holds more than its ends show", span);
 }
 
 void notice_missed(const struct cgperf_snapshot *snapshot)

@@ -17,6 +17,7 @@ const char *describe_span(const struct cgperf_snapshot *span, char text[SPAN_TEX
 struct coverage {
 	uint64_t recorded_ns, missing_ns;
 	uint64_t resolution_ns; /* the coarsest */
+	bool set_back;
 };
 
 void coverage_add(struct coverage *coverage, const struct cgperf_snapshot *snapshot);

@@ -26,16 +26,16 @@ static int find_subject(struct replies *replies, struct error *error)
 }
 
 /* The first request chooses the intervals, and the others ask for the same again. */
-static int get_subject(struct cgperf_client *client, const struct options *options,
+static int get_subject(struct cgperf_client *client, const struct query_list *time,
 		       struct replies *replies, struct error *error)
 {
-	auto_query_list struct query_list query = { 0 };
+	auto_query_list struct query_list filters = { 0 };
 	int r;
 
-	query_list_copy(&query, &options->query, "cgroup=");
-	options_add_time(options, &query);
-	query_list_add(&query, "depth=0");
-	r = query_list_get_snapshot(&query, client, &replies->subject, error);
+	if (replies->cgroup)
+		query_list_add(&filters, "cgroup=%s", replies->cgroup);
+	query_list_add(&filters, "depth=0");
+	r = span_get(client, time, &filters, &replies->subject, &replies->time, error);
 	return r < 0 || !replies->cgroup ? r : find_subject(replies, error);
 }
 
@@ -58,7 +58,7 @@ static int get_rows(struct cgperf_client *client, const struct replies *replies,
 	if (filters)
 		query_list_copy(&query, filters, "");
 	query_list_add(&query, "active=1");
-	span_choose_same(&query, replies->subject);
+	query_list_copy(&query, &replies->time, "");
 	r = query_list_get_snapshot(&query, client, rows, error);
 	return r < 0 ? r : span_check_same(replies->subject, *rows, error);
 }
@@ -73,7 +73,7 @@ static int get_waits(struct cgperf_client *client, const struct replies *replies
 		return 0;
 	if (replies->cgroup)
 		query_list_add(query, "cgroup=%s", replies->cgroup);
-	span_choose_same(query, replies->subject);
+	query_list_copy(query, &replies->time, "");
 	r = query_list_get_waits(query, client, waits, error);
 	return r < 0 ? r : span_check_same(replies->subject, cgperf_waits_heading(*waits), error);
 }
@@ -85,6 +85,8 @@ static int get_before(struct cgperf_client *client, struct replies *replies, str
 	auto_query_list struct query_list query = { 0 };
 	int r;
 
+	if (span_check_start(replies->subject, NULL) < 0)
+		return 0;
 	query_list_add(&query, "cgroup=%s", replies->cgroup);
 	query_list_add(&query, "depth=0");
 	span_choose_length(&query, span_extent_ns(replies->subject));
@@ -109,15 +111,15 @@ static int get_long_wait(struct cgperf_client *client, struct replies *replies, 
 int ask_daemon(struct cgperf_client *client, const struct options *options, struct replies *replies,
 	       struct error *error)
 {
-	auto_query_list struct query_list pairs = { 0 }, labels = { 0 };
+	auto_query_list struct query_list time = { 0 }, pairs = { 0 }, labels = { 0 };
 	int r;
 
 	query_list_copy(&labels, &options->query, "label=");
 	replies->cgroup = options_cgroup(options);
 	if (options->value[FLAG_WINDOW])
 		duration_parse(options->value[FLAG_WINDOW], &replies->window_ns);
-	r = get_subject(client, options, replies, error)
-		    ?: span_check_steady(replies->subject, error);
+	options_add_time(options, &time);
+	r = get_subject(client, &time, replies, error);
 	if (r == 0)
 		r = get_waits(client, replies, &pairs, &replies->waits, error);
 	if (r == 0)
@@ -132,22 +134,17 @@ int ask_daemon(struct cgperf_client *client, const struct options *options, stru
 static int get_subject_briefly(struct cgperf_client *client, const struct question *question,
 			       struct replies *replies, struct error *error)
 {
-	auto_query_list struct query_list query = { 0 };
-	int r;
+	auto_query_list struct query_list time = { 0 };
 
-	if (question->cgroup)
-		query_list_add(&query, "cgroup=%s", question->cgroup);
-	query_list_add(&query, "depth=0");
 	if (span_extent_ns(question->span) < BRIEF_WINDOW_NS) {
 		replies->window_ns = BRIEF_WINDOW_NS;
-		span_choose_length(&query, BRIEF_WINDOW_NS);
-		query_list_add(&query, "at=%.3f", cgperf_snapshot_time(question->span));
+		span_choose_length(&time, BRIEF_WINDOW_NS);
+		query_list_add(&time, "at=%.3f", cgperf_snapshot_time(question->span));
 	} else {
-		span_choose_same(&query, question->span);
+		span_choose_same(&time, question->span);
 	}
 	replies->cgroup = question->cgroup;
-	r = query_list_get_snapshot(&query, client, &replies->subject, error);
-	return r < 0 || !replies->cgroup ? r : find_subject(replies, error);
+	return get_subject(client, &time, replies, error);
 }
 
 static int get_worst_hit(struct cgperf_client *client, const struct question *question,

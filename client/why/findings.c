@@ -5,6 +5,7 @@
 
 void replies_clear(struct replies *replies)
 {
+	query_list_clear(&replies->time);
 	cgperf_snapshot_free(replies->subject);
 	cgperf_snapshot_free(replies->before);
 	cgperf_snapshot_free(replies->host);

@@ -3,10 +3,12 @@
 #pragma once
 
 #include "names/name-index.h"
+#include "util/query-list.h"
 #include "why/verdict.h"
 
 /* All but `before` are of the same intervals. */
 struct replies {
+	struct query_list time;		  /* chooses them again */
 	const char *cgroup;		  /* that was asked about, or NULL for the host */
 	struct cgperf_snapshot *subject;  /* its rows, with every event */
 	struct cgperf_snapshot *before;	  /* the same for the time before, or NULL */

@@ -2,7 +2,6 @@
 #include "why/suspects.h"
 
 #include "util/path.h"
-#include "util/span.h"
 
 /* Each is a pass over the window. The findings come worst first, so the mildest go without. */
 #define REQUESTS_MAX 32
@@ -42,8 +41,8 @@ void finding_choose_processes(struct finding *finding, const struct cgperf_proce
 	}
 }
 
-static int ask(struct cgperf_client *client, const struct cgperf_snapshot *span,
-	       struct suspect suspect, struct cgperf_processes **reply)
+static int ask(struct cgperf_client *client, const struct query_list *time, struct suspect suspect,
+	       struct cgperf_processes **reply)
 {
 	auto_query_list struct query_list query = { 0 };
 	auto_free char *glob = path_quote(suspect.path);
@@ -51,7 +50,7 @@ static int ask(struct cgperf_client *client, const struct cgperf_snapshot *span,
 	if (!glob)
 		return -ENOMEM;
 	query_list_add(&query, suspect.subtree ? "cgroup=%s" : "label=cgroup=%s", glob);
-	span_choose_same(&query, span);
+	query_list_copy(&query, time, "");
 	return query_list_get_processes(&query, client, reply, NULL);
 }
 
@@ -80,7 +79,7 @@ void findings_add_processes(struct findings *findings, struct cgperf_client *cli
 			suspect.path ? find_asker(askers, count, suspect) : NULL;
 
 		if (suspect.path && !asker && count < REQUESTS_MAX) {
-			if (ask(client, findings->replies->subject, suspect, &finding->reply) < 0)
+			if (ask(client, &findings->replies->time, suspect, &finding->reply) < 0)
 				return;
 			asker = askers[count++] = finding;
 		}

@@ -195,7 +195,12 @@ static void read_as_waits(const char *json, size_t size)
 	out = open_memstream(&text, &length);
 	assert(print_waits_table(waits, out) == 0 && print_waits_csv(waits, out) == 0);
 	if (cgperf_snapshot_parse(json, size, &snapshot, NULL) == 0) {
-		struct replies replies = { NULL, snapshot, snapshot, snapshot, waits, 1, 1, NULL };
+		struct replies replies = { .subject = snapshot,
+					   .before = snapshot,
+					   .host = snapshot,
+					   .waits = waits,
+					   .window_ns = 1,
+					   .long_wait_ns = 1 };
 
 		print_why(&replies, out);
 		if (cgperf_snapshot_row(snapshot, 0))

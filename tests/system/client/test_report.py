@@ -326,12 +326,25 @@ def test_a_clock_that_was_set_back_loses_nothing(show, browser, tmp_path, minute
 
 
 @pytest.mark.parametrize("minutes", [60, 200])
-def test_why_refuses_a_span_that_it_cannot_ask_for_twice(tmp_path, minutes):
+def test_why_and_diff_lose_nothing_to_a_clock_that_was_set_back(tmp_path, minutes):
     made = make_incident(tmp_path, 2, minutes)
-    done = ctl("--archive", made.archive, "why", "--from", made.end - 20000, "--to",
-               made.end + 20000, check=False)
-    assert (done.returncode, done.stdout) == (1, "")
-    assert "the clock was set back in that span" in done.stderr
+
+    def ask(*arguments):
+        done = ctl("--archive", made.archive, "--json", *arguments)
+        assert "the clock was set back in the span" in done.stderr
+        return json.loads(done.stdout)
+
+    whole = "--from", made.end - 20000, "--to", made.end + 20000
+    for span in whole, ("--window", "2h"):
+        # The hog ran on four CPUs for ten of the 100 minutes, and the server waited for five.
+        (verdict,) = ask("why", SERVER, *span)["verdicts"]
+        assert verdict["behind"]["neighbours"] == pytest.approx(300e9, rel=0.01)
+        assert verdict["before"] is None
+        change = ask("diff", *span, "--vs-window", "5min", "--vs-at", made.end)["changes"][0]
+        assert change["name"] == f"{HOG}/app"
+        assert change["after"]["cpu_clock"] == pytest.approx(0.4e9, rel=0.001)
+    done = ctl("--archive", made.archive, "diff", *whole, check=False)
+    assert (done.returncode, done.stdout) == (1, "") and "--vs-from" in done.stderr
 
 
 def test_no_bar_covers_times_that_the_clock_skipped(show, browser, tmp_path):
