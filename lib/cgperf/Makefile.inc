@@ -4,6 +4,7 @@ noinst_LTLIBRARIES += lib/libcgperf-objects.la
 lib_libcgperf_objects_la_SOURCES = \
 	%D%/client.c %D%/client.h \
 	%D%/event.c \
+	%D%/layout.h \
 	%D%/nodes.c %D%/nodes.h \
 	%D%/parse.c \
 	%D%/processes.c \

@@ -95,6 +95,27 @@ static int read_groups(struct cgperf_snapshot *snapshot, const struct node *grou
 	return 0;
 }
 
+static void read_layout(struct cgperf_snapshot *snapshot, const struct node *object)
+{
+	const struct node *places = node_get(object, "places");
+	struct snapshot_layout *layout = &snapshot->layout;
+	struct placement *next;
+
+	if (!node_is(places, NODE_ARRAY) ||
+	    places->count != snapshot->row_count + snapshot->group_count)
+		return;
+	layout->row_count = (uint32_t)object_u64(object, "rows");
+	layout->line_count = (uint32_t)object_u64(object, "lines");
+	layout->places = next = reply_alloc(&snapshot->reply, places->count, sizeof(*next));
+	for_each_item(place, places)
+		if (next)
+			*next++ = (struct placement){
+				.line = (uint32_t)object_u64(place, "line"),
+				.hidden = (uint32_t)object_u64(place, "hidden"),
+				.last = node_is(node_get(place, "last"), NODE_TRUE),
+			};
+}
+
 int reply_read_heading(struct cgperf_snapshot *snapshot, const struct node *root,
 		       struct error *error)
 {
@@ -122,9 +143,11 @@ static int read_snapshot(struct reply *reply, const struct node *root, struct er
 		r = reply_read_heading(snapshot, root, error);
 	if (r < 0)
 		return r;
-	if (snapshot->group_by.count)
-		return read_groups(snapshot, node_get(root, "groups"), error);
-	return read_cgroups(snapshot, node_get(root, "cgroups"), error);
+	r = snapshot->group_by.count ? read_groups(snapshot, node_get(root, "groups"), error)
+				     : read_cgroups(snapshot, node_get(root, "cgroups"), error);
+	if (r >= 0)
+		read_layout(snapshot, node_get(root, "layout"));
+	return r;
 }
 
 int snapshot_parse(const char *json, size_t length, bool hollow, struct cgperf_snapshot **snapshot,
@@ -147,6 +170,11 @@ int cgperf_snapshot_parse(const char *json, size_t length, struct cgperf_snapsho
 void cgperf_snapshot_free(struct cgperf_snapshot *snapshot)
 {
 	reply_free((struct reply *)snapshot);
+}
+
+const struct snapshot_layout *snapshot_layout(const struct cgperf_snapshot *snapshot)
+{
+	return snapshot->layout.places ? &snapshot->layout : NULL;
 }
 
 const struct cgperf_event *cgperf_snapshot_event(const struct cgperf_snapshot *snapshot,

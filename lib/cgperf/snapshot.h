@@ -2,6 +2,7 @@
 /* A snapshot, whose heading also starts the other replies that are about intervals. */
 #pragma once
 
+#include "cgperf/layout.h"
 #include "cgperf/row.h"
 
 struct cgperf_snapshot {
@@ -14,6 +15,7 @@ struct cgperf_snapshot {
 	struct strings unmatched, group_by;
 	struct cgperf_row system, idle, unattributed, *rows, *groups;
 	size_t row_count, group_count;
+	struct snapshot_layout layout;
 };
 
 /* Refuses an error in place of a document, and a schema that is too new. */

@@ -9,6 +9,7 @@ lib_libcommon_la_SOURCES = \
 	%D%/flags.c %D%/flags.h \
 	%D%/hash.h \
 	%D%/number.c %D%/number.h \
+	%D%/placement.h \
 	%D%/sort.c %D%/sort.h \
 	%D%/suggest.c %D%/suggest.h \
 	%D%/timestamp.c %D%/timestamp.h \

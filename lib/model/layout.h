@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "common/placement.h"
 #include "common/sort.h"
 #include "common/util.h"
 
@@ -30,13 +31,6 @@ struct layout_options {
 	/* For a tree. */
 	uint64_t fit; /* how many lines to fill with the highest rows; 0 for all rows */
 	struct id_list fold, unfold;
-};
-
-/* Where a row is on the screen. */
-struct placement {
-	uint32_t line;
-	uint32_t hidden; /* descendants that have no line, and no nearer ancestor with one */
-	bool last;	 /* no sibling has a line after it */
 };
 
 /* NAN if it was not measured. */

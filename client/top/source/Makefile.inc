@@ -2,6 +2,7 @@
 
 client_libclient_a_SOURCES += \
 	%D%/choices.c %D%/choices.h \
+	%D%/describe.c %D%/describe.h \
 	%D%/earlier.c %D%/earlier.h \
 	%D%/frame.c %D%/frame.h \
 	%D%/recording.c %D%/recording.h \

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "top/source/frame.h"
 
-#include <jansson.h>
+#include "cgperf/layout.h"
+#include "top/source/describe.h"
 
 void frame_clear_at(struct frame *frame)
 {
@@ -43,87 +44,17 @@ static void add_line(struct frame *frame, size_t row, struct placement place)
 	frame->lines[frame->count++] = (struct line){ entry, place.hidden };
 }
 
-static uint32_t number_at(const json_t *object, const char *key)
+static int take_layout(struct frame *frame, const struct cgperf_snapshot *snapshot)
 {
-	return (uint32_t)json_integer_value(json_object_get(object, key));
-}
+	const struct snapshot_layout *layout = snapshot_layout(snapshot);
 
-/* libcgperf does not read this member, which only a screen has a use for. */
-static int read_layout(struct frame *frame, const struct cgperf_snapshot *snapshot)
-{
-	static const char key[] = "\"layout\":";
-	const char *member = strstr(cgperf_snapshot_json(snapshot), key);
-	json_auto_t *layout =
-		member ? json_loads(member + strlen(key), JSON_DISABLE_EOF_CHECK, NULL) : NULL;
-	json_t *places = json_object_get(layout, "places"), *place;
-	size_t i;
-
-	if (!places || json_array_size(places) != snapshot_subject_count(snapshot))
+	if (!layout)
 		return -EBADMSG;
-	frame->row_count = number_at(layout, "rows");
-	frame->line_count = number_at(layout, "lines");
-	json_array_foreach(places, i, place)
-		add_line(frame, i,
-			 (struct placement){ number_at(place, "line"), number_at(place, "hidden"),
-					     json_is_true(json_object_get(place, "last")) });
+	frame->row_count = layout->row_count;
+	frame->line_count = layout->line_count;
+	for (size_t i = 0; i < frame->outline.count; i++)
+		add_line(frame, i, layout->places[i]);
 	return 0;
-}
-
-static bool is_found(const struct search *search, const struct cgperf_row *row)
-{
-	unsigned found = search_text(search, 0, cgperf_row_cgroup(row));
-	const char *name;
-
-	for (size_t i = 0; search->count && (name = cgperf_row_label_name(row, i)); i++)
-		found = search_label(search, found, name, cgperf_row_label(row, name));
-	return search_is_met(search, found);
-}
-
-static bool has_counted(const struct cgperf_row *row, bool own)
-{
-	enum cgperf_count kind = own && *cgperf_row_cgroup(row) ? CGPERF_SELF : CGPERF_DELTA;
-	const char *key;
-	uint64_t count;
-
-	for (size_t i = 0; (key = cgperf_row_key(row, i)); i++)
-		if (cgperf_row_count(row, kind, key, &count) == 0 && count > 0)
-			return true;
-	return false;
-}
-
-static struct layout_value value_of(const struct sort_terms *terms,
-				    const struct cgperf_snapshot *snapshot,
-				    const struct cgperf_row *row, bool own)
-{
-	return (struct layout_value){ sort_value(terms, snapshot, row, own),
-				      sort_value(terms, snapshot, row, true) };
-}
-
-static void describe_rows(const struct frame *frame, const struct cgperf_snapshot *snapshot,
-			  const struct layout_options *options, struct layout *layout)
-{
-	const struct choices *choices = &frame->choices;
-	const struct entry *entries = frame->outline.entries;
-	struct search search;
-
-	search_init(&search, choices->search);
-	for (size_t i = 0; i < layout->row_count; i++) {
-		const struct cgperf_row *row = entries[i].row;
-		bool ran = has_counted(row, choices->own);
-
-		layout->rows[i] = (struct layout_row){
-			.parent = options->tree && entries[i].parent
-					  ? &layout->rows[entries[i].parent - entries]
-					  : NULL,
-			.id = cgperf_row_id(row),
-			.sort = value_of(&choices->sort, snapshot, row, choices->own),
-			.also = value_of(&choices->also, snapshot, row, choices->own),
-			.wanted = is_found(&search, row) && (ran || !choices->only_active),
-			.ran = ran,
-			.starts_folded =
-				!choices->own && cgperf_row_label(row, LAYOUT_FOLDED_LABEL),
-		};
-	}
 }
 
 static int lay_out(struct frame *frame, const struct cgperf_snapshot *snapshot)
@@ -133,7 +64,7 @@ static int lay_out(struct frame *frame, const struct cgperf_snapshot *snapshot)
 
 	if (layout_begin(&layout, snapshot_subject_count(snapshot)) < 0)
 		return -ENOMEM;
-	describe_rows(frame, snapshot, &options, &layout);
+	describe_rows(&layout, snapshot, &frame->outline, &frame->choices);
 	if (layout_step(&layout, &options, BUDGET_UNLIMITED) < 0)
 		return -ENOMEM;
 	frame->row_count = layout.wanted_count;
@@ -152,7 +83,7 @@ int frame_make(struct frame *frame, const struct cgperf_snapshot *snapshot, bool
 	made.lines = calloc(snapshot_subject_count(snapshot) + 1, sizeof(*made.lines));
 	if (r < 0 || !made.lines)
 		return error_no_memory(error);
-	r = laid_out ? read_layout(&made, snapshot) : lay_out(&made, snapshot);
+	r = laid_out ? take_layout(&made, snapshot) : lay_out(&made, snapshot);
 	if (r == -EBADMSG)
 		return error_set(error, r, "the reply has no layout for its rows");
 	if (r < 0)
