@@ -6,6 +6,7 @@
 #include "cgperf/client.h"
 #include "commands/commands.h"
 #include "names/resolve.h"
+#include "util/release.h"
 #include "util/terminal.h"
 #include "views/coverage.h"
 #include "views/printer.h"
@@ -23,6 +24,27 @@ static int open_client(const struct options *options, struct cgperf_client **cli
 	if (r == 0)
 		(*client)->hollow = options->value[FLAG_JSON];
 	return r;
+}
+
+/* A ranked table has a row for each path, with the counts and metrics that ranked it. */
+static int make_query(struct query_list *query, struct printer *printer,
+		      struct cgperf_client *client)
+{
+	CLEANUP(cgperf_status_free) struct cgperf_status *status = NULL;
+	const char *const *value = printer->options->value;
+	struct error error;
+
+	query_list_copy(query, &printer->options->query, "");
+	if (value[FLAG_TOP] && !value[FLAG_GROUP_BY] && !value[FLAG_JSON]) {
+		int r = cgperf_get_status(client, &status, &error);
+
+		if (r < 0)
+			return complain_of_request(r, &error);
+		printer->of_first_release = is_first_release(status);
+		if (!printer->of_first_release)
+			query_list_add(query, "own=1");
+	}
+	return query->out_of_memory ? complain_no_memory() : 0;
 }
 
 static int print_snapshot(struct printer *printer, const struct cgperf_snapshot *snapshot)
@@ -54,6 +76,7 @@ int command_snapshot(const struct options *options)
 	CLEANUP(cgperf_client_free) struct cgperf_client *client = NULL;
 	CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *snapshot = NULL;
 	auto_printer struct printer printer = { .options = options, .out = stdout };
+	auto_query_list struct query_list query = { 0 };
 	struct error error;
 	int r = open_client(options, &client);
 
@@ -61,7 +84,10 @@ int command_snapshot(const struct options *options)
 		return r;
 	if (options->value[FLAG_FORMAT])
 		return print_other_format(client, options);
-	r = cgperf_get_snapshot(client, options_query(options), &snapshot, &error);
+	r = make_query(&query, &printer, client);
+	if (r < 0)
+		return r;
+	r = query_list_get_snapshot(&query, client, &snapshot, &error);
 	if (r < 0)
 		return complain_of_request(r, &error);
 	notice_coverage(snapshot);
@@ -160,12 +186,14 @@ static int print_stream(const struct options *options, stream_opener open_stream
 	CLEANUP(cgperf_client_free) struct cgperf_client *client = NULL;
 	CLEANUP(cgperf_stream_free) struct cgperf_stream *stream = NULL;
 	auto_printer struct printer printer = { .options = options, .out = stdout };
+	auto_query_list struct query_list query = { 0 };
 	struct error error;
-	int r = open_client(options, &client) ?: expect_columns(&printer, client);
+	int r = open_client(options, &client) ?: make_query(&query, &printer, client)
+			?: expect_columns(&printer, client);
 
 	if (r < 0)
 		return r;
-	r = open_stream(client, options_query(options), &stream, &error);
+	r = open_stream(client, query_list_items(&query), &stream, &error);
 	if (r < 0)
 		return complain_of_request(r, &error);
 	prepare_for_many_lines();

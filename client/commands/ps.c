@@ -91,6 +91,12 @@ static int print_table(const struct cgperf_processes *processes, const struct cg
 	return r;
 }
 
+/* A script that reads the table gets paths. */
+static bool shows_names(const struct options *options)
+{
+	return options->value[FLAG_CSV] || terminal_columns(stdout) != SIZE_MAX;
+}
+
 /* The list has no labels. Without them it is no less true, so a failure to get them is not told. */
 static int get_names(struct cgperf_client *client, const struct options *options,
 		     struct name_index *names)
@@ -113,7 +119,7 @@ static int print_present(struct cgperf_client *client, const struct cgperf_proce
 	struct error error;
 
 	if (output_columns_add_process_events(&columns, processes) < 0 ||
-	    get_names(client, options, &names) < 0)
+	    (shows_names(options) && get_names(client, options, &names) < 0))
 		return complain_no_memory();
 	if (output_columns_choose_sort(&columns, options->value[FLAG_BY], &sort, &error) < 0)
 		return complain(-EINVAL, "%s", error.text);

@@ -159,6 +159,12 @@ const char *short_name_with_tail(const struct cgperf_row *row, char text[SHORT_N
 	return text;
 }
 
+bool row_is_named_by_runtime(const struct cgperf_row *row)
+{
+	return cgperf_row_label(row, "pod") ||
+	       (cgperf_row_label(row, "container_name") && cgperf_row_label(row, "container_id"));
+}
+
 bool row_is_sandbox(const struct cgperf_row *row)
 {
 	return cgperf_row_label(row, "pod") &&

@@ -27,6 +27,9 @@ size_t short_name_extent(const struct cgperf_row *row);
 /* The plain name, and then the path from the cgroup that it stands for: "web/init.scope". */
 const char *short_name_with_tail(const struct cgperf_row *row, char text[SHORT_NAME_SIZE]);
 
+/* Whether its path has only an id where its short name has a name. */
+bool row_is_named_by_runtime(const struct cgperf_row *row);
+
 /* Whether it is the container that holds a pod's namespaces. */
 bool row_is_sandbox(const struct cgperf_row *row);
 

@@ -341,15 +341,6 @@ static void set_default_span(struct options *options)
 	value[FLAG_TO] = FAR_FUTURE;
 }
 
-/* A ranked table has a row for each path, with the counts and metrics that ranked it. */
-static bool wants_own_counts(const struct options *options)
-{
-	return options->value[FLAG_TOP] && !options->value[FLAG_GROUP_BY] &&
-	       !options->value[FLAG_JSON] && !options->value[FLAG_FORMAT] &&
-	       (options->command == COMMAND_SNAPSHOT || options->command == COMMAND_WATCH ||
-		options->command == COMMAND_HISTORY);
-}
-
 /* top, ps, why and diff sort for themselves, and top has keys to undo --active and --at. */
 static bool is_passed_on(const struct options *options, enum flag_id flag)
 {
@@ -380,8 +371,6 @@ int options_parse(struct options *options, int argc, char **argv)
 	if (r >= 0 && options->value[FLAG_GROUP_BY] && options->value[FLAG_DEPTH])
 		notice("what ran below --depth is in no group; --label chooses whole pods and "
 		       "units");
-	if (wants_own_counts(options))
-		query_list_add(&options->query, "own=1");
 	if (options->query.out_of_memory)
 		return complain_no_memory();
 	return r < 0 ? r : read_numbers(options);

@@ -5,6 +5,7 @@ client_libclient_a_SOURCES += \
 	%D%/handles.h \
 	%D%/path.h \
 	%D%/query-list.c %D%/query-list.h \
+	%D%/release.h \
 	%D%/shorten.c %D%/shorten.h \
 	%D%/span.c %D%/span.h \
 	%D%/terminal.c %D%/terminal.h \

@@ -18,31 +18,35 @@ void printer_clear(struct printer *printer)
 }
 
 /* --top ranks by own counts, so those are the ones to show. A group has only one kind. */
-static enum cgperf_count kind_to_show(const struct options *options)
+static enum cgperf_count kind_to_show(const struct printer *printer)
 {
-	if (options->value[FLAG_GROUP_BY])
+	const struct options *options = printer->options;
+
+	if (options->value[FLAG_GROUP_BY] ||
+	    (options->value[FLAG_PER_CPU] && printer->of_first_release))
 		return CGPERF_DELTA;
 	if (options->value[FLAG_TOTAL])
 		return CGPERF_TOTAL;
 	return options->value[FLAG_SELF] || options->value[FLAG_TOP] ? CGPERF_SELF : CGPERF_DELTA;
 }
 
-static int choose_columns(const struct options *options, const struct cgperf_snapshot *snapshot,
+static int choose_columns(const struct printer *printer, const struct cgperf_snapshot *snapshot,
 			  struct output_columns *columns)
 {
-	enum cgperf_count kind = kind_to_show(options);
+	enum cgperf_count kind = kind_to_show(printer);
 
 	/* Metrics are of the interval, and would be misread beside totals. */
 	if (kind != CGPERF_TOTAL && output_columns_add_metrics(columns, snapshot, kind) < 0)
 		return -ENOMEM;
-	return output_columns_add_events(columns, snapshot, kind, options->value[FLAG_RAW]);
+	return output_columns_add_events(columns, snapshot, kind,
+					 printer->options->value[FLAG_RAW]);
 }
 
 int printer_expect(struct printer *printer, const struct cgperf_snapshot *snapshot)
 {
 	auto_columns struct output_columns columns = { 0 };
 
-	if (choose_columns(printer->options, snapshot, &columns) < 0 ||
+	if (choose_columns(printer, snapshot, &columns) < 0 ||
 	    learn_csv_headings(printer, snapshot, &columns) < 0)
 		return complain_no_memory();
 	return 0;
@@ -50,12 +54,11 @@ int printer_expect(struct printer *printer, const struct cgperf_snapshot *snapsh
 
 static int print_columns(struct printer *printer, const struct cgperf_snapshot *snapshot)
 {
-	const struct options *options = printer->options;
 	auto_columns struct output_columns columns = { 0 };
 
-	if (choose_columns(options, snapshot, &columns) < 0)
+	if (choose_columns(printer, snapshot, &columns) < 0)
 		return complain_no_memory();
-	if (options->value[FLAG_CSV])
+	if (printer->options->value[FLAG_CSV])
 		return print_snapshot_csv(printer, snapshot, &columns);
 	return print_snapshot_table(printer, snapshot, &columns);
 }

@@ -15,6 +15,7 @@ struct printer {
 	const struct options *options;
 	FILE *out;
 	uint64_t printed;
+	bool of_first_release; /* whose rows have no own counts for each CPU */
 
 	/* The columns of the CSV heading in force. A metric keeps its own while it is undefined. */
 	struct headings values, labels;

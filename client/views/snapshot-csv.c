@@ -2,11 +2,11 @@
 /* Snapshots as CSV: one heading, unless a later snapshot brings a column that it lacks. */
 #include <inttypes.h>
 
+#include "names/short-name.h"
 #include "output/csv.h"
 #include "output/outline.h"
-#include "views/printer.h"
-
 #include "util/terminal.h"
+#include "views/printer.h"
 
 #define LABEL_COLUMNS_MAX 256 /* four times what one daemon allows */
 
@@ -141,6 +141,7 @@ static void write_heading(struct sheet *sheet)
 static void write_start(struct sheet *sheet, const struct cgperf_row *row, const char *sum)
 {
 	struct csv *csv = &sheet->csv;
+	char name[SHORT_NAME_SIZE];
 
 	csv_fields(csv, sheet->interval);
 	if (sheet->grouped) {
@@ -153,7 +154,7 @@ static void write_start(struct sheet *sheet, const struct cgperf_row *row, const
 	else
 		csv_fields(csv, "");
 	csv_fields(csv, sum ? "" : cgperf_row_removed(row) ? "removed" : "live");
-	csv_name(csv, row);
+	csv_string(csv, short_name(row, NAME_PLAIN, name));
 }
 
 static void write_end(struct sheet *sheet, const struct cgperf_row *row)

@@ -7,6 +7,7 @@
 #include "output/fit.h"
 #include "output/outline.h"
 #include "output/table.h"
+#include "util/path.h"
 #include "util/shorten.h"
 #include "util/terminal.h"
 #include "views/coverage.h"
@@ -91,9 +92,16 @@ struct page {
 	size_t room;	   /* the width of the terminal */
 	size_t name_cells; /* one, or for groups one for each label */
 	bool own;	   /* the title says "own counts" */
+	bool named;	   /* it ends with the column NAME */
 };
 
-static void end_row(struct page *page, const struct cgperf_row *row)
+/* A script that reads the table gets a path wherever there is no parent to go by. */
+static bool is_for_script(const struct page *page)
+{
+	return page->room == SIZE_MAX;
+}
+
+static void end_row(struct page *page, const struct cgperf_row *row, const char *name)
 {
 	uint64_t interval_ns = cgperf_snapshot_interval_ns(page->snapshot);
 	char text[CELL_SIZE];
@@ -103,26 +111,29 @@ static void end_row(struct page *page, const struct cgperf_row *row)
 	for (size_t i = 0; i < page->columns->count; i++)
 		table_cell(&page->table, RIGHT, "%s",
 			   format_cell(&page->columns->items[i], row, interval_ns, text));
+	if (name)
+		table_cell(&page->table, LEFT, "%s", name);
 	table_end_row(&page->table);
 }
 
-/* Ends a row whose name is written, and adds one for each of its CPUs. */
-static void add_values(struct page *page, const struct cgperf_row *row, size_t indent)
+/* Ends a row whose first cell is written, and adds one for each of its CPUs. */
+static void add_values(struct page *page, const struct cgperf_row *row, size_t indent,
+		       const char *name)
 {
 	const struct cgperf_row *part;
 	unsigned cpu;
 
-	end_row(page, row);
+	end_row(page, row, name);
 	for (size_t i = 0; (part = cgperf_row_per_cpu(row, i, &cpu)); i++) {
 		table_cell(&page->table, LEFT, "%*s(cpu %u)", (int)indent + 2, "", cpu);
-		end_row(page, part);
+		end_row(page, part, NULL);
 	}
 }
 
 static void add_sum(struct page *page, const char *name, const struct cgperf_row *row)
 {
 	table_cell(&page->table, LEFT, "%s", name);
-	add_values(page, row, 0);
+	add_values(page, row, 0, NULL);
 }
 
 static void add_start(struct page *page)
@@ -134,6 +145,8 @@ static void add_start(struct page *page)
 	table_group_headings(&page->table, page->snapshot);
 	page->name_cells = page->table.column;
 	table_headings(&page->table, page->columns);
+	if (page->named)
+		table_cell(&page->table, LEFT, "NAME");
 	table_end_row(&page->table);
 	add_sum(page, "system", cgperf_snapshot_system(page->snapshot));
 	add_sum(page, "idle", cgperf_snapshot_idle(page->snapshot));
@@ -141,10 +154,11 @@ static void add_start(struct page *page)
 		add_sum(page, "unattributed", unattributed);
 }
 
-/* `fallback` is for a terminal that has no room for `name`. */
+/* `short_form` is for a terminal that has no room for `name`, and for the column NAME. */
 static void add_cgroup(struct page *page, const struct cgperf_row *row, const char *branch,
-		       const char *name, const char *fallback)
+		       const char *name, const char *short_form)
 {
+	bool is_named = page->named && !*branch && short_form && *short_form != '/';
 	bool subtree = cgperf_row_cut_off(row) && page->own;
 	char folded[NUMBER_SIZE] = "", marks[2 * NUMBER_SIZE];
 
@@ -153,9 +167,9 @@ static void add_cgroup(struct page *page, const struct cgperf_row *row, const ch
 	snprintf(marks, sizeof(marks), "%s%s%s%s", row_is_sandbox(row) ? " (sandbox)" : "",
 		 subtree ? " (subtree)" : "", cgperf_row_removed(row) ? " (removed)" : "", folded);
 	table_cell(&page->table, LEFT, "%s%s%s", branch, name, marks);
-	if (fallback)
-		table_fallback(&page->table, "%s%s%s", branch, fallback, marks);
-	add_values(page, row, terminal_width(branch));
+	if (short_form)
+		table_fallback(&page->table, "%s%s%s", branch, short_form, marks);
+	add_values(page, row, terminal_width(branch), is_named ? short_form : NULL);
 }
 
 /* A container's name starts with that of its pod, which a tree has just above it. */
@@ -186,26 +200,31 @@ static int add_tree(struct page *page)
 
 		if (!name)
 			return -ENOMEM;
-		add_cgroup(page, entry->row,
-			   entry_branch(entry, page->room / ROOM_FOR_A_LEVEL, branch), name,
-			   name_in_pod(entry, name, in_pod));
+		if (entry->parent)
+			add_cgroup(page, entry->row,
+				   entry_branch(entry, page->room / ROOM_FOR_A_LEVEL, branch), name,
+				   name_in_pod(entry, name, in_pod));
+		else
+			add_cgroup(page, entry->row, "", is_for_script(page) ? entry->tail : name,
+				   name);
 	}
 	return 0;
 }
 
-static int add_list(struct page *page, bool paths)
+static int add_list(struct page *page, bool flat)
 {
 	auto_name_index struct name_index names = { 0 };
+	bool paths = flat || is_for_script(page);
 	const struct cgperf_row *row;
 
-	if (!paths || page->room != SIZE_MAX)
+	if (page->named || !is_for_script(page))
 		name_index_add_all(&names, page->snapshot);
 	if (name_index_finish(&names) < 0)
 		return -ENOMEM;
 	for (size_t i = 0; (row = cgperf_snapshot_row(page->snapshot, i)); i++) {
 		const char *path = cgperf_row_cgroup(row), *name = name_index_shorten(&names, path);
 
-		add_cgroup(page, row, "", paths ? path : name, paths ? name : NULL);
+		add_cgroup(page, row, "", paths ? path : name, name);
 	}
 	return 0;
 }
@@ -216,12 +235,28 @@ static int add_body(struct page *page, const struct options *options)
 
 	for (size_t i = 0; (group = cgperf_snapshot_group(page->snapshot, i)); i++) {
 		table_group_labels(&page->table, page->snapshot, group);
-		add_values(page, group, 0);
+		add_values(page, group, 0, NULL);
 	}
 	if (options->value[FLAG_FLAT] || options->value[FLAG_TOP] ||
 	    cgperf_snapshot_group_by(page->snapshot, 0))
 		return add_list(page, options->value[FLAG_FLAT]);
 	return add_tree(page);
+}
+
+/* Whether a path would stand for a pod or container whose name cannot be read from it. */
+static bool needs_names(const struct cgperf_snapshot *snapshot, bool is_tree)
+{
+	const struct cgperf_row *row;
+	const char *root = NULL;
+
+	for (size_t i = 0; (row = cgperf_snapshot_row(snapshot, i)); i++) {
+		if (is_tree && root && path_below(cgperf_row_cgroup(row), root))
+			continue;
+		if (row_is_named_by_runtime(row))
+			return true;
+		root = cgperf_row_cgroup(row);
+	}
+	return false;
 }
 
 int print_snapshot_table(struct printer *printer, const struct cgperf_snapshot *snapshot,
@@ -235,6 +270,8 @@ int print_snapshot_table(struct printer *printer, const struct cgperf_snapshot *
 
 	page.room = terminal_columns(printer->out);
 	page.own = shows_own_counts(snapshot, columns);
+	page.named = is_for_script(&page) && !options->value[FLAG_FLAT] &&
+		     needs_names(snapshot, !options->value[FLAG_TOP]);
 	add_start(&page);
 	if (add_body(&page, options) < 0)
 		page.table.out_of_memory = true;

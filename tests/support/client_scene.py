@@ -9,7 +9,7 @@ import time
 from types import SimpleNamespace
 
 from support.cgroups import scratch_cgroup
-from support.client_tools import UTF8
+from support.client_tools import UTF8, Terminal
 from support.daemon import Daemon
 from support.waiting import wait_for
 from support.workloads import CALLS_EVENT, Background, workload
@@ -98,11 +98,21 @@ def restarted():
                                   first_run=[json.loads(line) for line in text.splitlines()])
 
 
+def _words(text):
+    return [words for words in map(str.split, text.splitlines()[1:])
+            if words and words[0] not in ("system", "idle", "unattributed", "!")]
+
+
 def table(daemon, *arguments):
     """The words of each line, from the heading on, without the system's rows."""
-    lines = daemon.ctl(*arguments, env=UTF8).stdout.splitlines()[1:]
-    return [words for words in map(str.split, lines)
-            if words and words[0] not in ("system", "idle", "unattributed", "!")]
+    return _words(daemon.ctl(*arguments, env=UTF8).stdout)
+
+
+def table_on_terminal(daemon, *arguments):
+    """The same on a terminal that has room for all."""
+    with Terminal("--socket", daemon.socket, *arguments, size=(400, 60)) as terminal:
+        assert terminal.ended() == (0, "")
+        return _words(terminal.screen().partition("exit status")[0])
 
 
 def sheet(daemon, *arguments):

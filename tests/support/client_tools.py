@@ -21,6 +21,8 @@ CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 # Made by version 0.1.0. Every later release must open it, so it never changes.
 RECORDING = SOURCE / "tests/releases/0.1.0/watch.jsonl"
+FIRST_PARAMETERS = {"cgroup", "events", "depth", "active", "top", "by", "raw", "per_cpu", "format",
+                    "since", "window", "at", "now", "duration"}
 
 
 def document(seq=1, instance="first", cgroups=(), **fields):
@@ -78,19 +80,19 @@ class Relay(socketserver.ThreadingUnixStreamServer):
     """
     Passes requests on to a daemon, and notes their targets and the longest line of any reply.
     Replies to those with the text `held` stand still while `flowing` is clear. Setting `ending`
-    ends one of them cleanly. A request with the parameter `unknown` is refused, as by a daemon that
-    is too old for it.
+    ends one of them cleanly. With `first_release` it tells that version, and refuses the parameters
+    that came later.
     """
 
     daemon_threads = True
 
-    def __init__(self, daemon, unknown=None, held="/v1/stream"):
-        self.path = f"{daemon.socket}.{unknown}"
+    def __init__(self, daemon, first_release=False, held="/v1/stream"):
+        self.path = f"{daemon.socket}.{'old' if first_release else 'new'}"
         self.longest_line = 0
         self.targets = []
         self.flowing, self.ending = threading.Event(), threading.Event()
         self.flowing.set()
-        self._daemon, self._unknown, self._held = daemon, unknown, held.encode()
+        self._daemon, self._old, self._held = daemon, first_release, held.encode()
         super().__init__(self.path, None)
         threading.Thread(target=self.serve_forever, args=(0.01,)).start()
 
@@ -98,9 +100,8 @@ class Relay(socketserver.ThreadingUnixStreamServer):
         with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as onward:
             head = request.recv(65536)
             self.targets += head.decode().split()[1:2]
-            if f"{self._unknown}=".encode() in head:
-                request.sendall(http(json.dumps(
-                    {"error": f'unknown parameter "{self._unknown}"'}).encode(), 400))
+            if self._old and set(re.findall(r"[?&](\w+)=", head.decode())) - FIRST_PARAMETERS:
+                request.sendall(http(b'{"error":"it has no such parameter"}', 400))
                 return
             onward.connect(str(self._daemon.socket))
             onward.sendall(head.replace(b"\r\n", b"\r\nConnection: close\r\n", 1))
@@ -108,6 +109,9 @@ class Relay(socketserver.ThreadingUnixStreamServer):
                 self.longest_line = max(self.longest_line, len(line))
                 if self._held in head:
                     self.flowing.wait()
+                if self._old:
+                    line = re.sub(b'"version":"[^"]*"',
+                                  lambda found: b'"version":"0.1.0"'.ljust(len(found[0])), line)
                 request.sendall(line)
                 if self._held in head and line == b"\r\n" and self.ending.is_set():
                     self.ending.clear()

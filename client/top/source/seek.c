@@ -64,20 +64,21 @@ static int ask_once(struct seeker *seeker, const struct query_list *time, uint64
 
 /*
  * Asks for a snapshot or, with `lines`, a history. Another time may lack the event that rows are
- * sorted by, and a daemon of the first release has no layouts.
+ * sorted by, so what is refused is asked for again in no order.
  */
 static int ask(struct seeker *seeker, const struct query_list *time, uint64_t *lines,
 	       struct cgperf_snapshot **snapshot)
 {
 	int r = ask_once(seeker, time, lines, snapshot);
+	struct choices sorted = seeker->choices;
 
-	if (r == -EINVAL && strstr(seeker->error.text, "unknown parameter \"layout\""))
-		seeker->source->whole = true;
-	else if (r == -EINVAL && strstr(seeker->error.text, "sort: "))
-		seeker->choices.sort = seeker->choices.also = (struct sort_terms){ 0 };
-	else
+	if (r != -EINVAL || seeker->source->whole || sorted.sort.count == 0)
 		return r;
-	return ask_once(seeker, time, lines, snapshot);
+	seeker->choices.sort = seeker->choices.also = (struct sort_terms){ 0 };
+	r = ask_once(seeker, time, lines, snapshot);
+	if (r < 0)
+		seeker->choices = sorted;
+	return r;
 }
 
 static int go(struct seeker *seeker, const struct query_list *time, uint64_t *lines)

@@ -9,6 +9,7 @@
 
 #include "top/source/replay.h"
 #include "top/source/seek.h"
+#include "util/release.h"
 #include "util/span.h"
 #include "util/terminal.h"
 
@@ -25,13 +26,15 @@ void source_close(struct source *source)
 }
 
 /* The length of an interval says little of the setting: the first is short, and a late one long. */
-static int learn_interval(struct source *source, struct error *error)
+static int learn_status(struct source *source, struct error *error)
 {
 	CLEANUP(cgperf_status_free) struct cgperf_status *status = NULL;
 	int r = cgperf_get_status(source->client, &status, error);
 
-	if (r == 0)
+	if (r == 0) {
 		cgperf_status_number(status, "interval_ns", &source->interval_ns);
+		source->whole = is_first_release(status);
+	}
 	source->interval_ns = MAX(source->interval_ns, NS_PER_MS);
 	return r;
 }
@@ -57,7 +60,7 @@ static int connect_to(struct source *source, struct error *error)
 
 	query_list_add(&query, "depth=0");
 	r = query_list_get_snapshot(&query, source->client, &source->latest, error)
-		    ?: learn_interval(source, error) ?: check_filters(source, error);
+		    ?: learn_status(source, error) ?: check_filters(source, error);
 	if (r < 0 || source->options->value[FLAG_ARCHIVE])
 		return r;
 	source->heard_ns = boot_ns();
@@ -131,7 +134,7 @@ static int show_latest(struct source *source, const struct choices *choices)
 	source->fetched_ns = asked_ns;
 	length_ns = cgperf_snapshot_interval_ns(source->shown);
 	if (length_ns > source->interval_ns * 3 / 2 || length_ns < source->interval_ns * 2 / 3)
-		learn_interval(source, NULL);
+		learn_status(source, NULL);
 	return 0;
 }
 
@@ -139,8 +142,8 @@ static int take_restart(struct source *source, const struct choices *choices)
 {
 	int r;
 
-	source->restarted = source->whole = false;
-	learn_interval(source, NULL);
+	source->restarted = false;
+	learn_status(source, NULL);
 	r = source->paused ? seek_again(source, choices) : -ENOENT;
 	if (r < 0) {
 		source->paused = false;

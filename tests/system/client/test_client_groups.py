@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: MIT
 """Names, labels, groups, ranks and diff in cgperfctl."""
 
+import csv
 import re
 import shlex
 
 import pytest
 from support.client_scene import (AFTER, API, BEFORE, CALLS_OF_A_LIFE, CHECKOUT, FLAKY, LIVES, NEST,
-                                  NEW, OLD, WEB, answer, sheet, span, staged, table)
-from support.client_tools import Terminal, complete, document, http, scripted_server
+                                  NEW, OLD, WEB, answer, sheet, span, staged, table,
+                                  table_on_terminal)
+from support.client_tools import Relay, Terminal, complete, document, http, scripted_server
 from support.daemon import ctl
 from support.host import CGPERFCTL, SOURCE, usable_cpus
 from support.waiting import wait_for
@@ -25,7 +27,7 @@ def scene():
 
 def ranked(scene, *flags):
     """The name and the calls of each row."""
-    rows = table(scene.daemon, "snapshot", *scene.after, *BY_CALLS, *flags)[1:]
+    rows = table_on_terminal(scene.daemon, "snapshot", *scene.after, *BY_CALLS, *flags)[1:]
     return [(" ".join(words[:-2]), int(words[-1])) for words in rows]
 
 
@@ -38,22 +40,47 @@ def test_a_tree_and_its_csv_use_the_names(scene):
     for name in ("shop/checkout", "shop/checkout/api", "shop/checkout/POD (sandbox)", "web"):
         assert f"-{name}  " in text
     names = {row["cgroup"]: row["name"] for row in sheet(scene.daemon, "snapshot")}
-    assert [names[path] for path in (CHECKOUT, API, WEB)] == [
-        "shop/checkout", "shop/checkout/api", "web"]
+    assert [names[path] for path in (CHECKOUT, API, WEB, f"{NEST}/worker")] == [
+        "shop/checkout", "shop/checkout/api", "web", "nest.service"]
+
+
+def test_a_script_reads_paths_and_only_then_the_names_that_they_lack(scene):
+    def piped(*flags):
+        return [(words[0], *words[3:])
+                for words in table(scene.daemon, "snapshot", *scene.after, "-e", CALLS, *flags)]
+
+    assert piped("--top", 1, "--by", CALLS) == [("CGROUP", "NAME"), (API, "shop/checkout/api")]
+    assert piped("--top", 1, "--by", CALLS, "--cgroup", NEST) == [("CGROUP",), (f"{NEST}/worker",)]
+    assert piped("--cgroup", WEB) == [("CGROUP", "NAME"), (WEB, "web")]
+    assert piped("--cgroup", WEB, "--flat") == [("CGROUP",), (WEB,)]
+    assert piped("--cgroup", NEST) == [("CGROUP",), (NEST,), ("└─worker",)]
+
+
+def test_a_daemon_of_the_first_release_still_ranks(scene):
+    ranking = "--top", 1, *BY_CALLS, "--csv"
+    with Relay(scene.daemon, first_release=True) as old:
+        def rows(*arguments):
+            lines = ctl("--socket", old.path, *arguments, *ranking).stdout.splitlines()
+            return [row for row in csv.DictReader(lines) if row["id"]]
+
+        assert [(row["cgroup"], int(row[CALLS])) for row in rows("snapshot", *scene.after)] == [
+            (API, AFTER[API])]
+        for command in "watch", "history":
+            assert len(rows(command, "--since", 1, "-n2")) == 2
 
 
 def test_a_child_does_not_go_by_the_name_of_its_parent(scene):
     spans = *scene.after, *versus(scene.before)
-    for rows in (sheet(scene.daemon, "snapshot"), sheet(scene.daemon, "ps", *scene.after),
-                 sheet(scene.daemon, "diff", *spans),
+    for rows in (sheet(scene.daemon, "ps", *scene.after), sheet(scene.daemon, "diff", *spans),
                  answer(scene.daemon, "diff", *spans)["changes"]):
         names = {row["cgroup"]: row["name"] for row in rows}
         assert (names[NEST], names[f"{NEST}/worker"]) == ("nest.service", "nest.service/worker")
 
 
 def test_every_name_of_a_list_is_taken_back(scene):
-    names = [words[0] for words in table(scene.daemon, "snapshot", *scene.after, "--top", 99)[1:]]
-    paths = [row["cgroup"] for row in sheet(scene.daemon, "snapshot", *scene.after, "--top", 99)]
+    ranking = "snapshot", *scene.after, "--top", 99
+    names = [words[0] for words in table_on_terminal(scene.daemon, *ranking)[1:]]
+    paths = [row["cgroup"] for row in sheet(scene.daemon, *ranking)]
     assert {"shop/checkout/api", "nest.service/worker", "flaky.service"} < set(names)
     for name, path in zip(names, paths[3:], strict=True):
         rows = answer(scene.daemon, "snapshot", *scene.after, "--cgroup", name)["cgroups"]
@@ -121,6 +148,9 @@ def test_a_ranking_split_by_cpu_has_the_same_own_counts(start_daemon, tree):
         ("all", "300"), (str(first), "300")]
     own = sheet(daemon, "snapshot", "--now", "--self", "--per-cpu", "--cgroup", "/a", "--depth", 0)
     assert sum(int(row[CALLS]) for row in own if row["id"] and row["cpu"] != "all") == 300
+    with Relay(daemon, first_release=True) as old:
+        subtrees = ctl("--socket", old.path, "snapshot", "--now", "--top", 1, "--per-cpu", "--csv")
+    assert re.search(r",/a,.*,all,550,$", subtrees.stdout, re.M), "as that release showed it"
 
 
 def test_the_examples_about_services_find_template_units(scene):

@@ -9,7 +9,7 @@ import shutil
 import subprocess
 
 import pytest
-from support.client_scene import answer, sheet, span, table
+from support.client_scene import answer, sheet, span, table, table_on_terminal
 from support.client_tools import CONTROL
 from support.host import CGPERFCTL, children_of
 from support.waiting import PATIENCE_S, wait_for
@@ -95,11 +95,12 @@ def test_what_cannot_be_listed_or_counted_is_said(start_daemon, scratch):
         assert done.returncode == status and named in done.stderr
 
 
-def test_a_unit_is_taken_and_shown_by_its_name(daemon, scratch):
+def test_a_unit_is_taken_by_its_name_and_shown_so_but_to_a_script(daemon, scratch):
     with Background("threads", scratch.make("system.slice/redis.service"), 2) as redis:
         daemon.settle()
         assert daemon.ctl("ps", "redis.service").stdout.split()[-5:] == [
-            str(redis.pid), str(os.getpid()), "2", "workload", "redis.service"]
+            str(redis.pid), str(os.getpid()), "2", "workload", "/system.slice/redis.service"]
+        assert table_on_terminal(daemon, "ps", "redis.service")[0][-1] == "redis.service"
         assert sheet(daemon, "ps", "redis.service")[0]["name"] == "redis.service"
 
 
@@ -109,7 +110,7 @@ def test_a_name_of_the_present_waits_for_no_interval(start_daemon, scratch):
     with Background("threads", scratch.make("web.service"), 2) as web:
         for typed in "web.service", "/":
             assert daemon.ctl("ps", typed).stdout.split()[-5:] == [
-                str(web.pid), str(os.getpid()), "2", "workload", "web.service"]
+                str(web.pid), str(os.getpid()), "2", "workload", "/web.service"]
 
 
 def test_a_name_that_looks_like_a_glob_means_one_cgroup(daemon, scratch):

@@ -148,7 +148,7 @@ def test_a_screenful_shows_what_the_whole_snapshot_would(scene, tmp_path):
              (("r", "PgDn", "PgDn", "PgDn", "n"), r"rising$.*^(…|/)"),
              (("n", "/", "data/KAFKA envoy", "Enter"), "^3 cgroups[^\n]*envoy$")]
     at = "top", "--at", scene.then["time"]
-    with Relay(scene.daemon) as relay, Relay(scene.daemon, unknown="layout") as old, \
+    with Relay(scene.daemon) as relay, Relay(scene.daemon, first_release=True) as old, \
             Terminal("top", "--replay", tmp_path / "recording") as whole, \
             Terminal("--socket", relay.path, *at) as live, \
             Terminal("--socket", old.path, *at) as of_old, \
@@ -249,7 +249,7 @@ def test_idle_has_its_cpus_as_in_a_table(scene):
 
 
 def test_keys_that_an_old_daemon_cannot_serve_say_so_and_change_nothing(scene):
-    with Relay(scene.daemon, unknown="layout") as old, \
+    with Relay(scene.daemon, first_release=True) as old, \
             Terminal("--socket", old.path, "top", "--at", scene.then["time"]) as terminal:
         for key in "bwz":
             terminal.until(r"^\? help")

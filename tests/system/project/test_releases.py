@@ -45,6 +45,12 @@ def test_every_count_of_a_recording_is_read(file, kind, flags):
                       for row in csv.DictReader(sheet.splitlines()) if row["id"]]
 
 
+@each("*.csv")
+def test_a_recording_gives_the_sheet_that_it_gave(file):
+    with scripted_server(http(file.with_suffix(".jsonl").read_bytes())) as (path, _):
+        assert ctl("--socket", path, "history", "--csv", "-n1").stdout == file.read_text()
+
+
 @each("*.jsonl")
 def test_top_replays_every_interval_of_a_recording(file):
     with Terminal("top", "--replay", file) as terminal:
