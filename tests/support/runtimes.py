@@ -4,6 +4,7 @@
 import hashlib
 import json
 import os
+import uuid
 from pathlib import Path
 from typing import Any, Mapping, Optional
 
@@ -80,6 +81,15 @@ class RuntimeFiles:
     def container_log(self, namespace: str, pod: str, name: str, container: str) -> None:
         stem = f"{pod}_{namespace}_{name}-{container}"[:251]
         self.path(f"var/log/containers/{stem}.log").symlink_to("/nowhere/0.log")
+
+    def pod_container(self, name: str) -> str:
+        """Leaves the kubelet's files of NAMESPACE/POD/CONTAINER, and returns its cgroup's path."""
+        namespace, pod, own_name = name.split("/")
+        uid = str(uuid.UUID(id_of(pod)[:32]))
+        self.pod_logs(namespace, pod, uid)
+        self.container_log(namespace, pod, own_name, id_of(name))
+        return (f"kubepods.slice/kubepods-pod{uid.replace('-', '_')}.slice/"
+                f"cri-containerd-{id_of(name)}.scope")
 
     def log_in(self, uid: int, runtime: str) -> str:
         """Adds a user who runs containers, and returns where that user's data is."""
