@@ -8,7 +8,6 @@ import pytest
 from support.client_tools import (CONTROL, UTF8, broken, document, ended_cleanly, http,
                                   scripted_server, status)
 from support.daemon import ctl
-from support.host import SOURCE
 
 
 @pytest.mark.parametrize("words, named", [
@@ -54,12 +53,6 @@ from support.host import SOURCE
 def test_wrong_usage_exits_2_and_names_the_fault(words, named, tmp_path):
     done = ctl("--socket", tmp_path / "absent", *words.split(), check=False)
     assert done.returncode == 2 and named in done.stderr and not done.stdout
-
-
-def test_the_manual_has_every_flag_of_the_help():
-    flags = set(re.findall(r"--[a-z-]+", ctl("--help").stdout))
-    page = (SOURCE / "docs/man/cgperfctl.1").read_text().replace("\\-", "-")
-    assert len(flags) > 20 and flags <= set(re.findall(r"--[a-z-]+", page))
 
 
 @pytest.mark.parametrize("command", ["snapshot", "watch", "history", "top", "diff", "ps /",

@@ -176,6 +176,21 @@ START_TEST(the_shipped_file_shows_every_default_and_sets_nothing)
 	ck_assert_uint_eq(config->definition_count, 2);
 }
 
+static void check_manual_entry(const char *man, const struct setting *setting)
+{
+	auto_free char *entry = NULL;
+	const char *start;
+	char heading[64];
+
+	snprintf(heading, sizeof(heading), "\n.BI \"%s = \" ", setting->key);
+	assert_has(man, "%s", heading);
+	start = strstr(man, heading);
+	entry = strndup(start, (size_t)(strstr(start, "\n.TP") - start));
+	if (!setting->list)
+		assert_has(entry, "Default: %s", setting->initial);
+	ck_assert_msg(!strstr(entry, "(restart)") == setting->reloads, "%s", entry);
+}
+
 START_TEST(the_manuals_name_every_setting_metric_and_rule)
 {
 	auto_free char *page = read_source("docs/configuration.md");
@@ -184,7 +199,7 @@ START_TEST(the_manuals_name_every_setting_metric_and_rule)
 	for (size_t i = 0; i < SETTINGS_COUNT; i++) {
 		assert_has(page, "| `%s` | `%s` | %s |", settings[i].key, settings[i].initial,
 			   settings[i].reloads ? "reload" : "restart");
-		assert_has(man, "\n.BI \"%s = \" ", settings[i].key);
+		check_manual_entry(man, &settings[i]);
 	}
 	for (const struct builtin_metric *metric = builtin_metrics; metric->name; metric++) {
 		assert_has(page, "| `%s` | `%s` |", metric->name, metric->formula);
