@@ -7,6 +7,9 @@
 #define INDEX_BYTES 32768
 #define INDEX_PAGES 4062
 
+/* The pages that hold the schema and lead to rows, and those that are partly filled. */
+#define TABLES_BYTES ((uint64_t)12 * ARCHIVE_PAGE_BYTES)
+
 /* Until a level has so many packed records, one is taken to be so much larger than a finer one. */
 #define SAMPLE_RECORDS 10
 #define SUMMARY_GROWTH 2
@@ -116,10 +119,17 @@ static void find_rates(const struct reach *reach, uint64_t interval_ns, double r
 	}
 }
 
+/* On average a block's worth is lost: the newest are loose, and the oldest go whole. */
+static uint64_t room_for_packed(uint64_t bytes)
+{
+	return count_since(space_of(bytes).used_bytes,
+			   TABLES_BYTES + MIN(bytes / BLOCKS_IN_LIMIT, FULL_BYTES));
+}
+
 static void project(const struct reach *reach, const struct archive_limits *limits,
 		    uint64_t interval_ns, uint64_t projected_ns[LEVELS])
 {
-	double room = (double)space_of(limits->bytes).used_bytes, excess = -room, rates[LEVELS];
+	double room = (double)room_for_packed(limits->bytes), excess = -room, rates[LEVELS];
 
 	find_rates(reach, interval_ns, rates);
 	for (enum level level = 0; level < LEVELS; level++)

@@ -37,6 +37,10 @@ static inline uint64_t reach_clock(const struct reach *reach)
 	return reach_latest(reach)->clock_ns;
 }
 
+/* Space is given back by whole blocks, so no block is to be a large part of a limit. */
+#define BLOCKS_IN_LIMIT 16
+#define FULL_BYTES ((size_t)4 << 20)
+
 /* How `archive_size` is divided. The rest of it is the log's index. */
 struct space {
 	uint64_t log_bytes, file_bytes;

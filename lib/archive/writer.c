@@ -9,12 +9,8 @@
  */
 static const size_t enough_records[LEVELS] = { 100, 30, 24 };
 #define ENOUGH_BYTES ((size_t)1 << 20)
-#define FULL_BYTES ((size_t)4 << 20)
 #define FULL_RECORDS 8192
 #define OPENINGS_IN_FULL 8
-
-/* Space is given back by whole blocks, so no block is to be a large part of a limit. */
-#define BLOCKS_IN_LIMIT 16
 
 /* The pages that its table may grow by. */
 #define ROW_OVERHEAD_BYTES ((uint64_t)4 * ARCHIVE_PAGE_BYTES)

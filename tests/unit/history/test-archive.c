@@ -126,7 +126,8 @@ static uint64_t statistic(const char *name)
 
 START_TEST(the_reach_is_what_was_projected)
 {
-	uint64_t projected_ns;
+	enum { SAMPLES = 1000 };
+	uint64_t projected_ns, mean_ns = 0, minutes_mean_ns = 0;
 
 	begin(busy, 5 * NS_PER_S,
 	      (struct archive_limits){ 1 << 20, { NS_PER_DAY, NS_PER_DAY / 4, NS_PER_DAY / 4 } },
@@ -134,9 +135,19 @@ START_TEST(the_reach_is_what_was_projected)
 	projected_ns = statistic("intervals_projected_ns");
 	/* The minutes will take most of the room that the intervals have now. */
 	ck_assert_uint_gt(statistic("intervals_reach_ns"), projected_ns * 3 / 2);
-	world_run(world, 4500);
-	ck_assert_double_eq_tol((double)statistic("intervals_reach_ns") / (double)projected_ns, 1,
-				0.35);
+	world_run(world, 3500);
+	/* Whole blocks go, so in so small an archive the reach swings by a quarter. */
+	for (int i = 0; i < SAMPLES; i++) {
+		world_run(world, 1);
+		mean_ns += statistic("intervals_reach_ns") / SAMPLES;
+		minutes_mean_ns += statistic("minutes_reach_ns") / SAMPLES;
+	}
+	ck_assert_double_eq_tol((double)mean_ns / (double)projected_ns, 1, 0.3);
+	/* That was projected while the host was still filling up. Now the rate is the real one. */
+	ck_assert_double_eq_tol((double)mean_ns / (double)statistic("intervals_projected_ns"), 1,
+				0.2);
+	ck_assert_double_eq_tol((double)minutes_mean_ns / (double)statistic("minutes_projected_ns"),
+				1, 0.3);
 }
 
 START_TEST(each_level_is_kept_for_its_time)
