@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "output/json.h"
 
-#include <errno.h>
 #include <math.h>
 
 #include "util/terminal.h"

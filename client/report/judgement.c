@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "report/judgement.h"
 
-#include <errno.h>
-
 #include "util/span.h"
 #include "why/suspects.h"
 

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "why/ask.h"
 
-#include <inttypes.h>
-
 #include "common/duration.h"
 #include "util/span.h"
 

@@ -164,7 +164,7 @@ static int try_directory(const char *path)
 	return -errno;
 }
 
-void doctor_try_socket(const char *path, struct doctor_facts *facts)
+static void try_socket(const char *path, struct doctor_facts *facts)
 {
 	struct stat status;
 	int r = try_connect(path);
@@ -237,7 +237,7 @@ void doctor_examine(const struct config *config, struct doctor_facts *facts)
 	root = try_cgroups(config, facts);
 	if (!facts->realtime.spinner)
 		doctor_try_counting(config, root, facts);
-	doctor_try_socket(config->socket, facts);
+	try_socket(config->socket, facts);
 	try_accounts(config, facts);
 	try_names(config, facts);
 }

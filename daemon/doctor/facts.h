@@ -81,8 +81,6 @@ struct doctor_facts {
 
 /* `sysfs` and `proc` are normally "/sys" and "/proc". */
 void doctor_read_files(const char *sysfs, const char *proc, struct doctor_facts *facts);
-void doctor_try_socket(const char *path, struct doctor_facts *facts);
-
 /* Starts to count as the daemon would, on `facts->cpus`. `root` is NULL if there is no tree. */
 void doctor_try_counting(const struct config *config, const struct cgroup_root *root,
 			 struct doctor_facts *facts);

@@ -27,7 +27,6 @@ struct charge {
 /* `tree` is borrowed. */
 struct ledger *ledger_new(struct tree *tree, struct event_set *events);
 void ledger_free(struct ledger *ledger);
-DEFINE_CLEANUP(struct ledger *, ledger_free)
 
 /* Only while the ledger is empty: at start, or straight after ledger_close(). */
 int ledger_set_events(struct ledger *ledger, struct event_set *events);

@@ -23,7 +23,6 @@ struct body {
 /* Takes the text's bytes. With a key, the body can be found. NULL if out of memory. */
 struct body *body_new(struct body_store *store, struct text *text, const char *key);
 void body_unref(struct body *body);
-DEFINE_CLEANUP(struct body *, body_unref)
 
 /* A new reference, or NULL. */
 struct body *body_find(struct body_store *store, const char *key);

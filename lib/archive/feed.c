@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "archive/feed.h"
 
-#include <errno.h>
-
 struct fed_block {
 	struct block *block;
 	struct author author;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "encode/members.h"
 
-void write_bytes(struct text *text, const char *key, const char *bytes)
+static void write_bytes(struct text *text, const char *key, const char *bytes)
 {
 	text_string(text, key);
 	text_quoted_bytes(text, bytes);

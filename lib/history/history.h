@@ -20,7 +20,6 @@ struct history *history_new(const struct history_limits *limits, bool tells_idle
 
 /* Its snapshots and readers must go first. */
 void history_free(struct history *history);
-DEFINE_CLEANUP(struct history *, history_free)
 
 void history_set_limits(struct history *history, const struct history_limits *limits);
 

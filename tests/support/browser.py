@@ -104,9 +104,6 @@ class Browser:
         return base64.b64decode(self._call("Page.captureScreenshot", clip=clip,
                                            captureBeyondViewport=True)["data"])
 
-    def printed(self) -> bytes:
-        return base64.b64decode(self._call("Page.printToPDF")["data"])
-
 
 @contextlib.contextmanager
 def chromium() -> Iterator[Browser]:

@@ -10,7 +10,6 @@
 #include "top/source/replay.h"
 #include "top/source/seek.h"
 #include "util/release.h"
-#include "util/span.h"
 #include "util/terminal.h"
 
 #define LATE_NS_MIN (300 * NS_PER_MS)

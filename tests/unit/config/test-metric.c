@@ -1,5 +1,4 @@
 /* SPDX-License-Identifier: MIT */
-#include <math.h>
 
 #include "../../fixtures/unit.h"
 #include "metrics/formula.h"

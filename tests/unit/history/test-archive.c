@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 /* The archive's limits, its clock, and what it makes of files that are damaged or crafted. */
-#include <inttypes.h>
 #include <jansson.h>
 #include <sqlite3.h>
 #include <sys/stat.h>
