@@ -105,7 +105,7 @@ int config_resolve_cpus(const struct config *config, struct cpu_list *cpus, stru
 	int r = probe_cpus(config->cpus, &chosen, error);
 
 	if (r >= 0)
-		r = cpu_list_read("/sys/devices/system/cpu/possible", cpus, error);
+		r = cpu_list_read(cpus, error, "/sys/devices/system/cpu/possible");
 	if (r >= 0 && config->cpus) {
 		r = cpu_list_parse(config->cpus, &chosen, error);
 		cpu_list_intersect(cpus, &chosen);

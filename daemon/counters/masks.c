@@ -9,14 +9,11 @@ int masks_read(struct masks *masks, const struct event_part *part, struct cpu_li
 {
 	int r = masks->pmus ? 0 : pmu_list_load("/sys", &masks->pmus, NULL);
 	const struct pmu *pmu;
-	char path[PATH_MAX];
 
 	if (r < 0)
 		return r;
 	pmu = pmu_list_find_type(masks->pmus, part->attr.type);
-	if (!pmu || snprintf(path, sizeof(path), "%s/cpumask", pmu->path) >= (int)sizeof(path))
-		return -ENOENT;
-	return cpu_list_read(path, mask, NULL);
+	return pmu ? cpu_list_read(mask, NULL, "%s/cpumask", pmu->path) : -ENOENT;
 }
 
 void masks_clear_at(struct masks *masks)

@@ -12,7 +12,7 @@
 
 int cpus_online(const struct cpu_list *allowed, struct cpu_list *online, struct error *error)
 {
-	int r = cpu_list_read("/sys/devices/system/cpu/online", online, error);
+	int r = cpu_list_read(online, error, "/sys/devices/system/cpu/online");
 
 	if (r >= 0)
 		cpu_list_intersect(online, allowed);

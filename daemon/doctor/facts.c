@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <libgen.h>
+#include <mntent.h>
 #include <pwd.h>
 #include <sys/capability.h>
 #include <sys/socket.h>
@@ -56,16 +57,11 @@ static void read_lockdown(const char *sysfs, struct doctor_facts *facts)
 /* Of several mounts on /proc, the last is the one in sight. */
 static void read_hidepid(const char *proc, struct doctor_facts *facts)
 {
-	auto_fclose FILE *file = NULL;
-	auto_free char *line = NULL;
-	char path[PATH_MAX];
-	size_t size = 0;
+	auto_fclose FILE *file = text_file_open("%s/self/mounts", proc);
 
-	snprintf(path, sizeof(path), "%s/self/mounts", proc);
-	file = fopen(path, "re");
-	while (file && getline(&line, &size, file) > 0)
-		if (strstr(line, " /proc proc "))
-			facts->hides_processes = strstr(line, "hidepid=");
+	for (const struct mntent *mount; file && (mount = getmntent(file));)
+		if (streq(mount->mnt_dir, "/proc") && streq(mount->mnt_type, "proc"))
+			facts->hides_processes = hasmntopt(mount, "hidepid");
 }
 
 static bool has_mediated_pmu(const char *sysfs, const char *module)

@@ -68,13 +68,11 @@ void event_aim_at_core(struct perf_event_attr *attr, const struct pmu *core)
 static int add_unlisted_cores(struct event_draft *draft, const struct perf_event_attr *attr)
 {
 	struct pmu unlisted = { .kind = PMU_CORE };
-	char path[PATH_MAX];
+	const char *sysfs = draft->lookup->sources.sysfs;
 
-	snprintf(path, sizeof(path), "%s/devices/system/cpu/possible",
-		 draft->lookup->sources.sysfs);
 	if ((attr->type != PERF_TYPE_HARDWARE && attr->type != PERF_TYPE_HW_CACHE) ||
 	    !pmu_list_find(draft->pmus, "cpu_core") ||
-	    cpu_list_read(path, &unlisted.cpus, NULL) < 0)
+	    cpu_list_read(&unlisted.cpus, NULL, "%s/devices/system/cpu/possible", sysfs) < 0)
 		return EVENT_FOUND;
 	for (size_t i = 0; i < draft->spec->part_count; i++)
 		cpu_list_for_each(cpu, &draft->spec->parts[i].cpus)

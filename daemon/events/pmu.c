@@ -40,15 +40,6 @@ static int each_entry(const char *path, const char *folder, name_visitor visit, 
 	return r;
 }
 
-static int read_cpus(struct pmu *pmu, const char *file)
-{
-	char path[PATH_MAX];
-
-	if (snprintf(path, sizeof(path), "%s/%s", pmu->path, file) >= (int)sizeof(path))
-		return -ENAMETOOLONG;
-	return cpu_list_read(path, &pmu->cpus, NULL);
-}
-
 static int describe(struct pmu *pmu)
 {
 	long type;
@@ -59,11 +50,11 @@ static int describe(struct pmu *pmu)
 	pmu->type = (uint32_t)type;
 	pmu->name = strrchr(pmu->path, '/') + 1;
 	pmu->kind = PMU_CORE;
-	r = read_cpus(pmu, "cpus");
+	r = cpu_list_read(&pmu->cpus, NULL, "%s/cpus", pmu->path);
 	if (r != -ENOENT)
 		return r;
 	pmu->kind = PMU_UNCORE;
-	r = read_cpus(pmu, "cpumask");
+	r = cpu_list_read(&pmu->cpus, NULL, "%s/cpumask", pmu->path);
 	if (r != -ENOENT)
 		return r;
 	pmu->kind = streq(pmu->name, "cpu") || streq(pmu->name, "cpum_cf") ? PMU_CORE : PMU_OTHER;

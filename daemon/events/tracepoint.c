@@ -59,14 +59,11 @@ int tracepoint_resolve(struct event_draft *draft, const char *name)
 
 int tracepoint_each(const char *tracefs, name_visitor visit, void *userdata)
 {
-	auto_fclose FILE *file = NULL;
+	auto_fclose FILE *file = text_file_open("%s/available_events", tracefs);
 	auto_free char *line = NULL;
-	char path[PATH_MAX + 32];
 	size_t size = 0;
 	int r = 0;
 
-	snprintf(path, sizeof(path), "%s/available_events", tracefs);
-	file = fopen(path, "re");
 	if (!file)
 		return -errno;
 	while (r >= 0 && getline(&line, &size, file) > 0) {

@@ -30,12 +30,10 @@ void cpus_isolated(const char *sysfs, struct cpu_list *cpus)
 
 	*cpus = (struct cpu_list){ 0 };
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
-		char path[PATH_MAX];
 		struct cpu_list listed;
 
 		/* Any may be missing, and nohz_full can read "(null)". */
-		snprintf(path, sizeof(path), "%s/%s", sysfs, files[i]);
-		if (cpu_list_read(path, &listed, NULL) == 0)
+		if (cpu_list_read(&listed, NULL, "%s/%s", sysfs, files[i]) == 0)
 			cpu_list_unite(cpus, &listed);
 	}
 }

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "host/cpu-list.h"
 
+#include <stdarg.h>
+
 #include "common/number.h"
 
 #define SEPARATORS ", \t\n"
@@ -99,7 +101,7 @@ int cpu_list_parse(const char *text, struct cpu_list *list, struct error *error)
 	return 0;
 }
 
-int cpu_list_read(const char *path, struct cpu_list *list, struct error *error)
+static int read_file(const char *path, struct cpu_list *list, struct error *error)
 {
 	auto_fclose FILE *file = fopen(path, "re");
 	auto_free char *text = NULL;
@@ -116,6 +118,20 @@ int cpu_list_read(const char *path, struct cpu_list *list, struct error *error)
 	if (r < 0)
 		error_prepend(error, "%s: ", path);
 	return r;
+}
+
+int cpu_list_read(struct cpu_list *list, struct error *error, const char *format, ...)
+{
+	char path[PATH_MAX];
+	va_list arguments;
+	int length;
+
+	va_start(arguments, format);
+	length = vsnprintf(path, sizeof(path), format, arguments);
+	va_end(arguments);
+	if (length >= PATH_MAX)
+		return error_set(error, -ENAMETOOLONG, "the path of a list of CPUs is too long");
+	return read_file(path, list, error);
 }
 
 const char *cpu_list_format(const struct cpu_list *list, char text[CPU_LIST_TEXT_SIZE])

@@ -44,8 +44,8 @@ void cpu_list_fill(struct cpu_list *list);
 /* Ranges are split by commas or spaces. Empty text is an empty list. Fails with -EINVAL. */
 int cpu_list_parse(const char *text, struct cpu_list *list, struct error *error);
 
-/* Reads a file such as /sys/devices/system/cpu/online. */
-int cpu_list_read(const char *path, struct cpu_list *list, struct error *error);
+/* Reads the file whose path `format` gives, such as /sys/devices/system/cpu/online. */
+int cpu_list_read(struct cpu_list *list, struct error *error, const char *format, ...) PRINTF(3, 4);
 
 /* Writes "0-3,8", and returns `text`. What does not fit ends in "...". */
 #define CPU_LIST_TEXT_SIZE 256

@@ -26,11 +26,9 @@ static void glob_release_at(glob_t *found)
 static bool lacks_a_server(const char *sysfs)
 {
 	struct cpu_list online;
-	char path[PATH_MAX];
 	long runtime;
 
-	snprintf(path, sizeof(path), "%s/devices/system/cpu/online", sysfs);
-	if (cpu_list_read(path, &online, NULL) < 0)
+	if (cpu_list_read(&online, NULL, "%s/devices/system/cpu/online", sysfs) < 0)
 		return false;
 	cpu_list_for_each(cpu, &online)
 		if (text_file_read_number(&runtime,
@@ -59,13 +57,11 @@ static const char *find_unthrottling(const char *sysfs, const char *proc)
 
 static uint64_t count_sleeps(const char *thread)
 {
-	auto_fclose FILE *file = NULL;
-	char path[PATH_MAX], line[128];
+	auto_fclose FILE *file = text_file_open("%s/status", thread);
+	char line[128];
 	const char *digits;
 	uint64_t sleeps = 0;
 
-	snprintf(path, sizeof(path), "%s/status", thread);
-	file = fopen(path, "re");
 	while (file && fgets(line, sizeof(line), file))
 		if ((digits = skip_prefix(line, "voluntary_ctxt_switches:\t")) &&
 		    number_scan(&digits, 10, &sleeps) == 0)

@@ -7,14 +7,19 @@
 
 #include "common/number.h"
 
+PRINTF(2, 0) static int format_path(char path[PATH_MAX], const char *format, va_list arguments)
+{
+	if (vsnprintf(path, PATH_MAX, format, arguments) < PATH_MAX)
+		return 0;
+	errno = ENAMETOOLONG;
+	return -1;
+}
+
 PRINTF(2, 0) static int open_formatted(int flags, const char *format, va_list arguments)
 {
 	char path[PATH_MAX];
-	int fd;
+	int fd = format_path(path, format, arguments) < 0 ? -1 : open(path, flags | O_CLOEXEC);
 
-	if (vsnprintf(path, sizeof(path), format, arguments) >= (int)sizeof(path))
-		return -ENAMETOOLONG;
-	fd = open(path, flags | O_CLOEXEC);
 	return fd < 0 ? -errno : fd;
 }
 
@@ -65,6 +70,18 @@ int text_file_read_number(long *number, const char *format, ...)
 		return -EBADMSG;
 	*number = *text == '-' ? -(long)magnitude : (long)magnitude;
 	return 0;
+}
+
+FILE *text_file_open(const char *format, ...)
+{
+	char path[PATH_MAX];
+	va_list arguments;
+	int r;
+
+	va_start(arguments, format);
+	r = format_path(path, format, arguments);
+	va_end(arguments);
+	return r < 0 ? NULL : fopen(path, "re");
 }
 
 int text_file_find(const char *format, ...)

@@ -48,7 +48,8 @@ START_TEST(a_list_longer_than_a_page_reads_back_from_a_file)
 {
 	static char text[5 * CPUS_MAX];
 	static bool members[CPUS_MAX];
-	char path[PATH_MAX], *end = text;
+	char *end = text;
+	const char *folder = folder_new();
 	struct cpu_list list;
 
 	for (unsigned cpu = 0; cpu < CPUS_MAX; cpu++) {
@@ -56,10 +57,9 @@ START_TEST(a_list_longer_than_a_page_reads_back_from_a_file)
 		if (members[cpu])
 			end += sprintf(end, "%u,", cpu);
 	}
-	snprintf(path, sizeof(path), "%s/online", folder_new());
-	ck_assert_int_eq(cpu_list_read(path, &list, NULL), -ENOENT);
+	ck_assert_int_eq(cpu_list_read(&list, NULL, "%s/online", folder), -ENOENT);
 	folder_put(text, "online");
-	ck_assert_int_eq(cpu_list_read(path, &list, NULL), 0);
+	ck_assert_int_eq(cpu_list_read(&list, NULL, "%s/online", folder), 0);
 	cpu_list_for_each(cpu, &list) {
 		ck_assert(members[cpu]);
 		members[cpu] = false;
