@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from support.host import SOURCE
-from support.release import RELEASE
+from support.tarball import RELEASE
 
 from .perf_build import CACHE
 

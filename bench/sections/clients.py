@@ -18,7 +18,7 @@ from support import unix_http
 from support.cgroups import scratch_cgroup
 from support.daemon import Daemon
 from support.host import CGPERFCTL, CGPERFD
-from support.release import RELEASE
+from support.tarball import RELEASE
 from support.workloads import Background
 
 INTERVALS = 3

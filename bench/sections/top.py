@@ -20,7 +20,7 @@ from harness.report import Cell, Target, print_table, print_targets
 from harness.rounds import Options, Samples
 from support.cgroups import scratch_cgroup
 from support.host import CGPERFCTL, process_status
-from support.release import RELEASE
+from support.tarball import RELEASE
 from support.waiting import PATIENCE_S
 from support.workloads import Background
 

@@ -28,7 +28,6 @@ static inline void write_printable(struct text *text, const char *key, const cha
 	text_string(text, ",");
 }
 
-
 /* Opens the reply, and says which intervals it is of and how it is grouped. */
 void write_heading(struct text *text, const struct view *view);
 

@@ -46,6 +46,9 @@ class Cgroup:
         child.directory.mkdir(parents=True, exist_ok=True)
         return child
 
+    def children(self) -> list[Path]:
+        return [path for path in self.directory.iterdir() if path.is_dir()]
+
     def as_root(self) -> "Cgroup":
         """The same cgroup for a daemon that has it as `cgroup_root`."""
         return Cgroup(self.directory, "/")

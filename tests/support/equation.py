@@ -21,6 +21,10 @@ def row_of(snapshot: Snapshot, cgroup: Any) -> Row:
     return rows[0]
 
 
+def paths(snapshot: Snapshot) -> list[str]:
+    return [row["cgroup"] for row in snapshot["cgroups"]]
+
+
 def _parent_indexes(rows: list[Row]) -> list[Optional[int]]:
     """Rows come depth first, so a row's parent is the latest one with the path above."""
     latest: dict[str, int] = {}

@@ -11,8 +11,8 @@ import subprocess
 import time
 import urllib.parse
 
-from support.host import SOURCE
-from support.waiting import PATIENCE_S
+from .host import SOURCE
+from .waiting import PATIENCE_S
 
 CONF = SOURCE / "conf"
 ODD_NAMES = [rb"a\x2db", b"a-b", b'say "hi"', b"say _hi_", b"\xff", b"%FF", b"\xfe", b"\t\x1b[2J",

@@ -7,10 +7,10 @@ import uuid
 from pathlib import Path
 from types import SimpleNamespace
 
-from support.cgroups import scratch_cgroup
-from support.daemon import Daemon
-from support.runtimes import RuntimeFiles, id_of
-from support.waiting import wait_for
+from .cgroups import scratch_cgroup
+from .daemon import Daemon
+from .runtimes import RuntimeFiles, id_of
+from .waiting import wait_for
 
 APPS = {
     "shop": "checkout cart catalog search payments frontend recommend email",

@@ -11,7 +11,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 import boots  # noqa: E402
-from support import release  # noqa: E402
+from support import tarball  # noqa: E402
 
 
 def run_of(item):
@@ -68,7 +68,7 @@ def seen(request, shared_boots):
 def packages(tmp_path_factory):
     """The directory with the packages."""
     directory = tmp_path_factory.mktemp("packages")
-    release.build_packages(release.unpack_release(directory))
+    tarball.build_packages(tarball.unpack_release(directory))
     return directory
 
 

@@ -9,7 +9,7 @@ import boots
 from runner import qemu
 from support.host import SOURCE
 from support.kubernetes import daemon_set
-from support.release import run
+from support.tarball import run
 
 pytestmark = pytest.mark.extended
 

@@ -9,7 +9,7 @@ import pytest
 import boots
 from runner import debian, programs, qemu
 from support.equation import row_of
-from support.release import run
+from support.tarball import run
 from support.workloads import CALLS
 
 DAC_READ_SEARCH, SYS_ADMIN, PERFMON, BPF = (1 << bit for bit in (2, 21, 38, 39))

@@ -6,7 +6,7 @@ import pytest
 import boots
 from runner import debian, qemu
 from support.host import SOURCE
-from support.release import RELEASE, build_packages, run
+from support.tarball import RELEASE, build_packages, run
 
 pytestmark = pytest.mark.extended
 

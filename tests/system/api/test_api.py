@@ -9,7 +9,7 @@ import jsonschema
 import pytest
 from support import unix_http
 from support.daemon import TEST_EVENTS, UNCOUNTABLE_EVENT
-from support.equation import check_equation, row_of, rows_of
+from support.equation import check_equation, paths, row_of, rows_of
 from support.host import SOURCE, usable_cpus
 from support.workloads import CALLS, workload
 
@@ -19,10 +19,6 @@ SCHEMA = json.loads((SOURCE / "docs" / "snapshot.schema.json").read_text())
 @pytest.fixture
 def daemon(start_daemon, tree):
     return start_daemon(cgroup_root=tree)
-
-
-def paths(snapshot):
-    return [row["cgroup"] for row in snapshot["cgroups"]]
 
 
 def closed(schema):

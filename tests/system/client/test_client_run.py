@@ -32,10 +32,6 @@ def report_of(daemon, *command, **options):
     return json.loads(daemon.ctl("run", "--json", *command, **options).stderr)
 
 
-def cgroups_in(cgroup):
-    return [path for path in cgroup.directory.iterdir() if path.is_dir()]
-
-
 @contextlib.contextmanager
 def running(daemon, script, *flags, **options):
     """The script must print a line once it is ready, and may then wait for its input to end."""
@@ -56,7 +52,7 @@ def test_four_workers_count_four_times_one(start_daemon, scratch, engine):
     assert report_of(daemon, *workload_command("calls", "-", 25000))["total"][CALLS] == 25000
     workers = workload_command("workers", "-", "calls", 25000)
     assert report_of(daemon, *workers)["total"][CALLS] == 100000
-    assert cgroups_in(scratch) == []
+    assert scratch.children() == []
 
 
 def test_it_counts_the_exec_and_waits_for_no_interval(start_daemon, scratch, engine):
@@ -93,14 +89,14 @@ def test_a_command_that_cannot_run_exits_as_in_a_shell(daemon, scratch):
     for command, status in ("no-such-command", 127), ("/dev/null", 126):
         done = daemon.ctl("run", command, check=False)
         assert done.returncode == status and f"cannot run {command}" in done.stderr
-    assert cgroups_in(scratch) == []
+    assert scratch.children() == []
 
 
 def test_the_command_does_not_start_unless_it_can_be_reported(daemon, scratch, tmp_path):
     for flags, status in (["-o", tmp_path / "no/file"], 1), (["-r", "10001"], 2):
         done = daemon.ctl("run", *flags, "echo", "started", check=False)
         assert (done.returncode, done.stdout) == (status, "")
-    assert cgroups_in(scratch) == []
+    assert scratch.children() == []
 
 
 @pytest.mark.parametrize("number, status", [(signal.SIGTERM, 143), (signal.SIGUSR1, 9),
@@ -112,7 +108,7 @@ def test_signals_are_passed_on(daemon, scratch, number, status):
         assert process.wait(PATIENCE_S) == status
         assert json.loads(process.stderr.read())["exit_status"] == (
             status if status > 0 else 128 - status)
-    assert cgroups_in(scratch) == []
+    assert scratch.children() == []
 
 
 def test_the_status_survives_a_caller_that_ignores_sigchld(daemon):
@@ -134,7 +130,7 @@ def test_it_runs_below_the_caller_and_hands_survivors_back(daemon, scratch):
     report = json.loads(done.stderr)
     assert report["cgroup"].startswith("/home[1]\\x2d/") and report["left_running"] == 1
     assert (home.directory / "cgroup.procs").read_text() == done.stdout
-    assert cgroups_in(home) == []
+    assert home.children() == []
 
 
 def test_a_run_inside_a_run_is_counted_by_both(daemon, scratch, tmp_path):
@@ -146,13 +142,13 @@ def test_a_run_inside_a_run_is_counted_by_both(daemon, scratch, tmp_path):
 def test_cgroups_that_the_command_made_are_counted_and_removed(daemon, scratch):
     script = f'cd {scratch}/cgperf-run-*; mkdir -p a/b; echo 0 >a/b/cgroup.procs; {CALL} 11'
     assert report_of(daemon, "sh", "-c", script)["total"][CALLS] == 11
-    assert cgroups_in(scratch) == []
+    assert scratch.children() == []
 
 
 @pytest.mark.parametrize("intervals_later", [0, 20])
 def test_a_cgroup_that_was_removed_is_read_from_the_history(daemon, scratch, intervals_later):
     with running(daemon, f"{CALL} 99; echo; read _; true") as process:
-        (directory,) = cgroups_in(scratch)
+        (directory,) = scratch.children()
         scratch.make("elsewhere").add(int((directory / "cgroup.procs").read_text()))
         wait_for(lambda: subprocess.run(["rmdir", directory]).returncode == 0)
         removed_in = daemon.settle()["seq"]
@@ -169,7 +165,7 @@ def test_a_restart_of_the_daemon_is_an_error_and_not_part_of_the_count(start_dae
         start_daemon(cgroup_root=scratch, socket=first.socket)
         status, errors = end_of(process)
     assert status == 1 and "restarted" in errors and "total" not in errors
-    assert cgroups_in(scratch) == []
+    assert scratch.children() == []
 
 
 def test_an_event_that_was_not_counted_is_null(start_daemon, scratch):

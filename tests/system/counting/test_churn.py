@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from support.audit import audit
-from support.equation import row_of
+from support.equation import paths, row_of
 from support.host import descriptors_of, process_status, sanitizer_options, usable_cpus
 from support.moves import shove
 from support.waiting import wait_for
@@ -15,10 +15,6 @@ from support.workloads import CALLS, workload
 
 ROUNDS = 10
 CALLS_PER_LIFE = 3
-
-
-def paths(snapshot):
-    return [row["cgroup"] for row in snapshot["cgroups"]]
 
 
 def check_total(daemon, cgroup, lives):

@@ -11,8 +11,8 @@ import pytest
 
 from support import daemon as daemon_module
 from support.equation import row_of
-from support.host import BUILD, SOURCE
-from support.release import JOBS, run, unpack_release
+from support.host import BUILD, SOURCE, files_in
+from support.tarball import JOBS, run, unpack_release
 from support.workloads import CALLS, workload
 
 pytestmark = pytest.mark.install
@@ -34,10 +34,6 @@ def clone(directory):
     run("git", "clone", SOURCE.as_uri(), "cgperf", cwd=directory)
     run("./autogen.sh", cwd=directory / "cgperf")
     return directory / "cgperf"
-
-
-def files_in(directory):
-    return {str(path.relative_to(directory)) for path in directory.rglob("*") if not path.is_dir()}
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ import tarfile
 
 import pytest
 
-from support.host import SOURCE, cgroup_mount
+from support.host import SOURCE, cgroup_mount, files_in
 from support.waiting import wait_for
 
 SCRIPTS = SOURCE / "scripts"
@@ -108,10 +108,6 @@ def get_event_tables(tmp_path, directory, *members):
             tarball.addfile(tarfile.TarInfo(f"linux-9/{member}"))
     return subprocess.run([SCRIPTS / "get-event-tables", directory, tmp_path / "linux.tar"],
                           capture_output=True, text=True)
-
-
-def files_in(directory):
-    return {str(path.relative_to(directory)) for path in directory.rglob("*") if path.is_file()}
 
 
 def test_perfs_tables_come_with_their_licence_and_replace_nothing(tmp_path):

@@ -29,10 +29,6 @@ def run(command, env=None):
                           env={**os.environ, **(env or {})})
 
 
-def cgroups_in(scratch):
-    return [path for path in scratch.directory.iterdir() if path.is_dir()]
-
-
 def names(report, status):
     return {test["name"] for test in report["tests"] if test["status"] == status}
 
@@ -46,7 +42,7 @@ def test_each_engine_gives_the_known_answers(command, engine, scratch):
     assert ("cycles" in names(report, "skip")) == (not host.has_pmu())
     for test in report["tests"]:
         assert ("reason" in test) == (test["status"] == "skip") == ("measured" not in test)
-    assert not cgroups_in(scratch)
+    assert not scratch.children()
 
 
 def test_a_wrong_count_fails_in_a_report_that_does_not_name_the_host(command, scratch, tmp_path):
@@ -68,7 +64,7 @@ def test_its_cgroups_go_when_it_is_killed(command, scratch):
         while not is_at_work():
             assert test.poll() is None
         os.killpg(test.pid, signal.SIGKILL)
-    wait_for(lambda: not cgroups_in(scratch), "the cgroups to go")
+    wait_for(lambda: not scratch.children(), "the cgroups to go")
 
 
 def test_it_says_why_it_cannot_run(command, scratch):

@@ -125,7 +125,9 @@ static uint64_t statistic(const char *name)
 
 START_TEST(the_reach_is_what_was_projected)
 {
-	enum { SAMPLES = 1000 };
+	enum {
+		SAMPLES = 1000
+	};
 	uint64_t projected_ns, mean_ns = 0, minutes_mean_ns = 0;
 
 	begin(busy, 5 * NS_PER_S,
