@@ -63,7 +63,8 @@ bool span_precedes(const struct cgperf_snapshot *earlier, const struct cgperf_sn
 	return cgperf_snapshot_time(earlier) < span_start(later) + STEP_BACK_S;
 }
 
-bool span_adjoins(const struct cgperf_snapshot *earlier, const struct cgperf_snapshot *later)
+/* Whether `later` is the very next, in the same instance. */
+static bool adjoins(const struct cgperf_snapshot *earlier, const struct cgperf_snapshot *later)
 {
 	return span_same_instance(earlier, later) &&
 	       cgperf_snapshot_seq(earlier) + 1 == cgperf_snapshot_first_seq(later);
@@ -73,7 +74,7 @@ uint64_t span_gap_ns(const struct cgperf_snapshot *earlier, const struct cgperf_
 {
 	double end = cgperf_snapshot_time(earlier);
 
-	if (span_adjoins(earlier, later) || span_start(later) < end + STEP_BACK_S)
+	if (adjoins(earlier, later) || span_start(later) < end + STEP_BACK_S)
 		return 0;
 	return ns_between(end, span_start(later));
 }

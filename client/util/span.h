@@ -18,8 +18,6 @@ bool span_was_set_back(const struct cgperf_snapshot *span);
 bool span_same_instance(const struct cgperf_snapshot *a, const struct cgperf_snapshot *b);
 /* Whether all of `earlier` comes before `later`. */
 bool span_precedes(const struct cgperf_snapshot *earlier, const struct cgperf_snapshot *later);
-/* Whether `later` is the very next, in the same instance. */
-bool span_adjoins(const struct cgperf_snapshot *earlier, const struct cgperf_snapshot *later);
 /* The time between the two, or 0. */
 uint64_t span_gap_ns(const struct cgperf_snapshot *earlier, const struct cgperf_snapshot *later);
 

@@ -8,11 +8,11 @@ import tempfile
 import time
 from types import SimpleNamespace
 
-from support.cgroups import scratch_cgroup
-from support.client_tools import UTF8, Terminal
-from support.daemon import Daemon
-from support.waiting import wait_for
-from support.workloads import CALLS_EVENT, Background, workload
+from .cgroups import scratch_cgroup
+from .daemon import Daemon
+from .terminal import UTF8, Terminal
+from .waiting import wait_for
+from .workloads import CALLS_EVENT, Background, workload
 
 PODS = "/kubepods.slice/kubepods-burstable.slice/kubepods-burstable-pod"
 CHECKOUT, *IDLE_PODS = (f"{PODS}{digit * 8}_2222_3333_4444_555555555555.slice" for digit in "9123")

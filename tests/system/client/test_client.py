@@ -12,10 +12,10 @@ import subprocess
 import unicodedata
 
 import pytest
-from support.client_tools import CONTROL, UTF8, complete
 from support.daemon import UNCOUNTABLE_EVENT, ctl
 from support.equation import row_of
 from support.host import CGPERFCTL, CGPERFD, has_pmu
+from support.terminal import CONTROL, UTF8, complete
 from support.waiting import PATIENCE_S
 from support.workloads import CALLS, CALLS_EVENT, workload
 

@@ -6,8 +6,9 @@ import json
 import re
 
 import pytest
-from support.client_tools import UTF8, broken, document, http, scripted_server, status
 from support.daemon import ctl
+from support.fake_servers import broken, document, http, scripted_server, status
+from support.terminal import UTF8
 
 BERLIN = {**UTF8, "TZ": "CET-1CEST,M3.5.0,M10.5.0/3"}
 NIGHT = 1798078200  # 2026-12-24 03:10 there

@@ -5,9 +5,9 @@ import json
 import re
 
 import pytest
-from support.client_tools import (CONTROL, UTF8, broken, document, ended_cleanly, http,
-                                  scripted_server, status)
 from support.daemon import ctl
+from support.fake_servers import broken, document, ended_cleanly, http, scripted_server, status
+from support.terminal import CONTROL, UTF8
 
 
 @pytest.mark.parametrize("words, named", [

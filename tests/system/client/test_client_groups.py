@@ -9,9 +9,10 @@ import pytest
 from support.client_scene import (AFTER, API, BEFORE, CALLS_OF_A_LIFE, CHECKOUT, FLAKY, LIVES, NEST,
                                   NEW, OLD, WEB, answer, sheet, span, staged, table,
                                   table_on_terminal)
-from support.client_tools import Relay, Terminal, complete, document, http, scripted_server
 from support.daemon import ctl
+from support.fake_servers import Relay, document, http, scripted_server
 from support.host import CGPERFCTL, SOURCE, usable_cpus
+from support.terminal import Terminal, complete
 from support.waiting import wait_for
 from support.workloads import CALLS, CALLS_EVENT, workload
 

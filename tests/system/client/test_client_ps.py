@@ -10,8 +10,8 @@ import subprocess
 
 import pytest
 from support.client_scene import answer, sheet, span, table, table_on_terminal
-from support.client_tools import CONTROL
 from support.host import CGPERFCTL, children_of
+from support.terminal import CONTROL
 from support.waiting import PATIENCE_S, wait_for
 from support.workloads import CALLS, Background, workload
 

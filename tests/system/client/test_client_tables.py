@@ -10,17 +10,17 @@ import subprocess
 import tempfile
 import termios
 import unicodedata
-import uuid
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from support.cgroups import scratch_cgroup
 from support.client_scene import call, sheet, span
-from support.client_tools import UTF8
 from support.daemon import UNCOUNTABLE_EVENT, Daemon
 from support.host import CGPERFCTL, usable_cpus
+from support.node_scene import add_pod
 from support.runtimes import RuntimeFiles, id_of
+from support.terminal import UTF8
 from support.waiting import wait_for
 from support.workloads import CALLS, CALLS_EVENT, Background
 
@@ -34,29 +34,16 @@ DEEP = "/deep" + "/level" * 30 + "/bottom"
 NEST = "/system.slice/nest.service"
 
 
-def add_pod(tree, files, name, containers):
-    """Returns the path of its last container."""
-    uid = str(uuid.UUID(id_of(name)[:32]))
-    namespace, pod = name.split("/")
-    for container in "POD", *containers:
-        files.containerd(id_of(name + container), sandbox_namespace=namespace, sandbox_name=pod,
-                         sandbox_uid=uid, container_name=container,
-                         container_type="sandbox" if container == "POD" else "container")
-        cgroup = tree.make("kubepods.slice/kubepods-burstable.slice/kubepods-burstable-pod"
-                           f"{uid.replace('-', '_')}.slice/"
-                           f"cri-containerd-{id_of(name + container)}.scope")
-    return cgroup.path
-
-
 @contextlib.contextmanager
 def staged_node():
     with scratch_cgroup() as scratch, contextlib.ExitStack() as stack:
         tree = scratch.as_root()
         files = RuntimeFiles(Path(stack.enter_context(tempfile.TemporaryDirectory())))
         for index in range(PODS):
-            add_pod(tree, files, f"team-{index % 7}/worker-{index}-5c8b7f9d64-q7wzn",
+            add_pod(tree, files, f"team-{index % 7}", f"worker-{index}-5c8b7f9d64-q7wzn",
                     ["app", "proxy"])
-        busy = add_pod(tree, files, BUSY_POD, ["istio-proxy", "storefront"])
+        made = add_pod(tree, files, *BUSY_POD.split("/"), ["istio-proxy", "storefront"])
+        busy = made[f"{BUSY_POD}/storefront"].path
         daemon = stack.enter_context(Daemon(
             cgroup_root=scratch, engine="bpf", events=EVENTS, names_root=files.root,
             config=f"[metrics]\ntwice = 2 * {CALLS}\n")).wait_until_healthy()

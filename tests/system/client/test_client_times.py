@@ -8,10 +8,10 @@ import re
 
 import pytest
 from support.client_scene import GAP_S, NEW, OLD, WEB, answer, restarted, sheet
-from support.client_tools import UTF8
 from support.daemon import ctl
 from support.equation import row_of
 from support.host import SOURCE
+from support.terminal import UTF8
 from support.workloads import CALLS
 
 INDIA = {**UTF8, "TZ": "IST-5:30"}

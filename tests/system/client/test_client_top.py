@@ -8,8 +8,10 @@ import tempfile
 
 import pytest
 from support.client_scene import OLD, restarted
-from support.client_tools import RECORDING, Terminal, document
 from support.daemon import ctl
+from support.fake_servers import document
+from support.host import SOURCE
+from support.terminal import Terminal
 from support.waiting import wait_for
 from support.workloads import CALLS, CALLS_EVENT, Background, workload
 
@@ -311,9 +313,10 @@ def test_a_recording_reads_the_same_however_it_was_saved(tmp_path):
 
 
 def test_a_recording_of_the_first_release_still_opens():
-    last = json.loads(RECORDING.read_text().splitlines()[-1])
+    recording = SOURCE / "tests/releases/0.1.0/watch.jsonl"
+    last = json.loads(recording.read_text().splitlines()[-1])
     faults = last["cgroups"][0]["delta"]["page_faults"]
-    with Terminal("top", "--replay", RECORDING) as terminal:
+    with Terminal("top", "--replay", recording) as terminal:
         terminal.until(rf"#{last['seq']} [^\n]*web-1 +PAUSED.*^/ [^\n]* {faults}$.*nginx")
         terminal.quit()
 

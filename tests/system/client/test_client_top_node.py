@@ -7,9 +7,10 @@ import re
 import tempfile
 
 import pytest
-from support.client_tools import Relay, Terminal
+from support.fake_servers import Relay
 from support.host import usable_cpus
-from support.top_scene import node
+from support.node_scene import node
+from support.terminal import Terminal
 from support.waiting import wait_for
 from support.workloads import Background, workload
 

@@ -14,9 +14,9 @@ import warnings
 import pytest
 from support.cgroups import limited_cpu
 from support.client_scene import answer, sheet, table
-from support.client_tools import CONTROL, UTF8, Terminal
 from support.daemon import ctl
 from support.host import usable_cpus
+from support.terminal import CONTROL, UTF8, Terminal
 from support.waiting import wait_for
 from support.workloads import Background, workload_command
 

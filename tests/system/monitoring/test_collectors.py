@@ -18,8 +18,8 @@ import pytest
 from support.cgroups import scratch_cgroup
 from support.daemon import TEST_EVENTS, UNCOUNTABLE_EVENT, Daemon
 from support.host import SOURCE
-from support.monitoring_tools import (CONF, ODD_NAMES, free_address, keyed_name, prometheus,
-                                      running, samples)
+from support.monitoring import (CONF, ODD_NAMES, free_address, keyed_name, prometheus, running,
+                                samples)
 from support.waiting import wait_for
 from support.workloads import CALLS, CALLS_EVENT, workload
 

@@ -20,7 +20,7 @@ import yaml
 from support.cgroups import limited_cpu, scratch_cgroup
 from support.daemon import Daemon
 from support.host import usable_cpus
-from support.monitoring_tools import CONF, QueryApi, free_address, http_get, prometheus, running
+from support.monitoring import CONF, QueryApi, free_address, http_get, prometheus, running
 from support.waiting import wait_for
 from support.workloads import Background
 

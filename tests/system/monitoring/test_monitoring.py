@@ -7,7 +7,7 @@ import subprocess
 
 from support.daemon import TEST_EVENTS, UNCOUNTABLE_EVENT
 from support.equation import row_of
-from support.monitoring_tools import ODD_NAMES, free_address, http_get, keyed_name, samples
+from support.monitoring import ODD_NAMES, free_address, http_get, keyed_name, samples
 from support.workloads import CALLS, workload
 
 CALLS_METRIC = f"cgperf_cgroup_{CALLS}_total"

@@ -9,9 +9,10 @@ import json
 import shutil
 
 import pytest
-from support.client_tools import Terminal, http, scripted_server
 from support.daemon import Daemon, ctl
+from support.fake_servers import http, scripted_server
 from support.releases import RELEASES, Prober, read_blocks
+from support.terminal import Terminal
 from support.waiting import wait_for
 
 

@@ -26,7 +26,7 @@ SERVICES = ("acpid atd auditd chrony containerd cron dbus irqbalance kubelet mul
 QOS = {"batch": "besteffort", "data": ""}
 
 
-def add_pod(tree, files, namespace, pod):
+def add_pod(tree, files, namespace, pod, containers=("app", "envoy")):
     """Returns its cgroups by their short names."""
     uid = str(uuid.UUID(id_of(pod)[:32]))
     qos = QOS.get(namespace, "burstable")
@@ -35,7 +35,7 @@ def add_pod(tree, files, namespace, pod):
     cgroup = tree.make(f"{parent}-pod{uid.replace('-', '_')}.slice")
     made = {f"{namespace}/{pod}": cgroup}
     files.pod_logs(namespace, pod, uid)
-    for name in "POD", "app", "envoy":
+    for name in "POD", *containers:
         container = id_of(pod + name)
         files.containerd(container, sandbox_namespace=namespace, sandbox_name=pod, sandbox_uid=uid,
                          **({"container_type": "sandbox"} if name == "POD" else
