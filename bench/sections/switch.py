@@ -60,7 +60,7 @@ def switch(options: Options) -> None:
     usual_yardstick_ns()
     with scratch_cgroup() as scratch:
         groups = make_groups(scratch, options.size(100))
-        results = interleave(options, CONTENDERS, measure, rounds=31, budget_s=200)
+        results = interleave(options, CONTENDERS, measure, rounds=61, budget_s=240)
 
     bare = results.pop(NOTHING)
     between, within = ({name: found[kind].minus(bare[kind]) for name, found in results.items()}
