@@ -8,24 +8,38 @@
 
 #define EXIT_USAGE 2
 
-static int dispatch(struct options *options)
+static int ask(struct options *options)
 {
-	static int (*const commands[COMMANDS])(const struct options *) = {
+	static int (*const commands[COMMANDS])(const struct options *, struct cgperf_client *) = {
 		[COMMAND_SNAPSHOT] = command_snapshot, [COMMAND_WATCH] = command_watch,
 		[COMMAND_HISTORY] = command_history,   [COMMAND_DIFF] = command_diff,
 		[COMMAND_TOP] = command_top,	       [COMMAND_WHY] = command_why,
 		[COMMAND_WAITS] = command_waits,       [COMMAND_PS] = command_ps,
-		[COMMAND_RUN] = command_run,	       [COMMAND_STATUS] = command_status,
-		[COMMAND_EVENTS] = command_events,     [COMMAND_DOCTOR] = command_doctor,
-		[COMMAND_EXPORT] = command_export,     [COMMAND_REPORT] = command_report,
+		[COMMAND_STATUS] = command_status,     [COMMAND_EXPORT] = command_export,
+		[COMMAND_REPORT] = command_report,
+	};
+	CLEANUP(cgperf_client_free) struct cgperf_client *client = NULL;
+	int r = options->value[FLAG_REPLAY] ? 0 : options_client(options, &client);
+
+	return r ?: resolve_cgroups(options, client) ?: commands[options->command](options, client);
+}
+
+static int dispatch(struct options *options)
+{
+	static int (*const standalone[COMMANDS])(const struct options *) = {
+		[COMMAND_RUN] = command_run,
+		[COMMAND_EVENTS] = command_events,
+		[COMMAND_DOCTOR] = command_doctor,
 	};
 
 	if (options->value[FLAG_HELP])
 		print_help(options->command);
 	else if (options->value[FLAG_VERSION])
 		puts("cgperfctl " PACKAGE_VERSION);
+	else if (standalone[options->command])
+		return standalone[options->command](options);
 	else
-		return resolve_cgroups(options) ?: commands[options->command](options);
+		return ask(options);
 	return 0;
 }
 

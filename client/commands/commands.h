@@ -4,17 +4,20 @@
 
 #include "options/options.h"
 
-int command_snapshot(const struct options *options);
-int command_watch(const struct options *options);
-int command_history(const struct options *options);
-int command_diff(const struct options *options);
-int command_top(const struct options *options);
-int command_why(const struct options *options);
-int command_waits(const struct options *options);
-int command_ps(const struct options *options);
-int command_export(const struct options *options);
-int command_report(const struct options *options);
+/* `client` asks the daemon or the archive. It is NULL for top with --replay. */
+int command_snapshot(const struct options *options, struct cgperf_client *client);
+int command_watch(const struct options *options, struct cgperf_client *client);
+int command_history(const struct options *options, struct cgperf_client *client);
+int command_diff(const struct options *options, struct cgperf_client *client);
+int command_top(const struct options *options, struct cgperf_client *client);
+int command_why(const struct options *options, struct cgperf_client *client);
+int command_waits(const struct options *options, struct cgperf_client *client);
+int command_ps(const struct options *options, struct cgperf_client *client);
+int command_export(const struct options *options, struct cgperf_client *client);
+int command_report(const struct options *options, struct cgperf_client *client);
+
+/* These need no running daemon. */
 int command_run(const struct options *options);
-int command_status(const struct options *options);
+int command_status(const struct options *options, struct cgperf_client *client);
 int command_events(const struct options *options);
 int command_doctor(const struct options *options);

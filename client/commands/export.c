@@ -153,21 +153,17 @@ static void tell_gaps(struct cgperf_client *client, const struct options *option
 		notice_coverage(snapshot);
 }
 
-int command_export(const struct options *options)
+int command_export(const struct options *options, struct cgperf_client *client)
 {
-	CLEANUP(cgperf_client_free) struct cgperf_client *client = NULL;
 	CLEANUP(export_clear) struct export export = { .draft = -1 };
 	const char *path = options->value[FLAG_OUTPUT];
 	char length[NUMBER_SIZE], bytes[NUMBER_SIZE];
 	struct error error;
 	size_t size = 0;
-	int r = options_client(options, &client);
-
-	if (r < 0)
-		return r;
-	r = output_file_check(path, "an export", options->value[FLAG_ARCHIVE], &error)
+	int r = output_file_check(path, "an export", options->value[FLAG_ARCHIVE], &error)
 		    ?: make_draft(&export, client, options, &error)
 		    ?: copy_out(export.draft, path, &size, &error);
+
 	if (r < 0)
 		return complain_of_request(r, &error);
 	tell_gaps(client, options);

@@ -16,24 +16,18 @@
 typedef int (*stream_opener)(struct cgperf_client *client, const char *const *query,
 			     struct cgperf_stream **stream, struct error *error);
 
-/* JSON is passed on as it came, so its rows are checked but not read. */
-static int open_client(const struct options *options, struct cgperf_client **client)
-{
-	int r = options_client(options, client);
-
-	if (r == 0)
-		(*client)->hollow = options->value[FLAG_JSON];
-	return r;
-}
-
-/* A ranked table has a row for each path, with the counts and metrics that ranked it. */
-static int make_query(struct query_list *query, struct printer *printer,
-		      struct cgperf_client *client)
+/*
+ * JSON is passed on as it came, so its rows are checked but not read. A ranked table has a row for
+ * each path, with the counts and metrics that ranked it.
+ */
+static int prepare_request(struct query_list *query, struct printer *printer,
+			   struct cgperf_client *client)
 {
 	CLEANUP(cgperf_status_free) struct cgperf_status *status = NULL;
 	const char *const *value = printer->options->value;
 	struct error error;
 
+	client->hollow = value[FLAG_JSON];
 	query_list_copy(query, &printer->options->query, "");
 	if (value[FLAG_TOP] && !value[FLAG_GROUP_BY] && !value[FLAG_JSON]) {
 		int r = cgperf_get_status(client, &status, &error);
@@ -71,20 +65,17 @@ static int print_other_format(struct cgperf_client *client, const struct options
 	return 0;
 }
 
-int command_snapshot(const struct options *options)
+int command_snapshot(const struct options *options, struct cgperf_client *client)
 {
-	CLEANUP(cgperf_client_free) struct cgperf_client *client = NULL;
 	CLEANUP(cgperf_snapshot_free) struct cgperf_snapshot *snapshot = NULL;
 	auto_printer struct printer printer = { .options = options, .out = stdout };
 	auto_query_list struct query_list query = { 0 };
 	struct error error;
-	int r = open_client(options, &client);
+	int r;
 
-	if (r < 0)
-		return r;
 	if (options->value[FLAG_FORMAT])
 		return print_other_format(client, options);
-	r = make_query(&query, &printer, client);
+	r = prepare_request(&query, &printer, client);
 	if (r < 0)
 		return r;
 	r = query_list_get_snapshot(&query, client, &snapshot, &error);
@@ -181,15 +172,14 @@ static int print_lines(struct printer *printer, struct cgperf_stream *stream)
 	return r;
 }
 
-static int print_stream(const struct options *options, stream_opener open_stream)
+static int print_stream(const struct options *options, struct cgperf_client *client,
+			stream_opener open_stream)
 {
-	CLEANUP(cgperf_client_free) struct cgperf_client *client = NULL;
 	CLEANUP(cgperf_stream_free) struct cgperf_stream *stream = NULL;
 	auto_printer struct printer printer = { .options = options, .out = stdout };
 	auto_query_list struct query_list query = { 0 };
 	struct error error;
-	int r = open_client(options, &client) ?: make_query(&query, &printer, client)
-			?: expect_columns(&printer, client);
+	int r = prepare_request(&query, &printer, client) ?: expect_columns(&printer, client);
 
 	if (r < 0)
 		return r;
@@ -200,12 +190,12 @@ static int print_stream(const struct options *options, stream_opener open_stream
 	return print_lines(&printer, stream);
 }
 
-int command_watch(const struct options *options)
+int command_watch(const struct options *options, struct cgperf_client *client)
 {
-	return print_stream(options, cgperf_open_stream);
+	return print_stream(options, client, cgperf_open_stream);
 }
 
-int command_history(const struct options *options)
+int command_history(const struct options *options, struct cgperf_client *client)
 {
-	return print_stream(options, cgperf_open_history);
+	return print_stream(options, client, cgperf_open_history);
 }

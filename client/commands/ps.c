@@ -138,16 +138,12 @@ static int print_past(const struct cgperf_processes *processes, const struct opt
 	return print_past_processes_table(processes, stdout);
 }
 
-int command_ps(const struct options *options)
+int command_ps(const struct options *options, struct cgperf_client *client)
 {
-	CLEANUP(cgperf_client_free) struct cgperf_client *client = NULL;
 	CLEANUP(cgperf_processes_free) struct cgperf_processes *processes = NULL;
 	struct error error;
-	int r = options_client(options, &client);
+	int r = cgperf_get_processes(client, options_query(options), &processes, &error);
 
-	if (r < 0)
-		return r;
-	r = cgperf_get_processes(client, options_query(options), &processes, &error);
 	if (r < 0)
 		return complain_of_request(r, &error);
 	if (cgperf_processes_heading(processes))

@@ -122,16 +122,12 @@ static int print_status(const struct cgperf_status *status)
 	return 0;
 }
 
-int command_status(const struct options *options)
+int command_status(const struct options *options, struct cgperf_client *client)
 {
-	CLEANUP(cgperf_client_free) struct cgperf_client *client = NULL;
 	CLEANUP(cgperf_status_free) struct cgperf_status *status = NULL;
 	struct error error;
-	int r = options_client(options, &client);
+	int r = cgperf_get_status(client, &status, &error);
 
-	if (r < 0)
-		return r;
-	r = cgperf_get_status(client, &status, &error);
 	if (r < 0)
 		return complain(r, "%s", error.text);
 	if (!options->value[FLAG_JSON])

@@ -5,16 +5,12 @@
 #include "views/coverage.h"
 #include "views/wait-list.h"
 
-int command_waits(const struct options *options)
+int command_waits(const struct options *options, struct cgperf_client *client)
 {
-	CLEANUP(cgperf_client_free) struct cgperf_client *client = NULL;
 	CLEANUP(cgperf_waits_free) struct cgperf_waits *waits = NULL;
 	struct error error;
-	int r = options_client(options, &client);
+	int r = cgperf_get_waits(client, options_query(options), &waits, &error);
 
-	if (r < 0)
-		return r;
-	r = cgperf_get_waits(client, options_query(options), &waits, &error);
 	if (r < 0)
 		return complain_of_request(r, &error);
 	notice_coverage(cgperf_waits_heading(waits));

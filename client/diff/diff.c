@@ -19,7 +19,7 @@ static void report_coverage(const struct spans *spans)
 	}
 }
 
-int command_diff(const struct options *options)
+int command_diff(const struct options *options, struct cgperf_client *client)
 {
 	bool is_table = !options->value[FLAG_JSON] && !options->value[FLAG_CSV];
 	struct change_options wanted = {
@@ -30,15 +30,11 @@ int command_diff(const struct options *options)
 					   : SIZE_MAX,
 		.only_active = options->value[FLAG_ACTIVE],
 	};
-	CLEANUP(cgperf_client_free) struct cgperf_client *client = NULL;
 	auto_spans struct spans spans = { 0 };
 	auto_changes struct changes changes = { 0 };
 	struct error error;
-	int r = options_client(options, &client);
+	int r = spans_get(&spans, client, options, &error);
 
-	if (r < 0)
-		return r;
-	r = spans_get(&spans, client, options, &error);
 	if (r == 0)
 		r = changes_make(&changes, &spans, &wanted, &error);
 	if (r < 0)

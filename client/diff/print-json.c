@@ -16,7 +16,7 @@ static json_t *pack_subject(const struct cgperf_row *row, const struct cgperf_sn
 				 cgperf_row_cut_off(row));
 	labels = json_object();
 	for (size_t i = 0; (label = cgperf_snapshot_group_by(span, i)); i++)
-		labels = with_member(labels, label, pack_text(cgperf_row_label(row, label)));
+		labels = document_with(labels, label, pack_text(cgperf_row_label(row, label)));
 	return json_pack("{so}", "labels", labels);
 }
 
@@ -29,13 +29,13 @@ static json_t *pack_change(const struct changes *changes, const struct change *c
 		const struct output_column *column = &changes->columns.items[i];
 		struct rates rates = change_rates(change, column, changes->spans);
 
-		before = with_member(before, column->key, pack_real(rates.of[BEFORE]));
-		after = with_member(after, column->key, pack_real(rates.of[AFTER]));
-		difference = with_member(difference, column->key, pack_real(rates.change));
+		before = document_with(before, column->key, pack_real(rates.of[BEFORE]));
+		after = document_with(after, column->key, pack_real(rates.of[AFTER]));
+		difference = document_with(difference, column->key, pack_real(rates.change));
 	}
-	object = with_member(object, "state", pack_text(change_state(change)));
-	object = with_member(with_member(object, "before", before), "after", after);
-	return with_member(object, "change", difference);
+	object = document_with(object, "state", pack_text(change_state(change)));
+	object = document_with(document_with(object, "before", before), "after", after);
+	return document_with(object, "change", difference);
 }
 
 int print_changes_json(const struct changes *changes, FILE *out)
@@ -44,10 +44,11 @@ int print_changes_json(const struct changes *changes, FILE *out)
 	const struct spans *spans = changes->spans;
 
 	for (size_t i = 0; i < changes->count; i++)
-		list = appended(list, pack_change(changes, &changes->items[i]));
+		list = document_append(list, pack_change(changes, &changes->items[i]));
 	for (size_t i = 0; i < changes->columns.count; i++)
 		if (changes->columns.items[i].estimated)
-			estimated = appended(estimated, json_string(changes->columns.items[i].key));
+			estimated = document_append(estimated,
+						    json_string(changes->columns.items[i].key));
 	return print_packed(out,
 			    json_pack("{ss so so ss so so sI}", "host",
 				      cgperf_snapshot_host(spans->of[AFTER]), "before",

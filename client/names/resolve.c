@@ -113,9 +113,8 @@ static bool takes_globs(const struct options *options)
 	       (options->command != COMMAND_PS || options_have_time(options));
 }
 
-int resolve_cgroups(struct options *options)
+int resolve_cgroups(struct options *options, struct cgperf_client *client)
 {
-	CLEANUP(cgperf_client_free) struct cgperf_client *client = NULL;
 	auto_name_index struct name_index names = { 0 };
 	auto_query_list struct query_list time = { 0 };
 	struct error error;
@@ -124,9 +123,6 @@ int resolve_cgroups(struct options *options)
 	/* diff has two times, and looks in both once it has chosen them. */
 	if (!query_has_names(&options->query) || options->command == COMMAND_DIFF)
 		return 0;
-	r = options_client(options, &client);
-	if (r < 0)
-		return r;
 	r = choose_whole_time(&time, client, options, &error)
 		    ?: fetch_names(client, &time, &names, &error);
 	if (r == 0)

@@ -20,4 +20,4 @@ int query_resolve(struct query_list *query, struct name_index *names, bool as_gl
 		  struct error *error);
 
 /* Resolves the options' query, among the cgroups of the command's time. Complains if it fails. */
-int resolve_cgroups(struct options *options);
+int resolve_cgroups(struct options *options, struct cgperf_client *client);

@@ -22,38 +22,22 @@ json_t *pack_text(const char *text)
 	return text && *text ? json_string(text) ?: json_null() : json_null();
 }
 
-json_t *appended(json_t *array, json_t *item)
-{
-	if (json_array_append_new(array, item) == 0)
-		return array;
-	json_decref(array);
-	return NULL;
-}
-
-json_t *with_member(json_t *object, const char *key, json_t *value)
-{
-	if (json_object_set_new(object, key, value) == 0)
-		return object;
-	json_decref(object);
-	return NULL;
-}
-
 static json_t *with_nonzero(json_t *object, const char *key, uint64_t value)
 {
-	return value ? with_member(object, key, pack_whole((double)value)) : object;
+	return value ? document_with(object, key, pack_whole((double)value)) : object;
 }
 
 json_t *with_span(json_t *object, const struct cgperf_snapshot *span)
 {
-	object = with_member(object, "first_seq",
-			     pack_whole((double)cgperf_snapshot_first_seq(span)));
-	object = with_member(object, "seq", pack_whole((double)cgperf_snapshot_seq(span)));
-	object = with_member(object, "time", pack_real(cgperf_snapshot_time(span)));
-	object = with_member(object, "interval_ns",
-			     pack_whole((double)cgperf_snapshot_interval_ns(span)));
+	object = document_with(object, "first_seq",
+			       pack_whole((double)cgperf_snapshot_first_seq(span)));
+	object = document_with(object, "seq", pack_whole((double)cgperf_snapshot_seq(span)));
+	object = document_with(object, "time", pack_real(cgperf_snapshot_time(span)));
+	object = document_with(object, "interval_ns",
+			       pack_whole((double)cgperf_snapshot_interval_ns(span)));
 	if (cgperf_snapshot_start_time(span) > 0)
-		object = with_member(object, "start_time",
-				     pack_real(cgperf_snapshot_start_time(span)));
+		object = document_with(object, "start_time",
+				       pack_real(cgperf_snapshot_start_time(span)));
 	object = with_nonzero(object, "missing_ns", cgperf_snapshot_missing_ns(span));
 	return with_nonzero(object, "resolution_ns", cgperf_snapshot_resolution_ns(span));
 }

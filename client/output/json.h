@@ -2,9 +2,9 @@
 /* JSON of our own. jansson passes a NULL up, so a lack of memory shows at the end. */
 #pragma once
 
-#include <jansson.h>
 #include <stdio.h>
 
+#include "encode/compose.h"
 #include "util/handles.h"
 
 /* Both give null for NAN. */
@@ -12,10 +12,6 @@ json_t *pack_whole(double value);
 json_t *pack_real(double value);
 /* null for "" and NULL. */
 json_t *pack_text(const char *text);
-
-/* Each takes both references, and returns the first or NULL. */
-json_t *appended(json_t *array, json_t *item);
-json_t *with_member(json_t *object, const char *key, json_t *value);
 
 /* Takes the reference, and adds the members that say which time `span` is of. */
 json_t *with_span(json_t *object, const struct cgperf_snapshot *span);

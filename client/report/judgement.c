@@ -9,7 +9,6 @@
 void source_clear_at(struct source *source)
 {
 	cgperf_status_free(source->status);
-	cgperf_client_free(source->client);
 	cgperf_client_free(source->second);
 }
 

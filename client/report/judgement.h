@@ -16,7 +16,7 @@
 /* Two clients of one daemon or archive, and what the user asked of it. */
 struct source {
 	const struct options *options;
-	struct cgperf_client *client, *second;
+	struct cgperf_client *client, *second; /* it owns only the second */
 	struct cgperf_status *status;
 };
 

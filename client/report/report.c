@@ -142,8 +142,7 @@ static void tell(const struct report *report, const char *path, size_t size)
 static int open_source(struct source *source)
 {
 	struct error error;
-	int r = options_client(source->options, &source->client)
-			?: options_client(source->options, &source->second);
+	int r = options_client(source->options, &source->second);
 
 	if (r < 0)
 		return r;
@@ -151,9 +150,9 @@ static int open_source(struct source *source)
 	return r < 0 ? complain_of_request(r, &error) : 0;
 }
 
-int command_report(const struct options *options)
+int command_report(const struct options *options, struct cgperf_client *client)
 {
-	CLEANUP(source_clear) struct source source = { .options = options };
+	CLEANUP(source_clear) struct source source = { .options = options, .client = client };
 	CLEANUP(report_clear) struct report report = { .source = &source };
 	CLEANUP(freelocale) locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
 	const char *path = options->value[FLAG_OUTPUT];

@@ -7,6 +7,7 @@ client_libclient_a_SOURCES += \
 	%D%/keyboard.c %D%/keyboard.h \
 	%D%/keys.c \
 	%D%/page-cgroups.c \
+	%D%/page-help.c \
 	%D%/page-processes.c \
 	%D%/page-why.c \
 	%D%/process-view.c %D%/process-view.h \

@@ -246,7 +246,7 @@ static int interact(struct top *top)
 }
 
 /* The terminal is not taken until all that can be refused has been tried. */
-static int start_with(struct top *top, const struct options *options)
+static int start_with(struct top *top, const struct options *options, struct cgperf_client *client)
 {
 	const char *by = options->value[FLAG_BY];
 	struct move move = { options->value[FLAG_AT] ? MOVE_TO : MOVE_ON, 0, options->span.at };
@@ -254,7 +254,7 @@ static int start_with(struct top *top, const struct options *options)
 	const struct output_column *sort;
 	struct source *source = &top->source;
 	struct error error;
-	int r = source_open(source, options);
+	int r = source_open(source, options, client);
 
 	if (r < 0)
 		return r;
@@ -289,14 +289,14 @@ static int take_screen(struct top *top)
 	return r < 0 ? complain_no_memory() : 0;
 }
 
-int command_top(const struct options *options)
+int command_top(const struct options *options, struct cgperf_client *client)
 {
 	auto_free struct top *top = calloc(1, sizeof(*top));
 	int r;
 
 	if (!top)
 		return complain_no_memory();
-	r = start_with(top, options) ?: take_screen(top);
+	r = start_with(top, options, client) ?: take_screen(top);
 	output_columns_clear(&top->columns);
 	why_close(&top->why);
 	process_view_close(&top->view);

@@ -47,9 +47,9 @@ static json_t *pack_culprits(const struct culprits *culprits)
 	for (size_t i = 0; i < MIN(culprits->count, CULPRITS_LISTED); i++) {
 		const struct culprit *culprit = &culprits->items[i];
 
-		list = appended(list, json_pack("{ss so sI}", "cgroup", culprit->path, "ns",
-						pack_whole(culprit->ns), "members",
-						(json_int_t)culprit->members));
+		list = document_append(list, json_pack("{ss so sI}", "cgroup", culprit->path, "ns",
+						       pack_whole(culprit->ns), "members",
+						       (json_int_t)culprit->members));
 	}
 	return list;
 }
@@ -72,7 +72,7 @@ static json_t *pack_processes(const struct finding *finding)
 	json_t *list = finding->has_processes ? json_array() : json_null();
 
 	for (size_t i = 0; i < finding->process_count; i++)
-		list = appended(list, pack_process(finding->processes[i]));
+		list = document_append(list, pack_process(finding->processes[i]));
 	return list;
 }
 
@@ -105,9 +105,9 @@ static json_t *pack_lacks(const struct cgperf_snapshot *snapshot)
 
 	for (enum measure measure = 0; measure < TIME_MEASURES; measure++)
 		if (measure_lack(snapshot, measure))
-			list = appended(list,
-					json_pack("{ss ss}", "event", measure_infos[measure].name,
-						  "reason", measure_lack(snapshot, measure)));
+			list = document_append(
+				list, json_pack("{ss ss}", "event", measure_infos[measure].name,
+						"reason", measure_lack(snapshot, measure)));
 	return list;
 }
 
@@ -118,11 +118,12 @@ int print_findings_json(const struct findings *findings, FILE *out)
 	json_t *root;
 
 	for (size_t i = 0; i < findings->count; i++)
-		verdicts = appended(verdicts, pack_finding(&findings->items[i], &findings->names));
+		verdicts = document_append(verdicts,
+					   pack_finding(&findings->items[i], &findings->names));
 	root = json_pack("{so sI so ss}", "verdicts", verdicts, "left_out",
 			 (json_int_t)findings->left_out, "lacks", pack_lacks(subject), "host",
 			 cgperf_snapshot_host(subject));
-	root = with_member(with_span(root, subject), "less_kept",
-			   json_boolean(replies_fall_short(findings->replies)));
+	root = document_with(with_span(root, subject), "less_kept",
+			     json_boolean(replies_fall_short(findings->replies)));
 	return print_packed(out, root);
 }

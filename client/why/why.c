@@ -15,17 +15,13 @@ static bool lacks_every_wait(const struct cgperf_snapshot *snapshot)
 	       measure_lack(snapshot, MEASURE_THROTTLED) && measure_lack(snapshot, MEASURE_BLOCKED);
 }
 
-int command_why(const struct options *options)
+int command_why(const struct options *options, struct cgperf_client *client)
 {
-	CLEANUP(cgperf_client_free) struct cgperf_client *client = NULL;
 	auto_replies struct replies replies = { 0 };
 	auto_findings struct findings findings = { 0 };
 	struct error error;
-	int r = options_client(options, &client);
+	int r = ask_daemon(client, options, &replies, &error);
 
-	if (r < 0)
-		return r;
-	r = ask_daemon(client, options, &replies, &error);
 	if (r < 0)
 		return complain_of_request(r, &error);
 	notice_coverage(replies.subject);

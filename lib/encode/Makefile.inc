@@ -1,6 +1,7 @@
 # JSON and Prometheus text.
 
 lib_libintervals_a_SOURCES += \
+	%D%/compose.h \
 	%D%/counts.c %D%/counts.h \
 	%D%/document.c %D%/document.h \
 	%D%/encode.h \

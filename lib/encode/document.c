@@ -10,22 +10,6 @@ json_t *document_text(const char *bytes)
 	return printable ? json_stringn(printable, escape_text(bytes, printable)) : NULL;
 }
 
-json_t *document_with(json_t *object, const char *key, json_t *value)
-{
-	if (json_object_set_new(object, key, value) == 0)
-		return object;
-	json_decref(object);
-	return NULL;
-}
-
-json_t *document_append(json_t *array, json_t *value)
-{
-	if (json_array_append_new(array, value) == 0)
-		return array;
-	json_decref(array);
-	return NULL;
-}
-
 const char *event_status_name(enum event_status status)
 {
 	static const char *const names[] = {

@@ -21,7 +21,6 @@ void source_close(struct source *source)
 	cgperf_snapshot_free(TAKE(source->latest));
 	recording_free(TAKE(source->recording));
 	cgperf_stream_free(TAKE(source->stream));
-	cgperf_client_free(TAKE(source->client));
 }
 
 /* The length of an interval says little of the setting: the first is short, and a late one long. */
@@ -69,18 +68,15 @@ static int connect_to(struct source *source, struct error *error)
 	return cgperf_open_stream(source->client, query_list_items(&query), &source->stream, error);
 }
 
-int source_open(struct source *source, const struct options *options)
+int source_open(struct source *source, const struct options *options, struct cgperf_client *client)
 {
 	struct error error;
 	int r;
 
-	*source = (struct source){ .options = options };
+	*source = (struct source){ .options = options, .client = client };
 	if (options->value[FLAG_REPLAY])
 		return replay_open(source, options->value[FLAG_REPLAY]);
 	source->paused = options->value[FLAG_ARCHIVE];
-	r = options_client(options, &source->client);
-	if (r < 0)
-		return r;
 	r = connect_to(source, &error);
 	return r < 0 ? complain_of_request(r, &error) : 0;
 }

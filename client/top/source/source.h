@@ -31,7 +31,7 @@ struct source {
 	uint64_t merged_ns; /* the zoom at which `shown` was merged, or 0 */
 
 	/* A daemon has all of these, and an archive the first two. */
-	struct cgperf_client *client;
+	struct cgperf_client *client;	/* borrowed */
 	struct cgperf_snapshot *latest; /* with only the root's row */
 	struct cgperf_stream *stream;	/* of such snapshots */
 	bool whole;			/* it cannot lay rows out, so top gets them all */
@@ -47,7 +47,7 @@ struct source {
 };
 
 /* Complains if it fails. Until the first update, `shown` tells only which columns there are. */
-int source_open(struct source *source, const struct options *options);
+int source_open(struct source *source, const struct options *options, struct cgperf_client *client);
 void source_close(struct source *source);
 
 /* Does not wait. Returns 1 if `latest` is new, -1 if `trouble` is, and otherwise 0. */

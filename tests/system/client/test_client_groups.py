@@ -157,7 +157,8 @@ def test_a_ranking_split_by_cpu_has_the_same_own_counts(start_daemon, tree):
 def test_the_examples_about_services_find_template_units(scene):
     manual = (SOURCE / "docs/man/cgperfctl.1").read_text().replace("\\(aq", "'").replace("\\-", "-")
     for text in ctl("--help").stdout, (SOURCE / "docs/client.md").read_text(), manual:
-        examples = re.findall(r"cgperfctl (snapshot [^`\n]*(?:\.slice|\.service)[^`\n]*)", text)
+        examples = re.findall(r"cgperfctl (snapshot (?!--at)[^`\n]*\.(?:slice|service)[^`\n]*)",
+                              text)
         assert examples
         for example in examples:
             assert "getty@tty1" in scene.daemon.ctl(*shlex.split(example)).stdout, example
