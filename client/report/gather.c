@@ -31,30 +31,12 @@ void report_clear_at(struct report *report)
 	cgperf_processes_free(report->chosen_processes);
 }
 
-static bool is_counted_now(const struct cgperf_status *status, const char *key)
-{
-	const struct cgperf_event *event;
-
-	for (size_t i = 0; (event = cgperf_status_event(status, i)); i++)
-		if (streq(cgperf_event_key(event), key))
-			return true;
-	return false;
-}
-
-/* It keeps replies short. But a history refuses to name an event that is no longer counted. */
+/* It keeps replies short. */
 static void add_events(struct query_list *query, const struct report *report)
 {
-	auto_query_list struct query_list events = { 0 };
-
-	for (enum measure measure = 0; measure < MEASURES; measure++) {
-		const char *key = measure_infos[measure].key;
-
-		if (is_counted_now(report->source->status, key))
-			query_list_add(&events, "events=%s", key);
-		else if (cgperf_snapshot_find_event(report->span, key))
-			return;
-	}
-	query_list_copy(query, &events, "");
+	for (enum measure measure = 0; measure < MEASURES; measure++)
+		if (cgperf_snapshot_find_event(report->span, measure_infos[measure].key))
+			query_list_add(query, "events=%s", measure_infos[measure].key);
 }
 
 /* The daemon knows what each label makes of a cgroup, so it is asked for both side by side. */
@@ -84,17 +66,16 @@ static int ask_workloads(struct report *report, struct error *error)
 	return r;
 }
 
-static int ask_series(const struct report *report, const struct query_list *time,
-		      struct series *series, struct error *error)
+static int read_series(const struct report *report, const struct query_list *choice,
+		       struct series *series, struct error *error)
 {
 	CLEANUP(cgperf_stream_free) struct cgperf_stream *stream = NULL;
 	auto_query_list struct query_list query = { 0 };
 	char step[DURATION_TEXT_SIZE];
 	int r;
 
-	query_list_copy(&query, time, "");
+	query_list_copy(&query, choice, "");
 	source_add_filters(report->source, &query);
-	add_events(&query, report);
 	query_list_add(&query, "group_by=cgroup");
 	query_list_add(&query, "active=1");
 	query_list_add(&query, "step=%s", duration_format(series->step_ns, step));
@@ -111,6 +92,20 @@ static int ask_series(const struct report *report, const struct query_list *time
 			return error_no_memory(error);
 	}
 	return r;
+}
+
+/* A history refuses to name an event that is counted neither now nor at its start. */
+static int ask_series(const struct report *report, const struct query_list *time,
+		      struct series *series, struct error *error)
+{
+	auto_query_list struct query_list narrow = { 0 };
+	int r;
+
+	query_list_copy(&narrow, time, "");
+	add_events(&narrow, report);
+	r = read_series(report, &narrow, series, error);
+	return r == -EINVAL && series->step_count == 0 ? read_series(report, time, series, error)
+						       : r;
 }
 
 /* Inside its first and last interval, whatever was lost in rounding. */
