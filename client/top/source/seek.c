@@ -230,6 +230,15 @@ static int go_to_mark(struct seeker *seeker, double time)
 	return go(seeker, &query, NULL);
 }
 
+/* -ENOENT if nothing was recorded before where it has got. */
+static int look_back(struct seeker *seeker)
+{
+	auto_query_list struct query_list time = { 0 };
+
+	return span_find_end_before(&time, seeker->source->client, position(seeker),
+				    &seeker->error);
+}
+
 /* Where that mark is empty, it goes on to the next record that way, or back to the last. */
 static int step_marks(struct seeker *seeker, int64_t steps)
 {
@@ -243,8 +252,10 @@ static int step_marks(struct seeker *seeker, int64_t steps)
 			       ?: steps > 0 && floor(time / length_s) > floor(end / length_s)
 				  ? -ENOENT
 				  : 0;
-	if (steps > 1 || steps < -1)
+	if (steps > 1)
 		return step_marks(seeker, steps / 2);
+	if (steps < -1)
+		return step_marks(seeker, steps / 2) ?: look_back(seeker);
 	r = steps < 0 ? cross_back(seeker) : step_forward(seeker, 1);
 	return r ?: go_to_mark(seeker, span_middle(seeker->found));
 }

@@ -279,6 +279,17 @@ def test_it_browses_an_export_with_no_daemon(scene, tmp_path):
         terminal.quit()
 
 
+def test_a_leap_of_marks_that_ends_at_the_oldest_says_so():
+    export = SOURCE / "tests/releases/archive-1/export.cgperf"
+    with Terminal("--archive", export, "top") as terminal:
+        terminal.until("#5 ")
+        terminal.press("z")
+        terminal.until("#5  1.00min")
+        terminal.press("{")
+        terminal.until("#1 .*this is the oldest interval")
+        terminal.quit()
+
+
 def test_a_pause_outlasts_a_restart_if_the_archive_has_that_interval(start_daemon, scratch):
     with tempfile.TemporaryDirectory() as archive:
         first = start_daemon(cgroup_root=scratch, archive=archive)
