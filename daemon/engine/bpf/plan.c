@@ -48,6 +48,15 @@ static enum source_kind kind_of(const struct event_specs *specs, size_t event, b
 	return is_clock(spec) ? SOURCE_COUNT : SOURCE_STORED;
 }
 
+static enum tally tally_of(enum source_kind kind, const struct event_spec *spec)
+{
+	if (kind == SOURCE_SWITCHES || kind == SOURCE_RUNQUEUE)
+		return TALLY_SWITCHES;
+	if (kind == SOURCE_WAIT)
+		return TALLY_WAITS + spec->wait_kind;
+	return kind == SOURCE_MIGRATIONS ? TALLY_MIGRATIONS : NO_TALLY;
+}
+
 bool plan_uses_handle(const struct plan *plan, unsigned handle)
 {
 	for (size_t i = 0; i < plan->source_count; i++)
@@ -67,6 +76,7 @@ static int add_source(struct plan *plan, const struct plan *running, enum source
 	plan->sources[plan->source_count] = (struct source){
 		.kind = kind,
 		.word = (__u8)plan->word_count,
+		.tally = NO_TALLY,
 		.sample_word = SPARE_WORD,
 		.handle = (__u8)handle,
 		.kept_from = (__u8)kept_from,
@@ -102,10 +112,8 @@ static void add_event(const struct planning *planning, size_t event)
 	map->layout.events[event].timed = kind == SOURCE_TIMED;
 	map->layout.events[event].rationed = is_hardware(spec);
 	map->layout.events[event].sample_word = NO_WORD;
-	if (kind == SOURCE_WAIT) {
-		plan->sources[source].wait_kind = spec->wait_kind;
-		plan->measures_waits = true;
-	}
+	plan->sources[source].tally = tally_of(kind, spec);
+	plan->measures_waits |= kind == SOURCE_WAIT;
 }
 
 static void add_sample(struct plan *plan, struct plan_map *map, size_t event)

@@ -32,6 +32,14 @@ enum source_kind {
 	SOURCE_WAIT,	   /* tallied, and there is no counter to check it against */
 };
 
+/* The places of a CPU's `tallies`. */
+enum tally {
+	TALLY_SWITCHES,
+	TALLY_WAITS,
+	TALLY_MIGRATIONS = TALLY_WAITS + WAIT_KINDS,
+	NO_TALLY,
+};
+
 #define NO_SOURCE 0xff
 #define SPARE_WORD 254 /* of a slice; it and the next are in no account */
 
@@ -40,7 +48,7 @@ struct source {
 	__u8 word;	/* where its counts go in a slice */
 	__u8 handle;	/* of its counter, among this CPU's in the perf event array */
 	__u8 kept_from; /* in a next plan: the source that it continues, or NO_SOURCE */
-	__u8 wait_kind;
+	__u8 tally;
 	__u8 sample_word;   /* where the count and time running of a sample go as well */
 	bool failed;	    /* at the last read */
 	__u64 tally_offset; /* from the CPU's tally to the counter's value */
@@ -188,8 +196,12 @@ enum departure {
 /* What each switch touches is in the first page: after a switch, any page may miss the TLB. */
 struct cpu_state {
 	/* The hook's own. */
-	__u64 switches, migrations; /* the tallies */
-	__u64 waits[WAIT_KINDS];
+	union {
+		struct {
+			__u64 switches, waits[WAIT_KINDS], migrations;
+		};
+		__u64 tallies[NO_TALLY];
+	};
 	struct owner owner;
 	__u64 clock_read_ns; /* when the clock's `tally_offset` was taken */
 	__u32 pid, tgid;     /* of the running task */

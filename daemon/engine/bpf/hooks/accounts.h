@@ -164,7 +164,7 @@ static __always_inline void charge_slice(struct cpu_state *cpu, __u32 cpu_number
 		return;
 	/* Mostly the owner is a cgroup that has an account, at its first place in the directory. */
 	account = used_account(bank, cpu, directory[home_of(&cpu->owner) & directory_mask]);
-	if (!account || !same_owner(&account->owner, &cpu->owner) || cpu->owner.process)
+	if (rarely(!account || !same_owner(&account->owner, &cpu->owner) || cpu->owner.process))
 		account = used_account(bank, cpu, open_account(cpu_number));
 	if (!account)
 		return;

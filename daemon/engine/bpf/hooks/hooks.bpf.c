@@ -29,13 +29,13 @@ static __always_inline __u64 close_slice(struct cpu_state *cpu, __u32 cpu_number
 	bool needs_tare;
 	__u64 now_ns;
 
-	if (check)
+	if (rarely(check))
 		check_sources(cpu_number, cut);
 	now_ns = bpf_ktime_get_ns();
 	read_slice(cpu, cpu_number, cut, now_ns);
-	needs_tare = cpu->ration.ppm && ration_slice(cpu, cpu_number, now_ns, check);
+	needs_tare = rarely(cpu->ration.ppm) && ration_slice(cpu, cpu_number, now_ns, check);
 	charge_slice(cpu, cpu_number);
-	if (needs_tare)
+	if (rarely(needs_tare))
 		weigh_tare(cpu_number);
 	return now_ns;
 }

@@ -56,7 +56,7 @@ static __always_inline struct owner owner_of(const struct cpu_state *cpu, struct
 	if (tgid == 0)
 		return owner;
 	owner.cgroup = id_of(cgroup_of(task, direct), direct);
-	if (cpu->by_process) {
+	if (rarely(cpu->by_process)) {
 		leader = GET(direct, task, group_leader);
 		owner.process = GET(direct, leader, start_time) << 32 | tgid;
 	}

@@ -39,16 +39,13 @@ static __always_inline bool can_tally_migrations(void)
 
 static __always_inline bool is_tallied(const struct source *source)
 {
-	return source->kind == SOURCE_SWITCHES || source->kind == SOURCE_RUNQUEUE ||
-	       source->kind == SOURCE_WAIT ||
-	       (source->kind == SOURCE_MIGRATIONS && can_tally_migrations());
+	return source->tally < (can_tally_migrations() ? NO_TALLY : TALLY_MIGRATIONS);
 }
 
 static __always_inline __u64 tally_of(const struct cpu_state *cpu, const struct source *source)
 {
-	if (source->kind == SOURCE_WAIT)
-		return cpu->waits[source->wait_kind % WAIT_KINDS];
-	return source->kind == SOURCE_MIGRATIONS ? cpu->migrations : cpu->switches;
+	/* Whatever the daemon has put there, this stays within the CPU's state. */
+	return cpu->tallies[source->tally];
 }
 
 /* This CPU's, or NULL on a kernel where a task does not lead there. */
@@ -128,17 +125,17 @@ static __always_inline void advance_source(struct cpu_state *cpu, __u32 cpu_numb
 {
 	__u64 count;
 
-	if (source->kind == SOURCE_TIMED) {
+	if (is_tallied(source)) {
+		count = tally_of(cpu, source) + source->tally_offset;
+	} else if (cut & CUT_IN_PLACE && source->kind == SOURCE_STORED &&
+		   source->handle < HANDLES_PER_CPU) {
+		count = count_in_place(&counters, counter_index(cpu_number, source));
+	} else if (source->kind != SOURCE_TIMED) {
+		count = read_count(cpu_number, source, cut);
+	} else {
 		put_timed(cpu, source, advance_timed(cpu_number, source));
 		return;
 	}
-	if (is_tallied(source))
-		count = tally_of(cpu, source) + source->tally_offset;
-	else if (cut & CUT_IN_PLACE && source->kind == SOURCE_STORED &&
-		 source->handle < HANDLES_PER_CPU)
-		count = count_in_place(&counters, counter_index(cpu_number, source));
-	else
-		count = read_count(cpu_number, source, cut);
 	cpu->slice[source->word] = advance(&source->last.counter, count);
 }
 
@@ -150,7 +147,7 @@ static __always_inline void advance_clock(struct cpu_state *cpu, __u32 cpu_numbe
 {
 	struct source *clock = cpu->plan.sources;
 
-	if (now_ns - cpu->clock_read_ns >= CLOCK_TRUST_NS) {
+	if (rarely(now_ns - cpu->clock_read_ns >= CLOCK_TRUST_NS)) {
 		cpu->clock_read_ns = now_ns;
 		clock->tally_offset = read_count(cpu_number, clock, 0) - now_ns;
 	}

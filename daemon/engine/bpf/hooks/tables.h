@@ -27,10 +27,15 @@ __u64 lost_cgroups, lost_others, lost_waiters;
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 
-/* The clocks of two CPUs can differ by a little. */
+#define rarely(condition) __builtin_expect(!!(condition), 0)
+
+/* 0 if `now` is less, as the clocks of two CPUs can be. A comparison would make three branches. */
 static __always_inline __u64 since(__u64 now, __u64 before)
 {
-	return now > before ? now - before : 0;
+	__s64 is_less = (__s64)(now - before) >> 63;
+
+	barrier_var(is_less);
+	return (now - before) & ~is_less;
 }
 
 /* The loader sets the sizes. */

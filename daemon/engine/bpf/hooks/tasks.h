@@ -21,7 +21,7 @@ static __always_inline void remember_cgroup(__u32 pid, __u64 cgroup)
 	__u64 value = cgroup << PID_REST_BITS | pid / TASK_SLOTS;
 
 	/* Writing the same again would take the cache line from the other CPUs. */
-	if (pid != 0 && *slot != value)
+	if (rarely(pid != 0 && *slot != value))
 		*slot = value;
 }
 
@@ -68,7 +68,7 @@ static __always_inline bool catch_up(struct cpu_state *cpu, struct task_struct *
 {
 	__u32 pid = GET(direct, running, pid);
 
-	if (pid == cpu->pid)
+	if (!rarely(pid != cpu->pid))
 		return false;
 	cpu->unseen_switches++;
 	cpu->process_cut_ns = MAX(cpu->process_cut_ns, cpu->rested_ns);

@@ -12,7 +12,7 @@
 /* These two stand around a hook that runs with interrupts off. */
 static __always_inline void start_timing(struct cpu_state *cpu)
 {
-	if (--cpu->timing.runs_left < 0)
+	if (rarely(--cpu->timing.runs_left < 0))
 		cpu->timing.began_ns = bpf_ktime_get_ns();
 }
 
@@ -21,7 +21,7 @@ static __always_inline void stop_timing(struct cpu_state *cpu)
 	struct timing *timing = &cpu->timing;
 	__u64 took_ns, gap;
 
-	if (timing->runs_left >= 0)
+	if (!rarely(timing->runs_left < 0))
 		return;
 	took_ns = bpf_ktime_get_ns() - timing->began_ns;
 	timing->ns += MIN(took_ns, RUN_MAX_NS) * (timing->gap + 1);

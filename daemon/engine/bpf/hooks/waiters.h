@@ -74,7 +74,7 @@ static __always_inline struct waiter *new_waiter(const struct task_view *task)
 {
 	struct waiter *waiter = waiter_at(task->pid, 0);
 
-	if (waiter && waiter->pid != 0)
+	if (rarely(waiter && waiter->pid != 0))
 		waiter = waiter_at(task->pid, probe_for_room(task->pid));
 	if (!waiter)
 		return NULL;

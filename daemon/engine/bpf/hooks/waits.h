@@ -220,12 +220,12 @@ static __always_inline void task_leaves(struct cpu_state *cpu, __u32 cpu_number,
 
 	if (!timeline)
 		return;
-	if (cpu->timeline_begun && cpu->head.running_pid != task->pid)
+	if (rarely(cpu->timeline_begun && cpu->head.running_pid != task->pid))
 		task_arrived_unseen(cpu_number);
 	note_hold(cpu, timeline, cpu->timeline_begun ? cpu->owner.cgroup : ID_UNKNOWN,
 		  task->now_ns);
 	cpu->timeline_begun = true;
-	if (task->is_throttled)
+	if (rarely(task->is_throttled))
 		task_leaves_throttled(cpu_number);
 
 	waiter = task->pid != 0 && departure != DEPARTURE_ASLEEP ? new_waiter(task) : NULL;
