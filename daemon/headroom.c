@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "headroom.h"
 
-#include <link.h>
-#include <malloc.h>
 #include <sys/mman.h>
 
 #include "base/log.h"
@@ -51,30 +49,4 @@ void headroom_recover(struct history *history)
 {
 	if (!can_grow(REPLY_MEMORY_MAX))
 		make_way(history);
-}
-
-/* The program itself is left alone, since this would undo a debugger's breakpoints. */
-static int unmap_code(struct dl_phdr_info *library, UNUSED size_t size, UNUSED void *userdata)
-{
-	size_t page = (size_t)getpagesize();
-
-	for (size_t i = 0; strchr(library->dlpi_name, '/') && i < library->dlpi_phnum; i++) {
-		const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
-		uintptr_t start = library->dlpi_addr + segment->p_vaddr;
-		uintptr_t first = roundup(start, page), end = (start + segment->p_filesz) & -page;
-
-		if (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W) && first < end)
-			madvise((void *)first, end - first, MADV_DONTNEED);
-	}
-	return 0;
-}
-
-/*
- * Loading the hooks took a copy of the kernel's BTF. And libraries such as GnuTLS, which comes with
- * libmicrohttpd, were linked and set up, and never run again. What does run is faulted back in.
- */
-void headroom_shed_start(void)
-{
-	malloc_trim(0);
-	dl_iterate_phdr(unmap_code, NULL);
 }

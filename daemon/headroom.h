@@ -1,11 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Gives memory back: what starting took, and under a limit the oldest history. */
+/* Under a limit on memory, the oldest history makes way. */
 #pragma once
 
 #include "history/history.h"
-
-/* Once the daemon has started. */
-void headroom_shed_start(void);
 
 /* Leaves room for the next tick and a reply. It is cheap enough for every interval. */
 void headroom_keep(struct history *history);

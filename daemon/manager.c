@@ -5,6 +5,7 @@
 #include <systemd/sd-daemon.h>
 
 #include "base/log.h"
+#include "base/shed.h"
 #include "base/timer.h"
 #include "collect/settings.h"
 #include "common/escape.h"
@@ -303,7 +304,7 @@ int manager_run(struct config *config, struct event_specs *specs, const struct c
 	log_info("counting with the %s engine (%s) in %s, and serving on %s", manager.engine->name,
 		 manager.engine_reason, root->path, listeners->path);
 	sd_notify(false, "READY=1");
-	headroom_shed_start();
+	shed_start();
 	r = sd_event_loop(manager.loop);
 	if (r == -ECHILD)
 		return error_set(error, r, "the privileged helper has died");

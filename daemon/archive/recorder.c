@@ -3,6 +3,8 @@
 
 #include <malloc.h>
 
+#include "base/shed.h"
+
 /* A check reads the whole file, so the next waits this many times as long as it took. */
 #define CHECK_PAUSES 100
 
@@ -86,6 +88,8 @@ static int look_after(struct recorder *recorder)
 
 	if (now + recorder->writer.settings.interval_ns < recorder->next_sync_ns)
 		return 0;
+	if (!recorder->next_sync_ns)
+		shed_start(); /* SQLite has now parsed its statements */
 	recorder->next_sync_ns = now + SYNC_PERIOD_NS;
 	if (recorder->bytes_aside)
 		recorder->reopens |=

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/listener-kind.h"
+#include "base/shed.h"
 #include "base/thread.h"
 #include "config/resolve.h"
 #include "helper/archive-directory.h"
@@ -240,6 +241,10 @@ static int answer_one(struct session *session)
 			offsetof(struct helper_reply, error.text) + strlen(reply.error.text) + 1,
 			&fds);
 	helper_fds_close(&fds);
+	/* These two look up a group or a user, which loads libraries. */
+	if (reply.result >= 0 &&
+	    (request.op == HELPER_OPEN_SOCKET || request.op == HELPER_OPEN_ARCHIVE))
+		shed_start();
 	return r;
 }
 
