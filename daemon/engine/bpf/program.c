@@ -38,7 +38,8 @@ static int print_if_asked(enum libbpf_print_level level, const char *format, va_
 		       : 0;
 }
 
-static bool kernel_is_at_least(uint64_t wanted_major, int wanted_minor)
+/* Before Linux 6.1 it is not safe for a hook in the scheduler to allocate a hash entry. */
+static bool can_allocate_in_hooks(void)
 {
 	struct utsname system;
 	const char *rest = system.release;
@@ -46,8 +47,7 @@ static bool kernel_is_at_least(uint64_t wanted_major, int wanted_minor)
 
 	if (uname(&system) < 0 || number_scan(&rest, 10, &major) < 0)
 		return false;
-	return major > wanted_major ||
-	       (major == wanted_major && *rest && number_leading(rest + 1) >= wanted_minor);
+	return major > 6 || (major == 6 && *rest && number_leading(rest + 1) >= 1);
 }
 
 /* libbpf 1.1 has such a probe, but does not know the words that newer verifiers refuse with. */
@@ -75,8 +75,7 @@ static size_t size_spill_tables(struct program *program, size_t max_cgroups)
 {
 	struct bpf_map *tables[] = { program->skeleton->maps.spill0,
 				     program->skeleton->maps.spill1 };
-	/* Before that it is not safe for a hook in the scheduler to allocate a hash entry. */
-	bool on_demand = kernel_is_at_least(6, 1);
+	bool on_demand = can_allocate_in_hooks();
 	size_t wanted =
 		program->cpu_limit * (on_demand ? max_cgroups : SPILL_PREALLOCATED_ENTRIES_PER_CPU);
 	size_t entries = on_demand ? SPILL_MIN_ENTRIES : SPILL_PREALLOCATED_ENTRIES_PER_CPU;
@@ -196,21 +195,37 @@ int program_hook_waits(const struct program *program, bool on, struct error *err
 	return r < 0 ? explain(error, r, "attach") : 0;
 }
 
-static int open_and_load(struct program *program, const struct engine_context *context,
-			 bool in_place)
+static int link_casts(struct bpf_program *hook, int function_id)
+{
+	size_t count = bpf_program__insn_cnt(hook);
+	auto_free struct bpf_insn *code = calloc(count, sizeof(*code));
+
+	if (!code)
+		return -ENOMEM;
+	memcpy(code, bpf_program__insns(hook), count * sizeof(*code));
+	for (struct bpf_insn *insn = code; insn < code + count; insn++)
+		if (insn->code == (BPF_JMP | BPF_CALL) && !insn->src_reg &&
+		    insn->imm == CAST_PLACEHOLDER)
+			*insn = (struct bpf_insn){ .code = insn->code,
+						   .src_reg = BPF_PSEUDO_KFUNC_CALL,
+						   .imm = function_id };
+	return bpf_program__set_insns(hook, code, count);
+}
+
+/* `cast_id` is that of bpf_rdonly_cast() in the kernel's BTF, or negative to do without. */
+static int open_and_load(struct program *program, const struct engine_context *context, int cast_id)
 {
 	struct hooks *skeleton;
 
 	hooks__destroy(program->skeleton);
 	program->skeleton = skeleton = hooks__open();
 	if (!skeleton)
-		return -errno;
-	program->reads_in_place = in_place;
-	bpf_program__set_autoload(skeleton->progs.on_switch, !in_place);
-	bpf_program__set_autoload(skeleton->progs.on_switch_in_place, in_place);
+		return -ENOMEM;
 	size_tables(program, context);
 	skeleton->rodata->lacks_read_value = lacks_helper(BPF_FUNC_perf_event_read_value);
-	return hooks__load(skeleton);
+	skeleton->rodata->reads_in_place = program->reads_in_place = cast_id >= 0;
+	return (cast_id >= 0 ? link_casts(skeleton->progs.on_switch, cast_id) : 0)
+		       ?: hooks__load(skeleton);
 }
 
 int program_load(struct program *program, const struct engine_context *context, struct error *error)
@@ -224,10 +239,11 @@ int program_load(struct program *program, const struct engine_context *context, 
 			"cannot read /sys/kernel/btf/vmlinux: %m (it needs a kernel with BTF)");
 	libbpf_set_print(print_if_asked);
 	program->cpu_limit = cpu_list_limit(&context->cpus);
-	r = open_and_load(program, context, kernel_is_at_least(6, 2));
-	/* That also needs the kernel's compiler for BPF, which can be turned off. */
+	r = open_and_load(program, context,
+			  libbpf_find_vmlinux_btf_id("bpf_rdonly_cast", BPF_TRACE_FENTRY));
+	/* Calling it needs the kernel's JIT compiler, which can be turned off. */
 	if (r < 0 && program->reads_in_place)
-		r = open_and_load(program, context, false);
+		r = open_and_load(program, context, -1);
 	if (r < 0)
 		return explain(error, r, "load");
 

@@ -247,6 +247,13 @@ struct cpu_state {
 	struct stand_in stand_ins[2][STAND_INS_MAX];
 } __attribute__((aligned(4096)));
 
+/*
+ * The number of no helper. In on_switch(), the loader turns its calls into those of the kernel's
+ * bpf_rdonly_cast(). If that were declared and missing, libbpf before 1.3 would go on to search the
+ * modules, and fail for want of CAP_SYS_ADMIN.
+ */
+#define CAST_PLACEHOLDER 0xca57
+
 #define FEATURE_RUNQUEUE 1 /* so that SOURCE_RUNQUEUE works */
 #define FEATURE_WAITS 2
 

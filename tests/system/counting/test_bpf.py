@@ -42,8 +42,8 @@ def cpu_state(daemon, cpu):
 
 
 def test_software_events_are_read_in_place_where_the_kernel_allows(count_tree):
-    version = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
-    assert count_tree().status()["bpf"]["reads_in_place"] == (version >= (6, 2))
+    allows = b"\0bpf_rdonly_cast\0" in Path("/sys/kernel/btf/vmlinux").read_bytes()
+    assert count_tree().status()["bpf"]["reads_in_place"] == allows
 
 
 def test_a_tally_that_is_off_is_corrected_and_the_status_says_by_how_much(tree, count_tree):

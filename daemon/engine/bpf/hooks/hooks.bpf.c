@@ -63,11 +63,11 @@ static __always_inline __u32 cut_between(struct task_struct *prev, struct task_s
 		bpf_core_enum_value_exists(enum cgroup_subsys_id, perf_event_cgrp_id) &&
 		perf_state(prev, true) != perf_state(next, true);
 
-	return CUT_AT_SWITCH | (cgroup_switch ? CUT_AT_CGROUP_SWITCH : 0);
+	return CUT_AT_SWITCH | CUT_IN_PLACE | (cgroup_switch ? CUT_AT_CGROUP_SWITCH : 0);
 }
 
-static __always_inline int note_switch(struct task_struct *prev, struct task_struct *next,
-				       __u32 cut)
+SEC("tp_btf/sched_switch")
+int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_struct *next)
 {
 	__u32 cpu_number = bpf_get_smp_processor_id();
 	struct cpu_state *cpu = state_of(cpu_number);
@@ -87,7 +87,7 @@ static __always_inline int note_switch(struct task_struct *prev, struct task_str
 	}
 	owner = owner_of(cpu, next, true);
 	if (missed || !same_owner(&owner, &cpu->owner))
-		cut_ns = close_slice(cpu, cpu_number, cut | cut_between(prev, next), missed);
+		cut_ns = close_slice(cpu, cpu_number, cut_between(prev, next), missed);
 	if (keeps_processes() && (cut_ns || prev->tgid != next->tgid || ends_process(prev)))
 		charge_process(cpu, cpu_number, prev, time_of_switch(cpu, prev, cut_ns), true);
 	open_slice(cpu, next, owner, true);
@@ -101,20 +101,6 @@ static __always_inline int note_switch(struct task_struct *prev, struct task_str
 	/* NOLINTEND(clang-analyzer-core.uninitialized.Assign) */
 	stop_timing(cpu);
 	return 0;
-}
-
-/* The daemon loads one of these two. */
-
-SEC("tp_btf/sched_switch")
-int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_struct *next)
-{
-	return note_switch(prev, next, 0);
-}
-
-SEC("tp_btf/sched_switch")
-int BPF_PROG(on_switch_in_place, bool preempt, struct task_struct *prev, struct task_struct *next)
-{
-	return note_switch(prev, next, CUT_IN_PLACE);
 }
 
 /* A task can be woken before it has left its CPU, and then does not wait. */

@@ -5,15 +5,14 @@
  */
 #pragma once
 
-#include <bpf/bpf_core_read.h>
-#include <bpf/bpf_helpers.h>
+#include "tables.h"
 
-#include "kernel.h"
+const volatile bool reads_in_place;
 
 /* The verifier turns it into no call at all. */
-extern void *bpf_rdonly_cast(const void *object, __u32 type) __ksym __weak;
+static void *(*const rdonly_cast)(const void *object, __u32 type) = (void *)CAST_PLACEHOLDER;
 
-#define CAST(type, address) ((type *)bpf_rdonly_cast(address, bpf_core_type_id_kernel(type)))
+#define CAST(type, address) ((type *)rdonly_cast(address, bpf_core_type_id_kernel(type)))
 
 /* The caller checks `index`. An empty place gives 0, as any load from a null pointer does. */
 static __always_inline __u64 count_in_place(void *table, __u32 index)

@@ -64,7 +64,7 @@ static __always_inline struct rq *runqueue(void)
 /* The circumstances of a cut. */
 #define CUT_AT_SWITCH 1	       /* perf counts it just after the hook */
 #define CUT_AT_CGROUP_SWITCH 2 /* likewise */
-#define CUT_IN_PLACE 4	       /* a constant, since only one program may use in-place.h */
+#define CUT_IN_PLACE 4	       /* a constant, since only on_switch() may use in-place.h */
 
 /* Unlike the newer helper, this one does not work out the times. A failed read gives 0. */
 static __always_inline __u64 read_count(__u32 cpu_number, struct source *source, __u32 cut)
@@ -127,7 +127,7 @@ static __always_inline void advance_source(struct cpu_state *cpu, __u32 cpu_numb
 
 	if (is_tallied(source)) {
 		count = tally_of(cpu, source) + source->tally_offset;
-	} else if (cut & CUT_IN_PLACE && source->kind == SOURCE_STORED &&
+	} else if (cut & CUT_IN_PLACE && reads_in_place && source->kind == SOURCE_STORED &&
 		   source->handle < HANDLES_PER_CPU) {
 		count = count_in_place(&counters, counter_index(cpu_number, source));
 	} else if (source->kind != SOURCE_TIMED) {
