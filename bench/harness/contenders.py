@@ -29,7 +29,7 @@ PERF, PERF_BPF, ATOP = "perf", "perf --bpf-counters", "atop"
 # Each also has names, process history and an archive, as a service does.
 ENGINE_AND_EVENTS = {WHOLE: ("bpf", WITH_WAITS), NO_WAITS: ("bpf", EVENTS), RING: ("ring", EVENTS)}
 
-# Contenders keep off the CPU on which work is timed.
+# Contenders keep off the CPU on which work is timed. Only Redis's client shares theirs.
 WATCHER_CPU, WORKER_CPU = usable_cpus()[0], usable_cpus()[-1]
 ON_WATCHER_CPU = ["taskset", "--cpu-list", str(WATCHER_CPU)]
 

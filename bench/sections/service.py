@@ -21,9 +21,9 @@ from support.workloads import workload_command
 
 LOOPBACK = "127.0.0.1"
 CLIENTS = 4
-REQUESTS = 20000
+REQUESTS = 100000  # which outlast an interval
 CONTENDERS = (NOTHING, WHOLE, PERF, PERF_BPF)
-ROUNDS = 200
+ROUNDS = 100
 
 
 def inside(cgroup: Cgroup, *command: object, cpu: int = WORKER_CPU) -> list[str]:
@@ -65,7 +65,7 @@ def compare(options: Options, client_cpu: int, rounds: int) -> dict[str, Results
     with scratch_cgroup() as scratch:
         groups = make_groups(scratch, options.size(100))
         with redis_server(groups[0]) as port:
-            results = interleave(options, CONTENDERS, measure, rounds, budget_s=3 * rounds)
+            results = interleave(options, CONTENDERS, measure, rounds, budget_s=12 * rounds)
     bare = results[NOTHING]
     print_table([f"{'One CPU' if client_cpu == WORKER_CPU else 'Two CPUs'}, {len(bare['rate'])} "
                  "rounds", "Requests a second", "Change in %", "Its error", "p99 in µs"],

@@ -15,9 +15,9 @@ int command_waits(const struct options *options, struct cgperf_client *client);
 int command_ps(const struct options *options, struct cgperf_client *client);
 int command_export(const struct options *options, struct cgperf_client *client);
 int command_report(const struct options *options, struct cgperf_client *client);
+int command_status(const struct options *options, struct cgperf_client *client);
 
 /* These need no running daemon. */
 int command_run(const struct options *options);
-int command_status(const struct options *options, struct cgperf_client *client);
 int command_events(const struct options *options);
 int command_doctor(const struct options *options);
