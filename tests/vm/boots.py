@@ -76,6 +76,9 @@ class Records:
     def engine(self):
         return self.arguments[0]
 
+    def names(self):
+        return list(self._texts)
+
     def text(self, name):
         return self._texts.get(name, "").strip()
 
@@ -108,12 +111,15 @@ def boot(runs):
 
 
 def boot_alone(name, guest):
-    """The Records of a scenario in a guest of its own, up to where it may have broken off."""
+    """The Records of a scenario that ran to its end in a guest of its own."""
     guest = dataclasses.replace(guest, files=[SCENARIOS, *guest.files], timeout_s=TIMEOUT_S)
     stdout, stderr = io.BytesIO(), io.BytesIO()
     with tempfile.NamedTemporaryFile("w") as script:
         print(f"cd scenarios && sh -eu {name}.sh", file=script, flush=True)
-        qemu.run(guest, Path(script.name), stdout, stderr)
+        status = qemu.run(guest, Path(script.name), stdout, stderr)
     records = Records(Run(guest.machine, guest.kernel, (name,), False), stdout.getvalue().decode())
-    print(stderr.getvalue().decode(), records.text("last-journal"))
+    print(records.text("last-journal"))
+    if status:
+        pytest.fail(f"the scenario failed with {status}; its last records were "
+                    f"{records.names()[-3:]}\n{stderr.getvalue().decode()}", False)
     return records

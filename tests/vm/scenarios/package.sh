@@ -150,8 +150,9 @@ reload() {
 	reload_with 'interval = 200ms' "events = cpu-clock,$calls"
 }
 
+# The daemon closes the old files and makes new ones as soon as one is gone, and may overtake rm.
 remove_the_archive() {
-	rm -r $archive
+	wait_for rm -r $archive
 	wait_for status_has 'cannot record'
 	snapshot without-directory depth=0
 	record without-directory-status get /v1/status
@@ -159,7 +160,7 @@ remove_the_archive() {
 	settle_archive
 	record directory-made-anew stat -c '%a %U %G' $archive
 
-	rm $archive/*
+	rm -f $archive/*
 	wait_for status_has 'were removed'
 	settle_archive
 	record without-files-status get /v1/status
