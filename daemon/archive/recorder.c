@@ -88,13 +88,14 @@ static int look_after(struct recorder *recorder)
 
 	if (now + recorder->writer.settings.interval_ns < recorder->next_sync_ns)
 		return 0;
-	if (!recorder->next_sync_ns)
+	if (recorder->next_sync_ns)
+		malloc_trim(0); /* summing up and packing take much, for a moment */
+	else
 		shed_start(); /* SQLite has now parsed its statements */
 	recorder->next_sync_ns = now + SYNC_PERIOD_NS;
 	if (recorder->bytes_aside)
 		recorder->reopens |=
 			recorder->bytes_aside != directory_bytes_aside(&recorder->directory);
-	malloc_trim(0); /* summing up and packing take much, for a moment */
 	return database_sync(&recorder->writer.store.database);
 }
 
