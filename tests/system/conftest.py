@@ -14,6 +14,7 @@ from support.archives import scratch_archive  # noqa: E402
 from support.cgroups import scratch_cgroup  # noqa: E402
 from support.daemon import ENGINES, LARGE_RING, Daemon  # noqa: E402
 from support.engines import TRAITS  # noqa: E402
+from support.runtimes import RuntimeFiles  # noqa: E402
 
 
 def pytest_configure():
@@ -111,3 +112,10 @@ def record(tree, archive, start_daemon):
                                "history": "200ms", **options})
 
     return start
+
+
+@pytest.fixture
+def files(tmp_path):
+    """RuntimeFiles that are empty so far."""
+    (tmp_path / "root").mkdir()
+    return RuntimeFiles(tmp_path / "root")

@@ -18,8 +18,8 @@ import pytest
 
 from support.equation import row_of, rows_of
 from support.host import CGPERFD, children_of, descriptors_of, process_status
-from support.runtimes import (PODMAN_LIST, SECRET, TASKS, RuntimeFiles, docker_config, id_of,
-                              pod_labels, podman_entry)
+from support.runtimes import (PODMAN_LIST, SECRET, TASKS, docker_config, id_of, pod_labels,
+                              podman_entry)
 from support.waiting import wait_for
 
 NAMES = ("namespace", "pod", "container_name", "image")
@@ -29,12 +29,6 @@ POD_SLICE = ("kubepods.slice/kubepods-burstable.slice/"
              f"kubepods-burstable-pod{UID.replace('-', '_')}.slice")
 DAC_READ_SEARCH = 1 << 2
 MNT_DETACH = 2
-
-
-@pytest.fixture
-def files(tmp_path):
-    (tmp_path / "root").mkdir()
-    return RuntimeFiles(tmp_path / "root")
 
 
 @pytest.fixture

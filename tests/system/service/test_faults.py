@@ -33,8 +33,8 @@ def check_no_time_is_lost(daemon):
 
 
 @lasting
-def test_an_interval_in_which_it_was_stopped_tells_its_true_length(tree, count_tree, seconds):
-    daemon = count_tree()
+def test_an_interval_in_which_it_was_stopped_tells_its_true_length(tree, count_everything, seconds):
+    daemon = count_everything()
     with audit(daemon, tree, pause_us(seconds)):
         with daemon.stopped():
             time.sleep(seconds)
@@ -47,7 +47,8 @@ def test_an_interval_in_which_it_was_stopped_tells_its_true_length(tree, count_t
     check_no_time_is_lost(daemon)
 
 
-def test_ticks_that_are_missed_in_the_middle_of_a_tick_count_as_skipped(tree, start_daemon):
+def test_ticks_that_are_missed_in_the_middle_of_a_tick_count_as_skipped(tree, start_daemon,
+                                                                        everything):
     def ticks_and_time():
         daemon.settle(depth=0)
         ticks = daemon.status()["ticks"]
@@ -55,7 +56,7 @@ def test_ticks_that_are_missed_in_the_middle_of_a_tick_count_as_skipped(tree, st
 
     # On this engine, so many cgroups make a tick last long enough to be hit.
     workload("populate", tree.make("many"), 500, 1)
-    daemon = start_daemon(cgroup_root=tree, engine="native")
+    daemon = start_daemon(engine="native", **everything)
     before, start = ticks_and_time()
     for delay in 0.0002, 0.0004, 0.0006, 0.0008:
         daemon.settle(depth=0)
@@ -67,10 +68,10 @@ def test_ticks_that_are_missed_in_the_middle_of_a_tick_count_as_skipped(tree, st
 
 
 @lasting
-def test_it_loses_nothing_while_starved_of_cpu(tree, count_tree, seconds):
+def test_it_loses_nothing_while_starved_of_cpu(tree, count_everything, seconds):
     cpu = usable_cpus()[0]
     hogs = tree.make("hogs")
-    daemon = count_tree(interval="10ms", wrapper=["taskset", "--cpu-list", cpu])
+    daemon = count_everything(interval="10ms", wrapper=["taskset", "--cpu-list", cpu])
 
     def schedule(policy):
         for thread in threads_of(daemon.pid):
@@ -86,10 +87,10 @@ def test_it_loses_nothing_while_starved_of_cpu(tree, count_tree, seconds):
     check_no_time_is_lost(daemon)
 
 
-def test_it_counts_every_cpu_while_confined_to_one(tree, count_tree):
+def test_it_counts_every_cpu_while_confined_to_one(tree, count_everything):
     cpus = usable_cpus()
     cgroup = tree.make("everywhere")
-    daemon = count_tree(wrapper=["taskset", "--cpu-list", cpus[0]])
+    daemon = count_everything(wrapper=["taskset", "--cpu-list", cpus[0]])
     with audit(daemon, tree):
         for cpu in cpus:
             workload("calls", cgroup, 100, cpu=cpu)
@@ -109,10 +110,10 @@ def ask_regardless(daemon, route):
 
 @lasting
 @pytest.mark.parametrize("one_in", [1, 20])
-def test_it_loses_nothing_while_allocations_fail(tree, count_tree, tmp_path, one_in, seconds):
+def test_it_loses_nothing_while_allocations_fail(tree, count_everything, tmp_path, one_in, seconds):
     jobs = tree.make("jobs")
     shim = Shim(tmp_path)
-    daemon = count_tree(interval="10ms", env=shim.env)
+    daemon = count_everything(interval="10ms", env=shim.env)
     lives = 0
     with witness(daemon, tree):
         with shim.allocation.striking(one_in) as fault:
@@ -134,9 +135,10 @@ def test_it_loses_nothing_while_allocations_fail(tree, count_tree, tmp_path, one
 
 @lasting
 @pytest.mark.parametrize("one_in", [1, 5])
-def test_it_loses_nothing_while_counter_reads_fail(tree, count_tree, tmp_path, one_in, seconds):
+def test_it_loses_nothing_while_counter_reads_fail(tree, count_everything, tmp_path, one_in,
+                                                   seconds):
     shim = Shim(tmp_path)
-    daemon = count_tree(interval="10ms", env=shim.env)
+    daemon = count_everything(interval="10ms", env=shim.env)
     with audit(daemon, tree), shim.counter_read.striking(one_in) as fault:
         time.sleep(seconds)
         wait_for(lambda: int(fault.struck), "a read to fail")
@@ -152,13 +154,13 @@ def fill(pipe):
 
 
 @pytest.mark.parametrize("reader", ["stalled", "gone"])
-def test_a_log_that_nobody_reads_stops_nothing(tree, start_daemon, reader):
+def test_a_log_that_nobody_reads_stops_nothing(tree, start_daemon, everything, reader):
     read_end, write_end = os.pipe()
     with open(read_end, "rb") as log, open(write_end, "wb"):
         fill(write_end)
         if reader == "gone":
             log.close()
-        daemon = start_daemon(cgroup_root=tree, stderr=write_end)
+        daemon = start_daemon(stderr=write_end, **everything)
 
         def reload_and_see_a_message_dropped():
             daemon.process.send_signal(signal.SIGHUP)
@@ -169,12 +171,15 @@ def test_a_log_that_nobody_reads_stops_nothing(tree, start_daemon, reader):
         daemon.stop()
 
 
-def test_the_socket_is_made_again_after_its_directory_is_removed(tree, daemon, start_daemon):
+def test_the_socket_is_made_again_after_its_directory_is_removed(tree, daemon, start_daemon,
+                                                                 everything):
     directory = daemon.directory / "run"
-    victim = start_daemon(cgroup_root=tree, socket=directory / "cgperf.sock")
+    victim = start_daemon(socket=directory / "cgperf.sock", **everything)
     instance = victim.status()["instance"]
     with audit(victim, tree):
-        shutil.rmtree(directory)
+        # Otherwise it could make the socket again before the directory is gone.
+        with victim.stopped():
+            shutil.rmtree(directory)
         victim.wait_until_healthy()
     assert victim.status()["instance"] == instance
     assert victim.socket.stat().st_mode & 0o777 == 0o660
