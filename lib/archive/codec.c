@@ -9,6 +9,9 @@
 /* What is left after sorting into fields is mostly noise. More effort finds nothing in it. */
 #define ZSTD_EFFORT 1
 
+/* A part has few repeats. A table this small finds as many, and has no cache misses to pay. */
+#define PART_HASH_BITS 8
+
 /* A stream of this size is worth an entropy table of its own. */
 #define OWN_TABLE_BYTES 256
 
@@ -99,7 +102,8 @@ static int lay_out(struct sections *sections, const struct block *block, enum fo
 	return 0;
 }
 
-static int compress(ZSTD_CCtx *zstd, const struct sections *sections, struct bytes *frame)
+static int compress(ZSTD_CCtx *zstd, const struct sections *sections, enum form form,
+		    struct bytes *frame)
 {
 	size_t size = 0;
 	ZSTD_outBuffer out;
@@ -114,6 +118,7 @@ static int compress(ZSTD_CCtx *zstd, const struct sections *sections, struct byt
 	out = (ZSTD_outBuffer){ frame->data, frame->capacity, 0 };
 	ZSTD_CCtx_reset(zstd, ZSTD_reset_session_only);
 	ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, ZSTD_EFFORT);
+	ZSTD_CCtx_setParameter(zstd, ZSTD_c_hashLog, form == FORM_PART ? PART_HASH_BITS : 0);
 	ZSTD_CCtx_setParameter(zstd, ZSTD_c_checksumFlag, true);
 	ZSTD_CCtx_setPledgedSrcSize(zstd, size);
 	for (size_t i = 0; i < sections->count; i++) {
@@ -138,7 +143,8 @@ int codec_encode(struct codec *codec, const struct block *block, enum form form,
 	codec->compressor = codec->compressor ?: ZSTD_createCCtx();
 	if (!codec->compressor)
 		return -ENOMEM;
-	return lay_out(&sections, block, form) ?: compress(codec->compressor, &sections, frame);
+	return lay_out(&sections, block, form)
+		       ?: compress(codec->compressor, &sections, form, frame);
 }
 
 #define COPY_TEXT(scanner, array) \
