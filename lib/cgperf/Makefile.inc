@@ -22,7 +22,7 @@ include_HEADERS = %D%/cgperf.h
 lib_LTLIBRARIES += lib/libcgperf.la
 lib_libcgperf_la_SOURCES =
 lib_libcgperf_la_LIBADD = $(libcgperf_parts)
-lib_libcgperf_la_LDFLAGS = $(AM_LDFLAGS) -version-info 4:0:4 \
+lib_libcgperf_la_LDFLAGS = $(AM_LDFLAGS) -version-info 1:0:1 \
 	-Wl,--version-script=$(srcdir)/%D%/libcgperf.sym
 EXTRA_lib_libcgperf_la_DEPENDENCIES = %D%/libcgperf.sym
 
