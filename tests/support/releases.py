@@ -15,13 +15,16 @@ import re
 import shlex
 import socket
 import subprocess
+import tempfile
 from pathlib import Path
 from typing import Any, Iterator
 
 from . import unix_http
+from .archives import scratch_archive
 from .cgroups import scratch_cgroup
 from .daemon import Daemon
 from .host import BUILD, SOURCE
+from .runtimes import RuntimeFiles
 from .waiting import PATIENCE_S, wait_for
 from .workloads import Background
 
@@ -110,7 +113,9 @@ class Prober(contextlib.ExitStack):
         self.release = release
         self.daemons: dict[str, Daemon] = {}
         self.tree = self.enter_context(scratch_cgroup())
-        for name in CGROUPS:
+        self.files = RuntimeFiles(Path(self.enter_context(tempfile.TemporaryDirectory())))
+        self.files.docker("4f2a81c0" * 8, "web")
+        for name in *CGROUPS, self.files.pod_container("shop/cart/redis"):
             self.tree.make(name)
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.address = f"127.0.0.1:{free.getsockname()[1]}"
@@ -119,9 +124,11 @@ class Prober(contextlib.ExitStack):
         if not self.daemons:
             self.enter_context(Background("paced", self.tree / BUSY, 10**6, 10))
         if flags not in self.daemons:
+            config = (self.release / "cgperf.conf").read_text()
+            archive = self.enter_context(scratch_archive()) if "\narchive =" in config else None
             daemon = self.enter_context(Daemon(
-                *flags.split(), config=(self.release / "cgperf.conf").read_text(), events=None,
-                cgroup_root=self.tree, cpus="all", listen="off", plain_socket="off"))
+                *flags.split(), config=config, events=None, cgroup_root=self.tree, cpus="all",
+                listen="off", plain_socket="off", archive=archive, names_root=self.files.root))
             daemon.wait_until_healthy()
             wait_for(lambda: daemon.status()["seq"] >= 6, "some history")
             self.daemons[flags] = daemon
