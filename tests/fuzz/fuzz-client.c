@@ -149,13 +149,14 @@ static void read_as_processes(const char *text, size_t size)
 	CLEANUP(cgperf_processes_free) struct cgperf_processes *processes = NULL;
 	auto_free const struct cgperf_process **sorted = NULL;
 	auto_columns struct output_columns columns = { 0 };
+	size_t mark = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
 
 	if (cgperf_processes_parse(text, size, &processes, NULL) < 0)
 		return;
 	assert(output_columns_add_process_events(&columns, processes) == 0);
 	sorted = sort_processes(processes, output_columns_default_sort(&columns), false);
 	assert(sorted[cgperf_processes_count(processes)] == NULL);
-	assert(strlen(cgperf_processes_json(processes)) == size);
+	assert(strlen(cgperf_processes_json(processes)) == size - mark);
 	if (cgperf_processes_heading(processes))
 		check_past(processes);
 }
