@@ -25,10 +25,13 @@ static bool holds_nothing_else(DIR *directory)
 }
 
 /* The mode comes first, so that nobody else can swap a file meanwhile. */
-static int give_away(DIR *directory, const struct passwd *user)
+static int give_away(DIR *directory, const char *name)
 {
+	const struct passwd *user = privilege_user(name);
 	int fd = dirfd(directory);
 
+	if (!user)
+		return -ENOENT;
 	if (fchmod(fd, DIRECTORY_MODE) < 0)
 		return -errno;
 	rewinddir(directory);
@@ -63,7 +66,6 @@ int archive_directory_open(const char *path, const char *name, struct error *err
 {
 	int r = access(path, F_OK) < 0 && errno == ENOENT ? make_with_parents(path) : 0;
 	CLEANUP(closedir) DIR *directory = r == 0 ? opendir(path) : NULL;
-	const struct passwd *user = geteuid() == 0 ? privilege_user(name) : NULL;
 	struct stat status;
 
 	if (r == -EROFS)
@@ -72,9 +74,9 @@ int archive_directory_open(const char *path, const char *name, struct error *err
 				 "restart makes it anew");
 	if (!directory || fstat(dirfd(directory), &status) < 0)
 		return error_set(error, r ?: -errno, "%s", strerror(r ? -r : errno));
-	if (user && status.st_uid == 0 && !(status.st_mode & S_ISVTX) &&
+	if (geteuid() == 0 && status.st_uid == 0 && !(status.st_mode & S_ISVTX) &&
 	    holds_nothing_else(directory))
-		give_away(directory, user);
+		give_away(directory, name);
 	r = fcntl(dirfd(directory), F_DUPFD_CLOEXEC, 0);
 	return r < 0 ? error_set(error, -errno, "%m") : r;
 }

@@ -111,6 +111,16 @@ def test_a_disk_that_is_unfit_from_the_start(disk, record, archive, known, troub
     check_resumes_with_all(daemon, archive, known, 20 + has_past)
 
 
+def test_a_file_in_the_place_of_the_directory(record, archive, known):
+    archive.path.touch()
+    daemon = record()
+    check_is_told(daemon, "Not a directory")
+    check_goes_on(daemon, known, 20)
+    wait_for(lambda: figures(daemon)["failures"] >= 2, "another try")
+    archive.path.unlink()
+    check_resumes_with_all(daemon, archive, known, 20)
+
+
 @pytest.mark.parametrize("one_in", [extended(1), 7])
 @pytest.mark.parametrize("way", ["disk_read", "disk_write"])
 def test_errors_of_the_disk_are_not_taken_for_damage(record, archive, known, shim, way, one_in):
