@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from support.audit import audit, witness
+from support.audit import ROUTES, audit, routes_of, witness
 from support.equation import check_equation, row_of
 from support.host import threads_of, usable_cpus
 from support.shim import Shim
@@ -104,7 +104,7 @@ def ask_regardless(daemon, route):
     with contextlib.suppress(ConnectionError, http.client.HTTPException):
         reply = daemon.request(route)
         assert reply.status in (200, 500, 503), reply.body
-        if reply.status == 200 and route.startswith("/v1/snapshot"):
+        if reply.status == 200 and route in ROUTES[:2]:
             check_equation(reply.json())
 
 
@@ -114,14 +114,14 @@ def test_it_loses_nothing_while_allocations_fail(tree, count_everything, tmp_pat
     jobs = tree.make("jobs")
     shim = Shim(tmp_path)
     daemon = count_everything(interval="10ms", env=shim.env)
-    lives = 0
+    lives, routes = 0, routes_of(daemon)
     with witness(daemon, tree):
         with shim.allocation.striking(one_in) as fault:
             end = time.monotonic() + seconds
             while time.monotonic() < end or not fault.struck:
                 workload("lives", jobs, 5, 10, 1000)
                 lives += 5
-                for route in ("/v1/snapshot", "/v1/snapshot?now=1", "/v1/status", "/metrics"):
+                for route in routes:
                     ask_regardless(daemon, route)
         daemon.wait_until_healthy()
 

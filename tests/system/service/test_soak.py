@@ -9,16 +9,12 @@ import time
 import pytest
 
 from support.archives import calls_in, settle_archive
-from support.audit import audit
+from support.audit import audit, routes_of
 from support.host import SOURCE, descriptors_of, process_status, sanitizer_options
 from support.waiting import wait_for
 from support.workloads import workload
 
 SOAK_SECONDS = float(os.environ.get("CGPERF_SOAK_SECONDS", 1800))
-ROUTES = ("/v1/snapshot?now=1", "/v1/snapshot?per_cpu=1&raw=1", "/v1/snapshot?window=1s",
-          "/v1/snapshot?format=keyed", "/v1/processes?cgroup=/", "/v1/status", "/metrics",
-          "/v1/snapshot?window=1h&top=5", "/v1/history?from=-1h&step=1min&depth=0")
-BPF_ROUTES = ("/v1/waits?window=1s", "/v1/processes?window=1s")
 
 
 def run_a_pod(daemon, tree, files, name):
@@ -33,7 +29,7 @@ def run_a_pod(daemon, tree, files, name):
 def live_for(daemon, tree, files, seconds):
     """Rests between rounds, to leave the machine to others. Returns resident kB after each."""
     a, b = tree.make("load/a"), tree.make("load/b")
-    routes = ROUTES + (BPF_ROUTES if daemon.status()["engine"] == "bpf" else ())
+    routes = routes_of(daemon)
     resident_kb = []
     run_a_pod(daemon, tree, files, "first")  # starts the reader of names, which stays
     settle_archive(daemon)
