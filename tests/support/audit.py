@@ -12,7 +12,8 @@ from .daemon import Daemon
 from .equation import check_intervals
 from .workloads import Background
 
-ROUTES = ("/v1/snapshot", "/v1/snapshot?now=1", "/v1/snapshot?per_cpu=1&raw=1",
+WHOLE_SNAPSHOTS = ("/v1/snapshot", "/v1/snapshot?now=1")
+ROUTES = (*WHOLE_SNAPSHOTS, "/v1/snapshot?per_cpu=1&raw=1",
           "/v1/snapshot?window=1s", "/v1/snapshot?format=keyed", "/v1/snapshot?window=1h&top=5",
           "/v1/snapshot?group_by=pod", "/v1/history?from=-1h&step=1min&depth=0",
           "/v1/export?window=1s", "/v1/processes?cgroup=/", "/v1/status", "/metrics")
@@ -20,7 +21,7 @@ BPF_ROUTES = ("/v1/waits?window=1s", "/v1/processes?window=1s")
 
 
 def routes_of(daemon: Daemon) -> tuple[str, ...]:
-    """A request of each kind that its engine can answer. The first two give whole snapshots."""
+    """A request of each kind that its engine can answer."""
     return ROUTES + (BPF_ROUTES if daemon.status()["engine"] == "bpf" else ())
 
 

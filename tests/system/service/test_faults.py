@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from support.audit import ROUTES, audit, routes_of, witness
+from support.audit import WHOLE_SNAPSHOTS, audit, routes_of, witness
 from support.equation import check_equation, row_of
 from support.host import threads_of, usable_cpus
 from support.shim import Shim
@@ -104,7 +104,7 @@ def ask_regardless(daemon, route):
     with contextlib.suppress(ConnectionError, http.client.HTTPException):
         reply = daemon.request(route)
         assert reply.status in (200, 500, 503), reply.body
-        if reply.status == 200 and route in ROUTES[:2]:
+        if reply.status == 200 and route in WHOLE_SNAPSHOTS:
             check_equation(reply.json())
 
 
