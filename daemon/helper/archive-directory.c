@@ -24,14 +24,28 @@ static bool holds_nothing_else(DIR *directory)
 	return true;
 }
 
-/* The mode comes first, so that nobody else can swap a file meanwhile. */
-static int give_away(DIR *directory, const char *name)
+/* Whoever can write above the directory could otherwise have a link lead to any other. */
+static bool is_reached_without_links(const char *path, const struct stat *opened)
 {
-	const struct passwd *user = privilege_user(name);
+	auto_free char *copy = strdup(path);
+	auto_close int at = open(*path == '/' ? "/" : ".", O_PATH | O_CLOEXEC);
+	struct stat reached;
+
+	for (char *rest = copy, *name; at >= 0 && (name = strsep(&rest, "/"));) {
+		auto_close int parent = take_fd(&at);
+
+		at = openat(parent, *name ? name : ".",
+			    O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	}
+	return copy && at >= 0 && fstat(at, &reached) == 0 && reached.st_dev == opened->st_dev &&
+	       reached.st_ino == opened->st_ino;
+}
+
+/* The mode comes first, so that nobody else can swap a file meanwhile. */
+static int give_away(DIR *directory, const struct passwd *user)
+{
 	int fd = dirfd(directory);
 
-	if (!user)
-		return -ENOENT;
 	if (fchmod(fd, DIRECTORY_MODE) < 0)
 		return -errno;
 	rewinddir(directory);
@@ -66,6 +80,7 @@ int archive_directory_open(const char *path, const char *name, struct error *err
 {
 	int r = access(path, F_OK) < 0 && errno == ENOENT ? make_with_parents(path) : 0;
 	CLEANUP(closedir) DIR *directory = r == 0 ? opendir(path) : NULL;
+	const struct passwd *user;
 	struct stat status;
 
 	if (r == -EROFS)
@@ -75,8 +90,18 @@ int archive_directory_open(const char *path, const char *name, struct error *err
 	if (!directory || fstat(dirfd(directory), &status) < 0)
 		return error_set(error, r ?: -errno, "%s", strerror(r ? -r : errno));
 	if (geteuid() == 0 && status.st_uid == 0 && !(status.st_mode & S_ISVTX) &&
-	    holds_nothing_else(directory))
-		give_away(directory, name);
+	    holds_nothing_else(directory) && (user = privilege_user(name)) && user->pw_uid != 0) {
+		if (!is_reached_without_links(path, &status))
+			return error_set(error, -EACCES,
+					 "it is root's, and its path has a symbolic link; name its "
+					 "real path, or chown it to %s",
+					 user->pw_name);
+		r = give_away(directory, user);
+		/* What is on a read-only disk can still be served. */
+		if (r < 0 && r != -EROFS)
+			return error_set(error, r, "cannot give it to %s: %s", user->pw_name,
+					 strerror(-r));
+	}
 	r = fcntl(dirfd(directory), F_DUPFD_CLOEXEC, 0);
 	return r < 0 ? error_set(error, -errno, "%m") : r;
 }

@@ -3,6 +3,7 @@
 
 import contextlib
 import itertools
+import os
 import re
 import shutil
 import socket
@@ -11,8 +12,8 @@ import subprocess
 import pytest
 from pytest import approx
 
-from support.archives import (calls_in, extended, figures, record_calls, series, settle_archive,
-                              wait_for_warning, warnings)
+from support.archives import (Archive, calls_in, extended, figures, record_calls, series,
+                              settle_archive, wait_for_warning, warnings)
 from support.daemon import TEST_EVENTS
 from support.equation import check_intervals
 from support.shim import Shim
@@ -119,6 +120,22 @@ def test_a_file_in_the_place_of_the_directory(record, archive, known):
     wait_for(lambda: figures(daemon)["failures"] >= 2, "another try")
     archive.path.unlink()
     check_resumes_with_all(daemon, archive, known, 20)
+
+
+@pytest.mark.parametrize("below", ["", "below"])
+def test_root_gives_away_no_directory_that_a_link_leads_to(record, archive, known, below):
+    precious = archive.beside("precious").path
+    (precious / below).mkdir(parents=True)
+    before = (precious / below).stat()
+    archive.path.symlink_to(precious)
+    path = Archive(archive.path / below)
+    daemon = record(archive=path)
+    check_is_told(daemon, "symbolic link.*chown")
+    after = (precious / below).stat()
+    assert (after.st_uid, after.st_mode) == (0, before.st_mode)
+    check_goes_on(daemon, known, 20)
+    os.chown(precious / below, os.stat(f"/proc/{daemon.pid}").st_uid, -1)
+    check_resumes_with_all(daemon, path, known, 20)
 
 
 @pytest.mark.parametrize("one_in", [extended(1), 7])
