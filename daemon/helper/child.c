@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "helper/child.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -9,24 +8,11 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "common/number.h"
+#include "common/util.h"
 
+#define SOCKET_FD (STDERR_FILENO + 1)
 #define END_POLLS 100
 #define END_POLL_US 500
-
-static bool close_all_but(int kept)
-{
-	CLEANUP(closedir) DIR *listing = opendir("/proc/self/fd");
-	const struct dirent *entry;
-
-	while (listing && (entry = readdir(listing))) {
-		int fd = (int)number_leading(entry->d_name);
-
-		if (fd > STDERR_FILENO && fd != kept && fd != dirfd(listing))
-			close(fd);
-	}
-	return listing != NULL;
-}
 
 /* If the parent has ended already, the socket says so. */
 void child_end_with_parent(void)
@@ -55,8 +41,10 @@ int child_start(const char *name, void (*run)(int socket, void *userdata), void 
 	}
 	prctl(PR_SET_NAME, name);
 	child_end_with_parent();
-	if (close_all_but(theirs))
-		run(theirs, userdata);
+	if (dup2(theirs, SOCKET_FD) < 0)
+		_exit(EXIT_FAILURE);
+	closefrom(SOCKET_FD + 1);
+	run(SOCKET_FD, userdata);
 	_exit(EXIT_SUCCESS);
 }
 
