@@ -2,6 +2,7 @@
 #include "engine/bpf/program.h"
 
 #include <bpf/bpf.h>
+#include <bpf/btf.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/utsname.h>
@@ -195,8 +196,27 @@ int program_hook_waits(const struct program *program, bool on, struct error *err
 	return r < 0 ? explain(error, r, "attach") : 0;
 }
 
-static int link_casts(struct bpf_program *hook, int function_id)
+/* The ids in the kernel's BTF of bpf_rdonly_cast(), and of the types that it is to give. */
+struct casts {
+	int function, array, entry;
+};
+
+static bool find_casts(struct casts *casts)
 {
+	struct btf *kernel = btf__load_vmlinux_btf();
+
+	if (!kernel)
+		return false;
+	casts->function = btf__find_by_name_kind(kernel, "bpf_rdonly_cast", BTF_KIND_FUNC);
+	casts->array = btf__find_by_name_kind(kernel, "bpf_array", BTF_KIND_STRUCT);
+	casts->entry = btf__find_by_name_kind(kernel, "bpf_event_entry", BTF_KIND_STRUCT);
+	btf__free(kernel);
+	return casts->function > 0 && casts->array > 0 && casts->entry > 0;
+}
+
+static int link_casts(struct hooks *skeleton, const struct casts *casts)
+{
+	struct bpf_program *hook = skeleton->progs.on_switch;
 	size_t count = bpf_program__insn_cnt(hook);
 	auto_free struct bpf_insn *code = calloc(count, sizeof(*code));
 
@@ -208,12 +228,15 @@ static int link_casts(struct bpf_program *hook, int function_id)
 		    insn->imm == CAST_PLACEHOLDER)
 			*insn = (struct bpf_insn){ .code = insn->code,
 						   .src_reg = BPF_PSEUDO_KFUNC_CALL,
-						   .imm = function_id };
+						   .imm = casts->function };
+	skeleton->rodata->bpf_array_id = (__u32)casts->array;
+	skeleton->rodata->bpf_event_entry_id = (__u32)casts->entry;
 	return bpf_program__set_insns(hook, code, count);
 }
 
-/* `cast_id` is that of bpf_rdonly_cast() in the kernel's BTF, or negative to do without. */
-static int open_and_load(struct program *program, const struct engine_context *context, int cast_id)
+/* Without `casts`, nothing is read in place. */
+static int open_and_load(struct program *program, const struct engine_context *context,
+			 const struct casts *casts)
 {
 	struct hooks *skeleton;
 
@@ -223,14 +246,14 @@ static int open_and_load(struct program *program, const struct engine_context *c
 		return -ENOMEM;
 	size_tables(program, context);
 	skeleton->rodata->lacks_read_value = lacks_helper(BPF_FUNC_perf_event_read_value);
-	skeleton->rodata->reads_in_place = program->reads_in_place = cast_id >= 0;
-	return (cast_id >= 0 ? link_casts(skeleton->progs.on_switch, cast_id) : 0)
-		       ?: hooks__load(skeleton);
+	skeleton->rodata->reads_in_place = program->reads_in_place = casts != NULL;
+	return (casts ? link_casts(skeleton, casts) : 0) ?: hooks__load(skeleton);
 }
 
 int program_load(struct program *program, const struct engine_context *context, struct error *error)
 {
 	struct hooks *skeleton;
+	struct casts casts;
 	int r;
 
 	if (access("/sys/kernel/btf/vmlinux", R_OK) < 0)
@@ -239,11 +262,10 @@ int program_load(struct program *program, const struct engine_context *context, 
 			"cannot read /sys/kernel/btf/vmlinux: %m (it needs a kernel with BTF)");
 	libbpf_set_print(print_if_asked);
 	program->cpu_limit = cpu_list_limit(&context->cpus);
-	r = open_and_load(program, context,
-			  libbpf_find_vmlinux_btf_id("bpf_rdonly_cast", BPF_TRACE_FENTRY));
+	r = open_and_load(program, context, find_casts(&casts) ? &casts : NULL);
 	/* Calling it needs the kernel's JIT compiler, which can be turned off. */
 	if (r < 0 && program->reads_in_place)
-		r = open_and_load(program, context, -1);
+		r = open_and_load(program, context, NULL);
 	if (r < 0)
 		return explain(error, r, "load");
 
