@@ -69,6 +69,15 @@ void metric_set_free(struct metric_set *set)
 	free(set);
 }
 
+size_t metric_set_text_size(const struct metric_set *set, size_t extra)
+{
+	size_t size = 0;
+
+	for (size_t i = 0; set && i < set->count; i++)
+		size += strlen(set->metrics[i]->name) + extra;
+	return size;
+}
+
 static bool remove_metric(struct metric_set *set, const char *name)
 {
 	size_t kept = 0, count = set->count;

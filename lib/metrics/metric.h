@@ -21,6 +21,9 @@ struct metric_set *metric_set_new(void);
 void metric_set_free(struct metric_set *set);
 DEFINE_CLEANUP(struct metric_set *, metric_set_free)
 
+/* The length of all their names, with `extra` bytes for each. `set` may be NULL. */
+size_t metric_set_text_size(const struct metric_set *set, size_t extra);
+
 /*
  * Adds a metric, and removes an earlier one of the same name. An empty formula only removes.
  * `origin` is its place in the config, for metric_set_check(). Fails with -EINVAL or -ENOMEM.

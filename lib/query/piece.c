@@ -6,6 +6,8 @@
 
 /* A count with its key, in JSON. */
 #define COUNT_BYTES 64
+/* A metric's value, and the marks around its name. */
+#define METRIC_BYTES 20
 
 void piece_clear(struct piece *piece)
 {
@@ -267,23 +269,29 @@ static int encode(struct piece_maker *maker, int64_t *budget, UNUSED struct erro
 		       ?: piece->text.failure;
 }
 
-/* Errs on the large side: a format may repeat a row's name for each event, and a count for each
- * CPU. */
+/*
+ * Errs on the large side: a format may repeat a row's name for each event, a count for each CPU,
+ * and the metrics for `self`. Working labels out is slow, so it goes by those that are known.
+ */
 static bool may_be_too_large(const struct piece_maker *maker)
 {
 	const struct selection *selection = maker->piece.selector.selection;
 	const struct interval *interval = maker->piece.snapshot->interval;
 	size_t cpus = maker->query->per_cpu && interval ? interval->cpu_limit : 0, bytes = 0;
+	size_t metrics_bytes = 2 * metric_set_text_size(maker->context->metrics, METRIC_BYTES);
 
 	if (!query_has_rows(maker->query))
 		return false;
 	for (size_t i = 0; i < selection->row_count; i++) {
 		const struct row *row = selection->rows[i];
+		size_t name_bytes = row->path ? row->path->length : group_of_row(row)->values_size;
 
-		bytes += (row->path ? row->path->length : group_of_row(row)->values_size) +
-			 COUNT_BYTES * (4 + cpus);
+		bytes += (name_bytes + COUNT_BYTES * (4 + cpus)) * (selection->events.count + 1) +
+			 metrics_bytes;
+		if (row->path && row->path->labels)
+			bytes += labels_size(row->path->labels);
 	}
-	return bytes * (selection->events.count + 1) > TEXT_MAX;
+	return bytes > TEXT_MAX;
 }
 
 /* Encodes and keeps nothing, so that a reply past the limit is refused before it takes memory. */

@@ -85,6 +85,32 @@ START_TEST(a_reply_past_the_limit_is_refused_before_it_is_built)
 	ck_assert_uint_eq(lines, 2 * (count + 17));
 }
 
+/* Here the paths are short, and a row is 9 KB of metrics, or else of labels. */
+START_TEST(a_reply_of_long_rows_is_refused_before_it_is_built)
+{
+	char name[METRIC_NAME_MAX + 1], rule[256];
+	uint32_t parent = sample_add(sample, SLOT_ROOT, "a");
+	long before_kib;
+
+	for (int i = 0; i < 50; i++) {
+		snprintf(name, sizeof(name), "m%063d", i);
+		snprintf(rule, sizeof(rule), "/a %s=%0120d", name, i);
+		ck_assert_int_eq(_i ? label_rules_define(sample->rules, name, rule, NULL)
+				    : metric_set_define(sample->metrics, name, "1 / 3", "f", NULL),
+				 0);
+	}
+	for (int i = 0; i < (_i ? 16000 : 40000); i++) {
+		snprintf(name, sizeof(name), "%d", i);
+		sample_add(sample, parent, name);
+	}
+	sample_tick(sample);
+	encoded("/v1/snapshot?group_by=unit");
+
+	before_kib = peak_kib();
+	assert_has(refusal("/v1/snapshot", -EFBIG), "larger than 128 MiB; narrow it");
+	ck_assert_int_lt(peak_kib() - before_kib, 16 << 10);
+}
+
 START_TEST(a_snapshot_has_the_documented_form)
 {
 	uint32_t unit =
@@ -257,6 +283,7 @@ void add_tests(TCase *tests)
 	tcase_add_test(tests, reals_keep_nine_digits_at_any_size);
 	tcase_add_test(tests, a_text_past_its_limit_fails_for_good);
 	tcase_add_test(tests, a_reply_past_the_limit_is_refused_before_it_is_built);
+	tcase_add_loop_test(tests, a_reply_of_long_rows_is_refused_before_it_is_built, 0, 2);
 	tcase_add_test(tests, a_snapshot_has_the_documented_form);
 	tcase_add_test(tests, a_scaled_count_comes_with_its_raw_reading_and_its_cpus);
 	tcase_add_test(tests, jansson_reads_back_any_name_and_count);
