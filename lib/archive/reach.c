@@ -146,31 +146,34 @@ static void project(const struct reach *reach, const struct archive_limits *limi
 	}
 }
 
-#define BY_LEVEL(suffix) \
-	(const char *const[]){ "intervals_" suffix, "minutes_" suffix, "hours_" suffix }[level]
+static void add_by_level(struct stats *stats, const char *name, const uint64_t values[LEVELS],
+			 const char *help)
+{
+	static const char *const levels[LEVELS] = { "intervals", "minutes", "hours" };
+
+	for (enum level level = 0; level < LEVELS; level++)
+		stats_add(stats, (struct statistic){ "archive", name, help, STATISTIC_GAUGE,
+						     values[level], levels[level] });
+}
 
 void reach_stats(const struct reach *reach, const struct archive_limits *limits,
 		 uint64_t interval_ns, struct stats *stats)
 {
-	uint64_t projected_ns[LEVELS];
+	uint64_t bytes[LEVELS], reach_ns[LEVELS] = { 0 }, projected_ns[LEVELS];
 
-	if (limits)
-		project(reach, limits, interval_ns, projected_ns);
 	for (enum level level = 0; level < LEVELS; level++) {
 		const struct level_ends *ends = &reach->levels[level];
 
-		stats_gauge(stats, "archive", (BY_LEVEL("bytes")), level_bytes(ends),
-			    "What the blocks of this level take.");
-		stats_gauge(stats, "archive", (BY_LEVEL("reach_ns")),
-			    ends->first.clock_ns
-				    ? count_since(reach_clock(reach), start_of(&ends->first))
-				    : 0,
-			    "How far back this level reaches.");
-		if (!limits)
-			continue;
-		stats_gauge(stats, "archive", (BY_LEVEL("projected_ns")), projected_ns[level],
-			    "How far back it will reach at this rate.");
-		stats_gauge(stats, "archive", (BY_LEVEL("keep_ns")), limits->keep_ns[level],
-			    "Its part of the archive_keep setting.");
+		bytes[level] = level_bytes(ends);
+		if (ends->first.clock_ns)
+			reach_ns[level] = count_since(reach_clock(reach), start_of(&ends->first));
 	}
+	add_by_level(stats, "bytes", bytes, "What the blocks of this level take.");
+	add_by_level(stats, "reach_ns", reach_ns, "How far back this level reaches.");
+	if (!limits)
+		return;
+	project(reach, limits, interval_ns, projected_ns);
+	add_by_level(stats, "projected_ns", projected_ns,
+		     "How far back it will reach at this rate.");
+	add_by_level(stats, "keep_ns", limits->keep_ns, "Its part of the archive_keep setting.");
 }

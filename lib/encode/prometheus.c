@@ -19,18 +19,12 @@ static void write_family(struct text *text, const char *name, const char *type, 
 		text_string(text, parts[i]);
 }
 
-/* A family of one sample, up to its value. */
-static void start_single(struct text *text, const char *name, const char *type, const char *help)
-{
-	write_family(text, name, type, help);
-	text_string(text, name);
-	text_string(text, " ");
-}
-
 static void write_gauge(struct text *text, const char *name, uint64_t value, unsigned decimals,
 			const char *help)
 {
-	start_single(text, name, "gauge", help);
+	write_family(text, name, "gauge", help);
+	text_string(text, name);
+	text_string(text, " ");
 	text_decimal(text, value, decimals);
 	text_string(text, "\n");
 }
@@ -316,7 +310,9 @@ int encode_prometheus(struct text *text, const struct view *view, size_t *done, 
 	return 0;
 }
 
-static void write_statistic(struct text *text, const struct statistic *statistic)
+/* The levels of one name follow each other, and are one family. */
+static void write_statistic(struct text *text, const struct statistic *statistic,
+			    const struct statistic *previous)
 {
 	bool counter = statistic->kind == STATISTIC_COUNTER;
 	size_t length = strlen(statistic->name);
@@ -327,12 +323,20 @@ static void write_statistic(struct text *text, const struct statistic *statistic
 	if (counter && streq(statistic->name, "count"))
 		snprintf(name, sizeof(name), "cgperf_%s_total", statistic->section);
 	else
-		snprintf(name, sizeof(name), "cgperf_%s_%.*s%s%s", statistic->section,
-			 (int)(time ? length - 3 : length), statistic->name, time ? "_seconds" : "",
+		snprintf(name, sizeof(name), "cgperf_%s_%s%.*s%s%s", statistic->section,
+			 statistic->level ? "level_" : "", (int)(time ? length - 3 : length),
+			 statistic->name, time ? "_seconds" : "",
 			 counter    ? "_total"
 			 : fraction ? "_ratio"
 				    : "");
-	start_single(text, name, counter ? "counter" : "gauge", statistic->help);
+	if (!statistic->level || !previous || !previous->level ||
+	    !streq(previous->name, statistic->name))
+		write_family(text, name, counter ? "counter" : "gauge", statistic->help);
+	if (statistic->level)
+		start_sample(text, name, "level", statistic->level);
+	else
+		text_string(text, name);
+	text_string(text, statistic->level ? "} " : " ");
 	text_decimal(text, statistic->value, time || fraction ? 9 : 0);
 	text_string(text, "\n");
 }
@@ -365,6 +369,7 @@ void encode_prometheus_status(struct text *text, const struct origin *origin,
 	write_gauge(text, "cgperf_warnings", status->warning_count, 0,
 		    "How many warnings /v1/status has.");
 	for (size_t i = 0; i < status->stats.count; i++)
-		write_statistic(text, &status->stats.items[i]);
+		write_statistic(text, &status->stats.items[i],
+				i ? &status->stats.items[i - 1] : NULL);
 	write_read_times(text, status);
 }

@@ -48,9 +48,11 @@ static json_t *with_statistic(json_t *object, const struct statistic *statistic)
 	json_t *value = statistic->kind == STATISTIC_FRACTION
 				? json_real((double)statistic->value / 1e9)
 				: json_integer((json_int_t)MIN(statistic->value, COUNT_MAX));
+	char key[64];
 
-	return document_with(object, statistic->section,
-			     document_with(section, statistic->name, value));
+	snprintf(key, sizeof(key), "%s%s%s", statistic->level ?: "", statistic->level ? "_" : "",
+		 statistic->name);
+	return document_with(object, statistic->section, document_with(section, key, value));
 }
 
 static json_t *with_read_times(json_t *object, const struct status *status)

@@ -15,6 +15,8 @@ struct statistic {
 	const char *section, *name, *help; /* string literals */
 	enum statistic_kind kind;
 	uint64_t value;
+	/* Of the archive, or NULL. It begins the name in JSON, and is a label for Prometheus. */
+	const char *level;
 };
 
 #define STATS_MAX 128
@@ -28,13 +30,13 @@ void stats_add(struct stats *stats, struct statistic statistic);
 
 #define stats_gauge(stats, section, name, value, help) \
 	stats_add((stats),                             \
-		  (struct statistic){ (section), (name), (help), STATISTIC_GAUGE, (value) })
-#define stats_counter(stats, section, name, value, help) \
-	stats_add((stats),                               \
-		  (struct statistic){ (section), (name), (help), STATISTIC_COUNTER, (value) })
+		  (struct statistic){ (section), (name), (help), STATISTIC_GAUGE, (value), NULL })
+#define stats_counter(stats, section, name, value, help)                                     \
+	stats_add((stats), (struct statistic){ (section), (name), (help), STATISTIC_COUNTER, \
+					       (value), NULL })
 #define stats_fraction(stats, section, name, value, help)                                     \
 	stats_add((stats), (struct statistic){ (section), (name), (help), STATISTIC_FRACTION, \
-					       (uint64_t)((value)*1e9 + 0.5) })
+					       (uint64_t)((value)*1e9 + 0.5), NULL })
 
 #define WARNINGS_MAX 20
 

@@ -25,12 +25,15 @@ def lint(body):
     assert (done.returncode, done.stdout + done.stderr) == (0, b"")
 
 
-def test_metrics_pass_promtool_with_the_default_events(count_tree, tree):
-    daemon = count_tree(events=None)
+def test_metrics_pass_promtool_as_the_service_runs(count_tree, tree, archive):
+    daemon = count_tree(events=None, archive=archive)
     tree.make(POD)
     daemon.settle()
     body = daemon.read("/metrics")
     lint(body)
+    assert re.findall(rb'^cgperf_archive_level_keep_seconds\{level="(.*)"\} (.*)', body,
+                      re.MULTILINE) == [
+        (b"intervals", b"172800"), (b"minutes", b"2592000"), (b"hours", b"34560000")]
     assert re.search(rb'^cgperf_cgroup_info\{cgroup="/%s",.*qos="burstable"' % POD.encode(), body,
                      re.MULTILINE)
 

@@ -25,8 +25,8 @@ FENCE = re.compile(r"^```.*?^```", re.M | re.S)
 
 
 @pytest.fixture(scope="module")
-def daemon():
-    with Daemon(engine="bpf", events=None) as running:
+def daemon(tmp_path_factory):
+    with Daemon(engine="bpf", events=None, archive=tmp_path_factory.mktemp("archive")) as running:
         running.wait_until_healthy().settle()
         yield running
 

@@ -112,13 +112,13 @@ START_TEST(the_size_is_a_cap_and_no_count_goes_with_the_detail)
 	ck_assert_uint_eq(faults_in_file(), all_faults());
 }
 
-static uint64_t statistic(const char *name)
+static uint64_t statistic(const char *level, const char *name)
 {
 	struct stats stats = { 0 };
 
 	reach_stats(&archive->writer.reach, &archive->limits, world->interval_ns, &stats);
 	for (size_t i = 0; i < stats.count; i++)
-		if (streq(stats.items[i].name, name))
+		if (streq(stats.items[i].level, level) && streq(stats.items[i].name, name))
 			return stats.items[i].value;
 	ck_abort_msg("no %s", name);
 }
@@ -133,22 +133,22 @@ START_TEST(the_reach_is_what_was_projected)
 	begin(busy, 5 * NS_PER_S,
 	      (struct archive_limits){ 1 << 20, { NS_PER_DAY, NS_PER_DAY / 4, NS_PER_DAY / 4 } },
 	      600);
-	projected_ns = statistic("intervals_projected_ns");
+	projected_ns = statistic("intervals", "projected_ns");
 	/* The minutes will take most of the room that the intervals have now. */
-	ck_assert_uint_gt(statistic("intervals_reach_ns"), projected_ns * 3 / 2);
+	ck_assert_uint_gt(statistic("intervals", "reach_ns"), projected_ns * 3 / 2);
 	world_run(world, 3500);
 	/* Whole blocks go, so in so small an archive the reach swings by a quarter. */
 	for (int i = 0; i < SAMPLES; i++) {
 		world_run(world, 1);
-		mean_ns += statistic("intervals_reach_ns") / SAMPLES;
-		minutes_mean_ns += statistic("minutes_reach_ns") / SAMPLES;
+		mean_ns += statistic("intervals", "reach_ns") / SAMPLES;
+		minutes_mean_ns += statistic("minutes", "reach_ns") / SAMPLES;
 	}
 	ck_assert_double_eq_tol((double)mean_ns / (double)projected_ns, 1, 0.3);
 	/* That was projected while the host was still filling up. Now the rate is the real one. */
-	ck_assert_double_eq_tol((double)mean_ns / (double)statistic("intervals_projected_ns"), 1,
+	ck_assert_double_eq_tol((double)mean_ns / (double)statistic("intervals", "projected_ns"), 1,
 				0.2);
-	ck_assert_double_eq_tol((double)minutes_mean_ns / (double)statistic("minutes_projected_ns"),
-				1, 0.3);
+	ck_assert_double_eq_tol(
+		(double)minutes_mean_ns / (double)statistic("minutes", "projected_ns"), 1, 0.3);
 }
 
 START_TEST(each_level_is_kept_for_its_time)
