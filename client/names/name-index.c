@@ -227,6 +227,19 @@ static bool answers_to(const struct indexed_cgroup *cgroup, const char *shown, b
 	return ends_in(cgroup->shown_path, shown);
 }
 
+/* A service may be typed without its suffix. */
+static void offer_name(struct suggestion *suggestion, const char *name)
+{
+	const char *suffix = strrchr(name, '.');
+	char stem[SUGGESTION_SIZE];
+
+	suggestion_offer(suggestion, name);
+	if (!suffix || !streq(suffix, ".service") || strlen(name) >= sizeof(stem))
+		return;
+	snprintf(stem, sizeof(stem), "%.*s", (int)(suffix - name), name);
+	suggestion_offer(suggestion, stem);
+}
+
 static int refuse_unknown(const struct name_index *names, const char *shown, struct error *error)
 {
 	struct suggestion suggestion = { .typed = shown };
@@ -237,9 +250,8 @@ static int refuse_unknown(const struct name_index *names, const char *shown, str
 				 "but a path or the value of --label may be",
 				 shown);
 	for (size_t i = 0; i < names->count; i++)
-		suggestion_offer(&suggestion,
-				 names->items[i].forms[NAME_PLAIN]
-					 ?: strrchr(names->items[i].shown_path, '/') + 1);
+		offer_name(&suggestion, names->items[i].forms[NAME_PLAIN]
+						?: strrchr(names->items[i].shown_path, '/') + 1);
 	if (2 * suggestion.distance > strlen(shown))
 		*suggestion.nearest = '\0';
 	return error_set(error, -ENOENT, "no cgroup is called \"%s\"%s%s", shown,

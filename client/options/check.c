@@ -34,7 +34,7 @@ static int check_flags(const struct options *options)
 	};
 
 	for (size_t flag = 0; flag < FLAGS; flag++)
-		if (options->value[flag] && !(flag_infos[flag].commands & 1U << options->command))
+		if (options->value[flag] && !command_takes(options->command, flag))
 			return complain(-EINVAL, "%s does not take %s",
 					command_infos[options->command].name,
 					flag_infos[flag].flag.name);

@@ -61,6 +61,13 @@ static struct flag flag_at(size_t index)
 	return flag_infos[index].flag;
 }
 
+static bool is_apt(size_t flag, const void *userdata)
+{
+	const struct options *options = userdata;
+
+	return command_takes(options->command, flag);
+}
+
 /* As with perf, -e may be given once for each event. */
 static int add_events(struct options *options, const char *more)
 {
@@ -117,13 +124,17 @@ static int take_operand(struct options *options, const char *word)
 		return set_flag(options, FLAG_CGROUP, word);
 	return complain(-EINVAL, "%s takes no argument such as \"%s\"%s",
 			command_infos[options->command].name, word,
-			word[0] == '/' ? "; name a cgroup with --cgroup" : "");
+			command_takes(options->command, FLAG_CGROUP)
+				? "; name a cgroup with --cgroup"
+				: "");
 }
 
 /* The first operand of run starts its CMD, whose flags are not ours. */
 static int take_words(struct options *options, int argc, char **argv)
 {
-	struct flag_parser parser = { flag_at, FLAGS, argv + 1, argv + argc, false };
+	struct flag_parser parser = {
+		flag_at, FLAGS, argv + 1, argv + argc, false, is_apt, options
+	};
 	struct flag_use use;
 	struct error error;
 	int r = 0;

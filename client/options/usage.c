@@ -181,7 +181,7 @@ void print_help(enum command command)
 		       command_infos[command].name, command_infos[command].arguments,
 		       command_infos[command].help);
 	for (size_t i = 0; i < FLAGS; i++)
-		if (command == COMMANDS || flag_infos[i].commands & 1U << command)
+		if (command_takes(command, i))
 			flag_print_help(stdout, &flag_infos[i].flag, HELP_COLUMN);
 	print_examples(command);
 }

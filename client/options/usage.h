@@ -18,5 +18,11 @@ struct flag_info {
 extern const struct command_info command_infos[COMMANDS];
 extern const struct flag_info flag_infos[FLAGS];
 
+/* COMMANDS, for none in particular, takes every flag. */
+static inline bool command_takes(enum command command, size_t flag)
+{
+	return command == COMMANDS || flag_infos[flag].commands & 1U << command;
+}
+
 /* For one command, or with COMMANDS for all. */
 void print_help(enum command command);

@@ -170,7 +170,7 @@ static int borrow_event_tables(struct config *config, const char *path, struct e
 int config_load(int argc, char *const *argv, struct config **config, struct error *error)
 {
 	CLEANUP(config_free) struct config *loaded = config_new();
-	struct flag_parser early = { flag_at, FLAGS_COUNT, argv + 1, argv + argc, false };
+	struct flag_parser early = { flag_at, FLAGS_COUNT, .next = argv + 1, .end = argv + argc };
 	struct flag_parser late = early;
 	struct flag_use use;
 	const char *path = NULL;

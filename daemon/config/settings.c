@@ -73,7 +73,7 @@ static int check_address(char *text, struct error *error)
 
 	if (!colon || !valid_host(text, (size_t)(colon - text)))
 		return error_set(error, -EINVAL,
-				 "\"%s\" is not HOST:PORT, such as 127.0.0.1:9464 or [::1]:9464",
+				 "\"%s\" is not HOST:PORT, such as 127.0.0.1:9776 or [::1]:9776",
 				 text);
 	if (number_parse_range(colon + 1, 1, UINT16_MAX, &port, NULL) < 0)
 		return error_set(error, -EINVAL, "the port in \"%s\" is not from 1 to 65535", text);

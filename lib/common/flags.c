@@ -10,6 +10,8 @@ static int refuse_flag(const struct flag_parser *parser, const char *name, struc
 	for (size_t i = 0; i < parser->flag_count; i++) {
 		struct flag flag = parser->flag_at(i);
 
+		if (parser->is_apt && !parser->is_apt(i, parser->userdata))
+			continue;
 		/* An abbreviation is nearer to its flag than the count of edits says. */
 		if (skip_prefix(flag.name, name) && strlen(name) > strlen("--"))
 			suggestion = (struct suggestion){ .typed = flag.name };

@@ -19,6 +19,10 @@ struct flag_parser {
 	size_t flag_count;
 	char *const *next, *const *end; /* the words that are left */
 	bool only_operands;		/* "--" has been passed */
+
+	/* Whether to suggest that flag for a misspelt one. Without this, any may be. */
+	bool (*is_apt)(size_t index, const void *userdata);
+	const void *userdata;
 };
 
 #define FLAG_OPERAND SIZE_MAX

@@ -53,6 +53,7 @@ static const struct {
 	{ "pod:11111111", POD_PATH, 0 },
 	{ "cri-o:aaaa456789ab", IN_POD("aaaa"), 0 },
 	{ "web", "/s/web.service", 0 },
+	{ "wbe", "no cgroup is called \"wbe\"; the nearest is web", -ENOENT },
 	{ "redis", "no cgroup is called \"redis\"", -ENOENT },
 	{ "shop/*", "no cgroup is called \"shop/*\"; a name is not a glob, "
 		    "but a path or the value of --label may be", -ENOENT },
