@@ -19,6 +19,7 @@ PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 
 AC_CHECK_TYPE([__int128], [], [AC_MSG_ERROR([cgperf needs a 64-bit machine])])
+AC_CHECK_FUNC([closefrom], [], [AC_MSG_ERROR([cgperf needs glibc 2.34 or later])])
 
 PKG_CHECK_MODULES([SYSTEMD], [libsystemd >= 247])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
@@ -33,7 +34,6 @@ PKG_CHECK_MODULES([NCURSES], [ncursesw])
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash is missing])])
 # libpfm4 is loaded when a name needs it.
 AC_CHECK_HEADER([perfmon/pfmlib_perf_event.h], [], [AC_MSG_ERROR([libpfm4 is missing])])
-AC_SEARCH_LIBS([dlopen], [dl])
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [],
 		  [AC_MSG_WARN([Check is missing: "make check" will not build])])
 
@@ -56,15 +56,20 @@ AS_IF([test "$enable_bpf" = yes], [
 		found=`$PKG_CONFIG --modversion libbpf 2>/dev/null || echo none`
 		AC_MSG_ERROR([the bpf engine needs libbpf 1.0 or later, and this system has $found.
 Install one, and name the folder of its libbpf.pc in PKG_CONFIG_PATH; or use --disable-bpf])])
-	AC_PATH_PROG([CLANG], [clang])
-	AC_PATH_PROG([BPFTOOL], [bpftool], [], [$PATH:/usr/sbin:/sbin])
+	dnl AC_PATH_PROG would overrule a name that has no folder, such as clang-19.
+	AS_IF([test -z "$CLANG"], [AC_PATH_PROG([CLANG], [clang])])
+	AS_IF([test -z "$BPFTOOL"], [AC_PATH_PROG([BPFTOOL], [bpftool], [], [$PATH:/usr/sbin:/sbin])])
 	AS_IF([test -z "$CLANG" || test -z "$BPFTOOL"],
 	      [AC_MSG_ERROR([the bpf engine needs clang and bpftool; or use --disable-bpf])])
 
+	# For BPF, clang does not look where a distribution keeps its architecture's headers.
+	echo '#include <asm/types.h>' >conftest.c
+	headers=`$CC $CPPFLAGS $CFLAGS -E conftest.c | $SED -n 's|^# 1 "\(.*\)/asm/types.h".*|\1|p' |
+		 $SED 1q`
 	# Without -mcpu, a new clang emits instructions that Linux 5.10 refuses.
-	AC_SUBST([BPF_TARGET], ["-target bpf -mcpu=v2"])
+	AC_SUBST([BPF_TARGET], ["-target bpf -mcpu=v2 -idirafter $headers"])
 	AC_MSG_CHECKING([whether clang and bpftool work])
-	echo 'int value = 1;' >conftest.c
+	echo '__u32 value = 1;' >>conftest.c
 	AS_IF([! $CLANG $BPF_TARGET -g -O2 -c conftest.c -o conftest.o 2>&AS_MESSAGE_LOG_FD],
 	      [AC_MSG_ERROR([$CLANG cannot compile for BPF; config.log has its words.
 Name another in CLANG, or use --disable-bpf])])
@@ -75,7 +80,6 @@ It must be from Linux 5.13 or later. Ubuntu's is a wrapper, which needs the runn
 linux-tools: install linux-tools-generic, and name the real one in /usr/lib/linux-tools in BPFTOOL.
 Or use --disable-bpf])])
 	AC_MSG_RESULT([yes])
-	AC_SUBST([MULTIARCH], [`$CC -print-multiarch 2>/dev/null`])
 	AC_DEFINE([HAVE_BPF], [1], [Define to build the bpf engine.])
 ])
 AM_CONDITIONAL([BPF], [test "$enable_bpf" = yes])

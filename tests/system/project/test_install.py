@@ -74,6 +74,7 @@ def test_an_installation_counts_with_its_sources_gone(fetch, libcgroup, tmp_path
 @pytest.mark.parametrize("lack, words", [
     ("old libbpf", ["has 0.5.0", "PKG_CONFIG_PATH", "--disable-bpf"]),
     ("bpftool", ["cannot make a skeleton", "linux-tools", "BPFTOOL"]),
+    ("clang", ["false cannot compile", "CLANG"]),
     ("libcgroup", ["--without-libcgroup"]),
 ])
 def test_configure_names_the_cure(lack, words, tmp_path):
@@ -82,7 +83,7 @@ def test_configure_names_the_cure(lack, words, tmp_path):
     name, version = ("libbpf", "0.5.0") if lack == "old libbpf" else (lack, "1\nRequires: absent")
     (libraries / f"{name}.pc").write_text(f"Name: a\nDescription: a\nVersion: {version}\n")
     done = subprocess.run([SOURCE / "configure", f"PKG_CONFIG_PATH={libraries}",
-                           *["BPFTOOL=/bin/false"] * (lack == "bpftool")],
+                           *[f"{lack.upper()}=false"] * (lack in ("bpftool", "clang"))],
                           cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 1
     assert [word for word in words if word not in done.stderr] == [], done.stderr

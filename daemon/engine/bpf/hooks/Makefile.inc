@@ -26,7 +26,7 @@ daemon/engine/bpf/hooks.bpf.o: $(bpf_sources) daemon/engine/bpf/shared.h lib/mod
 	$(AM_V_at)$(MKDIR_P) $(@D)
 	$(AM_V_GEN)$(CLANG) $(BPF_TARGET) -std=gnu11 -O2 -g -Wall -Wextra -Wno-unused-parameter \
 		$(WERROR) -fdebug-prefix-map=$(abs_builddir)=. $(BPF_CFLAGS) \
-		-idirafter /usr/include/$(MULTIARCH) -I$(srcdir)/daemon -I$(srcdir)/lib \
+		-I$(srcdir)/daemon -I$(srcdir)/lib \
 		-c $(srcdir)/%D%/hooks.bpf.c -o $@.full
 	$(AM_V_at)$(BPFTOOL) gen object $@ $@.full && rm $@.full
 
