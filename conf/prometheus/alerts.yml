@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
-# These need recording.yml. A summary calls a group that has no name "the rest".
+# These need recording.yml. A summary names a group as cgperfctl does, such as shop/checkout/api,
+# and calls one that has no name "the rest".
 groups:
   - name: cgperf-alerts
     rules:
@@ -12,14 +13,19 @@ groups:
           severity: warning
         annotations:
           summary: >-
-            {{ or $labels.pod $labels.container_name $labels.vm $labels.pod_uid $labels.unit
-            "the rest" }} on {{ $labels.instance }} waits for a CPU, most of all behind
+            {{ with $labels.namespace }}{{ . }}/{{ end -}}
+            {{ if and $labels.pod $labels.container_name }}{{ $labels.pod }}/{{ end -}}
+            {{ or $labels.container_name $labels.pod $labels.vm
+            $labels.pod_uid $labels.unit "the rest" }}
+            on {{ $labels.instance }} waits for a CPU, most of all behind
             {{ range printf `topk(1, cgperf_group_waiting_behind{kind="neighbour", instance=%q,
             unit=%q, uid=%q, namespace=%q, pod=%q, pod_uid=%q, qos=%q, container_name=%q, vm=%q})`
             $labels.instance (index $labels "unit") (index $labels "uid") (index $labels "namespace")
             (index $labels "pod") (index $labels "pod_uid") (index $labels "qos")
             (index $labels "container_name") (index $labels "vm") | query -}}
-            {{ or .Labels.behind_pod .Labels.behind_container_name .Labels.behind_vm
+            {{ with .Labels.behind_namespace }}{{ . }}/{{ end -}}
+            {{ if and .Labels.behind_pod .Labels.behind_container_name }}{{ .Labels.behind_pod }}/{{ end -}}
+            {{ or .Labels.behind_container_name .Labels.behind_pod .Labels.behind_vm
             .Labels.behind_pod_uid .Labels.behind_unit "the rest" }}{{ end }}
 
       - alert: CgperfThrottled
@@ -29,8 +35,11 @@ groups:
           severity: warning
         annotations:
           summary: >-
-            {{ or $labels.pod $labels.container_name $labels.vm $labels.pod_uid $labels.unit
-            "the rest" }} on {{ $labels.instance }} is held back by a CPU limit
+            {{ with $labels.namespace }}{{ . }}/{{ end -}}
+            {{ if and $labels.pod $labels.container_name }}{{ $labels.pod }}/{{ end -}}
+            {{ or $labels.container_name $labels.pod $labels.vm
+            $labels.pod_uid $labels.unit "the rest" }}
+            on {{ $labels.instance }} is held back by a CPU limit
 
       # The IPC of a group that hardly runs is noise.
       - alert: CgperfIpcDrop
@@ -43,8 +52,11 @@ groups:
           severity: warning
         annotations:
           summary: >-
-            IPC of {{ or $labels.pod $labels.container_name $labels.vm $labels.pod_uid $labels.unit
-            "the rest" }} on {{ $labels.instance }} fell by over 30%
+            IPC of {{ with $labels.namespace }}{{ . }}/{{ end -}}
+            {{ if and $labels.pod $labels.container_name }}{{ $labels.pod }}/{{ end -}}
+            {{ or $labels.container_name $labels.pod $labels.vm
+            $labels.pod_uid $labels.unit "the rest" }}
+            on {{ $labels.instance }} fell by over 30%
 
       - alert: CgperfCountersStarved
         expr: cgperf_event_status{status="starved"} == 1

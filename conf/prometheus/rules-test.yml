@@ -97,10 +97,10 @@ tests:
           - exp_labels:
               { severity: warning, instance: a, namespace: shop, pod: checkout, container_name: api }
             exp_annotations:
-              summary: checkout on a waits for a CPU, most of all behind batch@1.service
+              summary: shop/checkout/api on a waits for a CPU, most of all behind batch@1.service
           - exp_labels: { severity: warning, instance: a }
             exp_annotations:
-              summary: the rest on a waits for a CPU, most of all behind checkout
+              summary: the rest on a waits for a CPU, most of all behind shop/checkout/api
 
   - name: a limit raises an alert, and a wait for a CPU does not
     interval: 1m

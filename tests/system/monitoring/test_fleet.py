@@ -57,9 +57,10 @@ RULES = {
     "cgroup:cgperf_cache_mpki:ratio_rate5m": dict.fromkeys(PATHS, 1000),
 }
 ALERTS = {
-    "CgperfNoisyNeighbour": {"checkout on crowded waits for a CPU, most of all behind batch",
-                             "batch on crowded waits for a CPU, most of all behind checkout"},
-    "CgperfThrottled": {"limited on limited is held back by a CPU limit"},
+    "CgperfNoisyNeighbour": {
+        "shop/checkout on crowded waits for a CPU, most of all behind shop/batch",
+        "shop/batch on crowded waits for a CPU, most of all behind shop/checkout"},
+    "CgperfThrottled": {"shop/limited on limited is held back by a CPU limit"},
     "CgperfDown": {"cgperfd on dead cannot be scraped"},
     "CgperfIpcDrop": set(), "CgperfCountersStarved": set(), "CgperfStale": set(),
 }
