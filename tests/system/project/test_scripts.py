@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The demo leaves nothing behind, a test run's summary can fail, and perf's tables are copied."""
+"""The scripts: the demo, the tests' own, perf's tables, the image, and the package's purge."""
 
 import os
 import re
@@ -123,3 +123,30 @@ def test_perfs_tables_come_with_their_licence_and_replace_nothing(tmp_path):
     assert get_event_tables(tmp_path, "", *kernel).returncode == 2
     assert files_in(directory.parent) == {f"events/{name}" for name in
                                           [*tables, "COPYING", "GPL-2.0", "README"]}
+
+
+@pytest.mark.parametrize("architectures, words", [
+    (["native", "native"], "are both cgperf"), (["s390x"], "another architecture")])
+def test_no_image_is_made_of_packages_that_do_not_fit(tmp_path, architectures, words):
+    native = subprocess.check_output(["dpkg", "--print-architecture"], text=True).strip()
+    (tmp_path / "root/DEBIAN").mkdir(parents=True)
+    for version, architecture in enumerate(architectures):
+        (tmp_path / "root/DEBIAN/control").write_text(
+            f"Package: cgperf\nVersion: {version}\nMaintainer: none\nDescription: none\n"
+            f"Architecture: {architecture.replace('native', native)}\n")
+        subprocess.run(["dpkg-deb", "--build", "root", "."], cwd=tmp_path, check=True)
+    done = subprocess.run([SCRIPTS / "build-image", "image.tar", *tmp_path.glob("*.deb")],
+                          cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1 and words in done.stderr
+    assert not (tmp_path / "image.tar").exists()
+
+
+def test_a_purge_empties_an_archive_that_has_its_own_volume(tmp_path):
+    archive = tmp_path / "var/lib/cgperf"
+    archive.mkdir(parents=True)
+    done = subprocess.run(
+        ["unshare", "--mount", "sh", "-ec",
+         'mount -t tmpfs none "$0"; touch "$0/archive.db"; sh "$1" purge; ls -A "$0"', archive,
+         SOURCE / "debian/cgperf.postrm"],
+        env={**os.environ, "DPKG_ROOT": str(tmp_path)}, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "")
