@@ -27,7 +27,7 @@ DISK_MODULES = ("crc32c_generic", "ext4", "nvme")
 # The kernel finds the root by this, since the names of disks change from boot to boot.
 DISK_ID = 0xc69e4f00
 ROOT_PARTITION = f"PARTUUID={DISK_ID:08x}-01"
-SECTOR, FIRST_SECTOR, SECTORS = 512, 2048, 2**21
+SECTOR, FIRST_SECTOR, SECTORS = 512, 2048, 2**22
 FILE_SYSTEM = "ext4"  # with its journal, since a guest may be cut off and boot again
 
 DISK_PACKAGES = """
@@ -134,7 +134,7 @@ def x86_disk(with_runtimes: bool = False) -> Path:
             disk.truncate((FIRST_SECTOR + SECTORS) * SECTOR)
         shutil.rmtree(root)
 
-    return cached("disk-x86", (debian.RELEASE, packages, MASKED_UNITS, unit, FILE_SYSTEM),
+    return cached("disk-x86", (debian.RELEASE, packages, MASKED_UNITS, unit, FILE_SYSTEM, SECTORS),
                   make) / "disk"
 
 
