@@ -8,6 +8,13 @@ metadata:
     # The stricter levels allow neither hostPID nor a hostPath.
     pod-security.kubernetes.io/enforce: privileged
 ---
+# A full node is where it is most wanted. There it displaces a pod of lower priority.
+apiVersion: scheduling.k8s.io/v1
+kind: PriorityClass
+metadata:
+  name: cgperf
+value: 1000000
+---
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
@@ -24,6 +31,8 @@ spec:
     metadata:
       labels: *labels
     spec:
+      priorityClassName: cgperf
+      # The image is for one architecture. In a mixed cluster, add kubernetes.io/arch.
       nodeSelector:
         kubernetes.io/os: linux
       tolerations:
@@ -65,7 +74,7 @@ spec:
           resources:
             # It uses far less CPU, but the request is its weight when the node is full.
             requests: {cpu: 100m, memory: 64Mi}
-            # The kernel's tables count too: up to 226 MiB on 256 CPUs.
+            # The kernel's tables count too, and grow with the CPUs: see docs/performance.md.
             limits: {cpu: "1", memory: 512Mi}
           startupProbe:
             httpGet: &health {path: /healthz, port: metrics}
@@ -76,6 +85,8 @@ spec:
           volumeMounts:
             - {name: socket, mountPath: /run/cgperf}
             - {name: archive, mountPath: /var/lib/cgperf}
+            # `cgperfctl export` drafts its file here.
+            - {name: drafts, mountPath: /tmp}
             - {name: cgroups, mountPath: /host/sys/fs/cgroup, readOnly: true}
             # Pods and containers are named after what is in these. No log is opened.
             - {name: pods, mountPath: /host/var/log/pods, readOnly: true}
@@ -83,6 +94,7 @@ spec:
       volumes:
         - {name: socket, emptyDir: {medium: Memory, sizeLimit: 1Mi}}
         - {name: archive, hostPath: {path: /var/lib/cgperf, type: DirectoryOrCreate}}
+        - {name: drafts, emptyDir: {}}
         - {name: cgroups, hostPath: {path: /sys/fs/cgroup, type: Directory}}
         - {name: pods, hostPath: {path: /var/log/pods, type: Directory}}
         - {name: containers, hostPath: {path: /var/log/containers, type: Directory}}

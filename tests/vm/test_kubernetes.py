@@ -53,6 +53,11 @@ def test_why_names_the_neighbour_and_the_limit_with_no_flags(node):
     print(node.text("text"))
 
 
+def test_an_export_and_a_report_come_out_of_the_pod(node):
+    assert causes(node["exported"], node["snapshot"]) >= CAUSES
+    assert "shop/batch-node" in node.text("report") and node.text("report").endswith("</main>")
+
+
 def test_it_sees_the_whole_node(node):
     assert (node["status"]["host"], node["status"]["engine"]) == ("node", "bpf")
     assert node["status"]["warnings"] == []

@@ -72,6 +72,10 @@ record processes inside cgperfctl ps shop/batch-node --json
 record snapshot inside cgperfctl snapshot --json
 record status inside cgperfctl status --json
 record doctor inside cgperfctl doctor --json || true
+# This guest has no cgperfctl but the pod's, so the file goes where that can see it.
+inside cgperfctl export --window 20s -o - >/var/lib/cgperf/night.cgperf
+record exported inside cgperfctl --archive /var/lib/cgperf/night.cgperf why --json
+record report inside cgperfctl report --window 20s -o -
 record credentials credentials
 record memory cat "$(find /sys/fs/cgroup -name "cri-containerd-$id.scope")/memory.peak"
 for probe in Startup Readiness Liveness; do
