@@ -70,8 +70,8 @@ struct plan {
 struct ration {
 	__u32 ppm; /* of the CPU's time that reading hardware may take; 0 for any */
 	__u32 skips_left;
-	__u64 paid_ns; /* when the readings so far will have been earned */
-	__u64 read_ns;
+	__u64 paid_ns;		/* when the readings so far will have been earned */
+	__u64 read_ns, took_ns; /* when the last reading began, and its length */
 	__u32 reads_left;
 	bool has_tare;
 };

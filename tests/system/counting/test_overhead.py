@@ -2,11 +2,12 @@
 """The daemon's account of what its hooks cost, and max_overhead."""
 
 import re
+import statistics
 from pathlib import Path
 
 import pytest
 
-from support.equation import check_intervals, row_of
+from support.equation import check_intervals, row_of, rows_of
 from support.host import usable_cpus
 from support.workloads import CALLS, workload
 
@@ -59,7 +60,8 @@ def test_past_max_overhead_cgroups_are_estimated_and_the_rest_is_exact(tree, sta
                           events="msr/tsc,name=tsc/,cpu-clock,syscalls:sys_enter_getpgid")
     a, b, _ = play(tree)
     daemon.settle()
-    check_intervals(daemon.history(raw=1))
+    history = daemon.history(raw=1)
+    check_intervals(history)
     merged = daemon.snapshot(since=0, raw=1)
 
     assert merged["events"]["tsc"]["status"] == "scaled"
@@ -71,6 +73,10 @@ def test_past_max_overhead_cgroups_are_estimated_and_the_rest_is_exact(tree, sta
     for row in (row_of(merged, a), row_of(merged, b)):
         assert row["raw"]["tsc"]["running_ns"] < row["raw"]["tsc"]["enabled_ns"] / 2
         assert row["delta"]["tsc"] == pytest.approx(rate * row["delta"]["cpu_clock"], rel=0.03)
+    # The slices of `a` are so short that a few nanoseconds too many in each would show as a bias.
+    deltas = [row["delta"] for each in history for row in rows_of(each, a) if row["delta"]["tsc"]]
+    assert statistics.median(each["tsc"] / each["cpu_clock"] for each in deltas) == pytest.approx(
+        rate, rel=0.01)
     parts = sum(row["delta"]["tsc"] or 0
                 for row in (merged["idle"], merged["unattributed"], merged["cgroups"][0]))
     assert parts <= 1.03 * system["delta"]["tsc"]

@@ -36,7 +36,7 @@ static __always_inline __u64 close_slice(struct cpu_state *cpu, __u32 cpu_number
 	needs_tare = rarely(cpu->ration.ppm) && ration_slice(cpu, cpu_number, now_ns, check);
 	charge_slice(cpu, cpu_number);
 	if (rarely(needs_tare))
-		weigh_tare(cpu_number);
+		weigh_tare(cpu, cpu_number);
 	return now_ns;
 }
 

@@ -10,6 +10,10 @@
  *
  * A slice that is read is longer than one that is not, and has counted the reading too. So each run
  * of reads begins by weighing a reading alone, the tare, which is taken off each slice.
+ *
+ * The kernel reads a count and then its time. What comes between the two is counted in one slice
+ * and timed in another, and a sample magnifies that a hundredfold. So the tare does not begin at
+ * the first reading of a run, which finds the caches cold, and a reading that stalls ends the run.
  */
 #pragma once
 
@@ -20,6 +24,10 @@
 #define DEBT_TOLERATED 4       /* readings */
 #define DEBT_MAX 4096	       /* or flushes, which always read, could run it up for ever */
 #define READING_MAX_NS 1000000 /* in a longer one, the virtual CPU was not running */
+
+/* A reading has stalled if it is STALL_NS longer than this many of the one before. */
+#define STALL_READINGS 8
+#define STALL_NS 5000
 
 /* A slice that is this many times as long as those skipped before it is taken to be like them. */
 #define DOMINANCE 16
@@ -82,18 +90,28 @@ VERIFIED_ONCE int read_hardware(__u32 cpu_number, __u64 index, __u64 take)
 	return 0;
 }
 
-/* Returns how long it has been since `began_ns`. */
-VERIFIED_ONCE __u64 read_all_hardware(__u32 cpu_number, __u64 take, __u64 began_ns)
+VERIFIED_ONCE int read_all_hardware(__u32 cpu_number, __u64 take)
 {
 	struct cpu_state *cpu = state_of(cpu_number);
-	__u64 took_ns;
 
 	if (!cpu)
 		return 0;
 	for_each_hardware(i, &cpu->plan)
 		read_hardware(cpu_number, i, take);
-	took_ns = bpf_ktime_get_ns() - began_ns;
-	return MIN(took_ns, READING_MAX_NS);
+	return 0;
+}
+
+/* How long the reading at this cut has taken. A stall is not its cost, and ends the run. */
+static __always_inline __u64 time_reading(struct ration *ration, __u64 began_ns)
+{
+	__u64 before_ns = ration->took_ns, took_ns = bpf_ktime_get_ns() - began_ns;
+
+	ration->took_ns = MIN(took_ns, READING_MAX_NS);
+	if (took_ns <= STALL_READINGS * before_ns + STALL_NS)
+		return ration->took_ns;
+	ration->reads_left = 0;
+	ration->has_tare = false;
+	return before_ns;
 }
 
 /* Only the reads are timed. A quarter is kept back for the rest, or half if that has skips too. */
@@ -115,7 +133,9 @@ static __always_inline __u64 end_skipping(struct cpu_state *cpu, __u32 cpu_numbe
 	}
 	ration->reads_left = SLICES_IN_A_ROW;
 	ration->has_tare = true;
-	return 2 * read_all_hardware(cpu_number, one_in, now_ns); /* with the tare, which follows */
+	read_all_hardware(cpu_number, one_in);
+	read_all_hardware(cpu_number, TAKE_AS_TARE);
+	return 3 * time_reading(ration, now_ns) / 2; /* with weigh_tare(), which follows */
 }
 
 VERIFIED_ONCE int read_and_pay(__u32 cpu_number, __u64 now_ns)
@@ -132,11 +152,13 @@ VERIFIED_ONCE int read_and_pay(__u32 cpu_number, __u64 now_ns)
 		took_ns = end_skipping(cpu, cpu_number, now_ns);
 		cpu->slice_words = cpu->plan.exact_words;
 	} else if (ration->has_tare) {
-		took_ns = read_all_hardware(cpu_number, TAKE_TARE, now_ns);
-		cpu->slice_words = cpu->plan.word_count;
+		read_all_hardware(cpu_number, TAKE_TARE);
+		took_ns = time_reading(ration, now_ns);
+		cpu->slice_words = ration->has_tare ? cpu->plan.word_count : cpu->plan.exact_words;
 		ration->reads_left -= ration->reads_left > 0;
 	} else {
-		took_ns = read_all_hardware(cpu_number, TAKE_NOTHING, now_ns);
+		read_all_hardware(cpu_number, TAKE_NOTHING);
+		took_ns = time_reading(ration, now_ns);
 		cpu->slice_words = cpu->plan.exact_words;
 	}
 	price_ns = price_of(ration, took_ns);
@@ -174,9 +196,10 @@ static __always_inline bool ration_slice(struct cpu_state *cpu, __u32 cpu_number
 }
 
 /* So the tare has the bookkeeping of a reading in it too. */
-static __always_inline void weigh_tare(__u32 cpu_number)
+static __always_inline void weigh_tare(struct cpu_state *cpu, __u32 cpu_number)
 {
-	read_all_hardware(cpu_number, TAKE_AS_TARE, 0);
+	read_all_hardware(cpu_number, TAKE_AS_TARE);
+	time_reading(&cpu->ration, cpu->ration.read_ns);
 }
 
 /* Just after a reading, or a new plan. */
