@@ -23,6 +23,16 @@ bool stopwatch_has_stopped(const struct stopwatch *watch)
 	return counter_read(watch->fd, &now) == 0 && now.enabled_ns == watch->last.enabled_ns;
 }
 
+struct lap stopwatch_shown_lap(const struct stopwatch *watch, const struct event_specs *specs,
+			       const struct reading *readings)
+{
+	for (size_t i = 0; i < specs->count; i++)
+		if (readings[i].running_ns > 0 && !counter_may_be_multiplexed(specs, i) &&
+		    event_is_plain(&specs->specs[i], PERF_COUNT_SW_CPU_CLOCK))
+			return (struct lap){ readings[i].count, watch->lap.passed_ns };
+	return watch->lap;
+}
+
 struct reading lap_result(struct lap lap, bool dead, const struct reading *readings, size_t count)
 {
 	uint64_t counted_ns = lap.counted_ns, passed_ns;

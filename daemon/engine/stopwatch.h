@@ -26,5 +26,12 @@ void stopwatch_resume(struct stopwatch *watch);
 /* Whether it has stood still since the last lap, as it does for good once its CPU goes offline. */
 bool stopwatch_has_stopped(const struct stopwatch *watch);
 
+/*
+ * The last lap, by the cpu-clock among the events if there is one. The kernel stops and starts
+ * counters in turn, so two clocks do not miss the same time, and skew must tell of the one shown.
+ */
+struct lap stopwatch_shown_lap(const struct stopwatch *watch, const struct event_specs *specs,
+			       const struct reading *readings);
+
 /* A lap as ledger_count() takes it, given what the CPU's counters advanced by in it. */
 struct reading lap_result(struct lap lap, bool dead, const struct reading *readings, size_t count);

@@ -34,6 +34,15 @@ static inline bool event_is_measured_wait(const struct event_spec *spec)
 	return spec->is_wait && !spec->event.unsupported[0];
 }
 
+/* Whether it is that software event, with no modifier that would make it count less. */
+static inline bool event_is_plain(const struct event_spec *spec, uint64_t config)
+{
+	const struct perf_event_attr *attr = spec->part_count ? &spec->parts[0].attr : NULL;
+
+	return attr && attr->type == PERF_TYPE_SOFTWARE && attr->config == config &&
+	       !attr->exclude_user && !attr->exclude_kernel && !attr->exclude_idle;
+}
+
 struct event_specs {
 	size_t count;
 	struct event_spec specs[EVENTS_MAX + WAIT_KINDS]; /* the extra room is for parsing alone */

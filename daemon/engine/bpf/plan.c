@@ -1,18 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "engine/bpf/plan.h"
 
-/* Whether it is that software event, with no modifier that would make it count less. */
-static bool is_plain(const struct event_spec *spec, uint64_t config)
-{
-	const struct perf_event_attr *attr = &spec->parts[0].attr;
-
-	return attr->type == PERF_TYPE_SOFTWARE && attr->config == config && !attr->exclude_user &&
-	       !attr->exclude_kernel && !attr->exclude_idle;
-}
-
 bool plan_takes_from_runqueue(const struct event_spec *spec)
 {
-	return !spec->group && is_plain(spec, PERF_COUNT_SW_CONTEXT_SWITCHES);
+	return !spec->group && event_is_plain(spec, PERF_COUNT_SW_CONTEXT_SWITCHES);
 }
 
 /* The clocks are the only software events that are worked out when they are read. */
@@ -39,11 +30,11 @@ static enum source_kind kind_of(const struct event_specs *specs, size_t event, b
 		return SOURCE_TIMED;
 	if (reads_runqueue && plan_takes_from_runqueue(spec))
 		return SOURCE_RUNQUEUE;
-	if (is_plain(spec, PERF_COUNT_SW_CONTEXT_SWITCHES))
+	if (event_is_plain(spec, PERF_COUNT_SW_CONTEXT_SWITCHES))
 		return SOURCE_SWITCHES;
-	if (is_plain(spec, PERF_COUNT_SW_CGROUP_SWITCHES))
+	if (event_is_plain(spec, PERF_COUNT_SW_CGROUP_SWITCHES))
 		return SOURCE_CGROUP_SWITCHES;
-	if (is_plain(spec, PERF_COUNT_SW_CPU_MIGRATIONS))
+	if (event_is_plain(spec, PERF_COUNT_SW_CPU_MIGRATIONS))
 		return SOURCE_MIGRATIONS;
 	return is_clock(spec) ? SOURCE_COUNT : SOURCE_STORED;
 }
@@ -104,7 +95,7 @@ static void add_event(const struct planning *planning, size_t event)
 	struct plan *plan = planning->plan;
 	struct plan_map *map = planning->map;
 
-	if (kind != SOURCE_COUNT || !is_plain(spec, PERF_COUNT_SW_CPU_CLOCK))
+	if (kind != SOURCE_COUNT || !event_is_plain(spec, PERF_COUNT_SW_CPU_CLOCK))
 		source = add_source(plan, planning->running, kind,
 				    kept_from < 0 ? NO_SOURCE : planning->old->sources[kept_from]);
 	map->sources[event] = source;

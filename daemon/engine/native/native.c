@@ -4,9 +4,14 @@
 #include "engine/native/cgroup-counters.h"
 #include "engine/stopwatch.h"
 
+#define HELD_UP_NS (500 * NS_PER_US) /* beyond twice `reading_ns` */
+#define READ_TRIES 8
+
 struct native_cpu {
 	struct stopwatch clock;
-	bool fetched; /* every system counter could be read at this cut */
+	uint64_t reading_ns; /* how long the system's counters took to read at the last cut */
+	bool fetched;	     /* every one of them could be read */
+	bool dead;
 };
 
 struct native {
@@ -22,29 +27,67 @@ static struct native *native_of(struct engine *engine)
 	return (struct native *)engine;
 }
 
-/* False if the counters have stopped. */
-static bool count_system(struct native *native, unsigned number)
+/*
+ * Skew does not show while the counters are being read, so a reading in which the daemon was held
+ * up is done again, unless it has enabled a counter. Returns when the last one began.
+ */
+static uint64_t read_system(struct native_cpu *cpu, struct cpu_counters *system)
+{
+	const struct stopwatch before = cpu->clock;
+	uint64_t limit_ns = 2 * cpu->reading_ns + HELD_UP_NS;
+
+	for (unsigned tries = 1;; tries++) {
+		uint64_t began_ns = now_ns(CLOCK_MONOTONIC);
+
+		cpu->clock = before;
+		stopwatch_lap(&cpu->clock);
+		cpu->fetched = cpu_counters_fetch(system);
+		cpu->dead = stopwatch_has_stopped(&cpu->clock);
+		stopwatch_resume(&cpu->clock);
+		cpu->reading_ns = now_ns(CLOCK_MONOTONIC) - began_ns;
+		if (cpu->reading_ns < limit_ns || system->off_pmu || tries == READ_TRIES)
+			return began_ns;
+	}
+}
+
+/* Returns when it was counted. */
+static uint64_t count_system(struct native *native, unsigned number)
 {
 	struct native_cpu *cpu = &native->cpus[number];
 	struct cpu_counters *system = &native->cgroups.system[number];
 	struct reading readings[EVENTS_MAX];
 	size_t count = system->set.specs->count;
-	bool dead;
+	struct lap lap;
+	uint64_t read_ns;
 
 	for (size_t i = 0; i < count; i++)
 		readings[i] = system->events[i].fetched;
-	stopwatch_lap(&cpu->clock);
-	cpu->fetched = cpu_counters_fetch(system);
-	dead = stopwatch_has_stopped(&cpu->clock);
-	stopwatch_resume(&cpu->clock);
+	read_ns = read_system(cpu, system);
 	for (size_t i = 0; i < count; i++) {
 		readings[i] = reading_since(system->events[i].fetched, readings[i]);
 		if (system->set.fds[i] >= 0 && readings[i].enabled_ns == 0)
 			readings[i].enabled_ns = cpu->clock.lap.counted_ns;
 	}
-	ledger_count(native->context->ledger, number,
-		     lap_result(cpu->clock.lap, dead, readings, count), readings);
-	return !dead;
+	lap = stopwatch_shown_lap(&cpu->clock, system->set.specs, readings);
+	ledger_count(native->context->ledger, number, lap_result(lap, cpu->dead, readings, count),
+		     readings);
+	return read_ns;
+}
+
+/* The CPUs are read in turn. The cut is at the mean time, so that rates of the system are right. */
+static void count_systems(struct native *native, struct cpu_list *dead)
+{
+	uint64_t began_ns = now_ns(CLOCK_MONOTONIC), late_ns = 0, cpus = 0;
+
+	for (unsigned cpu = 0; cpu < native->cgroups.cpu_limit; cpu++) {
+		if (!native->cgroups.system[cpu].events)
+			continue;
+		late_ns += count_system(native, cpu) - began_ns;
+		cpus++;
+		if (native->cpus[cpu].dead)
+			cpu_list_put(dead, cpu, true);
+	}
+	native->engine.cut_ns = began_ns + late_ns / MAX(cpus, 1);
 }
 
 /* All or nothing, since a parent would keep what a child that was not read has counted. */
@@ -81,11 +124,8 @@ static void native_collect(struct engine *engine, struct cpu_list *dead)
 
 	cgroup_watch_sync(native->watch, NULL);
 	tree_cut(native->context->tree);
-	engine->cut_ns = now_ns(CLOCK_MONOTONIC);
 	/* The system's counters first, so that the interval ends at one time on all CPUs. */
-	for (unsigned cpu = 0; cpu < native->cgroups.cpu_limit; cpu++)
-		if (native->cgroups.system[cpu].events && !count_system(native, cpu))
-			cpu_list_put(dead, cpu, true);
+	count_systems(native, dead);
 	for (unsigned cpu = 0; cpu < native->cgroups.cpu_limit; cpu++)
 		if (native->cgroups.system[cpu].events && native->cpus[cpu].fetched &&
 		    fetch_cgroups(native, cpu))

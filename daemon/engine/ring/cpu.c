@@ -209,7 +209,8 @@ static void end_cut(struct ring_cpu *cpu, uint64_t owner)
 		if (cpu->unread >> i & 1)
 			readings[i].enabled_ns =
 				MAX(readings[i].enabled_ns, cpu->clock.lap.counted_ns);
-	clock = lap_result(cpu->clock.lap, cpu->dead, readings, cpu->slicer.event_count);
+	clock = lap_result(stopwatch_shown_lap(&cpu->clock, cpu->specs, readings), cpu->dead,
+			   readings, cpu->slicer.event_count);
 	ledger_count(context->ledger, cpu->slicer.cpu, clock, readings);
 	tree_hold(context->tree, cpu->slicer.cut_owner);
 	cpu->common->blind_cuts += cpu->slicer.cut_owner == OWNER_UNKNOWN;

@@ -2,6 +2,7 @@
 """The contract, on every engine: counts agree with the clock, the scheduler and perf stat."""
 
 import os
+import statistics
 import time
 from pathlib import Path
 
@@ -41,6 +42,16 @@ def test_a_ping_pong_between_cgroups_leaves_system_time_whole(tree, count_tree, 
     else:
         assert merged.get("skew", 0) == pytest.approx(shortfall(merged), abs=0.005)
     daemon.check_history()
+
+
+@pytest.mark.parametrize("engine", ["native"])
+def test_skew_is_no_more_than_the_cpu_clock_that_is_shown_missed(tree, count_tree):
+    a, b = tree.make("a"), tree.make("b")
+    daemon = count_tree()
+    workload("pingpong", a, b, 4 * ROUNDS, 1, 2)
+
+    skewed = [each for each in daemon.check_history() if "skew" in each]
+    assert statistics.median(each["skew"] - shortfall(each) for each in skewed) <= 0.002
 
 
 def test_intervals_tell_their_true_length(count_tree):
