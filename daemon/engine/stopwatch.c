@@ -26,11 +26,14 @@ bool stopwatch_has_stopped(const struct stopwatch *watch)
 struct lap stopwatch_shown_lap(const struct stopwatch *watch, const struct event_specs *specs,
 			       const struct reading *readings)
 {
+	struct lap lap = watch->lap;
+
+	/* After a read that failed, an event's count is of more than one lap. */
 	for (size_t i = 0; i < specs->count; i++)
 		if (readings[i].running_ns > 0 && !counter_may_be_multiplexed(specs, i) &&
 		    event_is_plain(&specs->specs[i], PERF_COUNT_SW_CPU_CLOCK))
-			return (struct lap){ readings[i].count, watch->lap.passed_ns };
-	return watch->lap;
+			lap.counted_ns = MIN(readings[i].count, MAX(lap.passed_ns, lap.counted_ns));
+	return lap;
 }
 
 struct reading lap_result(struct lap lap, bool dead, const struct reading *readings, size_t count)

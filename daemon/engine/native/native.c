@@ -124,7 +124,7 @@ static void native_collect(struct engine *engine, struct cpu_list *dead)
 
 	cgroup_watch_sync(native->watch, NULL);
 	tree_cut(native->context->tree);
-	/* The system's counters first, so that the interval ends at one time on all CPUs. */
+	/* The system's counters first, so that the interval ends at nearly one time on all CPUs. */
 	count_systems(native, dead);
 	for (unsigned cpu = 0; cpu < native->cgroups.cpu_limit; cpu++)
 		if (native->cgroups.system[cpu].events && native->cpus[cpu].fetched &&

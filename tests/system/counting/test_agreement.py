@@ -51,6 +51,7 @@ def test_skew_is_no_more_than_the_cpu_clock_that_is_shown_missed(tree, count_tre
     workload("pingpong", a, b, 4 * ROUNDS, 1, 2)
 
     skewed = [each for each in daemon.check_history() if "skew" in each]
+    assert len(skewed) >= 3
     assert statistics.median(each["skew"] - shortfall(each) for each in skewed) <= 0.002
 
 

@@ -26,17 +26,16 @@ char LICENSE[] SEC("license") = "Dual MIT/GPL";
 static __always_inline __u64 close_slice(struct cpu_state *cpu, __u32 cpu_number, __u32 cut,
 					 bool check)
 {
-	bool needs_tare;
-	__u64 now_ns;
+	__u64 now_ns, debt;
 
 	if (rarely(check))
 		check_sources(cpu_number, cut);
 	now_ns = bpf_ktime_get_ns();
 	read_slice(cpu, cpu_number, cut, now_ns);
-	needs_tare = rarely(cpu->ration.ppm) && ration_slice(cpu, cpu_number, now_ns, check);
+	debt = rarely(cpu->ration.ppm) ? ration_slice(cpu, cpu_number, now_ns, check) : 0;
 	charge_slice(cpu, cpu_number);
-	if (rarely(needs_tare))
-		weigh_tare(cpu, cpu_number);
+	if (rarely(debt))
+		begin_skipping(&cpu->ration, cpu_number, debt);
 	return now_ns;
 }
 

@@ -8,12 +8,12 @@
  * as likely to be read as a short one. What is read between skips is also summed apart, as the
  * sample that stands for them.
  *
- * A slice that is read is longer than one that is not, and has counted the reading too. So each run
- * of reads begins by weighing a reading alone, the tare, which is taken off each slice.
+ * A slice that is read is longer than one that is not, and has counted the reading too. So before
+ * it skips, a CPU weighs a reading alone, the tare, which is taken off each slice of the next run.
  *
  * The kernel reads a count and then its time. What comes between the two is counted in one slice
- * and timed in another, and a sample magnifies that a hundredfold. So the tare does not begin at
- * the first reading of a run, which finds the caches cold, and a reading that stalls ends the run.
+ * and timed in another, and a sample magnifies that a hundredfold. So the tare is not weighed after
+ * skips, when caches are cold, and nothing is sampled or weighed beside a reading that stalls.
  */
 #pragma once
 
@@ -90,34 +90,29 @@ VERIFIED_ONCE int read_hardware(__u32 cpu_number, __u64 index, __u64 take)
 	return 0;
 }
 
-VERIFIED_ONCE int read_all_hardware(__u32 cpu_number, __u64 take)
+/* Returns how long it has been since `began_ns`. */
+VERIFIED_ONCE __u64 read_all_hardware(__u32 cpu_number, __u64 take, __u64 began_ns)
 {
 	struct cpu_state *cpu = state_of(cpu_number);
+	__u64 took_ns;
 
 	if (!cpu)
 		return 0;
 	for_each_hardware(i, &cpu->plan)
 		read_hardware(cpu_number, i, take);
-	return 0;
+	took_ns = bpf_ktime_get_ns() - began_ns;
+	return MIN(took_ns, READING_MAX_NS);
 }
 
-/* How long the reading at this cut has taken. A stall is not its cost, and ends the run. */
-static __always_inline __u64 time_reading(struct ration *ration, __u64 began_ns)
+static __always_inline __u64 stall_limit(const struct ration *ration)
 {
-	__u64 before_ns = ration->took_ns, took_ns = bpf_ktime_get_ns() - began_ns;
-
-	ration->took_ns = MIN(took_ns, READING_MAX_NS);
-	if (took_ns <= STALL_READINGS * before_ns + STALL_NS)
-		return ration->took_ns;
-	ration->reads_left = 0;
-	ration->has_tare = false;
-	return before_ns;
+	return STALL_READINGS * ration->took_ns + STALL_NS;
 }
 
-/* Only the reads are timed. A quarter is kept back for the rest, or half if that has skips too. */
+/* Only the reads are timed. A quarter is kept back for the rest, or 60% if that has skips too. */
 static __always_inline __u64 price_of(const struct ration *ration, __u64 took_ns)
 {
-	return 1 + took_ns * (ration->has_tare ? 2000000 : 1333333) / ration->ppm;
+	return 1 + took_ns * (ration->has_tare ? 2500000 : 1333333) / ration->ppm;
 }
 
 /* The counts since the last reading are several owners', and nearly always go to none. */
@@ -133,16 +128,16 @@ static __always_inline __u64 end_skipping(struct cpu_state *cpu, __u32 cpu_numbe
 	}
 	ration->reads_left = SLICES_IN_A_ROW;
 	ration->has_tare = true;
-	read_all_hardware(cpu_number, one_in);
-	read_all_hardware(cpu_number, TAKE_AS_TARE);
-	return 3 * time_reading(ration, now_ns) / 2; /* with weigh_tare(), which follows */
+	return read_all_hardware(cpu_number, one_in, now_ns);
 }
 
-VERIFIED_ONCE int read_and_pay(__u32 cpu_number, __u64 now_ns)
+/* Returns the debt, in readings, if cuts are to be skipped now, or else 0. */
+VERIFIED_ONCE __u64 read_and_pay(__u32 cpu_number, __u64 now_ns)
 {
 	struct cpu_state *cpu = state_of(cpu_number);
 	struct ration *ration;
-	__u64 took_ns, price_ns, debt;
+	__u64 took_ns, readings = 1, price_ns, debt;
+	bool stalled;
 
 	if (!cpu)
 		return 0;
@@ -150,56 +145,59 @@ VERIFIED_ONCE int read_and_pay(__u32 cpu_number, __u64 now_ns)
 	*unread_time(cpu) = 0;
 	if (cpu->slice_words == cpu->plan.cheap_words) {
 		took_ns = end_skipping(cpu, cpu_number, now_ns);
+		readings++; /* the tare */
 		cpu->slice_words = cpu->plan.exact_words;
 	} else if (ration->has_tare) {
-		read_all_hardware(cpu_number, TAKE_TARE);
-		took_ns = time_reading(ration, now_ns);
-		cpu->slice_words = ration->has_tare ? cpu->plan.word_count : cpu->plan.exact_words;
+		took_ns = read_all_hardware(cpu_number, TAKE_TARE, now_ns);
+		cpu->slice_words = cpu->plan.word_count;
 		ration->reads_left -= ration->reads_left > 0;
 	} else {
-		read_all_hardware(cpu_number, TAKE_NOTHING);
-		took_ns = time_reading(ration, now_ns);
+		took_ns = read_all_hardware(cpu_number, TAKE_NOTHING, now_ns);
 		cpu->slice_words = cpu->plan.exact_words;
 	}
-	price_ns = price_of(ration, took_ns);
+	/* A stall is not the cost of reading. */
+	stalled = took_ns > stall_limit(ration);
+	price_ns = price_of(ration, readings * (stalled ? ration->took_ns : took_ns));
+	ration->took_ns = MIN(took_ns, stall_limit(ration));
 	ration->read_ns = now_ns;
 	ration->paid_ns = MAX(ration->paid_ns, since(now_ns, CREDIT_NS)) + price_ns;
 	ration->paid_ns = MIN(ration->paid_ns, now_ns + DEBT_MAX * price_ns);
 	ration->skips_left = 0;
-	if (ration->reads_left > 0)
+	if (stalled) {
+		cpu->slice_words = cpu->plan.exact_words;
+		ration->reads_left = 0;
+		ration->has_tare = false;
+	}
+	if (stalled || ration->reads_left > 0)
 		return 0;
 
 	debt = since(ration->paid_ns, now_ns) / price_ns;
 	ration->has_tare = false;
-	if (debt > DEBT_TOLERATED)
-		ration->skips_left = debt * debt / 8 + bpf_get_prandom_u32() % (debt * debt / 4);
-	return 0;
+	return debt > DEBT_TOLERATED ? debt : 0;
 }
 
 /*
- * Adds the hardware counts to the slice that has been read, or notes that it has none. Returns true
- * if weigh_tare() is to be called once the slice is charged.
+ * Adds the hardware counts to the slice that has been read, or notes that it has none. Returns a
+ * debt to call begin_skipping() with once the slice is charged, or 0.
  */
-static __always_inline bool ration_slice(struct cpu_state *cpu, __u32 cpu_number, __u64 now_ns,
-					 bool must_read)
+static __always_inline __u64 ration_slice(struct cpu_state *cpu, __u32 cpu_number, __u64 now_ns,
+					  bool must_read)
 {
 	struct ration *ration = &cpu->ration;
 
-	if (must_read || ration->skips_left == 0 || now_ns >= ration->paid_ns) {
-		read_and_pay(cpu_number, now_ns);
-		return ration->reads_left == SLICES_IN_A_ROW;
-	}
+	if (must_read || ration->skips_left == 0 || now_ns >= ration->paid_ns)
+		return read_and_pay(cpu_number, now_ns);
 	ration->skips_left--;
 	*unread_time(cpu) = cpu->slice[0];
 	cpu->slice_words = cpu->plan.cheap_words;
-	return false;
+	return 0;
 }
 
-/* So the tare has the bookkeeping of a reading in it too. */
-static __always_inline void weigh_tare(struct cpu_state *cpu, __u32 cpu_number)
+/* The tare has the bookkeeping of a reading in it too. If it stalls, the next cut tries again. */
+static __always_inline void begin_skipping(struct ration *ration, __u32 cpu_number, __u64 debt)
 {
-	read_all_hardware(cpu_number, TAKE_AS_TARE);
-	time_reading(&cpu->ration, cpu->ration.read_ns);
+	if (read_all_hardware(cpu_number, TAKE_AS_TARE, ration->read_ns) <= stall_limit(ration))
+		ration->skips_left = debt * debt / 8 + bpf_get_prandom_u32() % (debt * debt / 4);
 }
 
 /* Just after a reading, or a new plan. */
