@@ -28,8 +28,9 @@ stop_daemon
 count --events "$all" --max-overhead "$2"
 play few 40000
 # Now all rounds go the same way, whatever the reads do to the tasks' times.
+[ -e /sys/kernel/debug/tracing ] || mount -t debugfs debugfs /sys/kernel/debug
 features=/sys/kernel/debug/sched/features
-[ -e $features ] || mount -t debugfs debugfs /sys/kernel/debug
+[ -e $features ] || features=/sys/kernel/debug/sched_features # before Linux 5.13
 echo NO_WAKEUP_PREEMPTION >$features
 play calm 30000
 echo WAKEUP_PREEMPTION >$features
