@@ -76,10 +76,26 @@ def has_made_way(daemon):
     return "resolution_ns" in daemon.snapshot(window="10min", depth=0)
 
 
+def summed_up(daemon, **filters):
+    """A snapshot from the very start, which must be of minutes unless the first has made way."""
+    def finest_ns():
+        shown = figures(daemon)
+        if shown["minutes_reach_ns"] >= shown["hours_reach_ns"]:
+            return MINUTE_NS
+        # Only in the smallest archive do a few summaries of churn take three quarters.
+        assert shown["size_bytes"] == 256 * K
+        return 60 * MINUTE_NS
+
+    before_ns = finest_ns()
+    whole = daemon.snapshot(**filters)
+    assert whole["resolution_ns"] in (before_ns, finest_ns())
+    return whole
+
+
 def check_has_all(daemon, cgroup, calls):
     last = settle_archive(daemon)
-    whole = daemon.snapshot(since=0, at=last["time"], cgroup=cgroup, depth=0)
-    assert (whole["first_seq"], whole["resolution_ns"]) == (1, MINUTE_NS)
+    whole = summed_up(daemon, since=0, at=last["time"], cgroup=cgroup, depth=0)
+    assert whole["first_seq"] == 1
     assert "missing_ns" not in whole
     assert calls_in([whole], cgroup) == calls
     assert whole["system"]["delta"] == whole["system"]["total"]
@@ -160,8 +176,7 @@ def test_a_lower_cap_takes_effect(record, archive, tree, by):
         with capped(archive, 256 * K):
             for _ in range(10):
                 settle_archive(daemon)
-    whole = daemon.snapshot(window="10min", cgroup="/known")
-    assert (calls_in([whole], "/known"), whole["resolution_ns"]) == (12345, MINUTE_NS)
+    assert calls_in([summed_up(daemon, window="10min", cgroup="/known")], "/known") == 12345
     assert figures(daemon)["size_bytes"] == 256 * K and not warnings(daemon)
 
 
