@@ -1,6 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #include "engine/stopwatch.h"
 
+#include <unistd.h>
+
+#define PAUSES 5
+#define PAUSE_US 1000
+
 void stopwatch_lap(struct stopwatch *watch)
 {
 	uint64_t passed_ns = now_ns(CLOCK_MONOTONIC_RAW) - watch->resumed_ns;
@@ -16,11 +21,22 @@ void stopwatch_resume(struct stopwatch *watch)
 	watch->resumed_ns = now_ns(CLOCK_MONOTONIC_RAW);
 }
 
-bool stopwatch_has_stopped(const struct stopwatch *watch)
+static bool stands_still(const struct stopwatch *watch)
 {
 	struct reading now;
 
 	return counter_read(watch->fd, &now) == 0 && now.enabled_ns == watch->last.enabled_ns;
+}
+
+/* On Linux 5.10 it also stands still within a cgroup switch, where a virtual CPU can be paused. */
+bool stopwatch_has_stopped(const struct stopwatch *watch)
+{
+	for (int pauses = 0; stands_still(watch); pauses++) {
+		if (pauses == PAUSES)
+			return true;
+		usleep(PAUSE_US);
+	}
+	return false;
 }
 
 struct lap stopwatch_shown_lap(const struct stopwatch *watch, const struct event_specs *specs,

@@ -120,3 +120,10 @@ def test_status_gives_the_kernel_memory_of_the_maps(seen, figure):
     figure("bytes:", f"{idle} at start, then {reported}; the kernel says {sum(maps.values())}")
     assert seen["status"]["bpf"]["spilled"] > 0
     assert reported == approx(sum(maps.values()), rel=0.05)
+
+
+@scenario("x86", "switching", "native")
+def test_a_cpu_that_pauses_within_a_switch_is_not_taken_for_offline(seen):
+    last = checked_history(seen)[-1]
+    assert seen["status"]["cpus"]["reopened"] == 0
+    assert (total(last, "/a"), total(last, "/b")) == (20000, 40000)

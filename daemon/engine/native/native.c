@@ -45,7 +45,8 @@ static uint64_t read_system(struct native_cpu *cpu, struct cpu_counters *system)
 		cpu->dead = stopwatch_has_stopped(&cpu->clock);
 		stopwatch_resume(&cpu->clock);
 		cpu->reading_ns = now_ns(CLOCK_MONOTONIC) - began_ns;
-		if (cpu->reading_ns < limit_ns || system->off_pmu || tries == READ_TRIES)
+		if (cpu->reading_ns < limit_ns || cpu->dead || system->off_pmu ||
+		    tries == READ_TRIES)
 			return began_ns;
 	}
 }
