@@ -47,10 +47,11 @@ def engine(request):
 
 
 @pytest.fixture
-def start_daemon():
+def start_daemon(archive):
     """
     Takes the arguments of Daemon, and returns one that is healthy, unless `wait` is false. After
     the test it must stop cleanly, unless the test has called stop() or wait_for_exit().
+    That is before `archive` is removed, which a running daemon would make again.
     """
     with contextlib.ExitStack() as daemons:
         def start(*flags, wait=True, **options):
