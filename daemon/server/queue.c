@@ -3,7 +3,7 @@
 #include "server/private.h"
 #include "server/reply.h"
 
-/* No job starts later than this in a turn. Most only find a shared body, so many fit. */
+/* A turn ends with the job that runs past this. Most only find a shared body, so many fit. */
 #define TURN_NS (200 * NS_PER_US)
 
 /* Readers that keep up free their memory well within this. */
@@ -58,15 +58,16 @@ void queue_run(struct server *server)
 		timer_set_by(server->turn, 0);
 	end_ns = now_ns(CLOCK_MONOTONIC) + TURN_NS;
 	while (find_work(server, &queue)) {
-		if (now_ns(CLOCK_MONOTONIC) > end_ns) {
-			timer_set_by(server->turn, 0);
-			return;
-		}
 		if (!make_room(server)) {
 			timer_set_by(server->turn, now_ns(CLOCK_MONOTONIC) + MEMORY_RETRY_NS);
 			return;
 		}
 		server->last_queue = queue;
 		run_job(server->clients[queue]);
+		/* Not before the job: on a slow enough machine, no turn would ever start one. */
+		if (now_ns(CLOCK_MONOTONIC) > end_ns) {
+			timer_set_by(server->turn, 0);
+			return;
+		}
 	}
 }

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Preloaded into cgperfd, this makes allocations, counter reads and the archive's disk fail on
- * demand, notes the counters that the daemon opens and the CPUs that it reaches for, and can stand
- * in for a PMU. shim.py steers it through the file that CGPERF_SHIM names.
+ * demand, slows the clock's readings, notes the counters that the daemon opens and the CPUs that it
+ * reaches for, and can stand in for a PMU. shim.py steers it through the file that CGPERF_SHIM
+ * names.
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -20,6 +21,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #define CPUS_MAX 4096
@@ -42,7 +44,7 @@ static struct {
 	atomic_uint_least64_t counters_opened;
 	atomic_uint reached[CPUS_MAX];
 	atomic_bool has_pmu, pmu_refuses_guests;
-	atomic_uint pmu_counts;
+	atomic_uint pmu_counts, clock_delay_us;
 } * control;
 
 /* The definition that ours hides. */
@@ -118,6 +120,13 @@ static bool counter_read_fails(int fd)
 ssize_t read(int fd, void *buffer, size_t size)
 {
 	return counter_read_fails(fd) ? -1 : NEXT(read)(fd, buffer, size);
+}
+
+int clock_gettime(clockid_t clock, struct timespec *time)
+{
+	if (control && control->clock_delay_us)
+		usleep(control->clock_delay_us);
+	return NEXT(clock_gettime)(clock, time);
 }
 
 static bool is_of_archive(int fd)

@@ -47,7 +47,7 @@ class Control(ctypes.Structure):
                 ("disk_read", Disk), ("disk_write", Disk),
                 ("counters_opened", ctypes.c_uint64), ("reached", ctypes.c_uint * CPUS_MAX),
                 ("has_pmu", ctypes.c_bool), ("pmu_refuses_guests", ctypes.c_bool),
-                ("pmu_counts", ctypes.c_uint)]
+                ("pmu_counts", ctypes.c_uint), ("clock_delay_us", ctypes.c_uint)]
 
 
 class Shim:
@@ -67,6 +67,10 @@ class Shim:
         """From now on any hardware event opens, and counts that software event."""
         self._control.pmu_counts = counts
         self._control.has_pmu, self._control.pmu_refuses_guests = True, refuses_guests
+
+    def delay_clock(self, us: int) -> None:
+        """From now on each reading of a clock takes that long."""
+        self._control.clock_delay_us = us
 
     def counters_opened(self) -> int:
         return int(self._control.counters_opened)

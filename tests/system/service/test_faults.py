@@ -145,6 +145,16 @@ def test_it_loses_nothing_while_counter_reads_fail(tree, count_everything, tmp_p
     assert daemon.settle()["events"][CALLS]["status"] == "exact"
 
 
+def test_it_answers_on_a_machine_too_slow_for_its_time_slices(tree, count_everything, tmp_path):
+    """As under an emulator, where a slice can be over before any work is done in it."""
+    shim = Shim(tmp_path)
+    daemon = count_everything(env=shim.env)
+    shim.delay_clock(us=1000)
+    for route in routes_of(daemon):
+        assert daemon.read(route), route
+    daemon.check_history()
+
+
 def fill(pipe):
     os.set_blocking(pipe, False)
     with contextlib.suppress(BlockingIOError):
