@@ -10,7 +10,8 @@ from boots import scenario
 from judge import checked_history, total
 from support.equation import row_of
 
-ROUNDS = {"bare": 10000, "brief": 100, "full": 2000, "few": 40000, "calm": 30000}
+ROUNDS = {"bare": 10000, "brief": 100, "full": 2000, "few": 40000, "calm": 30000,
+          "crowded": 100000}
 
 rationed = scenario("arm64", "ration", "bpf 1%")
 
@@ -69,6 +70,13 @@ def test_each_cgroup_is_estimated_well_past_max_overhead(seen, figure):
                               f"and {preempting:.2%} where wake-ups preempt")
     assert max(cycles, calm_cycles, calm) < 0.03
     assert preempting < 0.1  # the limit in docs/engines.md
+
+
+@rationed
+def test_the_reading_is_taken_off_multiplexed_events_too(seen, figure):
+    cycles, instructions = errors_of(seen, "crowded")
+    figure("largest errors:", f"cycles {cycles:.2%}; instructions:u {instructions:.2%}")
+    assert max(cycles, instructions) < 0.03
 
 
 @scenario("arm64-slow", "slow-pmu", "bpf", kernels=["6.1"])

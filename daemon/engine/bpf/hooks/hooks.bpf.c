@@ -157,7 +157,7 @@ static __always_inline void adopt_plan(struct cpu_state *cpu, __u32 cpu_number)
 		adopt_source(cpu_number, i);
 	cpu->clock_read_ns = 0;
 	cpu->ration.has_tare = false;
-	cpu->ration.reads_left = 0;
+	cpu->ration.reads_left = cpu->ration.skips_left = 0;
 	bpf_probe_read_kernel(&cpu->plan, sizeof(cpu->plan), &cpu->next_plan); /* as memcpy() */
 	for_each_source(i, &cpu->plan)
 		read_system(cpu_number, i, true);

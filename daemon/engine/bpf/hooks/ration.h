@@ -74,8 +74,11 @@ VERIFIED_ONCE int read_hardware(__u32 cpu_number, __u64 index, __u64 take)
 	step = advance_timed(cpu_number, source);
 	tare->unread += step.counter;
 	if (take == TAKE_AS_TARE) {
-		tare->count = step.counter;
-		tare->running_ns = step.running;
+		/* One that waits for a counter may have it by the next run, so keeps its tare. */
+		if (step.running > 0) {
+			tare->count = step.counter;
+			tare->running_ns = step.running;
+		}
 		return 0;
 	}
 	if (take == TAKE_TARE) {
@@ -94,14 +97,12 @@ VERIFIED_ONCE int read_hardware(__u32 cpu_number, __u64 index, __u64 take)
 VERIFIED_ONCE __u64 read_all_hardware(__u32 cpu_number, __u64 take, __u64 began_ns)
 {
 	struct cpu_state *cpu = state_of(cpu_number);
-	__u64 took_ns;
 
 	if (!cpu)
 		return 0;
 	for_each_hardware(i, &cpu->plan)
 		read_hardware(cpu_number, i, take);
-	took_ns = bpf_ktime_get_ns() - began_ns;
-	return MIN(took_ns, READING_MAX_NS);
+	return bpf_ktime_get_ns() - began_ns;
 }
 
 static __always_inline __u64 stall_limit(const struct ration *ration)
@@ -157,6 +158,7 @@ VERIFIED_ONCE __u64 read_and_pay(__u32 cpu_number, __u64 now_ns)
 	}
 	/* A stall is not the cost of reading. */
 	stalled = took_ns > stall_limit(ration);
+	took_ns = MIN(took_ns, READING_MAX_NS);
 	price_ns = price_of(ration, readings * (stalled ? ration->took_ns : took_ns));
 	ration->took_ns = MIN(took_ns, stall_limit(ration));
 	ration->read_ns = now_ns;

@@ -231,6 +231,7 @@ VERIFIED_ONCE int adopt_source(__u32 cpu_number, __u64 index)
 
 	if (!cpu || index >= SOURCES_MAX)
 		return 0;
+	cpu->tares[index].count = cpu->tares[index].running_ns = 0;
 	source = &cpu->next_plan.sources[index];
 	kept_from = source->kept_from;
 	barrier_var(kept_from);
