@@ -3,6 +3,8 @@
 
 #include <unistd.h>
 
+#include "host/cpu-list.h"
+
 #define PAUSES 5
 #define PAUSE_US 1000
 
@@ -28,11 +30,19 @@ static bool stands_still(const struct stopwatch *watch)
 	return counter_read(watch->fd, &now) == 0 && now.enabled_ns == watch->last.enabled_ns;
 }
 
+static bool is_offline(unsigned cpu)
+{
+	struct cpu_list online;
+
+	return cpu_list_read(&online, NULL, "/sys/devices/system/cpu/online") == 0 &&
+	       !cpu_list_has(&online, cpu);
+}
+
 /* On Linux 5.10 it also stands still within a cgroup switch, where a virtual CPU can be paused. */
-bool stopwatch_has_stopped(const struct stopwatch *watch)
+bool stopwatch_has_stopped(const struct stopwatch *watch, unsigned cpu)
 {
 	for (int pauses = 0; stands_still(watch); pauses++) {
-		if (pauses == PAUSES)
+		if (pauses == PAUSES || is_offline(cpu))
 			return true;
 		usleep(PAUSE_US);
 	}

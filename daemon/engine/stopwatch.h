@@ -24,7 +24,7 @@ void stopwatch_lap(struct stopwatch *watch);
 void stopwatch_resume(struct stopwatch *watch);
 
 /* Whether it has stood still since the last lap, as it does for good once its CPU goes offline. */
-bool stopwatch_has_stopped(const struct stopwatch *watch);
+bool stopwatch_has_stopped(const struct stopwatch *watch, unsigned cpu);
 
 /*
  * The last lap, by the cpu-clock among the events if there is one. The kernel stops and starts

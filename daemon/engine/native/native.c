@@ -31,8 +31,10 @@ static struct native *native_of(struct engine *engine)
  * Skew does not show while the counters are being read, so a reading in which the daemon was held
  * up is done again, unless it has enabled a counter. Returns when the last one began.
  */
-static uint64_t read_system(struct native_cpu *cpu, struct cpu_counters *system)
+static uint64_t read_system(struct native *native, unsigned number)
 {
+	struct native_cpu *cpu = &native->cpus[number];
+	struct cpu_counters *system = &native->cgroups.system[number];
 	const struct stopwatch before = cpu->clock;
 	uint64_t limit_ns = 2 * cpu->reading_ns + HELD_UP_NS;
 
@@ -42,7 +44,7 @@ static uint64_t read_system(struct native_cpu *cpu, struct cpu_counters *system)
 		cpu->clock = before;
 		stopwatch_lap(&cpu->clock);
 		cpu->fetched = cpu_counters_fetch(system);
-		cpu->dead = stopwatch_has_stopped(&cpu->clock);
+		cpu->dead = stopwatch_has_stopped(&cpu->clock, number);
 		stopwatch_resume(&cpu->clock);
 		cpu->reading_ns = now_ns(CLOCK_MONOTONIC) - began_ns;
 		if (cpu->reading_ns < limit_ns || cpu->dead || system->off_pmu ||
@@ -63,7 +65,7 @@ static uint64_t count_system(struct native *native, unsigned number)
 
 	for (size_t i = 0; i < count; i++)
 		readings[i] = system->events[i].fetched;
-	read_ns = read_system(cpu, system);
+	read_ns = read_system(native, number);
 	for (size_t i = 0; i < count; i++) {
 		readings[i] = reading_since(system->events[i].fetched, readings[i]);
 		if (system->set.fds[i] >= 0 && readings[i].enabled_ns == 0)
@@ -81,12 +83,17 @@ static void count_systems(struct native *native, struct cpu_list *dead)
 	uint64_t began_ns = now_ns(CLOCK_MONOTONIC), late_ns = 0, cpus = 0;
 
 	for (unsigned cpu = 0; cpu < native->cgroups.cpu_limit; cpu++) {
+		uint64_t read_ns;
+
 		if (!native->cgroups.system[cpu].events)
 			continue;
-		late_ns += count_system(native, cpu) - began_ns;
-		cpus++;
-		if (native->cpus[cpu].dead)
+		read_ns = count_system(native, cpu);
+		if (native->cpus[cpu].dead) {
 			cpu_list_put(dead, cpu, true);
+		} else {
+			late_ns += read_ns - began_ns;
+			cpus++;
+		}
 	}
 	native->engine.cut_ns = began_ns + late_ns / MAX(cpus, 1);
 }

@@ -230,7 +230,7 @@ bool ring_cpu_settle(struct ring_cpu *cpu, enum patience patience)
 	settled = owner != OWNER_UNKNOWN || slicer_is_settled(&cpu->slicer);
 	/* One that was dead all along has nothing to settle; one that died since gets no probe. */
 	if (cpu->clock.lap.counted_ns == 0 || (!settled && patience != PATIENCE_FRESH))
-		cpu->dead = stopwatch_has_stopped(&cpu->clock);
+		cpu->dead = stopwatch_has_stopped(&cpu->clock, cpu->slicer.cpu);
 
 	if (settled || crowded || cpu->dead || patience == PATIENCE_OUT) {
 		end_cut(cpu, owner);
