@@ -114,8 +114,10 @@ def arm64_arguments(guest: Guest, root: Path, work: Path) -> list[str]:
 def kernel_arguments(guest: Guest) -> str:
     # With fixed addresses a program runs the same instructions each time, and QEMU reuses them.
     # On PREEMPT_RT, much output makes the serial port's interrupt look stuck, and it is turned off.
+    # With TCP timestamps, two CPUs can race in a handshake, and the listener is then never woken.
+    # Commit 8d52da23b6c6 of Linux 6.14 mends that, but Debian's 5.10.223 is older.
     return ("quiet panic=-1 norandmaps mitigations=off cryptomgr.notests init_on_alloc=0 audit=0 "
-            f"noirqdebug {guest.append}")
+            f"noirqdebug sysctl.net.ipv4.tcp_timestamps=0 {guest.append}")
 
 
 def command(guest: Guest, script: Path, work: Path) -> list[str]:
