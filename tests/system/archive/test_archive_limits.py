@@ -159,8 +159,9 @@ def test_a_reader_that_never_ends_cannot_make_the_log_grow(record, archive, tree
         check_has_all(daemon, "/known", 12345)
 
 
-@pytest.mark.parametrize("by", ["reload", extended("stop"), "kill"])
-def test_a_lower_cap_takes_effect(record, archive, tree, by):
+@pytest.mark.parametrize("by, size", [("reload", 256 * K), ("reload", 512 * K),
+                                      extended("stop", 256 * K), ("kill", 256 * K)])
+def test_a_lower_cap_takes_effect(record, archive, tree, by, size):
     daemon = record(interval="20ms")
     record_calls(daemon, tree.make("known"), 12345)
     with waking(tree):
@@ -168,16 +169,16 @@ def test_a_lower_cap_takes_effect(record, archive, tree, by):
             wait_for(lambda: figures(daemon)["intervals_bytes"] > 600 * K, "the archive to grow")
         settle_archive(daemon)
         if by == "reload":
-            assert daemon.reload("archive_size = 256K")
+            assert daemon.reload(f"archive_size = {size // K}K")
         else:
             getattr(daemon, by)()
-            daemon = record(archive_size="256K", interval="20ms")
+            daemon = record(archive_size=size, interval="20ms")
         settle_archive(daemon)
-        with capped(archive, 256 * K):
+        with capped(archive, size):
             for _ in range(10):
                 settle_archive(daemon)
     assert calls_in([summed_up(daemon, window="10min", cgroup="/known")], "/known") == 12345
-    assert figures(daemon)["size_bytes"] == 256 * K and not warnings(daemon)
+    assert figures(daemon)["size_bytes"] == size and not warnings(daemon)
 
 
 def test_each_level_expires_into_the_next(record, archive, tree):
