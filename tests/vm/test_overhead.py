@@ -10,8 +10,7 @@ from boots import scenario
 from judge import checked_history, total
 from support.equation import row_of
 
-ROUNDS = {"bare": 10000, "brief": 100, "full": 2000, "few": 40000, "calm": 30000,
-          "crowded": 100000}
+ROUNDS = {"bare": 10000, "brief": 100, "full": 2000, "few": 40000, "calm": 30000}
 
 rationed = scenario("arm64", "ration", "bpf 1%")
 
@@ -48,16 +47,20 @@ def test_system_and_software_events_stay_exact_past_max_overhead(seen, figure):
     assert seen["full-counts"]["events"]["cycles"]["status"] == "exact"
 
 
+def true_instructions(seen, side, rounds):
+    """The two exact runs tell a round's instructions:u from those of starting."""
+    brief, full = (total(seen[f"{name}-counts"], f"/{name}-{side}", "instructions_u")
+                   for name in ("brief", "full"))
+    per_round = (full - brief) / (ROUNDS["full"] - ROUNDS["brief"])
+    return full + per_round * (rounds - ROUNDS["full"])
+
+
 def errors_of(seen, run):
     """Of both sides' cycles, and of their instructions:u."""
     cycles, instructions = [], []
     for side in "ab":
-        brief, full, tried = (row_of(seen[f"{name}-counts"], f"/{name}-{side}")["total"]
-                              for name in ("brief", "full", run))
-        # The two exact runs tell a round's instructions from those of starting.
-        per_round = ((full["instructions_u"] - brief["instructions_u"])
-                     / (ROUNDS["full"] - ROUNDS["brief"]))
-        expected = full["instructions_u"] + per_round * (ROUNDS[run] - ROUNDS["full"])
+        tried = row_of(seen[f"{run}-counts"], f"/{run}-{side}")["total"]
+        expected = true_instructions(seen, side, ROUNDS[run])
         cycles.append(abs(tried["cycles"] / tried["cpu_clock"] - 1))
         instructions.append(abs(tried["instructions_u"] / expected - 1))
     return max(cycles), max(instructions)
@@ -74,9 +77,16 @@ def test_each_cgroup_is_estimated_well_past_max_overhead(seen, figure):
 
 @rationed
 def test_the_reading_is_taken_off_multiplexed_events_too(seen, figure):
-    cycles, instructions = errors_of(seen, "crowded")
-    figure("largest errors:", f"cycles {cycles:.2%}; instructions:u {instructions:.2%}")
-    assert max(cycles, instructions) < 0.03
+    deltas = [row["delta"] for snapshot in seen.lines("crowded-history")
+              for row in snapshot["cgroups"]
+              if row["cgroup"] == "/crowded-b" and row["delta"]["context_switches"]]
+    # An event that had no counter in any of the slices that were read is null.
+    known = [delta for delta in deltas if delta["instructions_u"] is not None]
+    instructions, rounds = (sum(delta[key] for delta in known)
+                            for key in ("instructions_u", "context_switches"))
+    error = abs(instructions / true_instructions(seen, "b", rounds) - 1)
+    figure("error of instructions:u:", f"{error:.2%}, known in {len(known)} of {len(deltas)}")
+    assert rounds > 20000 and error < 0.1  # the limit in docs/engines.md
 
 
 @scenario("arm64-slow", "slow-pmu", "bpf", kernels=["6.1"])

@@ -39,6 +39,7 @@ stop_daemon
 pmu=$(basename /sys/bus/event_source/devices/armv8*)
 count --events "$all,$(repeat 12 "$pmu/inst_retired,name=i#/")" --max-overhead "$2"
 play_calmly crowded 100000
+record crowded-history get '/v1/history?since=0'
 stop_daemon
 count --events "$all" --max-overhead "$2"
 play few 40000
