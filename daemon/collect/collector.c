@@ -42,6 +42,7 @@ struct collector {
 
 	uint64_t opened_ns, collected_ns; /* CLOCK_MONOTONIC */
 	uint64_t gap_told_ns, skew_ns, skew_warning_ends_ns;
+	bool reloaded; /* in this interval; opening a counter stops the CPU's others for a moment */
 };
 
 static void update_cpus(struct collector *collector)
@@ -85,11 +86,13 @@ static void note_skew(struct collector *collector, const struct interval *interv
 
 	if (skew == 0)
 		return;
+	collector->skew_ns += interval->elapsed_ns - interval->counted_ns;
+	if (collector->reloaded)
+		return;
 	if (collector->collected_ns >= collector->skew_warning_ends_ns)
 		log_warning("the counters were off for %.1f%% of an interval, while the kernel "
 			    "switched per-cgroup events",
 			    100 * skew);
-	collector->skew_ns += interval->elapsed_ns - interval->counted_ns;
 	collector->skew_warning_ends_ns = collector->collected_ns + SKEW_WARNING_NS;
 }
 
@@ -104,6 +107,7 @@ struct interval *collector_close(struct collector *collector)
 	collector->opened_ns = collector->collected_ns;
 	collector->gap_told_ns = collector->cpus.gap_ns;
 	note_skew(collector, interval);
+	collector->reloaded = false;
 	pmu_judge_look(&collector->judge, collector->specs, interval,
 		       collector->engine->ops->tells_idle, collector->collected_ns);
 	return interval;
@@ -176,6 +180,7 @@ int collector_set_events(struct collector *collector, struct event_specs *taken,
 	CLEANUP(trials_close) struct trials trials = { 0 };
 	int r = prepare_events(collector, specs, &trials, &uncore, &events, error);
 
+	collector->reloaded = true;
 	if (r < 0 || same_events(specs, collector->specs))
 		return r;
 	*closed = collector_close(collector);
@@ -188,6 +193,7 @@ int collector_set_events(struct collector *collector, struct event_specs *taken,
 	SWAP(specs, collector->specs);
 	SWAP(events, collector->events);
 	armed_cpus_rearm(&collector->cpus, collector->specs);
+	collector->reloaded = true;
 	collect(collector);
 	return 0;
 }

@@ -142,3 +142,23 @@ def test_skew_from_another_programs_cgroup_events_is_reported(tree, count_tree):
     assert daemon.status()["cpus"]["skew_ns"] >= lost_ns / 2
     assert (daemon.total(a), daemon.total(b)) == (ROUNDS, 2 * ROUNDS)
     daemon.check_history()
+
+
+def test_skew_is_warned_of_unless_a_reload_may_have_caused_it(tree, count_tree):
+    def cause_skew():
+        workload("oracle", "cpu-clock,page-faults,context-switches", f"{a},{b}",
+                 *workload_command("pingpong", a, b, ROUNDS, 1, 2))
+
+    def is_warned():
+        return any("skewed" in warning for warning in daemon.status()["warnings"])
+
+    a, b = tree.make("a"), tree.make("b")
+    daemon = count_tree(events=None, interval=None, config="events = cpu-clock\ninterval = 1h")
+    cause_skew()
+    assert daemon.reload("events = cpu-clock,page-faults\ninterval = 1h")
+    assert daemon.status()["cpus"]["skew_ns"] > 0 and not is_warned()
+
+    assert daemon.reload("events = cpu-clock,page-faults\ninterval = 50ms")
+    daemon.settle()
+    cause_skew()
+    wait_for(is_warned, "the warning")
